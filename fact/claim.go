@@ -1,0 +1,64 @@
+package fact
+
+import (
+	"maps"
+	"slices"
+)
+
+// Passage is the part of a document that an answer cites, with what it claims.
+type Passage struct {
+	Text string `json:"text"`
+	Page int    `json:"page,omitempty"`
+	// Claims are sorted by entity id, one for each entity.
+	Claims []Claim `json:"claims,omitempty"`
+	// Adopted stands in for the extractor's reply where backfill attributed
+	// existing facts to the passage.
+	Adopted *Reply `json:"adopted,omitempty"`
+	// Vector is kept in its own checkpoint, since it belongs to the text alone.
+	Vector []float32 `json:"-"`
+}
+
+// Claim is all that one passage says of one entity.
+type Claim struct {
+	Entity string `json:"entity"`
+	Label  string `json:"label"`
+	Key    string `json:"key"`
+	Name   string `json:"name"`
+	Values Values `json:"values,omitempty"`
+	// Links are the outgoing relationships, sorted by type and target. The same
+	// passage has a claim on each target.
+	Links  []Link `json:"links,omitempty"`
+	Origin Origin `json:"origin,omitempty"`
+}
+
+// Link is a claimed relationship to the entity with the id To.
+type Link struct {
+	Type   string `json:"type"`
+	To     string `json:"to"`
+	Values Values `json:"values,omitempty"`
+}
+
+// Equal reports whether two claims say the same.
+func (c Claim) Equal(other Claim) bool {
+	return c.Entity == other.Entity && c.Label == other.Label && c.Key == other.Key &&
+		c.Name == other.Name && c.Origin == other.Origin && maps.Equal(c.Values, other.Values) &&
+		slices.EqualFunc(c.Links, other.Links, func(a, b Link) bool {
+			return a.Type == b.Type && a.To == b.To && maps.Equal(a.Values, b.Values)
+		})
+}
+
+// ReplyOf turns claims back into a reply that gives them.
+func ReplyOf(claims []Claim) Reply {
+	var reply Reply
+	for _, c := range claims {
+		e := Entity{ID: c.Entity, Type: c.Label, Name: c.Name, Properties: c.Values, Origin: c.Origin}
+		if c.Key != Key(c.Name) {
+			e.Key = c.Key
+		}
+		reply.Entities = append(reply.Entities, e)
+		for _, l := range c.Links {
+			reply.Relationships = append(reply.Relationships, Relationship{From: c.Entity, To: l.To, Type: l.Type, Properties: l.Values})
+		}
+	}
+	return reply
+}

@@ -1,0 +1,110 @@
+package fact
+
+import (
+	"crypto/sha256"
+	"encoding/binary"
+	"encoding/hex"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"golang.org/x/text/cases"
+	"golang.org/x/text/runes"
+	"golang.org/x/text/transform"
+	"golang.org/x/text/unicode/norm"
+)
+
+// Digest is the SHA-256 of data, in hexadecimal.
+func Digest(data []byte) string {
+	sum := sha256.Sum256(data)
+	return hex.EncodeToString(sum[:])
+}
+
+// Fingerprint hashes a list of strings so that no two lists run together.
+func Fingerprint(parts ...string) string {
+	buffer := make([]byte, 0, 128)
+	for _, part := range parts {
+		buffer = append(binary.AppendUvarint(buffer, uint64(len(part))), part...)
+	}
+	sum := sha256.Sum256(buffer)
+	return hex.EncodeToString(sum[:16])
+}
+
+// Key is the identity of a name: NFKC, case folded, white space collapsed.
+// Punctuation stays, so that C++ and C# differ.
+func Key(name string) string {
+	if isASCII(name) {
+		name = strings.ToLower(name)
+	} else {
+		name = norm.NFKC.String(cases.Fold().String(norm.NFKC.String(name)))
+	}
+	return strings.Join(strings.Fields(name), " ")
+}
+
+// Loose is Key without diacritics. It finds names in text; it never identifies.
+func Loose(name string) string {
+	key := Key(name)
+	if isASCII(key) {
+		return key
+	}
+	strip := transform.Chain(norm.NFD, runes.Remove(runes.In(unicode.Mn)), runes.Map(unstroke), norm.NFC)
+	loose, _, _ := transform.String(strip, key) // none of these can fail
+	return loose
+}
+
+// unstroke covers the letters whose mark Unicode does not decompose.
+func unstroke(r rune) rune {
+	switch r {
+	case 'ł':
+		return 'l'
+	case 'ø':
+		return 'o'
+	case 'đ':
+		return 'd'
+	case 'ħ':
+		return 'h'
+	case 'ı':
+		return 'i'
+	}
+	return r
+}
+
+func isASCII(s string) bool {
+	for i := range len(s) {
+		if s[i] > unicode.MaxASCII {
+			return false
+		}
+	}
+	return true
+}
+
+// EntityID identifies an entity within a collection.
+func EntityID(label, key string) string { return Fingerprint(label, key) }
+
+// DocumentID joins a source's name and a path within it.
+func DocumentID(source, path string) string { return source + "/" + path }
+
+// SplitID is the inverse of DocumentID.
+func SplitID(id string) (source, path string) {
+	source, path, _ = strings.Cut(id, "/")
+	return source, path
+}
+
+// SourceIDs names the passages of a document, in their order.
+func SourceIDs(document string, passages []Passage) []string {
+	ids := make([]string, len(passages))
+	repeats := make(map[string]int, len(passages))
+	for i, p := range passages {
+		id := document + "#" + Digest([]byte(p.Text))[:16]
+		if repeats[id]++; repeats[id] > 1 {
+			id += "-" + strconv.Itoa(repeats[id])
+		}
+		ids[i] = id
+	}
+	return ids
+}
+
+// DocumentOf returns the document that a source id belongs to.
+func DocumentOf(sourceID string) string {
+	return sourceID[:max(0, strings.LastIndexByte(sourceID, '#'))]
+}

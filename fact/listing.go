@@ -1,0 +1,76 @@
+package fact
+
+import "iter"
+
+// Format says how a document's bytes are read.
+type Format string
+
+// The formats that graph-sync reads.
+const (
+	Markdown Format = "markdown"
+	Plain    Format = "text"
+	HTML     Format = "html"
+	PDF      Format = "pdf"
+	DOCX     Format = "docx"
+	PPTX     Format = "pptx"
+	XLSX     Format = "xlsx"
+	CSV      Format = "csv"
+)
+
+// MaxFileBytes is the size of the largest document that is read.
+const MaxFileBytes = 64 << 20
+
+// Entry is a document that an upstream has.
+type Entry struct {
+	// Path names the document within its source: valid UTF-8, forward slashes.
+	Path   string
+	URI    string
+	Format Format
+	// Stamp is equal between two listings only if the bytes are. An empty
+	// stamp proves nothing, and the document is read.
+	Stamp string
+	// Memo is whatever the upstream wants back with its next listing.
+	Memo string
+}
+
+// Gap is a part of a source that could not be seen. Its documents are unknown,
+// not gone.
+type Gap struct {
+	// Path is one document, or a folder if it ends in a slash, or the whole
+	// source if it is empty.
+	Path   string
+	Reason string
+	// Wall marks a document that now asks for a sign-in. Many of them trip the
+	// deletion guard, since retrying will not help.
+	Wall bool
+}
+
+// Listing is what an upstream has now. A document that is in no entry and
+// under no gap is absent, so a listing is complete if it has no gaps.
+type Listing struct {
+	Entries []Entry
+	Gaps    []Gap
+	// Gone names documents that are proven absent although a gap covers them.
+	Gone []string
+	// Skipped counts the files that are of no readable format, by extension.
+	Skipped map[string]int
+	// Rendered marks documents that a server makes up on request. When many
+	// collapse to little or to the same text, that is a fault and not an edit.
+	Rendered bool
+}
+
+// ListRequest is what an upstream is told before it lists.
+type ListRequest struct {
+	// Known yields the entries of earlier listings that are still of interest.
+	// It must not be used after List returns.
+	Known iter.Seq[Entry]
+	// Full asks for a listing that trusts no timestamp or validator.
+	Full bool
+}
+
+// Content is one consistent version of a document.
+type Content struct {
+	Data []byte
+	// Stamp belongs to Data, which may be newer than the listing.
+	Stamp string
+}
