@@ -1,0 +1,90 @@
+// Package upstream holds what every kind of source shares: which paths are
+// taken, which format a name has, and how a raw name becomes a document's path.
+package upstream
+
+import (
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+)
+
+// Filter selects the paths of a source. The zero Filter takes them all.
+type Filter struct {
+	include, exclude []string
+}
+
+// NewFilter takes the paths that match some include pattern, or all if there is
+// none, less those that match an exclude pattern. Patterns are doublestar globs
+// over the path within the source. One that names a folder covers its contents.
+func NewFilter(include, exclude []string) (Filter, error) {
+	in, err := compile("include", include)
+	if err != nil {
+		return Filter{}, err
+	}
+	out, err := compile("exclude", exclude)
+	if err != nil {
+		return Filter{}, err
+	}
+	return Filter{include: in, exclude: out}, nil
+}
+
+func compile(setting string, patterns []string) ([]string, error) {
+	var globs []string
+	for _, pattern := range patterns {
+		glob := strings.TrimPrefix(strings.TrimPrefix(pattern, "./"), "/")
+		if glob == "" || !doublestar.ValidatePattern(glob) {
+			return nil, fmt.Errorf(`%s pattern %q is not a glob: write one like "**/*.md", and close each [ and {`, setting, pattern)
+		}
+		switch {
+		case strings.HasSuffix(glob, "/"):
+			globs = append(globs, glob+"**")
+		case strings.ContainsAny(path.Base(glob), "*?"):
+			globs = append(globs, glob)
+		default:
+			globs = append(globs, glob, glob+"/**")
+		}
+	}
+	return globs, nil
+}
+
+// Takes reports whether a file's path is selected. The case of its extension
+// does not matter.
+func (f Filter) Takes(path string) bool {
+	return (len(f.include) == 0 || matches(f.include, path)) && !matches(f.exclude, path)
+}
+
+// Enters reports whether a folder, given with no final slash, may hold a path
+// that is taken. One that cannot need not be listed, nor be readable.
+func (f Filter) Enters(dir string) bool {
+	for _, glob := range f.exclude {
+		if parent, ok := strings.CutSuffix(glob, "/**"); ok && doublestar.MatchUnvalidated(parent, dir) {
+			return false
+		}
+	}
+	return len(f.include) == 0 || slices.ContainsFunc(f.include, func(glob string) bool {
+		wild := strings.IndexAny(glob, `*?[{\`)
+		return strings.HasPrefix(glob, dir+"/") || wild >= 0 && strings.HasPrefix(dir+"/", glob[:wild])
+	})
+}
+
+func matches(globs []string, name string) bool {
+	if len(globs) == 0 {
+		return false
+	}
+	match := func(name string) bool {
+		return slices.ContainsFunc(globs, func(glob string) bool { return doublestar.MatchUnvalidated(glob, name) })
+	}
+	if match(name) {
+		return true
+	}
+	ext := path.Ext(name)
+	for _, other := range [...]string{strings.ToLower(ext), strings.ToUpper(ext)} {
+		if other != ext && match(name[:len(name)-len(ext)]+other) {
+			return true
+		}
+	}
+	return false
+}

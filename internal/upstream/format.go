@@ -1,0 +1,66 @@
+package upstream
+
+import (
+	"path"
+	"strings"
+
+	"graphsync/fact"
+)
+
+// FormatOf tells a document's format by the extension of its name or path.
+func FormatOf(name string) (fact.Format, bool) {
+	if companion(name) != "" {
+		return "", false
+	}
+	switch strings.ToLower(path.Ext(name)) {
+	case ".md", ".markdown", ".mdx":
+		return fact.Markdown, true
+	case ".txt", ".text", ".rst":
+		return fact.Plain, true
+	case ".html", ".htm":
+		return fact.HTML, true
+	case ".pdf":
+		return fact.PDF, true
+	case ".docx":
+		return fact.DOCX, true
+	case ".pptx":
+		return fact.PPTX, true
+	case ".xlsx":
+		return fact.XLSX, true
+	case ".csv", ".tsv":
+		return fact.CSV, true
+	}
+	return "", false
+}
+
+// SkipKind is the key under which a file that is no document is counted in
+// fact.Listing.Skipped: its extension in lower case, such as ".png", or a few
+// words. It is safe to print.
+func SkipKind(name string) string {
+	if kind := companion(name); kind != "" {
+		return kind
+	}
+	ext := strings.ToLower(path.Ext(name))
+	if len(ext) < 2 {
+		return "no extension"
+	}
+	// Names such as dump.20240131 would each make a kind of their own.
+	const longest = 10
+	if len(ext) > longest || strings.Trim(ext, ".0123456789") == "" ||
+		strings.Trim(ext, ".0123456789abcdefghijklmnopqrstuvwxyz+-_~#") != "" {
+		return "other"
+	}
+	return ext
+}
+
+// companion names the files that programs leave beside a document, under the
+// document's own extension.
+func companion(name string) string {
+	switch base := path.Base(name); {
+	case strings.HasPrefix(base, "~$"), strings.HasPrefix(base, ".~lock"):
+		return "Office lock file"
+	case strings.HasPrefix(base, "._"):
+		return "AppleDouble file"
+	}
+	return ""
+}
