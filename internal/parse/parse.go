@@ -3,11 +3,12 @@
 package parse
 
 import (
-	"bytes"
 	"context"
 	"fmt"
+	"strings"
 
 	"graphsync/fact"
+	"graphsync/internal/parse/decode"
 )
 
 // Settings hold what is common to all sources.
@@ -40,7 +41,8 @@ func (p *Parser) Close() error { return nil }
 
 // Fingerprint changes exactly when the text of a format can.
 func (p *Parser) Fingerprint(format fact.Format, encoding string) string {
-	return fact.Fingerprint(string(format), "1", encodingName(encoding))
+	name, _ := decode.Name(encoding)
+	return fact.Fingerprint(string(format), "1", name)
 }
 
 // Parse reads one document.
@@ -51,12 +53,18 @@ func (p *Parser) Parse(ctx context.Context, in Input) (fact.Text, error) {
 	if in.Format != fact.Markdown && in.Format != fact.Plain {
 		return fact.Text{}, fmt.Errorf("no reader for the format %q", in.Format)
 	}
-	text, err := decode(in.Data, in.Encoding)
-	if err != nil || len(bytes.TrimSpace(text)) == 0 {
+	text, err := decode.Text(in.Data, in.Encoding)
+	if err != nil || len(strings.TrimSpace(text)) == 0 {
 		return fact.Text{}, err
 	}
 	if len(text) > fact.MaxTextBytes {
 		return fact.Text{}, fmt.Errorf("more than %d MiB of text: split the file or exclude it", fact.MaxTextBytes>>20)
 	}
-	return fact.Text{Pages: []fact.Page{{Text: string(text)}}}, nil
+	return fact.Text{Pages: []fact.Page{{Text: text}}}, nil
+}
+
+// CheckEncoding validates a source's encoding setting. The empty name is UTF-8.
+func CheckEncoding(name string) error {
+	_, err := decode.Name(name)
+	return err
 }
