@@ -1,0 +1,99 @@
+package cypher
+
+// Statements that are run for whole batches return one record, a list of rows:
+// the driver pays for each record.
+
+// ReadPointers returns [element id, is a tombstone, properties] for $uids.
+func ReadPointers() Statement {
+	return Statement{"read pointers", `
+		UNWIND $uids AS uid
+		OPTIONAL MATCH (live:SourceDocument {uid: uid}) USING INDEX live:SourceDocument(uid)
+		OPTIONAL MATCH (gone:DeletedDocument {uid: uid}) USING INDEX gone:DeletedDocument(uid)
+		WITH coalesce(live, gone) AS d, live IS NULL AS deleted WHERE d IS NOT NULL
+		RETURN collect([elementId(d), deleted, properties(d)])`}
+}
+
+// PagePointers is ReadPointers for the first $limit uids between $after and $before.
+func PagePointers(tombstones bool) Statement {
+	label := "SourceDocument"
+	if tombstones {
+		label = "DeletedDocument"
+	}
+	return Statement{"list pointers", `
+		MATCH (d:` + label + `) USING INDEX d:` + label + `(uid) WHERE $after < d.uid < $before
+		WITH d ORDER BY d.uid LIMIT $limit
+		RETURN collect([elementId(d), d:DeletedDocument, properties(d)])`}
+}
+
+// ReadPassages returns, for the document elements $documents, rows of
+// [document, element id, labels, source_id, collection, page, text, vector, claims].
+// $text and $vector name the properties to read; a name that no passage has reads none.
+// A claim is [edge, uid, labels, key, name, values, links, link_values, origin].
+func ReadPassages() Statement {
+	return Statement{"read passages", `
+		UNWIND $documents AS document
+		MATCH (d) WHERE elementId(d) = document
+		UNWIND [(d)<-[:IN_DOCUMENT]-(s) WHERE s.source_id IS NOT NULL | s] AS s
+		RETURN collect([document, elementId(s), labels(s), s.source_id, s.collection, s.page, s[$text], s[$vector],
+			[(s)<-[c:FROM_SOURCE]-(e) WHERE c.name IS NOT NULL |
+				[elementId(c), e.uid, labels(e), e.key, c.name, c.values, c.links, c.link_values, c.origin]]])`}
+}
+
+// CreateDocuments makes a SourceDocument of each map in $rows and returns their element ids.
+func CreateDocuments() Statement {
+	return Statement{"create documents", `
+		UNWIND $rows AS row
+		CREATE (d:SourceDocument) SET d = row
+		RETURN collect(elementId(d))`}
+}
+
+// CreateTombstones makes a DeletedDocument of each map in $rows.
+func CreateTombstones() Statement {
+	return Statement{"create tombstones", `
+		UNWIND $rows AS row
+		CREATE (d:DeletedDocument) SET d = row`}
+}
+
+// CreatePassages takes $rows of {document, properties} and returns the element ids.
+func CreatePassages() Statement {
+	return Statement{"create passages", `
+		UNWIND $rows AS row
+		MATCH (d) WHERE elementId(d) = row.document
+		CREATE (s:Source)-[:IN_DOCUMENT]->(d) SET s = row.properties
+		RETURN collect(elementId(s))`}
+}
+
+// SetVectors takes $rows of {element, vector} and stores them as $property, in
+// half the space of a plain list.
+func SetVectors() Statement {
+	return Statement{"store vectors", `
+		UNWIND $rows AS row
+		MATCH (s) WHERE elementId(s) = row.element
+		CALL db.create.setNodeVectorProperty(s, $property, row.vector)`}
+}
+
+// UpdateNodes takes $rows of {element, properties}. A null removes its property;
+// properties that are not named, such as those others wrote, stay.
+func UpdateNodes() Statement {
+	return Statement{"update nodes", `
+		UNWIND $rows AS row
+		MATCH (n) WHERE elementId(n) = row.element
+		SET n += row.properties`}
+}
+
+// DeleteNodes removes the nodes $elements with their relationships.
+func DeleteNodes() Statement {
+	return Statement{"delete nodes", `
+		UNWIND $elements AS element
+		MATCH (n) WHERE elementId(n) = element
+		DETACH DELETE n`}
+}
+
+// StrayPassages returns the element ids and source ids of up to $limit passages
+// of $collection that are in no document.
+func StrayPassages() Statement {
+	return Statement{"find passages without a document", `
+		MATCH (s:Source) WHERE s.collection = $collection AND NOT (s)-[:IN_DOCUMENT]->(:SourceDocument)
+		WITH s LIMIT $limit
+		RETURN collect([elementId(s), s.source_id])`}
+}

@@ -1,0 +1,93 @@
+package cypher
+
+// appendClaims ends each statement that writes an entity e, so that no entity
+// is ever written without its provenance. A claim is
+// {source, name, values, links, link_values, origin}; absent ones are not stored.
+const appendClaims = `
+		CALL (e, row) {
+			UNWIND row.claims AS claim
+			MATCH (s) WHERE elementId(s) = claim.source
+			CREATE (e)-[:FROM_SOURCE {
+				name: claim.name, values: claim.values, links: claim.links,
+				link_values: claim.link_values, origin: claim.origin
+			}]->(s)
+		}`
+
+// ReadEntities returns [uid, element id, tally] for those of $uids that exist.
+func ReadEntities() Statement {
+	return Statement{"read entities", `
+		UNWIND $uids AS uid
+		MATCH (e:__Entity__ {uid: uid}) USING INDEX e:__Entity__(uid)
+		RETURN collect([uid, elementId(e), e._winners])`}
+}
+
+// MergeEntities takes $rows of {uid, properties, claims} for one label and
+// returns the element ids.
+func MergeEntities(label string) (Statement, error) {
+	return named("merge entities", `
+		UNWIND $rows AS row
+		MERGE (e:__Entity__ {uid: row.uid})
+		SET e:NAME, e += row.properties
+		WITH e, row`+appendClaims+`
+		RETURN collect(elementId(e))`, label)
+}
+
+// UpdateEntities takes $rows of {element, properties, claims}.
+func UpdateEntities() Statement {
+	return Statement{"update entities", `
+		UNWIND $rows AS row
+		MATCH (e) WHERE elementId(e) = row.element
+		SET e += row.properties
+		WITH e, row` + appendClaims}
+}
+
+// LeadingClaims takes $rows of {element, link, values, limit} and returns for each,
+// in order, the first claims by source id as [source_id, name, values, links, link_values].
+// Only claims count that have the link and whose values contain the text, where given.
+func LeadingClaims() Statement {
+	return Statement{"rescan claims", `
+		UNWIND $rows AS row
+		MATCH (e) WHERE elementId(e) = row.element
+		RETURN collect(COLLECT {
+			MATCH (e)-[c:FROM_SOURCE]->(s)
+			WHERE c.name IS NOT NULL
+				AND (row.values IS NULL OR c.values CONTAINS row.values)
+				AND (row.link IS NULL OR row.link IN c.links)
+			WITH c, s.source_id AS source ORDER BY source LIMIT $limit
+			RETURN [source, c.name, c.values, c.links, c.link_values]
+		})`}
+}
+
+// wholeEntity returns all that we wrote of each entity e:
+// [element id, labels, properties, claims, relationships]. A claim is
+// [source_id, page, name, values, links, link_values, origin], and a
+// relationship is [element id, type, target uid, properties].
+const wholeEntity = `
+		RETURN [elementId(e), labels(e), properties(e),
+			[(e)-[c:FROM_SOURCE]->(s) WHERE c.name IS NOT NULL |
+				[s.source_id, s.page, c.name, c.values, c.links, c.link_values, c.origin]],
+			[(e)-[r]->(b) WHERE r._claims IS NOT NULL | [elementId(r), type(r), b.uid, properties(r)]]]`
+
+// WholeEntities returns a record for each of $uids that exists.
+func WholeEntities() Statement {
+	return Statement{"read whole entities", `
+		UNWIND $uids AS uid
+		MATCH (e:__Entity__ {uid: uid}) USING INDEX e:__Entity__(uid)` + wholeEntity}
+}
+
+// PageEntities returns [uid, labels, key, title, claims] for the first $limit
+// uids between $after and $before.
+func PageEntities() Statement {
+	return Statement{"list entities", `
+		MATCH (e:__Entity__) USING INDEX e:__Entity__(uid) WHERE $after < e.uid < $before
+		WITH e ORDER BY e.uid LIMIT $limit
+		RETURN collect([e.uid, labels(e), e.key, e.title, COUNT { (e)-[:FROM_SOURCE]->() }])`}
+}
+
+// ClaimingPassages returns [source_id, text] for those of $sources that claim
+// the entity $element; $text names the property.
+func ClaimingPassages() Statement {
+	return Statement{"read cited passages", `
+		MATCH (e)-[:FROM_SOURCE]->(s) WHERE elementId(e) = $element AND s.source_id IN $sources
+		RETURN collect([s.source_id, s[$text]])`}
+}

@@ -1,0 +1,40 @@
+package cypher
+
+// Our relationships are those with the property _claims. No statement matches
+// any other.
+
+// ReadRelationships takes $rows of {from, to}, as element ids, and returns for
+// each, in order, a list of [element id, claims, tally]. The comprehension keeps
+// a plan made on an empty database from scanning the type.
+func ReadRelationships(kind string) (Statement, error) {
+	return named("read relationships", `
+		UNWIND $rows AS row
+		MATCH (a) WHERE elementId(a) = row.from
+		MATCH (b) WHERE elementId(b) = row.to
+		RETURN collect([(a)-[r:NAME]->(b) WHERE r._claims IS NOT NULL | [elementId(r), r._claims, r._winners]])`, kind)
+}
+
+// CreateRelationships takes $rows of {from, to, properties} for one type.
+func CreateRelationships(kind string) (Statement, error) {
+	return named("create relationships", `
+		UNWIND $rows AS row
+		MATCH (a) WHERE elementId(a) = row.from
+		MATCH (b) WHERE elementId(b) = row.to
+		CREATE (a)-[r:NAME]->(b) SET r = row.properties`, kind)
+}
+
+// UpdateRelationships is UpdateNodes for relationships.
+func UpdateRelationships() Statement {
+	return Statement{"update relationships", `
+		UNWIND $rows AS row
+		MATCH ()-[r]->() WHERE elementId(r) = row.element
+		SET r += row.properties`}
+}
+
+// DeleteRelationships removes the relationships $elements.
+func DeleteRelationships() Statement {
+	return Statement{"delete relationships", `
+		UNWIND $elements AS element
+		MATCH ()-[r]->() WHERE elementId(r) = element
+		DELETE r`}
+}

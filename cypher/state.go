@@ -1,0 +1,28 @@
+package cypher
+
+// Lock takes the write lock on the SyncState of $collection, which makes all
+// writers serial. It must be a statement of its own: a read that shares one
+// with it may run before the lock is granted.
+func Lock() Statement {
+	return Statement{"lock the collection", `
+		MATCH (s:SyncState {collection: $collection})
+		SET s._lock = true REMOVE s._lock`}
+}
+
+// ReadState returns the properties of the SyncState of $collection.
+func ReadState() Statement {
+	return Statement{"read the collection's state", `
+		MATCH (s:SyncState {collection: $collection}) RETURN properties(s)`}
+}
+
+// CreateState makes the SyncState of $collection with $properties, unless it exists.
+func CreateState() Statement {
+	return Statement{"create the collection", `
+		MERGE (s:SyncState {collection: $collection}) ON CREATE SET s += $properties`}
+}
+
+// WriteState sets $properties on the SyncState of $collection.
+func WriteState() Statement {
+	return Statement{"write the collection's state", `
+		MATCH (s:SyncState {collection: $collection}) SET s += $properties`}
+}

@@ -1,0 +1,81 @@
+package fact
+
+import (
+	"crypto/rand"
+	"fmt"
+	"strconv"
+	"time"
+)
+
+// Pointer is what the graph records of a document: its active generation, or
+// its tombstone. It is enough to tell whether the document needs work.
+type Pointer struct {
+	ID string `json:"id"`
+	// Generation is empty if the graph never had the document.
+	Generation Token `json:"generation"`
+	Deleted    bool  `json:"deleted,omitempty"`
+
+	URI    string `json:"uri,omitempty"`
+	Format Format `json:"format,omitempty"`
+	SHA256 string `json:"sha256,omitempty"`
+	Size   int64  `json:"size,omitempty"`
+
+	// Recipe covers all settings that shape the passages and claims;
+	// Extraction covers the extractor alone.
+	Recipe     string `json:"recipe,omitempty"`
+	Extraction string `json:"extraction,omitempty"`
+	// Links are the rules extractor's questions to the listing, and Resolved
+	// is a fingerprint of the document's id and their answers.
+	Links    []string `json:"links,omitempty"`
+	Resolved string   `json:"resolved,omitempty"`
+
+	Passages int `json:"passages,omitempty"`
+	Claims   int `json:"claims,omitempty"`
+	// Adopted says that some claims come from backfill, not from extraction.
+	Adopted bool `json:"adopted,omitempty"`
+
+	Decision Decision `json:"decision,omitzero"`
+}
+
+// Live reports whether the document is in the graph.
+func (p Pointer) Live() bool { return p.Generation != "" && !p.Deleted }
+
+// Decision is an operator's word on a document. Of two, the later stands.
+type Decision struct {
+	// Verdict is empty once a decision has lapsed.
+	Verdict Verdict `json:"verdict,omitempty"`
+	At      Token   `json:"at,omitempty"`
+}
+
+// Verdict is what an operator decided.
+type Verdict string
+
+// The verdicts.
+const (
+	// Deleted keeps a document out although upstream has it.
+	Deleted Verdict = "deleted"
+	// Purged is Deleted, with no copy kept.
+	Purged Verdict = "purged"
+	// Restored keeps a document in although upstream lacks it.
+	Restored Verdict = "restored"
+)
+
+// Excludes reports whether the document must stay out of the graph.
+func (d Decision) Excludes() bool { return d.Verdict == Deleted || d.Verdict == Purged }
+
+// Token never repeats, even after a backup is restored, and sorts by time.
+type Token string
+
+// Next returns a new token that sorts after t, whatever the clocks of other
+// hosts said.
+func (t Token) Next(now time.Time) Token {
+	var salt [8]byte
+	_, _ = rand.Read(salt[:]) // documented never to fail
+	return Token(fmt.Sprintf("%016x%x", max(now.UnixNano(), t.Time().UnixNano()+1), salt))
+}
+
+// Time returns when the token was made.
+func (t Token) Time() time.Time {
+	nanoseconds, _ := strconv.ParseInt(string(t[:min(len(t), 16)]), 16, 64)
+	return time.Unix(0, nanoseconds)
+}

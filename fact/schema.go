@@ -1,0 +1,182 @@
+package fact
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"unicode"
+
+	"golang.org/x/text/unicode/norm"
+)
+
+// Schema is the user's vocabulary. It applies to any extractor's replies, after
+// their checkpoint, so changing it costs no extraction.
+type Schema struct {
+	Labels        []string
+	FallbackLabel string
+	LabelAliases  map[string]string
+	Relationships []string
+	Aliases       map[string]string
+	NameProperty  string
+}
+
+// Reserved holds the names that no reply may use.
+type Reserved struct {
+	Labels, Types, Properties []string
+}
+
+// FallbackType replaces a relationship type that is not allowed.
+const FallbackType = "RELATED_TO"
+
+// MaxNameBytes bounds labels, relationship types and property names.
+const MaxNameBytes = 64
+
+// Vocabulary is a checked Schema, ready to turn replies into claims.
+type Vocabulary struct {
+	schema      Schema
+	reserved    Reserved
+	labels      map[string]string // by bare spelling, with aliases
+	types       map[string]string // by bare spelling
+	aliases     map[string]string // from key to the name at the end of its chain
+	fingerprint string
+}
+
+// Compile checks the schema. Its errors name the setting at fault.
+func (s Schema) Compile(reserved Reserved) (*Vocabulary, error) {
+	v := &Vocabulary{schema: s, reserved: reserved, labels: map[string]string{}, types: map[string]string{}}
+	if !SafeName(s.NameProperty) || v.reservedProperty(s.NameProperty) {
+		return nil, fmt.Errorf("schema.name_property: %q is reserved or not a plain name: use one such as name or title", s.NameProperty)
+	}
+	named := slices.Concat(s.Labels, []string{s.FallbackLabel}, slices.Sorted(maps.Values(s.LabelAliases)))
+	for _, label := range named {
+		if !SafeName(label) || slices.Contains(reserved.Labels, label) {
+			return nil, fmt.Errorf("schema: the label %q is internal or not a plain name: choose another, of letters, digits and underscores", label)
+		}
+		if len(s.Labels) > 0 && label != s.FallbackLabel && !slices.Contains(s.Labels, label) {
+			return nil, fmt.Errorf("schema.label_aliases: %q is not in schema.labels: add it there", label)
+		}
+		v.labels[bare(label)] = label
+	}
+	for _, alias := range slices.Sorted(maps.Keys(s.LabelAliases)) {
+		v.labels[bare(alias)] = s.LabelAliases[alias]
+	}
+	for _, kind := range s.Relationships {
+		if !SafeName(kind) || slices.Contains(reserved.Types, kind) {
+			return nil, fmt.Errorf("schema.relationships: %q is reserved or not a plain name: choose another, such as WORKS_AT", kind)
+		}
+		v.types[bare(kind)] = kind
+	}
+	var err error
+	if v.aliases, err = followAliases(s.Aliases); err != nil {
+		return nil, err
+	}
+	// Maps marshal in key order, so the order of the settings does not matter.
+	effect, err := json.Marshal([]map[string]string{v.labels, v.types, v.aliases})
+	v.fingerprint = Fingerprint("schema 1", string(effect), s.FallbackLabel, s.NameProperty,
+		fmt.Sprint(len(s.Labels) > 0, slices.Sorted(slices.Values(reserved.Labels))))
+	return v, err
+}
+
+func followAliases(written map[string]string) (map[string]string, error) {
+	next := map[string]string{}
+	for _, alias := range slices.Sorted(maps.Keys(written)) {
+		key, name := Key(alias), strings.TrimSpace(written[alias])
+		if key == "" || name == "" {
+			return nil, fmt.Errorf("schema.aliases: %q: an alias and its name must not be blank", alias)
+		}
+		if other, ok := next[key]; ok && other != name {
+			return nil, fmt.Errorf("schema.aliases: %q stands for both %q and %q: keep one", alias, other, name)
+		}
+		next[key] = name
+	}
+	final := make(map[string]string, len(next))
+	for key, name := range next {
+		for hops := 0; next[Key(name)] != "" && next[Key(name)] != name; hops++ {
+			if hops > len(next) {
+				return nil, fmt.Errorf("schema.aliases: %q leads into a circle of aliases: remove one of them", key)
+			}
+			name = next[Key(name)]
+		}
+		final[key] = name
+	}
+	return final, nil
+}
+
+// Fingerprint changes whenever the claims of some reply can.
+func (v *Vocabulary) Fingerprint() string { return v.fingerprint }
+
+// Label returns the label for a type as an extractor wrote it, and whether that
+// took the fallback.
+func (v *Vocabulary) Label(written string) (label string, fellBack bool) {
+	if label, ok := v.labels[bare(written)]; ok {
+		return label, false
+	}
+	for _, word := range words(written) {
+		letters := []rune(word)
+		letters[0] = unicode.ToUpper(letters[0])
+		label += string(letters)
+	}
+	if len(v.schema.Labels) > 0 || !SafeName(label) || slices.Contains(v.reserved.Labels, label) {
+		return v.schema.FallbackLabel, true
+	}
+	return label, false
+}
+
+// Type is Label for relationships.
+func (v *Vocabulary) Type(written string) (kind string, fellBack bool) {
+	if kind, ok := v.types[bare(written)]; ok {
+		return kind, false
+	}
+	var spaced strings.Builder
+	previous := ' '
+	for _, r := range written {
+		if unicode.IsLower(previous) && unicode.IsUpper(r) {
+			spaced.WriteByte(' ')
+		}
+		spaced.WriteRune(r)
+		previous = r
+	}
+	kind = strings.ToUpper(strings.Join(words(spaced.String()), "_"))
+	if len(v.types) > 0 || !SafeName(kind) || slices.Contains(v.reserved.Types, kind) {
+		return FallbackType, kind != FallbackType
+	}
+	return kind, false
+}
+
+// Name returns the key of a name, and the name to show, both after aliases.
+func (v *Vocabulary) Name(written string) (key, name string) {
+	key = Key(written)
+	if name, ok := v.aliases[key]; ok {
+		return Key(name), name
+	}
+	return key, strings.TrimSpace(written)
+}
+
+func (v *Vocabulary) reservedProperty(name string) bool {
+	return strings.HasPrefix(name, "_") || slices.Contains(v.reserved.Properties, name)
+}
+
+// SafeName reports whether name can stand between backticks as it is.
+func SafeName(name string) bool {
+	return name != "" && len(name) <= MaxNameBytes && !strings.ContainsFunc(name, separator)
+}
+
+func separator(r rune) bool {
+	return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) && !unicode.IsMark(r)
+}
+
+func words(written string) []string {
+	return strings.FieldsFunc(strings.Trim(norm.NFC.String(written), "_ "), separator)
+}
+
+// bare is the spelling under which "works at", "worksAt" and WORKS_AT are one.
+func bare(written string) string {
+	return strings.Map(func(r rune) rune {
+		if r == '_' || separator(r) {
+			return -1
+		}
+		return r
+	}, Key(written))
+}
