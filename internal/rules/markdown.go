@@ -1,0 +1,162 @@
+package rules
+
+import (
+	"bytes"
+	"strings"
+
+	"github.com/yuin/goldmark/ast"
+	"github.com/yuin/goldmark/parser"
+	"github.com/yuin/goldmark/text"
+	"github.com/yuin/goldmark/util"
+
+	"graphsync/fact"
+)
+
+// outline is what the rules need of a document's structure.
+type outline struct {
+	front   frontMatter
+	heading string
+	links   []link
+}
+
+// link is a link as written, and where it starts.
+type link struct {
+	target       string
+	wiki         bool
+	page, offset int
+}
+
+type markdown struct{ parser parser.Parser }
+
+func newMarkdown() markdown {
+	const beforeLinks = 199
+	return markdown{parser.NewParser(
+		parser.WithBlockParsers(parser.DefaultBlockParsers()...),
+		parser.WithInlineParsers(append(parser.DefaultInlineParsers(), util.Prioritized(wikiParser{}, beforeLinks))...),
+		parser.WithParagraphTransformers(parser.DefaultParagraphTransformers()...),
+	)}
+}
+
+func (m markdown) outline(doc Document, drops *fact.Drops) outline {
+	var o outline
+	if doc.Format != fact.Markdown && doc.Format != fact.HTML && doc.Format != fact.DOCX {
+		return o
+	}
+	for i, page := range doc.Text.Pages {
+		body := 0
+		if i == 0 && doc.Format == fact.Markdown {
+			var block string
+			var ok bool
+			if block, body = cutFront(page.Text); body > 0 {
+				// A block that is no front matter is read apart, so that
+				// nothing left open in it can swallow the body.
+				if o.front, ok = parseFront(block, drops); !ok {
+					m.scan(&o, page.Text[:body], i, 0)
+					o.heading = ""
+				}
+			}
+		}
+		m.scan(&o, page.Text[body:], i, body)
+	}
+	if doc.Format == fact.DOCX {
+		o.links = nil
+	}
+	return o
+}
+
+// scan adds the links and the first H1 of a text that starts at base.
+func (m markdown) scan(o *outline, body string, page, base int) {
+	source := []byte(body)
+	// CommonMark would take the footnote "[^1]: [a](a.md)" for a definition.
+	source = bytes.ReplaceAll(source, []byte("\n[^"), []byte("\n ^"))
+	add := func(n ast.Node, target string, wiki bool) {
+		o.links = append(o.links, link{target, wiki, page, base + n.Pos()})
+	}
+	_ = ast.Walk(m.parser.Parse(text.NewReader(source)), func(node ast.Node, entering bool) (ast.WalkStatus, error) {
+		if !entering {
+			return ast.WalkContinue, nil
+		}
+		switch n := node.(type) {
+		case *ast.Heading:
+			if n.Level == 1 && o.heading == "" {
+				o.heading = plainText(n, source)
+			}
+		case *ast.Link:
+			add(n, unescape(n.Destination), false)
+		case *ast.AutoLink:
+			if n.AutoLinkType == ast.AutoLinkURL {
+				add(n, string(n.URL(source)), false)
+			}
+		case *wikiLink:
+			add(n, wikiTarget(n.inner), true)
+		}
+		return ast.WalkContinue, nil
+	})
+}
+
+func unescape(b []byte) string {
+	return string(util.ResolveEntityNames(util.ResolveNumericReferences(util.UnescapePunctuations(b))))
+}
+
+func plainText(heading ast.Node, source []byte) string {
+	var out strings.Builder
+	_ = ast.Walk(heading, func(node ast.Node, entering bool) (ast.WalkStatus, error) {
+		if !entering {
+			return ast.WalkContinue, nil
+		}
+		switch n := node.(type) {
+		case *ast.Image:
+			return ast.WalkSkipChildren, nil
+		case *ast.Text:
+			if n.IsRaw() {
+				out.Write(n.Value(source))
+			} else {
+				out.WriteString(unescape(n.Value(source)))
+			}
+			if n.SoftLineBreak() || n.HardLineBreak() {
+				out.WriteByte(' ')
+			}
+		case *wikiLink:
+			out.WriteString(n.inner[strings.LastIndexByte(n.inner, '|')+1:])
+		}
+		return ast.WalkContinue, nil
+	})
+	return oneLine(out.String())
+}
+
+// wikiLink is [[inner]], or the embedding ![[inner]].
+type wikiLink struct {
+	ast.BaseInline
+	inner string
+}
+
+// Kind is never consulted: the tree is walked by type and not rendered.
+func (*wikiLink) Kind() ast.NodeKind { return ast.KindString }
+
+func (n *wikiLink) Dump(source []byte, level int) { ast.DumpHelper(n, source, level, nil, nil) }
+
+type wikiParser struct{}
+
+func (wikiParser) Trigger() []byte { return []byte("![") }
+
+func (wikiParser) Parse(_ ast.Node, reader text.Reader, _ parser.Context) ast.Node {
+	line, _ := reader.PeekLine()
+	rest, ok := bytes.CutPrefix(bytes.TrimPrefix(line, []byte("!")), []byte("[["))
+	if !ok {
+		return nil
+	}
+	end := bytes.IndexAny(rest, "[]")
+	// [[1]](notes.md) is an inline link whose text is in brackets.
+	if end <= 0 || !bytes.HasPrefix(rest[end:], []byte("]]")) || bytes.HasPrefix(rest[end:], []byte("]](")) {
+		return nil
+	}
+	reader.Advance(len(line) - len(rest) + end + len("]]"))
+	return &wikiLink{inner: string(rest[:end])}
+}
+
+// wikiTarget drops the alias and the anchor. In a table the bar is written \|.
+func wikiTarget(inner string) string {
+	inner, _, _ = strings.Cut(inner, "|")
+	inner, _, _ = strings.Cut(inner, "#")
+	return strings.TrimSpace(strings.TrimSuffix(inner, `\`))
+}

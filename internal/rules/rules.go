@@ -1,0 +1,186 @@
+// Package rules is the default extractor. It needs no model: it reads a
+// document's front matter and links, and the patterns of its settings.
+package rules
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"maps"
+	"os"
+	"path"
+	"slices"
+	"sort"
+	"strconv"
+	"strings"
+
+	"graphsync/fact"
+)
+
+// version changes whenever the same document may give other facts.
+const version = "1"
+
+const (
+	pageLabel   = "Page"
+	personLabel = "Person"
+	tagLabel    = "Tag"
+)
+
+// Extractor applies one set of rules. It is safe for concurrent use.
+type Extractor struct {
+	fields      map[string]Field
+	patterns    []pattern
+	markdown    markdown
+	fingerprint string
+}
+
+// New checks the settings. Its error is a *SettingError.
+func New(settings Settings) (*Extractor, error) {
+	tags := Field{Label: tagLabel, Relationship: "TAGGED"}
+	authors := Field{Label: personLabel, Relationship: "AUTHORED_BY"}
+	e := &Extractor{
+		fields:   map[string]Field{"tag": tags, "tags": tags, "author": authors, "authors": authors},
+		markdown: newMarkdown(),
+	}
+	given := map[string]bool{}
+	for _, name := range sortedKeys(settings.Fields) {
+		field, err := settings.Fields[name].complete(name)
+		key := strings.ToLower(name)
+		if given[key] {
+			err = errors.New("given twice, since fields match in any case: keep one")
+		}
+		if err != nil {
+			return nil, &SettingError{"fields." + name, err}
+		}
+		e.fields[key], given[key] = field, true
+	}
+	for i, p := range settings.Patterns {
+		compiled, err := p.compile()
+		if err != nil {
+			return nil, &SettingError{"patterns[" + strconv.Itoa(i) + "]", err}
+		}
+		e.patterns = append(e.patterns, compiled)
+	}
+	fields, _ := json.Marshal(e.fields) // strings and booleans always encode
+	patterns, _ := json.Marshal(e.patterns)
+	e.fingerprint = fact.Fingerprint("rules", version, string(fields), string(patterns))
+	return e, nil
+}
+
+// Fingerprint is equal for two extractors only if they give the same replies.
+func (e *Extractor) Fingerprint() string { return e.fingerprint }
+
+// Document is a parsed document with its passages, in order.
+type Document struct {
+	ID, URI string
+	Format  fact.Format
+	Text    fact.Text
+	Spans   []fact.Span
+}
+
+// Extract returns one reply for each span. It depends on nothing but doc and
+// the answers of resolve, which is asked each question once; see Index.Resolve.
+func (e *Extractor) Extract(doc Document, resolve func(link string) string) []fact.Reply {
+	if len(doc.Spans) == 0 {
+		return nil
+	}
+	links := newLinker(doc, resolve)
+	passages := make([]passage, len(doc.Spans))
+	for i := range passages {
+		passages[i].page(doc.ID)
+	}
+	first := &passages[0]
+	outline := e.markdown.outline(doc, &first.Dropped)
+
+	first.describe(self, outline.front.properties(&first.Dropped))
+	title := cmp.Or(outline.front.title(), strings.TrimSpace(doc.Text.Title), outline.heading, path.Base(doc.ID))
+	first.Entities[self].Properties["title"] = fact.String(title)
+	for _, entry := range outline.front {
+		e.fields[strings.ToLower(entry.name)].apply(entry, first, links)
+	}
+	for _, l := range outline.links {
+		if target := links.follow(l); target != "" {
+			p := &passages[spanAt(doc.Spans, l.page, l.offset)]
+			p.relate(self, "LINKS_TO", p.page(target))
+		}
+	}
+	replies := make([]fact.Reply, len(passages))
+	for i, span := range doc.Spans {
+		for _, p := range e.patterns {
+			p.apply(doc.Text.At(span), &passages[i], links)
+		}
+		replies[i] = passages[i].Reply
+	}
+	return replies
+}
+
+// spanAt finds the last span that starts at or before a position.
+func spanAt(spans []fact.Span, page, offset int) int {
+	return max(0, sort.Search(len(spans), func(i int) bool {
+		return spans[i].Page > page || spans[i].Page == page && spans[i].Start > offset
+	})-1)
+}
+
+func (f Field) apply(entry entry, p *passage, links *linker) {
+	if f == (Field{}) {
+		return
+	}
+	for _, item := range entry.items() {
+		var other int
+		if f.Link != "" {
+			target := links.named(expand(f.Link, unbracket(item)))
+			if target == "" {
+				continue
+			}
+			other = p.page(target)
+		} else {
+			name, properties := nameOf(f.Label, item)
+			if name == "" {
+				continue
+			}
+			other = p.entity(f.Label, name)
+			p.describe(other, properties)
+		}
+		if f.Reverse {
+			p.relate(other, f.Relationship, self)
+		} else {
+			p.relate(self, f.Relationship, other)
+		}
+	}
+}
+
+func (r pattern) apply(text string, p *passage, links *linker) {
+	for _, groups := range r.re.FindAllStringSubmatch(text, -1) {
+		fill := func(template string) string {
+			return oneLine(os.Expand(template, func(variable string) string { return groups[r.group(variable)] }))
+		}
+		if groups[0] == "" || r.From != nil && fill(r.From.Name) == "" {
+			continue
+		}
+		from, to := self, self
+		if r.Link != "" {
+			if target := links.named(fill(r.Link)); target != "" {
+				to = p.page(target)
+			} else {
+				continue
+			}
+		} else if name := fill(r.Name); name != "" {
+			to = p.entity(r.Label, name)
+		} else {
+			continue
+		}
+		for name, template := range r.Properties {
+			if value := fill(template); value != "" {
+				p.describe(to, fact.Values{name: fact.String(value)})
+			}
+		}
+		if r.From != nil {
+			from = p.entity(r.From.Label, fill(r.From.Name))
+		}
+		p.relate(from, r.Relationship, to)
+	}
+}
+
+func oneLine(s string) string { return strings.Join(strings.Fields(s), " ") }
+
+func sortedKeys[V any](m map[string]V) []string { return slices.Sorted(maps.Keys(m)) }
