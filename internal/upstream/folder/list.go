@@ -1,0 +1,178 @@
+package folder
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"golang.org/x/sys/unix"
+
+	"graphsync/fact"
+	"graphsync/internal/upstream"
+)
+
+// List returns the documents in the order of their paths. What cannot be seen
+// is a gap; the only error is the context's.
+//
+// Links are followed, but each directory is listed once: under its own path if
+// it has one in the source, else under the first link to it. So neither a loop
+// nor a mesh of links multiplies documents.
+func (f *Folder) List(ctx context.Context, _ fact.ListRequest) (fact.Listing, error) {
+	w := walk{Folder: f, seen: map[node]bool{}, pending: []string{""}}
+	w.listing.Skipped = map[string]int{}
+	w.fence()
+	for i := 0; i < len(w.pending) && ctx.Err() == nil; i++ {
+		w.directory(ctx, w.pending[i])
+	}
+	if err := ctx.Err(); err != nil {
+		return fact.Listing{}, err
+	}
+	slices.SortFunc(w.listing.Entries, func(a, b fact.Entry) int { return strings.Compare(a.Path, b.Path) })
+	return w.listing, nil
+}
+
+type walk struct {
+	*Folder
+	listing fact.Listing
+	seen    map[node]bool
+	// pending is the root, and then the links to directories as they turn up.
+	pending []string
+	// state is the state folder's real path with a final slash, if it exists.
+	state string
+}
+
+// fence keeps the walk out of the state folder, and out of the root's
+// ancestors: a link to one is a loop that would take in all the root's siblings.
+func (w *walk) fence() {
+	var stat unix.Stat_t
+	mark := func(dir string) {
+		if statAt(unix.AT_FDCWD, dir, &stat) == nil {
+			w.seen[nodeOf(&stat)] = true
+		}
+	}
+	root := realPath(w.root)
+	for dir := root; dir != filepath.Dir(dir); {
+		dir = filepath.Dir(dir)
+		mark(dir)
+	}
+	if w.stateDir != "" {
+		mark(w.stateDir)
+		if state := realPath(w.stateDir) + "/"; !strings.HasPrefix(root+"/", state) {
+			w.state = state
+		}
+	}
+}
+
+func realPath(name string) string {
+	if absolute, err := filepath.Abs(name); err == nil {
+		name = absolute
+	}
+	if target, err := filepath.EvalSymlinks(name); err == nil {
+		return target
+	}
+	return name
+}
+
+// directory lists dir, which is "" or a raw path with a final slash.
+func (w *walk) directory(ctx context.Context, dir string) {
+	subfolders, err := w.files(ctx, dir)
+	switch {
+	case err != nil && dir == "":
+		w.gap(dir, fmt.Sprintf("folder %q: %v", w.root, explain(err)))
+	case err != nil:
+		w.gap(dir, explain(err).Error())
+	}
+	for _, subfolder := range subfolders {
+		w.directory(ctx, subfolder)
+	}
+}
+
+func (w *walk) files(ctx context.Context, dir string) (subfolders []string, err error) {
+	absolute := strings.TrimSuffix(w.root, "/") + "/" + dir
+	file, err := os.OpenFile(absolute, os.O_RDONLY|unix.O_DIRECTORY, 0) //nolint:gosec // the user's own folder
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = file.Close() }()
+	fd := int(file.Fd()) //nolint:gosec // a descriptor fits
+	var stat unix.Stat_t
+	if err := statAt(fd, ".", &stat); err != nil {
+		return nil, err
+	}
+	if w.seen[nodeOf(&stat)] {
+		if dir == "" {
+			w.gap(dir, fmt.Sprintf("folder %q is the state folder: set state to another one", w.root))
+		}
+		return nil, nil
+	}
+	w.seen[nodeOf(&stat)] = true
+	children, err := file.ReadDir(-1) // those read before an error are still good
+	slices.SortFunc(children, func(a, b fs.DirEntry) int { return strings.Compare(a.Name(), b.Name()) })
+	for _, child := range children {
+		if ctx.Err() != nil {
+			return nil, nil //nolint:nilerr // List reports it
+		}
+		name := child.Name()
+		switch {
+		case name[0] == '.':
+		case child.IsDir():
+			if w.filter.Enters(upstream.EncodePath(dir + name)) {
+				subfolders = append(subfolders, dir+name+"/")
+			}
+		default:
+			w.file(fd, absolute+name, dir+name, child)
+		}
+	}
+	return subfolders, err
+}
+
+func (w *walk) file(dir int, absolute, raw string, child fs.DirEntry) {
+	path := upstream.EncodePath(raw)
+	format, document := upstream.FormatOf(path)
+	taken, link := w.filter.Takes(path), child.Type() == fs.ModeSymlink
+	if link && w.state != "" && strings.HasPrefix(realPath(absolute)+"/", w.state) {
+		return
+	}
+	var stat unix.Stat_t
+	var err error
+	now := w.now()
+	if link || taken && document {
+		err = statAt(dir, child.Name(), &stat)
+	}
+	switch {
+	case err != nil && link:
+		// Nothing says whether it led to a file or to a folder.
+		reason := "the link leads nowhere (" + err.Error() + "): mount its target, or remove or exclude the link"
+		if taken && document {
+			w.gap(raw, reason)
+		} else if !document && w.filter.Enters(path) {
+			w.gap(raw+"/", reason)
+		}
+	case errors.Is(err, fs.ErrNotExist):
+		// Editors save by moving the old file away for a moment.
+		w.gap(raw, "it vanished while the folder was listed: refresh again")
+	case err != nil:
+		w.gap(raw, explain(err).Error())
+	case isDir(&stat):
+		if w.filter.Enters(path) {
+			w.pending = append(w.pending, raw+"/")
+		}
+	case !taken:
+	case !document:
+		w.listing.Skipped[upstream.SkipKind(path)]++
+	case !isRegular(&stat):
+		w.listing.Skipped["special file"]++
+	default:
+		w.listing.Entries = append(w.listing.Entries,
+			fact.Entry{Path: path, URI: fileURI(absolute), Format: format, Stamp: versionOf(&stat).stamp(now)})
+	}
+}
+
+func (w *walk) gap(raw, reason string) {
+	w.listing.Gaps = append(w.listing.Gaps, fact.Gap{Path: upstream.EncodePath(raw), Reason: reason})
+}
