@@ -1,0 +1,125 @@
+package localdb
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strconv"
+	"strings"
+	"syscall"
+)
+
+var errExited = errors.New("the server exited")
+
+// prepare gathers what a start needs and returns the server's command line.
+func (s Server) prepare(ctx context.Context, h home) ([]string, error) {
+	heap := cmp.Or(s.Heap, "1g")
+	if !regexp.MustCompile(`^[1-9][0-9]*[mMgG]$`).MatchString(heap) {
+		return nil, fmt.Errorf("heap size %q: write it like 512m or 2g", heap)
+	}
+	release, err := findRelease(s.Version)
+	if err != nil {
+		return nil, err
+	}
+	java, err := findJava(ctx, javaCandidates(), release)
+	if err != nil {
+		return nil, err
+	}
+	lib, err := release.jars.Fetch(ctx, s.notify)
+	if err != nil {
+		return nil, err
+	}
+	for _, dir := range []string{"conf", "logs", "data/dbms"} {
+		if err := os.MkdirAll(h.path(dir), 0o700); err != nil {
+			return nil, err
+		}
+	}
+	if !s.NoAuth {
+		if err := h.ensurePassword(); err != nil {
+			return nil, err
+		}
+	}
+
+	classPath := filepath.Join(lib, "*")
+	for _, dir := range s.ClassPath {
+		classPath += string(filepath.ListSeparator) + filepath.Join(dir, "*")
+	}
+	// A server that has run out of memory answers nothing; one that has exited is started again.
+	command := []string{java, "-Xmx" + heap, "-XX:+ExitOnOutOfMemoryError", "-Dfile.encoding=UTF-8"}
+	for _, pkg := range []string{"java.nio", "java.io", "sun.nio.ch", "java.util.concurrent"} {
+		command = append(command, "--add-opens=java.base/"+pkg+"=ALL-UNNAMED")
+	}
+	return append(command, "-cp", classPath, release.mainClass, "--home-dir="+string(h), "--config-dir="+h.path("conf"), "--console-mode"), nil
+}
+
+// launch tries again when the port, free at the time of choosing, is taken in the seconds before the server binds it.
+func (s Server) launch(ctx context.Context, h home, command []string) error {
+	const attempts = 3
+	for attempt := 1; ; attempt++ {
+		port, err := s.choosePort(ctx, readNumber(h.portFile()))
+		if err != nil {
+			return err
+		}
+		err = errors.Join(
+			os.RemoveAll(h.readyFile()),
+			os.WriteFile(h.portFile(), []byte(strconv.Itoa(port)+"\n"), 0o600),
+			s.writeSettings(h, port),
+		)
+		if err != nil {
+			return err
+		}
+		if err := h.spawn(command); err != nil {
+			return err
+		}
+		if err := h.awaitReady(ctx); !errors.Is(err, errExited) {
+			return err
+		}
+		log, _ := os.ReadFile(h.logFile())
+		if attempt == attempts || !strings.Contains(string(log), "already in use") {
+			return fmt.Errorf("%w: %s (see %s)", errExited, cause(string(log)), h.logFile())
+		}
+	}
+}
+
+// serving reports that the server finished starting and has not begun to shut down.
+func (h home) serving(ctx context.Context) bool {
+	return exists(h.readyFile()) && accepts(ctx, readNumber(h.portFile()))
+}
+
+// awaitReady returns errExited if no server is running, or when it ends.
+func (h home) awaitReady(ctx context.Context) error {
+	err := poll(ctx, startLimit, func() (bool, error) {
+		if running, err := h.running(); !running {
+			return false, cmp.Or(err, errExited)
+		}
+		// An open port proves nothing alone: it may be somebody else's.
+		if log, _ := os.ReadFile(h.logFile()); strings.Contains(string(log), " Started.\n") {
+			if err := os.WriteFile(h.readyFile(), nil, 0o600); err != nil {
+				return false, err
+			}
+		}
+		return h.serving(ctx), nil
+	})
+	if errors.Is(err, context.DeadlineExceeded) && ctx.Err() == nil {
+		_, err := h.signal(ctx, syscall.SIGKILL)
+		return errors.Join(fmt.Errorf("no answer after %v, so it was stopped (see %s)", startLimit, h.logFile()), err)
+	}
+	return err
+}
+
+// cause picks the line of a Java log that says most: the innermost exception, or else the last message.
+func cause(log string) string {
+	innermost, last := "", "it logged nothing"
+	for line := range strings.Lines(log) {
+		if rest, ok := strings.CutPrefix(line, "Caused by: "); ok {
+			innermost = rest
+		} else if line[0] > ' ' && !strings.Contains(line, " INFO ") {
+			last = line
+		}
+	}
+	return strings.TrimSpace(cmp.Or(innermost, last))
+}
