@@ -1,0 +1,123 @@
+package config
+
+import (
+	"errors"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"graphsync/internal/rules"
+)
+
+func (r *reader) check(c *Config) {
+	r.matches("collection", c.Collection, `^[A-Za-z][A-Za-z0-9_-]{0,47}$`, "a letter and then up to 47 letters, digits, _ or -")
+	r.required("state", c.State, "a folder")
+	r.required("neo4j.username", c.Neo4j.Username, "a user")
+	r.required("neo4j.database", c.Neo4j.Database, "a database")
+	r.matches("neo4j.heap", c.Neo4j.Heap, `^[1-9][0-9]{0,5}[mMgG]$`, "a size such as 512m or 2g")
+	r.positive("neo4j.timeout", c.Neo4j.Timeout)
+	r.sources(c.Sources)
+	r.within("split.max_chars", c.Split.MaxChars, 1, 1_000_000)
+	r.within("ocr.dpi", c.OCR.DPI, 72, 600)
+	if len(c.OCR.Languages) == 0 {
+		r.fault("ocr.languages", "name at least one, such as eng")
+	}
+	for i, language := range c.OCR.Languages {
+		r.matches(item("ocr.languages", i), language, `^[A-Za-z][A-Za-z0-9_/+-]*$`, "one of Tesseract's names, such as eng or chi_sim")
+	}
+	r.extract(c.Extract)
+	for i, e := range c.Enrich {
+		r.command(item("enrich", i)+".command", e.Command)
+		r.positive(item("enrich", i)+".timeout", e.Timeout)
+	}
+	if e := c.Embed; e != nil {
+		r.service("embed", e.BaseURL, e.Model)
+		r.endpoint("embed.base_url", e.BaseURL)
+		r.variable("embed.api_key_env", e.APIKeyEnv)
+		r.within("embed.dimensions", e.Dimensions, 1, 4096)
+		r.positive("embed.timeout", e.Timeout)
+		if r.given("embed.batch_size") {
+			r.within("embed.batch_size", e.BatchSize, 1, 2048)
+		}
+	}
+	if c.Guard.MaxShare > 1 {
+		r.fault("guard.max_share", "write a share from 0 to 1, such as 0.2 for 20%%")
+	}
+	r.oneOf("on_change", c.OnChange, "replace", "hold")
+	r.within("max_attempts", c.MaxAttempts, 1, 1_000_000)
+	r.within("workers", c.Workers, 1, 1024)
+}
+
+func (r *reader) extract(e Extract) {
+	r.oneOf("extract.kind", e.Kind, "rules", "llm", "command")
+	r.oneOf("extract.reply", e.Reply, "json", "cypher")
+	r.positive("extract.timeout", e.Timeout)
+	r.endpoint("extract.base_url", e.BaseURL)
+	r.variable("extract.api_key_env", e.APIKeyEnv)
+	switch {
+	case e.Kind == "command":
+		r.command("extract.command", e.Command)
+	case e.Kind == "llm":
+		r.service("extract", e.BaseURL, e.Model)
+	case r.given("extract.kind"):
+	case len(e.Command) > 0:
+		r.fault("extract.command", "the default extractor would ignore it: add kind: command")
+	case e.Model != "" || e.BaseURL != "":
+		r.fault("extract", "the default extractor would ignore the model: add kind: llm")
+	}
+	if r.given("extract.rules") {
+		_, err := rules.New(e.Rules)
+		if fault, ok := errors.AsType[*rules.SettingError](err); ok {
+			r.fault("extract.rules."+fault.Key, "%s", strings.ReplaceAll(fault.Err.Error(), "\n", "; "))
+		}
+	}
+}
+
+// service has no default address: documents go only where the user says.
+func (r *reader) service(section, baseURL, model string) {
+	r.required(section+".base_url", baseURL, "the server's address, such as https://api.openai.com/v1")
+	r.required(section+".model", model, "the model's name")
+}
+
+func (r *reader) command(key string, command []string) {
+	if len(command) == 0 || command[0] == "" {
+		r.fault(key, "missing: give the program and its arguments, as in [python3, extract.py]")
+	}
+}
+
+func (r *reader) required(key, value, want string) {
+	if strings.TrimSpace(value) == "" {
+		r.fault(key, "missing: give %s", want)
+	}
+}
+
+// matches skips defaults, so that a run with no file compiles no pattern.
+func (r *reader) matches(key, value, pattern, want string) {
+	if r.given(key) && !regexp.MustCompile(pattern).MatchString(value) {
+		r.fault(key, "write %s", want)
+	}
+}
+
+// variable asks for capitals, which few pasted keys would pass for.
+func (r *reader) variable(key, name string) {
+	r.matches(key, name, `^[A-Z_][A-Z0-9_]*$`, "the name of an environment variable, in capitals and with no $, and keep the secret itself out of the file")
+}
+
+func (r *reader) within(key string, n, least, most int) {
+	if n < least || n > most {
+		r.fault(key, "give a number from %d to %d", least, most)
+	}
+}
+
+func (r *reader) positive(key string, d time.Duration) {
+	if d <= 0 {
+		r.fault(key, "give a time longer than 0, such as 90s")
+	}
+}
+
+func (r *reader) oneOf(key, value string, choices ...string) {
+	if !slices.Contains(choices, value) {
+		r.fault(key, "write one of %s", strings.Join(choices, ", "))
+	}
+}

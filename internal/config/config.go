@@ -1,0 +1,187 @@
+// Package config reads graph-sync.yaml and the environment. docs/settings.md
+// describes each setting.
+package config
+
+import (
+	"time"
+
+	"graphsync/internal/rules"
+)
+
+// Config is checked settings with their defaults. Paths are absolute. Commands
+// stay as written, so that moving the folder changes no fingerprint: run them
+// in Dir.
+type Config struct {
+	// File is empty if there is none. Dir is its folder, or the working folder.
+	File string `yaml:"-"`
+	Dir  string `yaml:"-"`
+
+	Collection  string     `yaml:"collection"`
+	State       string     `yaml:"state"`
+	Neo4j       Neo4j      `yaml:"neo4j"`
+	Sources     []Source   `yaml:"sources"`
+	Split       Split      `yaml:"split"`
+	OCR         OCR        `yaml:"ocr"`
+	Extract     Extract    `yaml:"extract"`
+	Enrich      []Enricher `yaml:"enrich"`
+	Embed       *Embed     `yaml:"embed"`
+	Schema      Schema     `yaml:"schema"`
+	Guard       Guard      `yaml:"guard"`
+	Budget      Budget     `yaml:"budget"`
+	Backfill    Backfill   `yaml:"backfill"`
+	OnChange    string     `yaml:"on_change"`
+	MaxAttempts int        `yaml:"max_attempts"`
+	Workers     int        `yaml:"workers"`
+	Retention   Retention  `yaml:"retention"`
+}
+
+// Neo4j says where the graph is. With no URI it is on the local server.
+type Neo4j struct {
+	URI      string        `yaml:"uri"`
+	Username string        `yaml:"username"`
+	Password string        `yaml:"-" json:"-"`
+	Database string        `yaml:"database"`
+	CAFile   string        `yaml:"ca_file"`
+	Heap     string        `yaml:"heap"`
+	Timeout  time.Duration `yaml:"timeout"`
+}
+
+// Source has exactly one of Path, URL and S3. A crawl's limits are nil or 0
+// where the web upstream's own defaults apply.
+type Source struct {
+	Name     string         `yaml:"name"`
+	Path     string         `yaml:"path"`
+	URL      string         `yaml:"url"`
+	S3       string         `yaml:"s3"`
+	Endpoint string         `yaml:"endpoint"`
+	Region   string         `yaml:"region"`
+	Encoding string         `yaml:"encoding"`
+	Include  []string       `yaml:"include"`
+	Exclude  []string       `yaml:"exclude"`
+	Depth    *int           `yaml:"depth"`
+	Delay    *time.Duration `yaml:"delay"`
+	MaxPages int            `yaml:"max_pages"`
+	MaxBytes int64          `yaml:"max_bytes"`
+	MaxTime  time.Duration  `yaml:"max_time"`
+	// Headers maps a header to the name of the variable that holds its value.
+	Headers map[string]string `yaml:"headers"`
+}
+
+// Split sizes passages.
+type Split struct {
+	MaxChars int `yaml:"max_chars"`
+}
+
+// OCR says how scanned pages are read.
+type OCR struct {
+	Languages []string `yaml:"languages"`
+	DPI       int      `yaml:"dpi"`
+}
+
+// Extract chooses the extractor. Settings of the other kinds are kept but unused.
+type Extract struct {
+	Kind              string         `yaml:"kind"`
+	Command           []string       `yaml:"command"`
+	Identity          string         `yaml:"identity"`
+	Timeout           time.Duration  `yaml:"timeout"`
+	Rules             rules.Settings `yaml:"rules"`
+	BaseURL           string         `yaml:"base_url"`
+	Model             string         `yaml:"model"`
+	APIKeyEnv         string         `yaml:"api_key_env"`
+	APIVersion        string         `yaml:"api_version"`
+	Reply             string         `yaml:"reply"`
+	PromptFile        string         `yaml:"prompt_file"`
+	MaxOutputTokens   int            `yaml:"max_output_tokens"`
+	RequestsPerMinute int            `yaml:"requests_per_minute"`
+	TokensPerMinute   int            `yaml:"tokens_per_minute"`
+	Grounding         bool           `yaml:"grounding"`
+	// Prices are per million tokens.
+	InputPrice  float64 `yaml:"input_price"`
+	OutputPrice float64 `yaml:"output_price"`
+}
+
+// Enricher is a command that adds to a passage's facts.
+type Enricher struct {
+	Command  []string      `yaml:"command"`
+	Identity string        `yaml:"identity"`
+	Timeout  time.Duration `yaml:"timeout"`
+}
+
+// Embed names the service that makes vectors.
+type Embed struct {
+	BaseURL           string        `yaml:"base_url"`
+	Model             string        `yaml:"model"`
+	APIKeyEnv         string        `yaml:"api_key_env"`
+	APIVersion        string        `yaml:"api_version"`
+	Identity          string        `yaml:"identity"`
+	Dimensions        int           `yaml:"dimensions"`
+	BatchSize         int           `yaml:"batch_size"`
+	RequestsPerMinute int           `yaml:"requests_per_minute"`
+	TokensPerMinute   int           `yaml:"tokens_per_minute"`
+	Timeout           time.Duration `yaml:"timeout"`
+	Price             float64       `yaml:"price"`
+}
+
+// Schema is the user's vocabulary. Only its shape is checked here.
+type Schema struct {
+	Labels         []string          `yaml:"labels"`
+	FallbackLabel  string            `yaml:"fallback_label"`
+	LabelAliases   map[string]string `yaml:"label_aliases"`
+	Relationships  []string          `yaml:"relationships"`
+	Aliases        map[string]string `yaml:"aliases"`
+	NameProperty   string            `yaml:"name_property"`
+	Join           []string          `yaml:"join"`
+	InternalLabels []string          `yaml:"internal_labels"`
+}
+
+// Guard says how many deletions are plausible.
+type Guard struct {
+	MaxShare    float64 `yaml:"max_share"`
+	AlwaysAllow int     `yaml:"always_allow"`
+}
+
+// Budget caps what one run spends; 0 is no cap.
+type Budget struct {
+	MaxTokens int `yaml:"max_tokens"`
+}
+
+// Backfill maps the paths in an existing graph to document ids.
+type Backfill struct {
+	Prefixes map[string]string `yaml:"prefixes"`
+}
+
+// Retention says how long gc keeps things.
+type Retention struct {
+	Work    time.Duration `yaml:"work"`
+	Archive time.Duration `yaml:"archive"`
+	Runs    time.Duration `yaml:"runs"`
+}
+
+const (
+	day         = 24 * time.Hour
+	callTimeout = 5 * time.Minute
+	keyVariable = "OPENAI_API_KEY"
+)
+
+func defaults() Config {
+	return Config{
+		Collection:  "default",
+		State:       ".graph-sync",
+		Neo4j:       Neo4j{Username: "neo4j", Database: "neo4j", Heap: "1g", Timeout: 5 * time.Minute},
+		Split:       Split{MaxChars: 2000},
+		OCR:         OCR{Languages: []string{"eng"}, DPI: 300},
+		Extract:     Extract{Kind: "rules", Timeout: callTimeout, APIKeyEnv: keyVariable, Reply: "json", Grounding: true},
+		Schema:      Schema{FallbackLabel: "Topic", NameProperty: "name", Join: []string{"description", "context"}},
+		Guard:       Guard{MaxShare: 0.2, AlwaysAllow: 5},
+		OnChange:    "replace",
+		MaxAttempts: 3,
+		Workers:     4,
+		Retention:   Retention{Work: 7 * day, Archive: 30 * day, Runs: 90 * day},
+	}
+}
+
+// defaulter is a section that exists only if the file has it.
+type defaulter interface{ setDefaults() }
+
+func (e *Enricher) setDefaults() { e.Timeout = callTimeout }
+func (e *Embed) setDefaults()    { e.APIKeyEnv, e.Timeout = keyVariable, callTimeout }

@@ -1,0 +1,82 @@
+package config
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"graphsync/internal/parse/decode"
+	"graphsync/internal/upstream"
+)
+
+func (r *reader) sources(sources []Source) {
+	named := map[string]bool{}
+	for i, s := range sources {
+		key := item("sources", i)
+		kinds := slices.DeleteFunc([]string{s.Path, s.URL, s.S3}, func(v string) bool { return v == "" })
+		if len(kinds) != 1 {
+			r.fault(key, "give exactly one of path, url and s3")
+			continue
+		}
+		before := len(r.problems)
+		r.source(key, s)
+		switch {
+		case len(r.problems) > before: // a name taken from a bad address is not to be shown
+		case strings.Contains(s.Name, "/") || s.Name == "." || s.Name == ".." || strings.TrimSpace(s.Name) == "":
+			r.fault(key+".name", "it begins each document's id: write a plain name with no slash")
+		case named[s.Name]:
+			r.fault(key+".name", "another source is named %q: give each a name of its own", s.Name)
+		}
+		named[s.Name] = true
+	}
+}
+
+func (r *reader) source(key string, s Source) {
+	only := func(kind, value string, settings ...string) {
+		for _, setting := range settings {
+			if value == "" && r.given(key+"."+setting) {
+				r.fault(key+"."+setting, "only a source with %s takes it: remove it", kind)
+			}
+		}
+	}
+	only("url", s.URL, "depth", "delay", "max_pages", "max_bytes", "max_time", "headers")
+	only("s3", s.S3, "endpoint", "region")
+	r.endpoint(key+".url", s.URL)
+	r.endpoint(key+".endpoint", s.Endpoint)
+	r.bucket(key+".s3", s.S3)
+	if looksLikeURL(s.Path) {
+		r.fault(key+".path", "this is an address: use url for a site, or s3 for a bucket")
+	}
+	if _, err := decode.Name(s.Encoding); err != nil {
+		r.fault(key+".encoding", "%v", err)
+	}
+	if _, err := upstream.NewFilter(s.Include, nil); err != nil {
+		r.fault(key+".include", "%v", err)
+	}
+	if _, err := upstream.NewFilter(nil, s.Exclude); err != nil {
+		r.fault(key+".exclude", "%v", err)
+	}
+	for _, limit := range []struct {
+		key  string
+		zero bool
+	}{{".max_pages", s.MaxPages == 0}, {".max_bytes", s.MaxBytes == 0}, {".max_time", s.MaxTime == 0}} {
+		if limit.zero && r.given(key+limit.key) {
+			r.fault(key+limit.key, "every crawl has a limit: give one above 0")
+		}
+	}
+	for _, header := range slices.Sorted(maps.Keys(s.Headers)) {
+		if !r.given(key + ".headers." + header) {
+			r.fault(key+".headers", "a header has no value: name the environment variable that holds it")
+		}
+		r.variable(key+".headers."+header, s.Headers[header])
+	}
+}
+
+// looksLikeURL takes a path that has been cleaned and made absolute.
+func looksLikeURL(path string) bool {
+	return strings.Contains(path, "/http:/") || strings.Contains(path, "/https:/") || strings.Contains(path, "/s3:/")
+}
+
+func isHeaderName(name string) bool {
+	return name != "" && strings.Trim(strings.ToLower(name), "abcdefghijklmnopqrstuvwxyz0123456789-_.") == ""
+}

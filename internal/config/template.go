@@ -1,0 +1,54 @@
+package config
+
+import (
+	"cmp"
+	"fmt"
+)
+
+// Template is a first settings file, with the folder dir as its one source. A
+// relative dir is relative to the file, which belongs in the working folder.
+func Template(dir string) string {
+	dir = cmp.Or(dir, ".")
+	return fmt.Sprintf(template, SourceName(dir), dir)
+}
+
+const template = `# Settings for graph-sync; docs/settings.md lists them all.
+# Paths are relative to this file. Secrets come from the environment.
+
+sources:
+  - name: %q  # begins the id of each document
+    path: %q
+    # include: ["**/*.md"]
+    # exclude: ["drafts/**"]
+  # - {name: site, url: "https://example.org/handbook/", depth: 2, delay: 1s}
+  # - {name: lake, s3: "s3://bucket/prefix"}
+
+# With no uri, graph-sync runs a Neo4j of its own.
+# For your server, also set NEO4J_PASSWORD.
+# neo4j:
+#   uri: bolt://127.0.0.1:7687
+
+# The default extractor reads front matter and links, and needs no model.
+# For a model, also set OPENAI_API_KEY if its server wants one.
+# extract:
+#   kind: llm
+#   base_url: http://127.0.0.1:11434/v1
+#   model: some-model
+
+# Vectors, for searching by meaning.
+# embed:
+#   base_url: http://127.0.0.1:11434/v1
+#   model: some-embedder
+#   dimensions: 384
+
+# Your vocabulary. An empty list allows anything.
+# schema:
+#   labels: [Person, Company, Topic]
+#   relationships: [WORKS_AT]
+#   aliases: {NVL: Norvane Ltd}
+
+# Deletions wait for "graph-sync delete --confirm" when they exceed both.
+# guard:
+#   max_share: 0.2
+#   always_allow: 5
+`
