@@ -1,15 +1,35 @@
 // Package parse turns the bytes of a document into text, the same from every
-// upstream. A file is read whole or refused with the reason.
+// upstream. A file is read whole or refused with the reason. Errors do not name
+// the file: the caller knows it.
 package parse
 
 import (
 	"context"
 	"fmt"
 	"strings"
+	"time"
 
 	"graphsync/fact"
 	"graphsync/internal/parse/decode"
+	"graphsync/internal/parse/html"
+	"graphsync/internal/parse/office"
+	"graphsync/internal/parse/pdf"
+	"graphsync/internal/parse/prose"
 )
+
+// Raise a version when the same bytes can give another text. A change to the
+// prose package raises that of each format it affects.
+const (
+	textVersion = "1"
+	csvVersion  = "1"
+	docxVersion = "1"
+	pptxVersion = "1"
+	xlsxVersion = "1"
+	pdfVersion  = "1"
+)
+
+// timeLimit applies to all but PDF, whose OCR may rightly take hours.
+const timeLimit = 2 * time.Minute
 
 // Settings hold what is common to all sources.
 type Settings struct {
@@ -26,45 +46,149 @@ type Input struct {
 	Data     []byte
 	Format   fact.Format
 	Encoding string
-	// Recognize wraps each OCR call so that the engine can checkpoint it.
+	// Recognize wraps each OCR call so that the engine can checkpoint it. Input
+	// is the digest of the page image; fingerprint covers the OCR settings and
+	// Tesseract's version. It is called in page order, never after Parse has
+	// returned. If it is nil, run is called directly.
 	Recognize func(input, fingerprint string, run func() (string, error)) (string, error)
 }
 
 // Parser reads documents. It is safe for concurrent use.
-type Parser struct{ settings Settings }
+type Parser struct {
+	ocr *pdf.OCR
+	pdf *pdf.Reader
+}
 
-// New starts nothing.
-func New(settings Settings) *Parser { return &Parser{settings: settings} }
+// New starts nothing: the PDF engine waits for the first PDF.
+func New(settings Settings) *Parser {
+	ocr := pdf.NewOCR(settings.OCRLanguages, settings.OCRDPI)
+	return &Parser{ocr: ocr, pdf: pdf.NewReader(settings.CacheDir, ocr)}
+}
 
 // Close stops the PDF engine if it was started.
-func (p *Parser) Close() error { return nil }
-
-// Fingerprint changes exactly when the text of a format can.
-func (p *Parser) Fingerprint(format fact.Format, encoding string) string {
-	name, _ := decode.Name(encoding)
-	return fact.Fingerprint(string(format), "1", name)
-}
-
-// Parse reads one document.
-func (p *Parser) Parse(ctx context.Context, in Input) (fact.Text, error) {
-	if err := ctx.Err(); err != nil {
-		return fact.Text{}, err
-	}
-	if in.Format != fact.Markdown && in.Format != fact.Plain {
-		return fact.Text{}, fmt.Errorf("no reader for the format %q", in.Format)
-	}
-	text, err := decode.Text(in.Data, in.Encoding)
-	if err != nil || len(strings.TrimSpace(text)) == 0 {
-		return fact.Text{}, err
-	}
-	if len(text) > fact.MaxTextBytes {
-		return fact.Text{}, fmt.Errorf("more than %d MiB of text: split the file or exclude it", fact.MaxTextBytes>>20)
-	}
-	return fact.Text{Pages: []fact.Page{{Text: text}}}, nil
-}
+func (p *Parser) Close() error { return p.pdf.Close() }
 
 // CheckEncoding validates a source's encoding setting. The empty name is UTF-8.
 func CheckEncoding(name string) error {
 	_, err := decode.Name(name)
 	return err
+}
+
+// Fingerprint changes exactly when the text of a format can.
+func (p *Parser) Fingerprint(format fact.Format, encoding string) string {
+	encoding, _ = decode.Name(encoding) // under an unknown one nothing parses
+	var parts []string
+	switch format {
+	case fact.Markdown, fact.Plain:
+		parts = []string{textVersion, encoding}
+	case fact.CSV:
+		parts = []string{csvVersion, encoding}
+	case fact.HTML:
+		parts = []string{html.Version, encoding}
+	case fact.DOCX:
+		parts = []string{docxVersion}
+	case fact.PPTX:
+		parts = []string{pptxVersion}
+	case fact.XLSX:
+		parts = []string{xlsxVersion}
+	case fact.PDF:
+		parts = []string{pdfVersion, p.ocr.Settings()}
+	}
+	return fact.Fingerprint(append(parts, string(format))...)
+}
+
+// Parse reads one document. Blank pages are left out, so a document that says
+// nothing gives the zero Text.
+func (p *Parser) Parse(ctx context.Context, in Input) (fact.Text, error) {
+	if err := ctx.Err(); err != nil || len(in.Data) == 0 {
+		return fact.Text{}, err
+	}
+	if len(in.Data) > fact.MaxFileBytes {
+		return fact.Text{}, fmt.Errorf("larger than %d MiB: split the file or exclude it", fact.MaxFileBytes>>20)
+	}
+	var got result
+	if in.Format == fact.PDF {
+		got = recovered(func() (fact.Text, error) { return p.pdf.Read(ctx, in.Data, in.Recognize) })
+	} else {
+		got = readInTime(ctx, in)
+	}
+	if err := ctx.Err(); err != nil {
+		return fact.Text{}, err
+	}
+	if got.err != nil {
+		return fact.Text{}, got.err
+	}
+	return finish(got.text)
+}
+
+type result struct {
+	text fact.Text
+	err  error
+}
+
+// readInTime does not wait for a reader to notice that its time is up.
+func readInTime(ctx context.Context, in Input) result {
+	ctx, cancel := context.WithTimeout(ctx, timeLimit)
+	defer cancel()
+	done := make(chan result, 1)
+	go func() { done <- recovered(func() (fact.Text, error) { return read(ctx, in) }) }()
+	select {
+	case got := <-done:
+		return got
+	case <-ctx.Done():
+		return result{err: fmt.Errorf("not read within %v: split the file or exclude it", timeLimit)}
+	}
+}
+
+func recovered(read func() (fact.Text, error)) (got result) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			got = result{err: fmt.Errorf("the reader crashed (%v): save the file again or exclude it", cause)}
+		}
+	}()
+	got.text, got.err = read()
+	return got
+}
+
+func read(ctx context.Context, in Input) (fact.Text, error) {
+	switch in.Format {
+	case fact.Markdown, fact.Plain:
+		text, err := decode.Text(in.Data, in.Encoding)
+		return onePage("", text), err
+	case fact.CSV:
+		text, err := readCSV(ctx, in.Data, in.Encoding)
+		return onePage("", text), err
+	case fact.HTML:
+		page, err := html.ReadFile(ctx, in.Data, in.Encoding)
+		return onePage(page.Title, page.Text), err
+	case fact.DOCX:
+		return office.Word(ctx, in.Data)
+	case fact.PPTX:
+		return office.Slides(ctx, in.Data)
+	case fact.XLSX:
+		return office.Workbook(ctx, in.Data)
+	}
+	return fact.Text{}, fmt.Errorf("no reader for the format %q", in.Format)
+}
+
+func onePage(title, text string) fact.Text {
+	return fact.Text{Title: title, Pages: []fact.Page{{Text: text}}}
+}
+
+func finish(text fact.Text) (fact.Text, error) {
+	var pages []fact.Page
+	size := 0
+	for _, page := range text.Pages {
+		if strings.TrimSpace(page.Text) != "" {
+			pages = append(pages, page)
+			size += len(page.Text)
+		}
+	}
+	if size > fact.MaxTextBytes {
+		return fact.Text{}, prose.ErrTooLong
+	}
+	if len(pages) == 0 {
+		return fact.Text{}, nil
+	}
+	return fact.Text{Title: prose.Line(fmt.Sprintf("%.1000s", text.Title)), Pages: pages}, nil
 }

@@ -1,0 +1,138 @@
+// Package office reads Word, PowerPoint and Excel files in their Open XML forms.
+package office
+
+import (
+	"archive/zip"
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"net/url"
+	"path"
+	"strings"
+)
+
+const (
+	maxUnpackedBytes = 256 << 20
+	maxParts         = 50_000
+)
+
+var errUnpacked = errors.New("unpacks to more than 256 MiB: split the file or exclude it")
+
+// archive is an open Office file. It lives for one call, whose context it holds.
+type archive struct {
+	ctx   context.Context
+	parts map[string]*zip.File
+	// unpacked counts a part each time it is read: many slides can name one part.
+	unpacked uint64
+	main     *part
+	title    string
+}
+
+// part is an XML file of the archive, with the files and addresses it refers to.
+type part struct {
+	name      string
+	root      *node
+	relations []relation
+	targets   map[string]string
+}
+
+type relation struct{ kind, target string }
+
+// open reads the main part, whose root element must have the given name.
+func open(ctx context.Context, data []byte, root, kind string) (*archive, error) {
+	wrongKind := fmt.Errorf("not %s file: give it the extension of its real type, or exclude it", kind)
+	if bytes.HasPrefix(data, []byte("\xd0\xcf\x11\xe0")) {
+		return nil, errors.New("encrypted, or in the Office 97-2003 format: save a copy in the current format without a password, or exclude it")
+	}
+	if !bytes.HasPrefix(data, []byte("PK")) {
+		return nil, wrongKind
+	}
+	reader, err := zip.NewReader(bytes.NewReader(data), int64(len(data)))
+	if err != nil {
+		return nil, errors.New("the file is cut off or damaged: copy or download it again")
+	}
+	if len(reader.File) > maxParts {
+		return nil, fmt.Errorf("holds more than %d parts: split the file or exclude it", maxParts)
+	}
+	a := &archive{ctx: ctx, parts: map[string]*zip.File{}}
+	// The stated sizes can be trusted: archive/zip fails a part that outgrows its own.
+	var total uint64
+	for _, file := range reader.File {
+		if total += min(file.UncompressedSize64, maxUnpackedBytes+1); total > maxUnpackedBytes {
+			return nil, errUnpacked
+		}
+		a.parts[partKey(file.Name)] = file
+	}
+	top := &part{}
+	if err := a.readRelations(top); err != nil {
+		return nil, err
+	}
+	if top.related("officeDocument") == "" {
+		return nil, wrongKind
+	}
+	if a.main, err = a.read(top.related("officeDocument")); err != nil {
+		return nil, err
+	}
+	if a.main.root.name != root {
+		return nil, wrongKind
+	}
+	// A document is worth reading even if its properties are not.
+	if properties, err := a.read(top.related("core-properties")); err == nil {
+		a.title = properties.root.child("title").content()
+	}
+	return a, nil
+}
+
+func partKey(name string) string {
+	if unescaped, err := url.PathUnescape(name); err == nil {
+		name = unescaped
+	}
+	return strings.ToLower(path.Clean("/" + strings.ReplaceAll(name, `\`, "/")))
+}
+
+// read parses a whole part. The empty name gives an empty part.
+func (a *archive) read(name string) (*part, error) {
+	p := &part{name: name}
+	if name == "" {
+		return p, nil
+	}
+	var err error
+	if p.root, err = a.parse(name, "", nil); err != nil {
+		return nil, err
+	}
+	return p, a.readRelations(p)
+}
+
+func (a *archive) readRelations(p *part) error {
+	folder, file := path.Split(p.name)
+	name := folder + "_rels/" + file + ".rels"
+	if a.parts[partKey(name)] == nil {
+		return nil
+	}
+	root, err := a.parse(name, "", nil)
+	p.targets = map[string]string{}
+	for _, n := range root.all("Relationship") {
+		target := n.attribute("Target")
+		if n.attribute("TargetMode") != "External" && !strings.HasPrefix(target, "/") {
+			target = path.Join(folder, target)
+		}
+		p.targets[n.attribute("Id")] = target
+		p.relations = append(p.relations, relation{path.Base(n.attribute("Type")), target})
+	}
+	return err
+}
+
+// related returns the first target of a kind, such as "styles", or "".
+func (p *part) related(kind string) string {
+	for _, r := range p.relations {
+		if r.kind == kind {
+			return r.target
+		}
+	}
+	return ""
+}
+
+func damaged(name string, cause error) error {
+	return fmt.Errorf("the file is damaged (%.100s: %.100v): copy it again, or open it and save it again", name, cause)
+}
