@@ -41,8 +41,8 @@ func UpdateEntities() Statement {
 		WITH e, row` + appendClaims}
 }
 
-// LeadingClaims takes $rows of {element, link, values, limit} and returns for each,
-// in order, the first claims by source id as [source_id, name, values, links, link_values].
+// LeadingClaims takes $rows of {element, link, values} and returns for each, in
+// order, the first $limit claims by source id as [source_id, name, values, links, link_values].
 // Only claims count that have the link and whose values contain the text, where given.
 func LeadingClaims() Statement {
 	return Statement{"rescan claims", `
@@ -75,13 +75,32 @@ func WholeEntities() Statement {
 		MATCH (e:__Entity__ {uid: uid}) USING INDEX e:__Entity__(uid)` + wholeEntity}
 }
 
-// PageEntities returns [uid, labels, key, title, claims] for the first $limit
-// uids between $after and $before.
+// namedEntities returns [uid, labels, key, title, claims, element id] for each entity e.
+const namedEntities = `
+		RETURN collect([e.uid, labels(e), e.key, e.title, COUNT { (e)-[:FROM_SOURCE]->() }, elementId(e)])`
+
+// PageEntities names the first $limit entities with a uid between $after and $before.
 func PageEntities() Statement {
 	return Statement{"list entities", `
 		MATCH (e:__Entity__) USING INDEX e:__Entity__(uid) WHERE $after < e.uid < $before
-		WITH e ORDER BY e.uid LIMIT $limit
-		RETURN collect([e.uid, labels(e), e.key, e.title, COUNT { (e)-[:FROM_SOURCE]->() }])`}
+		WITH e ORDER BY e.uid LIMIT $limit` + namedEntities}
+}
+
+// NameEntities names those of $uids that exist.
+func NameEntities() Statement {
+	return Statement{"name entities", `
+		UNWIND $uids AS uid
+		MATCH (e:__Entity__ {uid: uid}) USING INDEX e:__Entity__(uid)` + namedEntities}
+}
+
+// RelabelClaimants gives the entity label to whatever has a claim on the passages $elements.
+func RelabelClaimants() Statement {
+	return Statement{"relabel entities", `
+		UNWIND $elements AS element
+		MATCH (s) WHERE elementId(s) = element
+		UNWIND [(s)<-[c:FROM_SOURCE]-(e) WHERE c.name IS NOT NULL AND e.uid IS NOT NULL AND NOT e:__Entity__ | e] AS e
+		WITH DISTINCT e WHERE NOT EXISTS { (:__Entity__ {uid: e.uid}) }
+		SET e:__Entity__`}
 }
 
 // ClaimingPassages returns [source_id, text] for those of $sources that claim

@@ -25,14 +25,13 @@ func SearchVectors() Statement {
 		CALL db.index.vector.queryNodes($index, $limit, $query) YIELD node, score` + hit}
 }
 
-// SearchEntities returns [uid, labels, key, title, claims] for the entities of
+// SearchEntities names the entities of
 // $collection that best match the Lucene query $query on $index.
 func SearchEntities() Statement {
 	return Statement{"search entities", `
 		CALL db.index.fulltext.queryNodes($index, $query) YIELD node AS e
 		WHERE e.collection = $collection
-		WITH e LIMIT $limit
-		RETURN collect([e.uid, labels(e), e.key, e.title, COUNT { (e)-[:FROM_SOURCE]->() }])`}
+		WITH e LIMIT $limit` + namedEntities}
 }
 
 // Labels returns the labels in use.

@@ -62,3 +62,6 @@ func ReplyOf(claims []Claim) Reply {
 	}
 	return reply
 }
+
+// Describe names an entity for a person, on one short line.
+func Describe(label, name string) string { return label + " " + String(name).Brief() }

@@ -180,6 +180,22 @@ func (t Tally) Values() Values {
 	return values
 }
 
+// Bears reports whether an encoded tally, whatever history led to it, is sound
+// beside t, which has counted all claims.
+func (t Tally) Bears(encoded string) bool {
+	other := Folding{Join: t.join}.Tally(encoded)
+	for property, r := range other.ranks {
+		full := t.ranks[property]
+		if full == nil || len(r.votes) == 0 || len(r.votes) > len(full.votes) || !slices.Equal(r.votes, full.votes[:len(r.votes)]) {
+			return false
+		}
+		if !r.more && (full.more || len(r.votes) < len(full.votes)) {
+			return false
+		}
+	}
+	return len(other.ranks) == len(t.ranks)
+}
+
 // Winners returns the sources that a property's value comes from.
 func (t Tally) Winners(property string) []string {
 	var sources []string

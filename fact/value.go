@@ -199,3 +199,12 @@ func (v *Value) UnmarshalJSON(raw []byte) error {
 	*v, _ = ParseValue(raw)
 	return nil
 }
+
+// Brief returns the value as JSON, cut to fit a line.
+func (v Value) Brief() string {
+	const width = 80
+	if text := []rune(string(v)); len(text) > width {
+		return string(text[:width]) + "…"
+	}
+	return string(v)
+}

@@ -1,0 +1,206 @@
+package graph
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"graphsync/cypher"
+	"graphsync/fact"
+)
+
+// Difference is one way in which the graph is not what it should be.
+type Difference struct {
+	Subject, Problem string
+}
+
+// Audit compares entities and their relationships with the fold of all their
+// stored claims. Writing the batch that it returns mends the differences.
+func (tx *Tx) Audit(ids []string) (*Batch, []Difference, error) {
+	entities, err := tx.Entities(ids)
+	if err != nil {
+		return nil, nil, err
+	}
+	b := tx.newBatch()
+	var twins []Relationship
+	for _, stored := range entities {
+		twins = append(twins, b.refold(stored)...)
+	}
+	if err := b.readTargets(); err != nil {
+		return nil, nil, err
+	}
+	var differences []Difference
+	for _, stored := range entities {
+		e := b.entities[stored.ID]
+		for _, problem := range e.problems(stored, tx.store.settings.Collection) {
+			differences = append(differences, Difference{b.describe(e), problem})
+		}
+	}
+	for _, l := range b.links {
+		if l.close(); len(l.cast) == 0 || b.entities[l.to].element == "" {
+			l.after = nil
+		}
+		for _, problem := range l.problems() {
+			differences = append(differences, Difference{b.describeLink(l), problem})
+		}
+	}
+	for _, r := range twins {
+		b.oldEdges = append(b.oldEdges, r.element)
+		differences = append(differences, Difference{"a relationship of type " + r.Type, "is there twice, or leads to no entity"})
+	}
+	return b, differences, nil
+}
+
+// refold starts the entity's ballots from nothing and casts all its claims. It
+// returns the relationships that have no ballot.
+func (b *Batch) refold(stored Entity) (twins []Relationship) {
+	folding := b.tx.State.Folding
+	e := b.entity(stored.ID)
+	e.element, e.stored, e.tally = stored.element, stored.tally, folding.Tally("")
+	for _, c := range stored.Claims {
+		c.Entity = stored.ID
+		b.claim(c.SourceID, c.Claim)
+	}
+	e.label, e.key = stored.Label, stored.Key
+	e.close()
+	e.before = inQuestion(stored.Values, stored.Own(folding), e.after)
+	if len(e.after) == 0 {
+		e.after = nil
+	}
+	for _, r := range stored.Relationships {
+		if known := b.links[linkID{stored.ID, r.Type, r.To}]; r.To == "" || known != nil && known.element != "" {
+			twins = append(twins, r)
+			continue
+		}
+		l := b.link(stored.ID, r.Link)
+		l.element, l.stored, l.claims, l.recounted = r.element, r.tally, r.Claims, true
+		claimed := fact.Values{}
+		for _, c := range l.cast {
+			maps.Copy(claimed, c.values)
+		}
+		l.before = inQuestion(r.Values, r.Own(folding), claimed)
+	}
+	return twins
+}
+
+// inQuestion returns the actual values of the properties that we wrote or that are claimed.
+func inQuestion(actual, ours, claimed fact.Values) fact.Values {
+	for property := range claimed {
+		if actual[property] != "" {
+			ours[property] = actual[property]
+		}
+	}
+	return ours
+}
+
+// readTargets finds the far ends of relationships, which the batch leaves as they are.
+func (b *Batch) readTargets() error {
+	var ids []string
+	for id, e := range b.entities {
+		if e.element == "" {
+			ids, e.bystander = append(ids, id), true
+		}
+	}
+	for _, l := range b.links {
+		l.tally = b.tx.State.Folding.Tally("")
+	}
+	named, err := b.tx.Identities(ids)
+	for id, found := range named {
+		e := b.entities[id]
+		e.element, e.label, e.key = found.element, found.Label, found.Key
+	}
+	return err
+}
+
+func (e *entity) problems(stored Entity, collection string) []string {
+	if e.after == nil {
+		return []string{"is claimed by no passage"}
+	}
+	problems := e.ballot.problems()
+	if stored.collection != collection {
+		e.mislaid = true
+		problems = append(problems, fmt.Sprintf("has the collection %q", stored.collection))
+	}
+	return problems
+}
+
+func (l *link) problems() []string {
+	switch {
+	case l.element == "" && len(l.cast) > 0:
+		return []string{"is missing"}
+	case l.after == nil:
+		return []string{"is claimed by no passage"}
+	case l.claims != len(l.cast):
+		return append(l.ballot.problems(), fmt.Sprintf("counts %d claims, not %d", l.claims, len(l.cast)))
+	}
+	return l.ballot.problems()
+}
+
+func (v *ballot) problems() []string {
+	var problems []string
+	all := maps.Clone(v.before)
+	maps.Copy(all, v.after)
+	for _, property := range slices.Sorted(maps.Keys(all)) {
+		switch is, want := v.before[property], v.after[property]; {
+		case is == want:
+		case is == "":
+			problems = append(problems, fmt.Sprintf("lacks %s = %s", property, want.Brief()))
+		case want == "":
+			problems = append(problems, fmt.Sprintf("has %s = %s, which no passage claims", property, is.Brief()))
+		default:
+			problems = append(problems, fmt.Sprintf("has %s = %s, not %s", property, is.Brief(), want.Brief()))
+		}
+	}
+	if len(problems) == 0 && !v.tally.Bears(v.stored) {
+		problems = append(problems, "remembers the wrong winning claims")
+	}
+	return problems
+}
+
+// Rewrite writes the documents' passages and claims anew, trusting nothing that
+// is stored, and folds the entities concerned from all their claims. It returns
+// the batch of those entities unwritten, so that what it prunes can be saved.
+func (tx *Tx) Rewrite(changes []Change) (*Batch, []string, error) {
+	b, err := tx.diff(changes, true)
+	if err != nil {
+		return nil, nil, err
+	}
+	if err := b.reclaimStrays(); err != nil {
+		return nil, nil, err
+	}
+	for _, e := range b.entities {
+		// With no element id, each is merged by uid, which also mends its label and key.
+		e.tally = tx.State.Folding.Tally("")
+		if len(e.claims) > 0 {
+			e.after = fact.Values{}
+		}
+	}
+	b.links = nil
+	if err := b.Write(); err != nil {
+		return nil, nil, err
+	}
+	refolded, _, err := tx.Audit(slices.Collect(maps.Keys(b.entities)))
+	return refolded, b.Dropped, err
+}
+
+// reclaimStrays gives back its label to an entity that lost it, so that it is
+// found by uid and not made a second time.
+func (b *Batch) reclaimStrays() error {
+	_, err := listOver(b.tx, cypher.RelabelClaimants(), "elements", b.oldNodes)
+	return err
+}
+
+// StrayPassages lists passages that are in no document, by source id, and with
+// remove deletes them. Audit then finds what they alone claimed.
+func (tx *Tx) StrayPassages(remove bool) ([]string, error) {
+	const limit = 5000
+	list, err := tx.List(cypher.StrayPassages(), Params{"collection": tx.store.settings.Collection, "limit": limit})
+	var elements, ids []string
+	for _, row := range list.Rows() {
+		elements, ids = append(elements, row.Text(0)), append(ids, row.Text(1))
+	}
+	if remove && err == nil {
+		_, err = listOver(tx, cypher.DeleteNodes(), "elements", elements)
+	}
+	return ids, err
+}

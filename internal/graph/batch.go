@@ -1,0 +1,180 @@
+package graph
+
+import (
+	"maps"
+	"slices"
+
+	"graphsync/fact"
+)
+
+// Change replaces one document's generation.
+type Change struct {
+	// Pointer is the new pointer, or the tombstone.
+	Pointer  fact.Pointer
+	Passages []fact.Passage
+	// Expect is the generation that the plan saw. If the graph has another, the
+	// change is dropped.
+	Expect fact.Token
+	// From is set for a move: it deletes the old id in the same change.
+	From *Change
+}
+
+// IDs returns the documents that the change touches.
+func (c Change) IDs() []string {
+	if c.From != nil {
+		return []string{c.Pointer.ID, c.From.Pointer.ID}
+	}
+	return []string{c.Pointer.ID}
+}
+
+// Batch is the work that some changes come to, given the graph as it is under
+// the lock. Making one writes nothing, so it is also a preview.
+type Batch struct {
+	// Dropped lists the ids of the changes whose pointer had moved.
+	Dropped []string
+
+	tx        *Tx
+	documents []*documentWrite
+	passages  []*passageWrite
+	// Element ids of what goes.
+	oldNodes, oldEdges []string
+	// leaving holds the claims that are retracted, which a rescan must ignore.
+	leaving  map[mention]bool
+	entities map[string]*entity
+	links    map[linkID]*link
+}
+
+type mention struct{ entity, source string }
+
+type documentWrite struct {
+	pointer fact.Pointer
+	element string // empty until created
+}
+
+type passageWrite struct {
+	fact.Passage
+	document *documentWrite
+	sourceID string
+	element  string // empty until created
+	dirty    bool   // kept, with another id or page
+}
+
+func (tx *Tx) newBatch() *Batch {
+	return &Batch{tx: tx, leaving: map[mention]bool{}, entities: map[string]*entity{}, links: map[linkID]*link{}}
+}
+
+// Prepare works out what the changes do to the graph.
+func (tx *Tx) Prepare(changes []Change) (*Batch, error) {
+	b, err := tx.diff(changes, false)
+	if err != nil {
+		return nil, err
+	}
+	return b, b.fold()
+}
+
+// diff compares the changes with the stored passages. With afresh, no stored
+// passage or claim is trusted to be what its id says.
+func (tx *Tx) diff(changes []Change, afresh bool) (*Batch, error) {
+	var ids []string
+	for _, c := range changes {
+		ids = append(ids, c.IDs()...)
+	}
+	stored, err := tx.Documents(ids)
+	if err != nil {
+		return nil, err
+	}
+	passages, err := tx.Passages(slices.Collect(maps.Values(stored)), ClaimsOnly)
+	if err != nil {
+		return nil, err
+	}
+	b := tx.newBatch()
+	for _, c := range changes {
+		if stored[c.Pointer.ID].Generation != c.Expect || c.From != nil && stored[c.From.Pointer.ID].Generation != c.From.Expect {
+			b.Dropped = append(b.Dropped, c.Pointer.ID)
+			continue
+		}
+		old := stored[c.Pointer.ID]
+		if c.From != nil {
+			// The nodes move to the new id, and keep what others attached to them.
+			b.retire(old, passages[old.ID])
+			old = stored[c.From.Pointer.ID]
+			b.documents = append(b.documents, &documentWrite{pointer: c.From.Pointer})
+		}
+		b.replace(old, passages[old.ID], c, afresh)
+	}
+	return b, nil
+}
+
+func (b *Batch) retire(old Document, passages []Passage) {
+	if old.Element != "" {
+		b.oldNodes = append(b.oldNodes, old.Element)
+	}
+	for _, p := range passages {
+		b.removePassage(p)
+	}
+}
+
+func (b *Batch) replace(old Document, stored []Passage, c Change, afresh bool) {
+	document := &documentWrite{pointer: c.Pointer}
+	b.documents = append(b.documents, document)
+	if old.Live() && c.Pointer.Live() {
+		document.element = old.Element
+	} else {
+		b.retire(old, stored)
+		stored = nil
+	}
+	// What follows the document's id in a source id stands for the text.
+	unmatched := make(map[string]Passage, len(stored))
+	for _, p := range stored {
+		text := p.SourceID[len(fact.DocumentOf(p.SourceID)):]
+		if _, twin := unmatched[text]; twin || afresh {
+			b.removePassage(p)
+		} else {
+			unmatched[text] = p
+		}
+	}
+	for i, id := range fact.SourceIDs(c.Pointer.ID, c.Passages) {
+		text := id[len(c.Pointer.ID):]
+		was := unmatched[text]
+		delete(unmatched, text)
+		p := &passageWrite{Passage: c.Passages[i], document: document, sourceID: id, element: was.Element}
+		p.dirty = was.Element != "" && (was.SourceID != id || was.Page != p.Page)
+		b.passages = append(b.passages, p)
+		b.replaceClaims(was, p)
+	}
+	for _, p := range unmatched {
+		b.removePassage(p)
+	}
+}
+
+func (b *Batch) removePassage(p Passage) {
+	b.oldNodes = append(b.oldNodes, p.Element)
+	for _, c := range p.Claims {
+		b.retract(p.SourceID, c)
+	}
+}
+
+func (b *Batch) replaceClaims(was Passage, now *passageWrite) {
+	kept := make([]bool, len(now.Claims))
+	for i, c := range was.Claims {
+		at, found := slices.BinarySearchFunc(now.Claims, c, fact.CompareClaims)
+		if found && !kept[at] && c.Equal(now.Claims[at]) {
+			kept[at] = true
+			if was.SourceID == now.sourceID {
+				continue
+			}
+		} else {
+			b.oldEdges = append(b.oldEdges, was.edges[i])
+		}
+		b.retract(was.SourceID, c)
+	}
+	for i, c := range now.Claims {
+		if !kept[i] || was.SourceID != now.sourceID {
+			b.claim(now.sourceID, c)
+		}
+		if !kept[i] {
+			e := b.entities[c.Entity]
+			e.claims = append(e.claims, claimWrite{now, c})
+		}
+	}
+}

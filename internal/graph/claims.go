@@ -1,0 +1,97 @@
+package graph
+
+import (
+	"encoding/json"
+	"slices"
+	"strings"
+
+	"graphsync/cypher"
+	"graphsync/fact"
+)
+
+// A claim is stored on FROM_SOURCE as name, values (a JSON object), links (a
+// list of "TYPE:uid"), link_values (a JSON object by link) and origin.
+
+func (s *Store) linkName(kind, to string) string { return kind + ":" + s.uid(to) }
+
+func (s *Store) claimProperties(c fact.Claim) Params {
+	p := Params{"name": c.Name}
+	if len(c.Values) > 0 {
+		p["values"] = marshal(c.Values)
+	}
+	if c.Origin != "" {
+		p["origin"] = string(c.Origin)
+	}
+	if len(c.Links) == 0 {
+		return p
+	}
+	links, values := make([]string, len(c.Links)), map[string]fact.Values{}
+	for i, link := range c.Links {
+		links[i] = s.linkName(link.Type, link.To)
+		if len(link.Values) > 0 {
+			values[links[i]] = link.Values
+		}
+	}
+	p["links"] = links
+	if len(values) > 0 {
+		p["link_values"] = marshal(values)
+	}
+	return p
+}
+
+// marshal keeps <, > and & as they are, for those who read claims in Cypher.
+func marshal[T fact.Values | map[string]fact.Values](values T) string {
+	var out strings.Builder
+	encoder := json.NewEncoder(&out)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(values) // values are JSON already
+	return strings.TrimSuffix(out.String(), "\n")
+}
+
+// readClaim reads [name, values, links, link_values] and, if there, origin.
+// What a hand edit made unreadable is left out, for verify to find.
+func (s *Store) readClaim(row Row) fact.Claim {
+	c := fact.Claim{Name: row.Text(0)}
+	if values := row.Text(1); values != "" {
+		_ = json.Unmarshal([]byte(values), &c.Values)
+	}
+	var linkValues map[string]fact.Values
+	if values := row.Text(3); values != "" {
+		_ = json.Unmarshal([]byte(values), &linkValues)
+	}
+	for _, name := range row.Texts(2) {
+		if kind, uid, _ := strings.Cut(name, ":"); fact.SafeName(kind) && s.entityID(uid) != "" {
+			c.Links = append(c.Links, fact.Link{Type: kind, To: s.entityID(uid), Values: linkValues[name]})
+		}
+	}
+	slices.SortFunc(c.Links, fact.CompareLinks)
+	if len(row) > 4 {
+		c.Origin = fact.Origin(row.Text(4))
+	}
+	return c
+}
+
+// typeOf picks an entity's type from its labels, to which others may have
+// added. It is empty if no label fits the entity's id.
+func typeOf(entity, key string, labels []string) string {
+	for _, label := range labels {
+		if label != cypher.EntityLabel && fact.EntityID(label, key) == entity {
+			return label
+		}
+	}
+	return ""
+}
+
+// readMention reads [uid, labels, key] and then a claim.
+func (s *Store) readMention(row Row) fact.Claim {
+	c := fact.Claim{Name: row.Text(3)}
+	if len(row) > 4 {
+		c = s.readClaim(row[3:])
+	}
+	c.Entity, c.Key = s.entityID(row.Text(0)), row.Text(2)
+	c.Label = typeOf(c.Entity, c.Key, row.Texts(1))
+	if !slices.Contains(row.Texts(1), cypher.EntityLabel) {
+		c.Label = ""
+	}
+	return c
+}

@@ -1,0 +1,49 @@
+package graph
+
+import (
+	"cmp"
+	"iter"
+	"maps"
+
+	"graphsync/fact"
+)
+
+// Delta is what a batch does to one entity or relationship.
+type Delta struct {
+	// ID tells it from every other entity and relationship of the collection.
+	ID           string
+	Relationship bool
+	// Subject reads `Person "Ada"` or `Person "Ada" WORKS_AT Company "Norvane"`.
+	Subject func() string
+	// Before and After are nil where it does not exist.
+	Before, After fact.Values
+}
+
+// Deltas yields the entities and relationships that come, go or change a value.
+func (b *Batch) Deltas() iter.Seq[Delta] {
+	return func(yield func(Delta) bool) {
+		for _, e := range b.entities {
+			if e.differs() && !yield(Delta{e.id, false, func() string { return b.describe(e) }, e.before, e.after}) {
+				return
+			}
+		}
+		for _, l := range b.links {
+			if l.differs() && !yield(Delta{l.from + l.kind + l.to, true, func() string { return b.describeLink(l) }, l.before, l.after}) {
+				return
+			}
+		}
+	}
+}
+
+func (v *ballot) differs() bool {
+	return (v.before == nil) != (v.after == nil) || !maps.Equal(v.before, v.after)
+}
+
+func (b *Batch) describeLink(l *link) string {
+	return b.describe(b.entities[l.from]) + " " + l.kind + " " + b.describe(b.entities[l.to])
+}
+
+func (b *Batch) describe(e *entity) string {
+	name := b.tx.State.Folding.NameProperty
+	return fact.Describe(cmp.Or(e.label, "entity"), cmp.Or(e.before[name].Text(), e.after[name].Text(), e.key))
+}

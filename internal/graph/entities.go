@@ -1,0 +1,164 @@
+package graph
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"graphsync/cypher"
+	"graphsync/fact"
+)
+
+// Named is an entity as a list of them gives it.
+type Named struct {
+	ID, Label, Key, Title string
+	Claims                int
+
+	element string
+}
+
+// Entity is all that the graph holds of one entity.
+type Entity struct {
+	ID, Label, Key string
+	// Values holds every property but our bookkeeping, so others' too.
+	Values        fact.Values
+	Claims        []Cited
+	Relationships []Relationship
+
+	element, collection, tally string
+}
+
+// Cited is a claim with its passage. Those of an entity are in order of source id.
+type Cited struct {
+	fact.Claim
+	SourceID string
+	Page     int
+}
+
+// Relationship is an outgoing relationship of ours.
+type Relationship struct {
+	fact.Link
+	Claims int
+
+	element, tally string
+}
+
+// EntityPage lists the next entities, as many as can be read whole in bounded
+// memory. An empty page is the end.
+func (tx *Tx) EntityPage(after Cursor) ([]Named, Cursor, error) {
+	const pageEntities, pageClaims = 2000, 20000
+	list, err := tx.List(cypher.PageEntities(), tx.store.pageOf(after, pageEntities))
+	var page []Named
+	claims := 0
+	for _, row := range list.Rows() {
+		page, after = append(page, tx.store.readNamed(row)), Cursor(row.Text(0))
+		if claims += row.Int(4); claims >= pageClaims {
+			break
+		}
+	}
+	return page, after, err
+}
+
+func (s *Store) readNamed(row Row) Named {
+	id := s.entityID(row.Text(0))
+	return Named{ID: id, Label: typeOf(id, row.Text(2), row.Texts(1)), Key: row.Text(2), Title: row.Text(3), Claims: row.Int(4), element: row.Text(5)}
+}
+
+// IDsOf returns the ids of a list of entities.
+func IDsOf(entities []Named) []string {
+	ids := make([]string, len(entities))
+	for i, e := range entities {
+		ids[i] = e.ID
+	}
+	return ids
+}
+
+// Entities reads those of ids that exist, with all their claims.
+func (tx *Tx) Entities(ids []string) ([]Entity, error) {
+	uids := make([]string, len(ids))
+	for i, id := range ids {
+		uids[i] = tx.store.uid(id)
+	}
+	var entities []Entity
+	err := tx.Each(cypher.WholeEntities(), Params{"uids": uids}, func(record Row) error {
+		entities = append(entities, tx.store.readEntity(record.Row(0)))
+		return nil
+	})
+	return entities, err
+}
+
+func (s *Store) readEntity(row Row) Entity {
+	p := row.Map(2)
+	e := Entity{
+		ID: s.entityID(as[string](p["uid"])), Key: as[string](p["key"]), Values: valuesOf(p, bookkeeping),
+		element: row.Text(0), collection: as[string](p["collection"]), tally: as[string](p["_winners"]),
+	}
+	e.Label = typeOf(e.ID, e.Key, row.Texts(1))
+	for _, c := range row.Row(3).Rows() {
+		e.Claims = append(e.Claims, Cited{Claim: s.readClaim(c[2:]), SourceID: c.Text(0), Page: c.Int(1)})
+	}
+	slices.SortFunc(e.Claims, func(a, b Cited) int { return strings.Compare(a.SourceID, b.SourceID) })
+	for _, r := range row.Row(4).Rows() {
+		p := r.Map(3)
+		values := valuesOf(p, func(property string) bool { return property == "_claims" || property == "_winners" })
+		e.Relationships = append(e.Relationships, Relationship{
+			Link:   fact.Link{Type: r.Text(1), To: s.entityID(r.Text(2)), Values: values},
+			Claims: int(as[int64](p["_claims"])), element: r.Text(0), tally: as[string](p["_winners"]),
+		})
+	}
+	slices.SortFunc(e.Relationships, func(a, b Relationship) int {
+		return cmp.Or(fact.CompareLinks(a.Link, b.Link), strings.Compare(a.element, b.element))
+	})
+	return e
+}
+
+func valuesOf(properties Params, skip func(string) bool) fact.Values {
+	values := make(fact.Values, len(properties))
+	for property, value := range properties {
+		if !skip(property) {
+			values[property] = fact.ValueOf(value)
+		}
+	}
+	return values
+}
+
+// Own returns the entity's values without those that others wrote.
+func (e Entity) Own(folding fact.Folding) fact.Values { return own(e.Values, e.tally, folding) }
+
+// Own returns the relationship's values without those that others wrote.
+func (r Relationship) Own(folding fact.Folding) fact.Values { return own(r.Values, r.tally, folding) }
+
+func own(all fact.Values, tally string, folding fact.Folding) fact.Values {
+	values := fact.Values{}
+	for property := range folding.Tally(tally).Values() {
+		if all[property] != "" {
+			values[property] = all[property]
+		}
+	}
+	return values
+}
+
+// Identities returns the type and key of those of ids that exist.
+func (tx *Tx) Identities(ids []string) (map[string]Named, error) {
+	uids := make([]string, len(ids))
+	for i, id := range ids {
+		uids[i] = tx.store.uid(id)
+	}
+	list, err := listOver(tx, cypher.NameEntities(), "uids", uids)
+	named := make(map[string]Named, len(list))
+	for _, row := range list.Rows() {
+		e := tx.store.readNamed(row)
+		named[e.ID] = e
+	}
+	return named, err
+}
+
+// Quotes returns the text of some passages that claim the entity, by source id.
+func (tx *Tx) Quotes(e Entity, sources []string) (map[string]string, error) {
+	list, err := tx.List(cypher.ClaimingPassages(), Params{"element": e.element, "sources": sources, "text": tx.store.textProperty()})
+	quotes := make(map[string]string, len(list))
+	for _, row := range list.Rows() {
+		quotes[row.Text(0)] = row.Text(1)
+	}
+	return quotes, err
+}

@@ -1,0 +1,262 @@
+package graph
+
+import (
+	"maps"
+	"slices"
+
+	"graphsync/cypher"
+	"graphsync/fact"
+)
+
+// rescanClaims is how many claims a rescan asks for first.
+const rescanClaims = 64
+
+// ballot is the folded state of an entity or a relationship, with the votes
+// that a batch takes from it and gives to it.
+type ballot struct {
+	element string // empty if the graph lacks it
+	stored  string // its tally as the graph has it
+	tally   fact.Tally
+
+	retracted []string // source ids
+	cast      []cast
+	// before and after are nil where it does not exist.
+	before, after fact.Values
+}
+
+type cast struct {
+	source string
+	values fact.Values
+}
+
+type entity struct {
+	ballot
+	id, label, key string
+	// document is one whose change retracts a claim on the entity.
+	document string
+	claims   []claimWrite
+	// An audit can find an entity mislaid, with a wrong collection, and reads
+	// bystanders only as the ends of relationships.
+	mislaid, bystander bool
+}
+
+type claimWrite struct {
+	passage *passageWrite
+	claim   fact.Claim
+}
+
+type linkID struct{ from, kind, to string }
+
+type link struct {
+	ballot
+	linkID
+	claims    int  // as stored
+	recounted bool // all its claims are cast, not only the new ones
+}
+
+func (l *link) claimsAfter() int {
+	if l.recounted {
+		return len(l.cast)
+	}
+	return max(0, l.claims-len(l.retracted)) + len(l.cast)
+}
+
+func (b *Batch) entity(id string) *entity {
+	e := b.entities[id]
+	if e == nil {
+		e = &entity{id: id}
+		b.entities[id] = e
+	}
+	return e
+}
+
+func (b *Batch) link(from string, l fact.Link) *link {
+	id := linkID{from, l.Type, l.To}
+	if b.links[id] == nil {
+		b.links[id] = &link{linkID: id}
+		b.entity(l.To)
+	}
+	return b.links[id]
+}
+
+func (b *Batch) retract(source string, c fact.Claim) {
+	if c.Entity == "" {
+		return
+	}
+	e := b.entity(c.Entity)
+	if e.label == "" {
+		e.label, e.key = c.Label, c.Key
+	}
+	e.retracted, e.document = append(e.retracted, source), fact.DocumentOf(source)
+	b.leaving[mention{c.Entity, source}] = true
+	for _, claimed := range c.Links {
+		l := b.link(c.Entity, claimed)
+		l.retracted = append(l.retracted, source)
+	}
+}
+
+func (b *Batch) claim(source string, c fact.Claim) {
+	e := b.entity(c.Entity)
+	e.label, e.key = c.Label, c.Key
+	e.cast = append(e.cast, cast{source, b.tx.State.Folding.Properties(c)})
+	for _, claimed := range c.Links {
+		l := b.link(c.Entity, claimed)
+		l.cast = append(l.cast, cast{source, claimed.Values})
+	}
+}
+
+// fold reads the tallies that the batch touches and brings them up to date.
+func (b *Batch) fold() error {
+	if err := b.readEntities(); err != nil {
+		return err
+	}
+	if err := b.readLinks(); err != nil {
+		return err
+	}
+	var stale []rescan
+	for _, e := range b.entities {
+		for _, property := range e.open(b.tx.State.Folding) {
+			stale = append(stale, rescan{entity: e, tally: e.tally, property: property})
+		}
+	}
+	for _, l := range b.links {
+		for _, property := range l.open(b.tx.State.Folding) {
+			stale = append(stale, rescan{entity: b.entities[l.from], link: l, tally: l.tally, property: property})
+		}
+	}
+	if err := b.recount(stale); err != nil {
+		return err
+	}
+	for _, e := range b.entities {
+		// Every claim votes for a name, so an entity with no values has no claims.
+		if e.close(); len(e.after) == 0 {
+			e.after = nil
+		}
+	}
+	for _, l := range b.links {
+		if l.close(); l.claimsAfter() == 0 || b.entities[l.from].after == nil || b.entities[l.to].after == nil {
+			l.after = nil
+		}
+	}
+	return nil
+}
+
+// open takes back the retracted votes and returns the properties left stale.
+func (v *ballot) open(folding fact.Folding) []string {
+	v.tally = folding.Tally(v.stored)
+	if v.element != "" {
+		v.before = v.tally.Values()
+	}
+	for _, source := range v.retracted {
+		v.tally.Retract(source)
+	}
+	return v.tally.Stale()
+}
+
+func (v *ballot) close() {
+	for _, c := range v.cast {
+		v.tally.Add(c.source, c.values)
+	}
+	v.after = v.tally.Values()
+}
+
+func (b *Batch) readEntities() error {
+	uids := make([]string, 0, len(b.entities))
+	for _, id := range slices.Sorted(maps.Keys(b.entities)) {
+		uids = append(uids, b.tx.store.uid(id))
+	}
+	list, err := listOver(b.tx, cypher.ReadEntities(), "uids", uids)
+	for _, row := range list.Rows() {
+		e := b.entities[b.tx.store.entityID(row.Text(0))]
+		e.element, e.stored = row.Text(1), row.Text(2)
+	}
+	return err
+}
+
+// readLinks skips those with an end that is new: the lock proves them new too.
+func (b *Batch) readLinks() error {
+	byType := map[string][]*link{}
+	for _, l := range b.links {
+		if b.entities[l.from].element != "" && b.entities[l.to].element != "" {
+			byType[l.kind] = append(byType[l.kind], l)
+		}
+	}
+	for kind, links := range byType {
+		statement, err := cypher.ReadRelationships(kind)
+		if err != nil {
+			return err
+		}
+		rows := make([]Params, len(links))
+		for i, l := range links {
+			rows[i] = Params{"from": b.entities[l.from].element, "to": b.entities[l.to].element}
+		}
+		list, err := listOver(b.tx, statement, "rows", rows)
+		if err != nil {
+			return err
+		}
+		for i, found := range list.Rows() {
+			if len(found) > 0 {
+				row := found.Row(0)
+				links[i].element, links[i].claims, links[i].stored = row.Text(0), row.Int(1), row.Text(2)
+			}
+		}
+	}
+	return nil
+}
+
+// rescan is a property whose remembered winners have all left.
+type rescan struct {
+	entity   *entity
+	link     *link // nil for the entity's own property
+	tally    fact.Tally
+	property string
+}
+
+// recount reads the leading claims of stale properties, and more of them for as
+// long as those were not enough.
+func (b *Batch) recount(stale []rescan) error {
+	for limit := rescanClaims; len(stale) > 0; limit *= 32 {
+		rows := make([]Params, len(stale))
+		for i, r := range stale {
+			rows[i] = Params{"element": r.entity.element}
+			if r.link != nil {
+				rows[i]["link"] = b.tx.store.linkName(r.link.kind, r.link.to)
+			} else if r.property != b.tx.State.Folding.NameProperty {
+				rows[i]["values"] = string(fact.String(r.property)) + ":"
+			}
+		}
+		list, err := b.tx.List(cypher.LeadingClaims(), Params{"rows": rows, "limit": limit})
+		if err != nil {
+			return err
+		}
+		var again []rescan
+		for i, claims := range list.Rows() {
+			if r := stale[i]; !r.tally.Recount(r.property, b.votes(r, claims), len(claims) < limit) {
+				again = append(again, r)
+			}
+		}
+		stale = again
+	}
+	return nil
+}
+
+func (b *Batch) votes(r rescan, claims Row) []fact.Vote {
+	var votes []fact.Vote
+	for _, row := range claims.Rows() {
+		if b.leaving[mention{r.entity.id, row.Text(0)}] {
+			continue
+		}
+		claim := b.tx.store.readClaim(row[1:])
+		values := b.tx.State.Folding.Properties(claim)
+		if r.link != nil {
+			values = nil
+			if at, ok := slices.BinarySearchFunc(claim.Links, fact.Link{Type: r.link.kind, To: r.link.to}, fact.CompareLinks); ok {
+				values = claim.Links[at].Values
+			}
+		}
+		if value := values[r.property]; value != "" {
+			votes = append(votes, fact.Vote{Source: row.Text(0), Value: value})
+		}
+	}
+	return votes
+}

@@ -1,0 +1,124 @@
+package graph
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"graphsync/cypher"
+	"graphsync/fact"
+)
+
+// Passage is a Source as the graph has it.
+type Passage struct {
+	fact.Passage
+	SourceID string
+	Element  string
+	// Sound is false if the node lost its label or its collection.
+	Sound bool
+	edges []string // the element ids of the claims
+}
+
+// Detail says how much of a passage to read beside its claims.
+type Detail int
+
+// Each level of detail includes the one before.
+const (
+	ClaimsOnly Detail = iota
+	WithText
+	WithVectors
+)
+
+func (s *Store) textProperty() string   { return cypher.Scoped("text", s.settings.Collection) }
+func (s *Store) vectorProperty() string { return cypher.Scoped("embedding", s.settings.Collection) }
+
+// Passages reads the passages of documents, by document id, in order of page
+// and source id.
+func (tx *Tx) Passages(documents []Document, detail Detail) (map[string][]Passage, error) {
+	ids := make(map[string]string, len(documents))
+	elements := make([]string, 0, len(documents))
+	for _, d := range documents {
+		if d.Live() {
+			ids[d.Element], elements = d.ID, append(elements, d.Element)
+		}
+	}
+	passages := make(map[string][]Passage, len(documents))
+	if len(elements) == 0 {
+		return passages, nil
+	}
+	params := Params{"documents": elements, "text": "_none", "vector": "_none"}
+	if detail >= WithText {
+		params["text"] = tx.store.textProperty()
+	}
+	if detail >= WithVectors {
+		params["vector"] = tx.store.vectorProperty()
+	}
+	list, err := tx.List(cypher.ReadPassages(), params)
+	for _, row := range list.Rows() {
+		id := ids[row.Text(0)]
+		passages[id] = append(passages[id], tx.store.readPassage(row))
+	}
+	for _, all := range passages {
+		slices.SortFunc(all, func(a, b Passage) int { return cmp.Or(a.Page-b.Page, strings.Compare(a.SourceID, b.SourceID)) })
+	}
+	return passages, err
+}
+
+func (s *Store) readPassage(row Row) Passage {
+	p := Passage{
+		Element: row.Text(1), SourceID: row.Text(3), Passage: fact.Passage{Page: row.Int(5), Text: row.Text(6)},
+		Sound: slices.Contains(row.Texts(2), "Source") && row.Text(4) == s.settings.Collection,
+	}
+	for _, x := range row.Row(7) {
+		p.Vector = append(p.Vector, float32(as[float64](x)))
+	}
+	claims := row.Row(8)
+	slices.SortFunc(claims, func(a, b any) int { return strings.Compare(Row(as[[]any](a)).Text(1), Row(as[[]any](b)).Text(1)) })
+	for _, claim := range claims.Rows() {
+		p.edges, p.Claims = append(p.edges, claim.Text(0)), append(p.Claims, s.readMention(claim[1:]))
+	}
+	return p
+}
+
+// SetVectors stores the vectors of passages that were read under this lock.
+func (tx *Tx) SetVectors(passages []Passage) error {
+	var rows []Params
+	for _, p := range passages {
+		if p.Vector != nil {
+			rows = append(rows, Params{"element": p.Element, "vector": p.Vector})
+		}
+	}
+	if len(rows) == 0 {
+		return nil
+	}
+	return tx.Exec(cypher.SetVectors(), Params{"rows": rows, "property": tx.store.vectorProperty()})
+}
+
+// ClearVectors removes the vectors of passages that were read under this lock.
+func (tx *Tx) ClearVectors(passages []Passage) error {
+	rows := make([]Params, len(passages))
+	for i, p := range passages {
+		rows[i] = Params{"element": p.Element, "properties": Params{tx.store.vectorProperty(): nil}}
+	}
+	_, err := listOver(tx, cypher.UpdateNodes(), "rows", rows)
+	return err
+}
+
+// DocumentsWithPassages reads the next live documents, as many as make a page of
+// bounded size, and their passages. No documents is the end.
+func (tx *Tx) DocumentsWithPassages(after Cursor, detail Detail) ([]Document, map[string][]Passage, Cursor, error) {
+	const pageDocuments, pagePassages = 200, 2000
+	documents, _, err := tx.DocumentPage(false, after, pageDocuments)
+	if err != nil || len(documents) == 0 {
+		return nil, nil, after, err
+	}
+	count := 0
+	for i, d := range documents {
+		if count += d.Passages; count >= pagePassages {
+			documents = documents[:i+1]
+			break
+		}
+	}
+	passages, err := tx.Passages(documents, detail)
+	return documents, passages, documents[len(documents)-1].place, err
+}

@@ -1,0 +1,115 @@
+package graph
+
+import (
+	"context"
+	"fmt"
+
+	"graphsync/cypher"
+	"graphsync/fact"
+)
+
+// Format is the version of the graph's layout that this release writes.
+const Format = 1
+
+// State is the SyncState node.
+type State struct {
+	// Revision changes with every commit that moves a pointer or an entity.
+	Revision fact.Token
+	Shared
+	Indexes IndexNames
+}
+
+// Shared holds the settings that belong to the collection and not to a host.
+type Shared struct {
+	// Version changes whenever the other fields are decided anew.
+	Version    fact.Token
+	Folding    fact.Folding
+	Embedder   string
+	Dimensions int
+
+	// What a change of the above has left to do.
+	Refolding bool
+	Vectors   VectorPass
+}
+
+// VectorPass is how far a change of embedder has come.
+type VectorPass string
+
+// The stages of a change of embedder. The empty stage means done.
+const (
+	Clearing VectorPass = "clearing"
+	Filling  VectorPass = "filling"
+)
+
+// IndexNames are the names that the indexes really have: the usual ones may be taken.
+type IndexNames struct {
+	Keyword, Vector, Entities string
+}
+
+// State reads the collection's state with no lock. An unchanged revision proves
+// only that no commit had ended.
+func (s *Store) State(ctx context.Context) (State, error) {
+	var state State
+	err := s.Peek(ctx, func(tx *Tx) error {
+		err := tx.readState()
+		state = tx.State
+		return err
+	})
+	return state, err
+}
+
+func (tx *Tx) readState() error {
+	var p Params
+	settings := tx.store.settings
+	err := tx.Each(cypher.ReadState(), Params{"collection": settings.Collection}, func(record Row) error {
+		p = record.Map(0)
+		return nil
+	})
+	switch format := as[int64](p["format"]); {
+	case err != nil:
+		return err
+	case p == nil:
+		return fault{ErrNoCollection, fmt.Sprintf("Neo4j at %s has no collection %q: run graph-sync refresh", settings.URI, settings.Collection)}
+	case format > Format:
+		return fmt.Errorf("collection %q has graph format %d, and this graph-sync reads up to %d: upgrade graph-sync", settings.Collection, format, Format)
+	}
+	tx.State = State{
+		Revision: fact.Token(as[string](p["revision"])),
+		Shared: Shared{
+			Version:    fact.Token(as[string](p["settings"])),
+			Folding:    fact.Folding{NameProperty: as[string](p["name_property"]), Join: texts(p["join"])},
+			Embedder:   as[string](p["embedder"]),
+			Dimensions: int(as[int64](p["dimensions"])),
+			Refolding:  as[bool](p["refolding"]),
+			Vectors:    VectorPass(as[string](p["vectors"])),
+		},
+		Indexes: IndexNames{as[string](p["keyword_index"]), as[string](p["vector_index"]), as[string](p["entity_index"])},
+	}
+	return nil
+}
+
+func (s State) properties() Params {
+	return Params{
+		"format": Format, "revision": string(s.Revision), "settings": string(s.Version),
+		"name_property": s.Folding.NameProperty, "join": listOrNull(s.Folding.Join),
+		"embedder": orNull(s.Embedder), "dimensions": orNull(s.Dimensions),
+		"refolding": orNull(s.Refolding), "vectors": orNull(string(s.Vectors)),
+		"keyword_index": s.Indexes.Keyword, "vector_index": orNull(s.Indexes.Vector), "entity_index": s.Indexes.Entities,
+	}
+}
+
+// SaveState writes tx.State back.
+func (tx *Tx) SaveState() error {
+	return tx.Exec(cypher.WriteState(), Params{"collection": tx.store.settings.Collection, "properties": tx.State.properties()})
+}
+
+// Create makes the collection and its indexes, unless another host just did.
+// The state comes last, so a collection that has one has its indexes.
+func (s *Store) Create(ctx context.Context, state State) (err error) {
+	if state.Indexes, err = s.EnsureIndexes(ctx, state.Dimensions); err != nil {
+		return err
+	}
+	return s.transact(ctx, true, func(tx *Tx) error {
+		return tx.Exec(cypher.CreateState(), Params{"collection": s.settings.Collection, "properties": state.properties()})
+	})
+}

@@ -1,0 +1,177 @@
+package graph
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"time"
+
+	"github.com/neo4j/neo4j-go-driver/v5/neo4j"
+
+	"graphsync/cypher"
+)
+
+const (
+	// goodbyeTimeout bounds clean-up, so that an interrupted run ends promptly.
+	// The server rolls back what a closed connection left open.
+	goodbyeTimeout = 400 * time.Millisecond
+	firstBackOff   = 100 * time.Millisecond
+	maxTries       = 6
+)
+
+// Params are a statement's parameters, in the driver's types.
+type Params = map[string]any
+
+// Tx is an open transaction. Its methods use the deadline it began with.
+type Tx struct {
+	// State is the collection's state, read under the lock.
+	State State
+
+	store    *Store
+	inner    neo4j.ExplicitTransaction
+	caller   context.Context //nolint:containedctx // a transaction lives within one call
+	deadline context.Context //nolint:containedctx // as above
+}
+
+// Write runs work under the collection's lock and commits. After a temporary
+// fault before the commit, work runs again from the start. A fault of the commit
+// itself is ErrUnknownOutcome and is never retried here.
+func (s *Store) Write(ctx context.Context, work func(*Tx) error) error {
+	return s.transact(ctx, true, locked(work))
+}
+
+// Read runs work under the collection's lock and rolls back. Neo4j has no
+// snapshot reads: without the lock a reader can see half a commit.
+func (s *Store) Read(ctx context.Context, work func(*Tx) error) error {
+	return s.transact(ctx, false, locked(work))
+}
+
+// Peek runs work with no lock and rolls back. It is for nodes that are not ours.
+func (s *Store) Peek(ctx context.Context, work func(*Tx) error) error {
+	return s.transact(ctx, false, work)
+}
+
+func locked(work func(*Tx) error) func(*Tx) error {
+	return func(tx *Tx) error {
+		if err := tx.Exec(cypher.Lock(), Params{"collection": tx.store.settings.Collection}); err != nil {
+			return err
+		}
+		if err := tx.readState(); err != nil {
+			return err
+		}
+		return work(tx)
+	}
+}
+
+// transact does its own retries: the driver's wait too long, and repeat memory
+// errors that cannot succeed.
+func (s *Store) transact(ctx context.Context, commit bool, work func(*Tx) error) error {
+	for try := 1; ; try++ {
+		err := s.attempt(ctx, commit, work)
+		if !errors.Is(err, errTransient) || errors.Is(err, ErrUnknownOutcome) || try == maxTries {
+			return err
+		}
+		wait := firstBackOff << (try - 1)
+		select {
+		case <-ctx.Done():
+			return context.Cause(ctx)
+		case <-time.After(wait/2 + rand.N(wait)): //nolint:gosec // jitter
+		}
+	}
+}
+
+func (s *Store) attempt(ctx context.Context, commit bool, work func(*Tx) error) error {
+	// The server's own time-out comes first, since its error is the clearer.
+	deadline, cancel := context.WithTimeout(ctx, s.settings.Timeout+connectTimeout)
+	defer cancel()
+	session := s.driver.NewSession(deadline, neo4j.SessionConfig{DatabaseName: s.settings.Database, BookmarkManager: s.bookmarks})
+	defer func() {
+		goodbye, cancel := context.WithTimeout(context.WithoutCancel(ctx), goodbyeTimeout)
+		defer cancel()
+		_ = session.Close(goodbye) // rolls back; see goodbyeTimeout
+	}()
+	inner, err := session.BeginTransaction(deadline, neo4j.WithTxTimeout(s.settings.Timeout))
+	if err != nil {
+		return s.explain(ctx, "begin a transaction", err)
+	}
+	if err := work(&Tx{store: s, inner: inner, caller: ctx, deadline: deadline}); err != nil || !commit {
+		return err
+	}
+	if err := inner.Commit(deadline); err != nil {
+		return fmt.Errorf("%w: %w", ErrUnknownOutcome, s.explain(ctx, "commit", err))
+	}
+	return nil
+}
+
+// Each passes the records of a statement to visit as they arrive.
+func (tx *Tx) Each(statement cypher.Statement, params Params, visit func(Row) error) error {
+	// The prefix keeps one meaning where the server's default language is newer.
+	result, err := tx.inner.Run(tx.deadline, "CYPHER 5 "+statement.Text, params)
+	for err == nil && result.Next(tx.deadline) {
+		if err := visit(result.Record().Values); err != nil {
+			return err
+		}
+	}
+	if err == nil {
+		err = result.Err()
+	}
+	if err != nil {
+		return tx.store.explain(tx.caller, statement.Name, err)
+	}
+	return nil
+}
+
+// Exec runs a statement for its effect.
+func (tx *Tx) Exec(statement cypher.Statement, params Params) error {
+	return tx.Each(statement, params, func(Row) error { return nil })
+}
+
+// List runs a statement that returns one list.
+func (tx *Tx) List(statement cypher.Statement, params Params) (Row, error) {
+	var list Row
+	err := tx.Each(statement, params, func(record Row) error {
+		list = record.Row(0)
+		return nil
+	})
+	return list, err
+}
+
+// listOver runs a statement with items as the named parameter, unless there are none.
+func listOver[T string | Params](tx *Tx, statement cypher.Statement, name string, items []T) (Row, error) {
+	if len(items) == 0 {
+		return nil, nil
+	}
+	return tx.List(statement, Params{name: items})
+}
+
+// Pager runs one step of a long read under the lock.
+type Pager func(step func(*Tx) error) error
+
+var errMoved = errors.New("the collection changed during the read")
+
+// Consistently runs read, whose steps together see one revision. Writers get
+// their turn between steps; if they take it, read starts again, and the last
+// try keeps the lock throughout.
+func (s *Store) Consistently(ctx context.Context, read func(Pager) error) error {
+	for range 2 {
+		var first *State
+		err := read(func(step func(*Tx) error) error {
+			return s.Read(ctx, func(tx *Tx) error {
+				if first == nil {
+					first = &tx.State
+				}
+				if tx.State.Revision != first.Revision {
+					return errMoved
+				}
+				return step(tx)
+			})
+		})
+		if !errors.Is(err, errMoved) {
+			return err
+		}
+	}
+	return s.Read(ctx, func(tx *Tx) error {
+		return read(func(step func(*Tx) error) error { return step(tx) })
+	})
+}
