@@ -1,0 +1,145 @@
+package manifest
+
+import (
+	"time"
+
+	"graphsync/fact"
+)
+
+// Document is a row of the ledger.
+type Document struct {
+	ID string `json:"id"`
+	// Seen is the latest version that upstream had. It is zero once upstream
+	// is known to have none.
+	Seen Version `json:"seen,omitzero"`
+	// Published is the receipt: the newest generation known to have committed.
+	Published fact.Pointer `json:"published,omitzero"`
+	// Tip is the generation that the graph has, which a change must expect. It
+	// differs from the receipt's when the graph was emptied or restored.
+	Tip fact.Token `json:"tip,omitempty"`
+	// Pending is a generation whose commit has begun and has no known outcome.
+	Pending fact.Token `json:"pending,omitempty"`
+	// Decision is the newest that this folder knows, which the graph may lack.
+	Decision fact.Decision `json:"decision,omitzero"`
+
+	Failure  Failure `json:"failure,omitzero"`
+	Hold     Hold    `json:"hold,omitzero"`
+	Conflict bool    `json:"conflict,omitempty"`
+}
+
+// Version is one state of a document upstream.
+type Version struct {
+	URI    string      `json:"uri"`
+	Format fact.Format `json:"format"`
+	Stamp  string      `json:"stamp,omitempty"`
+	Memo   string      `json:"memo,omitempty"`
+	// SHA256 is empty if the bytes could not be read.
+	SHA256 string `json:"sha256,omitempty"`
+	Size   int64  `json:"size,omitempty"`
+	// Blank says that the bytes are only white space.
+	Blank bool `json:"blank,omitempty"`
+}
+
+// Failure is why a document could not be prepared.
+type Failure struct {
+	Error string    `json:"error"`
+	Since time.Time `json:"since"`
+	// Work identifies the bytes and the recipe that the attempts were spent on.
+	Work     string `json:"work,omitempty"`
+	Attempts int    `json:"attempts,omitempty"`
+	Parked   bool   `json:"parked,omitempty"`
+}
+
+// Hold is a deletion that waits for the operator.
+type Hold struct {
+	Kind  HoldKind  `json:"kind"`
+	Since time.Time `json:"since"`
+	// Work identifies the bytes and the recipe that gave no facts.
+	Work string `json:"work,omitempty"`
+}
+
+// HoldKind says what would take a held document's facts away.
+type HoldKind string
+
+// The kinds of hold.
+const (
+	Missing   HoldKind = "no longer upstream"
+	Dropped   HoldKind = "its source left the settings"
+	Walled    HoldKind = "behind a sign-in"
+	Emptied   HoldKind = "emptied"
+	Collapsed HoldKind = "collapsed to little or to the same text as others"
+	Factless  HoldKind = "the extractor finds no facts in it"
+)
+
+// State is a document's place in the ledger.
+type State string
+
+// The states of a document.
+const (
+	Pending   State = "pending"
+	Processed State = "processed"
+	Failed    State = "failed"
+	Parked    State = "parked"
+	Ambiguous State = "ambiguous"
+	Conflict  State = "conflict"
+	Held      State = "held"
+	// Excluded documents were deleted by an operator.
+	Excluded State = "excluded"
+	// Gone rows are only tombstones.
+	Gone State = "gone"
+)
+
+// State is derived, so new bytes can never inherit the old version's.
+func (d Document) State() State {
+	switch {
+	case d.Pending != "":
+		return Ambiguous
+	case d.Decision.Excludes():
+		return Excluded
+	case d.Hold.Kind != "":
+		return Held
+	case d.Conflict:
+		return Conflict
+	case d.Failure.Parked:
+		return Parked
+	case d.Failure.Error != "":
+		return Failed
+	case !d.Published.Live() && d.Seen == Version{}:
+		return Gone
+	case !d.Published.Live(), d.Behind():
+		return Pending
+	case d.Seen != Version{} && d.Seen.SHA256 != d.Published.SHA256 && d.Decision.Verdict != fact.Restored:
+		return Pending
+	}
+	return Processed
+}
+
+// Behind reports whether the graph has lost the document's receipt.
+func (d Document) Behind() bool { return d.Tip != d.Published.Generation }
+
+// Entry returns the document as its upstream last listed it.
+func (d Document) Entry() fact.Entry {
+	_, path := fact.SplitID(d.ID)
+	return fact.Entry{Path: path, URI: d.Seen.URI, Format: d.Seen.Format, Stamp: d.Seen.Stamp, Memo: d.Seen.Memo}
+}
+
+// Proof sums up all that would make a listed document need work. Where it
+// equals the ledger's, the row need not even be read.
+func Proof(listed fact.Entry, recipe string) string {
+	return fact.Fingerprint(listed.URI, string(listed.Format), listed.Stamp, listed.Memo, recipe)
+}
+
+// ProofOfAbsence is the proof of a row that needs nothing while upstream lacks it.
+const ProofOfAbsence = "gone"
+
+func (d Document) proof() string {
+	switch state := d.State(); {
+	case d.Behind() || d.Decision != d.Published.Decision || d.Decision.Verdict != "":
+		return ""
+	case state == Gone:
+		return ProofOfAbsence
+	case state == Processed && d.Seen.Stamp != "" && d.Seen.URI == d.Published.URI && !d.Published.Adopted:
+		return Proof(d.Entry(), d.Published.Recipe)
+	}
+	return ""
+}

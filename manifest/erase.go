@@ -1,0 +1,55 @@
+package manifest
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"time"
+)
+
+// Forget drops a document's archived versions and what was salvaged on its account.
+func (l *Ledger) Forget(id string) error {
+	return l.exec(`DELETE FROM archive WHERE document = ?; DELETE FROM salvage WHERE document = ?`, id, id)
+}
+
+// Erase leaves in the folder only what its live and archived documents say now.
+// It sweeps all else, however young, because text cannot be traced through every
+// earlier version, failed attempt and former name of a purged document. Then it
+// rewrites the databases, so that no free page or journal keeps a copy.
+func (s *Store) Erase(ctx context.Context) error {
+	// A service's error can quote the passage that it failed on.
+	err := s.ledger.exec(`
+		UPDATE events SET reason = 'the error was erased by a purge' WHERE action = 'failed';
+		UPDATE runs SET error = 'the error was erased by a purge' WHERE error != ''`)
+	if err != nil {
+		return err
+	}
+	garbage, err := s.Mark(ctx, Retention{Work: time.Unix(0, 1<<63-1), AnyRecipe: true})
+	if err != nil {
+		return err
+	}
+	if err := garbage.Sweep(ctx); err != nil {
+		return err
+	}
+	for _, db := range []*database{s.ledger, garbage.cache} {
+		if err := os.Remove(db.path + setAsideSuffix); err != nil && !errors.Is(err, os.ErrNotExist) {
+			return fileError(db.path, err)
+		}
+		if err := db.rewrite(ctx); err != nil {
+			return err
+		}
+	}
+	return fileError(s.dir, os.RemoveAll(filepath.Join(s.dir, scratchFolder)))
+}
+
+func (db *database) rewrite(ctx context.Context) error {
+	if _, err := db.pool.ExecContext(ctx, `VACUUM`); err != nil {
+		return fileError(db.path, err)
+	}
+	var busy, frames, moved int
+	if _, err := db.get([]any{&busy, &frames, &moved}, `PRAGMA wal_checkpoint(TRUNCATE)`); err != nil || busy == 0 {
+		return err
+	}
+	return fileError(db.path, errors.New("another process is reading it, so its journal cannot be emptied: close that program and run the purge again"))
+}

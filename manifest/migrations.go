@@ -1,0 +1,60 @@
+package manifest
+
+// A file's format is the number of steps it has had. Add steps; never edit one.
+
+func ledgerMigrations() []string {
+	return []string{`
+		CREATE TABLE notes (name TEXT PRIMARY KEY, value TEXT NOT NULL) STRICT;
+
+		CREATE TABLE sources (name TEXT PRIMARY KEY, record TEXT NOT NULL) STRICT;
+
+		-- The record is a Document. The other columns repeat what is searched for.
+		CREATE TABLE documents (
+			id TEXT PRIMARY KEY, state TEXT NOT NULL, proof TEXT NOT NULL,
+			held INTEGER NOT NULL, linked INTEGER NOT NULL,
+			generation TEXT NOT NULL, snapshot TEXT NOT NULL, record TEXT NOT NULL
+		) STRICT;
+		CREATE INDEX documents_proof ON documents (id, proof);
+		CREATE INDEX documents_linked ON documents (id) WHERE linked;
+		CREATE INDEX documents_ambiguous ON documents (id) WHERE state = 'ambiguous';
+
+		CREATE TABLE generations (
+			token TEXT PRIMARY KEY, created INTEGER NOT NULL, snapshot TEXT NOT NULL,
+			fingerprints TEXT NOT NULL, inputs TEXT NOT NULL, digest TEXT NOT NULL, data BLOB NOT NULL
+		) STRICT;
+
+		CREATE TABLE archive (
+			generation TEXT PRIMARY KEY, document TEXT NOT NULL, run INTEGER NOT NULL, at INTEGER NOT NULL,
+			snapshot TEXT NOT NULL, record TEXT NOT NULL
+		) STRICT;
+		CREATE INDEX archive_document ON archive (document);
+
+		CREATE TABLE salvage (
+			kind TEXT NOT NULL, subject TEXT NOT NULL, document TEXT NOT NULL,
+			run INTEGER NOT NULL, at INTEGER NOT NULL, record TEXT NOT NULL,
+			PRIMARY KEY (kind, subject, run)
+		) STRICT;
+
+		CREATE TABLE runs (
+			id INTEGER PRIMARY KEY AUTOINCREMENT, command TEXT NOT NULL, who TEXT NOT NULL,
+			started INTEGER NOT NULL, finished INTEGER NOT NULL DEFAULT 0,
+			outcome TEXT NOT NULL DEFAULT '', error TEXT NOT NULL DEFAULT '', summary TEXT NOT NULL DEFAULT '{}'
+		) STRICT;
+
+		CREATE TABLE events (
+			run INTEGER NOT NULL, at INTEGER NOT NULL, document TEXT NOT NULL, action TEXT NOT NULL,
+			reason TEXT NOT NULL, before TEXT NOT NULL, after TEXT NOT NULL
+		) STRICT;
+		CREATE INDEX events_run ON events (run);
+		CREATE INDEX events_document ON events (document);
+	`}
+}
+
+func checkpointMigrations() []string {
+	return []string{`
+		CREATE TABLE checkpoints (
+			key TEXT PRIMARY KEY, stage TEXT NOT NULL, input TEXT NOT NULL, fingerprint TEXT NOT NULL,
+			created INTEGER NOT NULL, parts TEXT NOT NULL, digest TEXT NOT NULL, data BLOB NOT NULL
+		) STRICT;
+	`}
+}

@@ -1,0 +1,70 @@
+package manifest
+
+import (
+	"encoding/json"
+	"fmt"
+	"time"
+)
+
+// Note names a single value that the ledger keeps.
+type Note string
+
+// The notes.
+const (
+	// Revision is the graph's revision that the ledger's pointers agree with.
+	Revision Note = "revision"
+	// Settings is the version of the collection's settings that this host last had.
+	Settings Note = "settings"
+	// Accepted is the extractor whose cost the operator agreed to.
+	Accepted Note = "accepted"
+	// Confirming is the digest of a deletion that was begun and not finished.
+	Confirming Note = "confirming"
+	// Scrub is set while a purge has yet to erase what the folder holds.
+	Scrub Note = "scrub"
+)
+
+// Note returns a note, or "".
+func (s *Store) Note(name Note) (string, error) {
+	var value string
+	_, err := s.ledger.get([]any{&value}, `SELECT value FROM notes WHERE name = ?`, string(name))
+	return value, err
+}
+
+// SetNote replaces a note.
+func (l *Ledger) SetNote(name Note, value string) error {
+	return l.exec(`INSERT OR REPLACE INTO notes VALUES (?, ?)`, string(name), value)
+}
+
+// Source is a source that this state folder has had, and so may delete from.
+type Source struct {
+	Name string `json:"name"`
+	// LastGood is the end of the last refresh that listed it whole and held nothing.
+	LastGood time.Time `json:"last_good,omitzero"`
+	Gaps     []Gap     `json:"gaps,omitempty"`
+}
+
+// Gap is a part of a source that the last refresh could not see.
+type Gap struct {
+	Path   string    `json:"path"`
+	Reason string    `json:"reason"`
+	Since  time.Time `json:"since"`
+}
+
+// Sources returns the sources that this folder has had, by name.
+func (s *Store) Sources() (map[string]Source, error) {
+	all, err := collect(s.ledger, scanRecord[Source], `SELECT record FROM sources`)
+	sources := make(map[string]Source, len(all))
+	for _, source := range all {
+		sources[source.Name] = source
+	}
+	return sources, err
+}
+
+// SaveSource writes a source's record.
+func (l *Ledger) SaveSource(source Source) error {
+	record, err := json.Marshal(source)
+	if err != nil {
+		return fmt.Errorf("record source %q: %w", source.Name, err)
+	}
+	return l.exec(`INSERT OR REPLACE INTO sources VALUES (?, ?)`, source.Name, string(record))
+}

@@ -1,0 +1,63 @@
+package manifest
+
+import (
+	"crypto/rand"
+	"encoding/hex"
+	"errors"
+	"os"
+	"path/filepath"
+
+	"graphsync/fact"
+)
+
+// Snapshots are files named by the digest of their bytes. They are not synced to
+// disk: one that a power cut damaged is a miss, and upstream is read again.
+
+func (s *Store) snapshotPath(folder, digest string) string {
+	// The digest may come from the graph, which anyone can edit.
+	if _, err := hex.DecodeString(digest); err != nil || digest == "" {
+		digest = "none"
+	}
+	return filepath.Join(s.dir, folder, digest[:2], digest)
+}
+
+// Stage stores the bytes whose digest is given.
+func (s *Store) Stage(digest string, data []byte) error {
+	path := s.snapshotPath(stagingFolder, digest)
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return fileError(path, err)
+	}
+	partial := path + "." + rand.Text()
+	err := os.WriteFile(partial, data, 0o600)
+	if err == nil {
+		err = os.Rename(partial, path)
+	}
+	if err != nil {
+		_ = os.Remove(partial) // or else gc does
+	}
+	return fileError(path, err)
+}
+
+// Snapshot returns staged or archived bytes, and false if no sound copy is left.
+func (s *Store) Snapshot(digest string) ([]byte, bool) {
+	for _, folder := range []string{stagingFolder, archiveFolder} {
+		if data, err := os.ReadFile(s.snapshotPath(folder, digest)); err == nil && fact.Digest(data) == digest {
+			return data, true
+		}
+	}
+	return nil, false
+}
+
+// ArchiveSnapshot moves staged bytes to the archive, where a copy of the
+// document that is still live finds them just as well.
+func (s *Store) ArchiveSnapshot(digest string) error {
+	path := s.snapshotPath(archiveFolder, digest)
+	err := os.MkdirAll(filepath.Dir(path), 0o700)
+	if err == nil {
+		err = os.Rename(s.snapshotPath(stagingFolder, digest), path)
+	}
+	if errors.Is(err, os.ErrNotExist) {
+		return nil
+	}
+	return fileError(path, err)
+}

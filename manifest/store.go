@@ -1,0 +1,92 @@
+// Package manifest is the state folder: the ledger of documents and runs, the
+// checkpoints, the staged snapshots and the archive.
+//
+// The graph is the truth about what is published. Everything here is a record
+// of work or a cache, and each piece is checked when it is read. The package
+// serves package sync, which is the way for programs to use a state folder.
+package manifest
+
+import (
+	"database/sql"
+	"errors"
+	"os"
+	"path/filepath"
+	"sync"
+)
+
+const (
+	ledgerFile      = "manifest.db"
+	checkpointsFile = "checkpoints.db"
+	stagingFolder   = "staging"
+	archiveFolder   = "archive"
+	scratchFolder   = "scratch"
+)
+
+// Store is an open state folder. It is safe for concurrent use. Any number of
+// processes may read it; only the one that holds the Lock may write.
+type Store struct {
+	dir    string
+	ledger *database
+
+	// A run with nothing to do never opens the checkpoints.
+	opening     sync.Mutex
+	checkpoints *database
+}
+
+// Open opens the state folder, making or migrating it as needed.
+func Open(dir string) (*Store, error) {
+	if err := makeFolder(dir); err != nil {
+		return nil, err
+	}
+	ledger, err := openDatabase(filepath.Join(dir, ledgerFile), ledgerMigrations())
+	if err != nil {
+		return nil, err
+	}
+	return &Store{dir: dir, ledger: ledger}, nil
+}
+
+// Exists reports whether some run has used the folder.
+func Exists(dir string) bool {
+	_, err := os.Stat(filepath.Join(dir, ledgerFile))
+	return err == nil
+}
+
+// makeFolder keeps the documents' text from other users and from version control.
+func makeFolder(dir string) error {
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return fileError(dir, err)
+	}
+	ignore := filepath.Join(dir, ".gitignore")
+	if _, err := os.Stat(ignore); err == nil {
+		return nil
+	}
+	return fileError(ignore, os.WriteFile(ignore, []byte("*\n"), 0o600))
+}
+
+// Close releases the databases.
+func (s *Store) Close() error {
+	err := s.ledger.close()
+	if s.checkpoints != nil {
+		err = errors.Join(err, s.checkpoints.close())
+	}
+	return err
+}
+
+// Scratch returns the folder for files that last no longer than a run.
+func Scratch(dir string) string { return filepath.Join(dir, scratchFolder) }
+
+// Ledger is one transaction on the ledger.
+type Ledger struct {
+	db *database
+	tx *sql.Tx
+}
+
+// Update makes the changes of write together or not at all. Until it returns,
+// no other method of the Store may be called from write.
+func (s *Store) Update(write func(*Ledger) error) error {
+	return s.ledger.transact(func(tx *sql.Tx) error { return write(&Ledger{s.ledger, tx}) })
+}
+
+// Flush makes all updates so far survive a power cut. Without it they survive
+// only the death of the process, which is enough for what the graph can rebuild.
+func (s *Store) Flush() error { return s.ledger.exec(`PRAGMA wal_checkpoint(FULL)`) }

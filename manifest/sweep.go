@@ -1,0 +1,182 @@
+package manifest
+
+import (
+	"context"
+	"database/sql"
+	"encoding/json"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"time"
+)
+
+// Retention says what is old. Only what is old and not needed is swept.
+type Retention struct {
+	// Work covers generations, checkpoints and snapshots; Archive covers
+	// deleted documents and salvage; Runs covers the log.
+	Work, Archive, Runs time.Time
+	// Fingerprints name the stages of today's recipe. Checkpoints under any
+	// other are needed only by the generations made with them.
+	Fingerprints []string
+	// AnyRecipe keeps the checkpoints of needed inputs under all fingerprints.
+	AnyRecipe bool
+}
+
+// Swept counts what was, or would be, removed.
+type Swept struct {
+	Generations int   `json:"generations"`
+	Checkpoints int   `json:"checkpoints"`
+	Snapshots   int   `json:"snapshots"`
+	Archived    int   `json:"archived"`
+	Runs        int   `json:"runs"`
+	Bytes       int64 `json:"bytes"`
+}
+
+// Garbage is what a sweep would remove. Its marks are in temporary tables, so
+// memory stays bounded, and last until the next Mark or Close.
+type Garbage struct {
+	Swept
+	store  *Store
+	cache  *database
+	before time.Time
+	cutoff []any
+}
+
+// The ledger is attached to the checkpoints' connection as "ledger".
+const markNeeded = `
+	DROP TABLE IF EXISTS temp.kept; DROP TABLE IF EXISTS temp.needed; DROP TABLE IF EXISTS temp.recipes;
+	CREATE TEMP TABLE kept (token TEXT PRIMARY KEY) WITHOUT ROWID;
+	CREATE TEMP TABLE needed (input TEXT PRIMARY KEY) WITHOUT ROWID;
+	CREATE TEMP TABLE recipes (fingerprint TEXT PRIMARY KEY) WITHOUT ROWID;
+
+	INSERT OR IGNORE INTO kept
+		SELECT generation FROM ledger.documents
+		UNION ALL SELECT record ->> 'pending' FROM ledger.documents WHERE state = 'ambiguous'
+		UNION ALL SELECT generation FROM ledger.archive WHERE at >= :archive
+		UNION ALL SELECT before FROM ledger.events WHERE at >= :work
+		UNION ALL SELECT token FROM ledger.generations WHERE created >= :work;
+
+	INSERT OR IGNORE INTO recipes
+		SELECT value FROM json_each(:fingerprints) WHERE value IS NOT NULL
+		UNION ALL SELECT value FROM (SELECT DISTINCT fingerprints FROM ledger.generations WHERE token IN kept),
+			json_each('["' || replace(fingerprints, ' ', '","') || '"]');
+
+	INSERT OR IGNORE INTO needed
+		SELECT substr(snapshot, 1, 24) FROM ledger.documents
+		UNION ALL SELECT substr(snapshot, 1, 24) FROM ledger.generations WHERE token IN kept;
+	INSERT OR IGNORE INTO needed
+		SELECT value FROM checkpoints, json_each('["' || replace(parts, ' ', '","') || '"]')
+			WHERE stage = 'parse' AND input IN needed AND (:any_recipe OR fingerprint IN recipes)
+		UNION ALL SELECT value FROM ledger.generations, json_each('["' || replace(inputs, ' ', '","') || '"]')
+			WHERE token IN kept;`
+
+const (
+	oldCheckpoints = `FROM checkpoints WHERE created < :work
+		AND NOT (input IN needed AND (:any_recipe OR stage = 'ocr' OR fingerprint IN recipes))`
+	oldGenerations = `FROM ledger.generations WHERE token NOT IN kept`
+	oldArchive     = `FROM ledger.archive WHERE at < :archive`
+	oldRuns        = `FROM ledger.runs WHERE started < :runs`
+)
+
+// Mark finds the garbage and removes nothing.
+func (s *Store) Mark(ctx context.Context, r Retention) (*Garbage, error) {
+	db, err := s.cache()
+	if err != nil {
+		return nil, err
+	}
+	fingerprints, err := json.Marshal(r.Fingerprints)
+	if err != nil {
+		return nil, err
+	}
+	g := &Garbage{store: s, cache: db, before: r.Work, cutoff: []any{
+		sql.Named("work", nanoseconds(r.Work)), sql.Named("archive", nanoseconds(r.Archive)), sql.Named("runs", nanoseconds(r.Runs)),
+		sql.Named("fingerprints", string(fingerprints)), sql.Named("any_recipe", r.AnyRecipe),
+	}}
+	err = g.attached(ctx, func() error {
+		if _, err := db.pool.ExecContext(ctx, markNeeded, g.cutoff...); err != nil {
+			return err
+		}
+		var checkpointBytes, generationBytes int64
+		err := db.pool.QueryRowContext(ctx, `SELECT * FROM
+			(SELECT count(*), coalesce(sum(length(data)), 0) `+oldCheckpoints+`),
+			(SELECT count(*), coalesce(sum(length(data)), 0) `+oldGenerations+`),
+			(SELECT count(*) `+oldArchive+`), (SELECT count(*) `+oldRuns+`)`, g.cutoff...).
+			Scan(&g.Checkpoints, &checkpointBytes, &g.Generations, &generationBytes, &g.Archived, &g.Runs)
+		g.Bytes = checkpointBytes + generationBytes
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return g, g.eachSnapshot(ctx, func(_ string, size int64) error {
+		g.Snapshots, g.Bytes = g.Snapshots+1, g.Bytes+size
+		return nil
+	})
+}
+
+// Sweep removes the garbage. Records go before what they refer to, so stopping
+// anywhere harms nothing.
+func (g *Garbage) Sweep(ctx context.Context) error {
+	err := g.attached(ctx, func() error {
+		_, err := g.cache.pool.ExecContext(ctx, `
+			DELETE `+oldArchive+`;
+			DELETE FROM ledger.salvage WHERE at < :archive;
+			DELETE FROM ledger.events WHERE run IN (SELECT id `+oldRuns+`);
+			DELETE `+oldRuns+`;
+			DELETE `+oldGenerations+`;
+			DELETE `+oldCheckpoints, g.cutoff...)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	return g.eachSnapshot(ctx, func(path string, _ int64) error { return os.Remove(path) })
+}
+
+func (g *Garbage) attached(ctx context.Context, work func() error) error {
+	if err := g.cache.exec(`ATTACH DATABASE ? AS ledger`, g.store.ledger.path); err != nil {
+		return err
+	}
+	err := errors.Join(work(), g.cache.exec(`DETACH DATABASE ledger`))
+	if ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
+	return fileError(g.store.dir, err)
+}
+
+// eachSnapshot visits the old files that nothing needs, half-written ones too.
+func (g *Garbage) eachSnapshot(ctx context.Context, visit func(path string, size int64) error) error {
+	for _, folder := range []string{stagingFolder, archiveFolder} {
+		root := filepath.Join(g.store.dir, folder)
+		err := filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
+			if err != nil || entry.IsDir() || ctx.Err() != nil {
+				return errors.Join(err, context.Cause(ctx))
+			}
+			needed, err := g.cache.get([]any{new(int)}, `SELECT 1 FROM needed WHERE input = ?`, short(entry.Name()))
+			if err != nil || needed && filepath.Ext(path) == "" {
+				return err
+			}
+			info, err := entry.Info()
+			if err != nil || !info.ModTime().Before(g.before) {
+				return err
+			}
+			return visit(path, info.Size())
+		})
+		if ctx.Err() != nil {
+			return context.Cause(ctx)
+		}
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return fileError(root, err)
+		}
+	}
+	return nil
+}
+
+// nanoseconds makes the zero time earlier than everything.
+func nanoseconds(t time.Time) int64 {
+	if t.IsZero() {
+		return 0
+	}
+	return t.UnixNano()
+}
