@@ -137,7 +137,7 @@ func (p *Program) acquire(reuse bool) (proc *process, fresh bool, err error) {
 	if p.closed {
 		return nil, false, fmt.Errorf("%w: %w", fact.ErrRefused, errClosed)
 	}
-	if last := len(p.idle) - 1; last >= 0 {
+	if last := len(p.idle) - 1; last >= 0 && (reuse || len(p.idle)+len(p.busy) >= cap(p.slots)) {
 		proc, p.idle = p.idle[last], slices.Delete(p.idle, last, last+1)
 		if reuse {
 			p.busy[proc] = true
