@@ -1,16 +1,145 @@
 package model
 
 import (
+	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
+	"fmt"
+	"math"
+	"strconv"
+	"sync/atomic"
+
+	"graphsync/fact"
 )
 
-type Embedder struct{}
+const embedderVersion = "embed/1"
 
-func NewEmbedder(Embedding) (*Embedder, error) { return nil, errors.ErrUnsupported }
-func (*Embedder) Fingerprint() string          { return "" }
-func (*Embedder) BatchSize() int               { return 0 }
-func (*Embedder) Estimate(text string) int     { return 0 }
-func (*Embedder) Embed(ctx context.Context, texts []string) (vectors [][]float32, tokens int, err error) {
-	return nil, 0, errors.ErrUnsupported
+// Embedder turns texts into vectors of one size.
+type Embedder struct {
+	client                *client
+	dimensions, batchSize int
+	// fixedSize is set once the server has rejected the dimensions parameter.
+	fixedSize atomic.Bool
+}
+
+// NewEmbedder checks the settings and calls nothing.
+func NewEmbedder(settings Embedding) (*Embedder, error) {
+	switch {
+	case settings.Dimensions <= 0:
+		return nil, errors.New("dimensions is not set: give the size of the model's vectors")
+	case settings.BatchSize < 0:
+		return nil, errors.New("batch_size is negative: leave it out for the default")
+	}
+	c, err := newClient(settings.Service, "embeddings")
+	if err != nil {
+		return nil, err
+	}
+	return &Embedder{client: c, dimensions: settings.Dimensions, batchSize: cmp.Or(settings.BatchSize, 32)}, nil
+}
+
+// Fingerprint is equal for two embedders whose vectors may be compared.
+func (e *Embedder) Fingerprint() string {
+	return fact.Fingerprint(embedderVersion, e.client.service.Model, e.client.service.Identity, strconv.Itoa(e.dimensions))
+}
+
+// BatchSize is the most texts that Embed takes.
+func (e *Embedder) BatchSize() int { return e.batchSize }
+
+// Estimate guesses the tokens of one text.
+func (e *Embedder) Estimate(text string) int { return 2 + estimateTokens(text) }
+
+// Embed makes one request and returns a vector for each text, in order, or
+// none. An error that wraps no sentinel of fact may be the fault of one text.
+func (e *Embedder) Embed(ctx context.Context, texts []string) (vectors [][]float32, tokens int, err error) {
+	if len(texts) == 0 {
+		return nil, 0, nil
+	}
+	if len(texts) > e.batchSize {
+		return nil, 0, fmt.Errorf("embed %d texts: a batch holds %d", len(texts), e.batchSize)
+	}
+	body := struct {
+		Model      string   `json:"model"`
+		Input      []string `json:"input"`
+		Dimensions int      `json:"dimensions,omitempty"`
+	}{Model: e.client.service.Model}
+	var expected cost
+	for _, text := range texts {
+		body.Input = append(body.Input, cmp.Or(text, " ")) // OpenAI rejects an empty one
+		expected.input += e.Estimate(text)
+	}
+	res, err := e.client.call(ctx, request{
+		cost: expected,
+		body: func(int) ([]byte, error) {
+			if body.Dimensions = e.dimensions; e.fixedSize.Load() {
+				body.Dimensions = 0
+			}
+			return json.Marshal(body)
+		},
+		adapt: func(f *fault) bool {
+			rejected := body.Dimensions != 0 && f.rejects("dimension", "matryoshka")
+			if rejected {
+				e.fixedSize.Store(true)
+			}
+			return rejected
+		},
+	})
+	if err == nil {
+		vectors, err = e.read(res.body, len(texts))
+	}
+	if errors.Is(err, errTooLong) {
+		err = fmt.Errorf("%w; raise the server's limit or lower split.max_chars", err)
+	}
+	if err != nil {
+		return nil, res.tokens, e.client.describe(err)
+	}
+	return vectors, res.tokens, nil
+}
+
+func (e *Embedder) read(raw []byte, count int) ([][]float32, error) {
+	var body struct {
+		Data []struct {
+			Index     *int        `json:"index"`
+			Embedding []component `json:"embedding"`
+		} `json:"data"`
+	}
+	if err := json.Unmarshal(raw, &body); err != nil {
+		return nil, errors.New("the response is not a list of finite vectors; check base_url and model")
+	}
+	if len(body.Data) != count {
+		return nil, fmt.Errorf("the server gave %d vectors for %d texts", len(body.Data), count)
+	}
+	vectors := make([][]float32, count)
+	for i, item := range body.Data {
+		if item.Index != nil {
+			i = *item.Index
+		}
+		switch size := len(item.Embedding); {
+		case i < 0 || i >= count || vectors[i] != nil:
+			return nil, fmt.Errorf("the server's vectors are not numbered 0 to %d", count-1)
+		case size != e.dimensions && size > 0:
+			return nil, fmt.Errorf("%w: its vectors have %d dimensions, not %d; correct embed.dimensions", fact.ErrRefused, size, e.dimensions)
+		}
+		var squares float32
+		vectors[i] = make([]float32, e.dimensions)
+		for j, x := range item.Embedding {
+			vectors[i][j] = float32(x)
+			squares += float32(x * x)
+		}
+		// Cosine similarity is undefined for these, and Neo4j would not index them.
+		if squares == 0 || math.IsInf(float64(squares), 0) {
+			return nil, errors.New("the server gave a vector whose length is zero or not finite")
+		}
+	}
+	return vectors, nil
+}
+
+// component refuses null, which is how llama.cpp writes NaN and which would
+// otherwise be read as 0.
+type component float32
+
+func (c *component) UnmarshalJSON(raw []byte) error {
+	x, err := strconv.ParseFloat(string(raw), 32)
+	*c = component(x)
+	return err
 }

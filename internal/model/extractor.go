@@ -1,17 +1,179 @@
 package model
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
+	"strings"
+	"sync/atomic"
+	"unicode/utf8"
 
 	"graphsync/fact"
+	"graphsync/internal/reply"
 )
 
-type Extractor struct{}
+const (
+	extractorVersion = "llm/1"
+	// maxHalvings gives a passage at most seven calls, the last on quarters.
+	maxHalvings = 2
+	// framingTokens covers the chat template around the two messages.
+	framingTokens = 12
+)
 
-func NewExtractor(Extraction) (*Extractor, error) { return nil, errors.ErrUnsupported }
-func (*Extractor) Fingerprint() string            { return "" }
-func (*Extractor) Extract(ctx context.Context, text string) (fact.Reply, error) {
-	return fact.Reply{}, errors.ErrUnsupported
+// Extractor asks a chat model for the facts in one passage at a time.
+type Extractor struct {
+	client       *client
+	prompt, form string
+	dialect      atomic.Pointer[dialect]
+	// wholeBelow is the most prompt tokens that the server has reported. Its
+	// context is no smaller, so a shorter prompt was not cut to fit.
+	wholeBelow atomic.Int64
 }
-func (*Extractor) Estimate(text string) (input, output int) { return 0, 0 }
+
+// NewExtractor checks the settings and calls nothing.
+func NewExtractor(settings Extraction) (*Extractor, error) {
+	settings.Reply = cmp.Or(settings.Reply, "json")
+	switch {
+	case settings.Reply != "json" && settings.Reply != "cypher":
+		return nil, fmt.Errorf("reply is %q: use json or cypher", settings.Reply)
+	case settings.MaxOutputTokens < 0:
+		return nil, errors.New("max_output_tokens is negative: leave it out for the default")
+	}
+	c, err := newClient(settings.Service, "chat/completions")
+	if err != nil {
+		return nil, err
+	}
+	e := &Extractor{client: c, prompt: buildPrompt(settings), form: settings.Reply}
+	first := dialect{maxOutput: cmp.Or(settings.MaxOutputTokens, 4096)}
+	if e.form == "cypher" {
+		first.format = noFormat
+	}
+	e.dialect.Store(&first)
+	return e, nil
+}
+
+// Fingerprint covers what can change the facts; the address, key and rates cannot.
+func (e *Extractor) Fingerprint() string {
+	return fact.Fingerprint(extractorVersion, reply.Version, e.client.service.Model, e.client.service.Identity, e.form, e.prompt)
+}
+
+// Estimate guesses the tokens of one call, taking the reply to be a little
+// longer than the passage.
+func (e *Extractor) Estimate(text string) (input, output int) {
+	passage := estimateTokens(text)
+	return framingTokens + estimateTokens(e.prompt) + passage, min(32+passage, e.dialect.Load().maxOutput)
+}
+
+// Extract returns the facts in a passage. Beside an error, the reply holds only
+// the tokens spent.
+func (e *Extractor) Extract(ctx context.Context, text string) (fact.Reply, error) {
+	facts, err := e.extract(ctx, text, maxHalvings)
+	switch {
+	case err == nil:
+		return facts, nil
+	case errors.Is(err, reply.ErrCutOff):
+		err = fmt.Errorf("%w; raise max_output_tokens or lower split.max_chars", err)
+	case errors.Is(err, errTooLong):
+		err = fmt.Errorf("%w; raise the server's context size or lower split.max_chars", err)
+	}
+	return fact.Reply{Tokens: facts.Tokens}, e.client.describe(err)
+}
+
+func (e *Extractor) extract(ctx context.Context, text string, halvings int) (fact.Reply, error) {
+	whole, err := e.ask(ctx, text)
+	if halvings == 0 || !errors.Is(err, reply.ErrCutOff) && !errors.Is(err, errTooLong) {
+		return whole, err
+	}
+	left, right, ok := halve(text)
+	if !ok {
+		return whole, err
+	}
+	first, err := e.extract(ctx, left, halvings-1)
+	var second fact.Reply
+	if err == nil {
+		second, err = e.extract(ctx, right, halvings-1)
+	}
+	joined := reply.Join(first, second)
+	joined.Tokens += whole.Tokens
+	return joined, err
+}
+
+func (e *Extractor) ask(ctx context.Context, text string) (fact.Reply, error) {
+	input, output := e.Estimate(text)
+	answer, err := e.complete(ctx, text, cost{input: input, output: output, maxOutput: e.dialect.Load().maxOutput})
+	var facts fact.Reply
+	if err == nil {
+		facts, err = e.read(answer)
+	}
+	facts.Tokens = answer.tokens
+	if err == nil {
+		var extra int
+		extra, err = e.checkPrompt(ctx, text, answer.promptTokens)
+		facts.Tokens += extra
+	}
+	return facts, err
+}
+
+func (e *Extractor) read(answer completion) (fact.Reply, error) {
+	switch {
+	case answer.finish == "content_filter":
+		return fact.Reply{}, errFiltered
+	case answer.refusal != "":
+		return fact.Reply{}, fmt.Errorf("the model refused: %s", quotable(answer.refusal, e.client.service.APIKey))
+	case answer.finish == "length" && answer.rationed:
+		return fact.Reply{}, fmt.Errorf("%w: what was left did not cover a reply; run again, or raise budget.max_tokens", fact.ErrBudget)
+	case answer.finish == "length":
+		return fact.Reply{}, reply.ErrCutOff
+	case answer.finish == "error" || answer.finish == "abort":
+		return fact.Reply{}, errors.New("the server broke off its reply")
+	case e.form == "cypher":
+		return reply.Merges(answer.text)
+	}
+	return reply.JSON(answer.text)
+}
+
+// checkPrompt notices a server that cut the prompt and answered anyway, as
+// Ollama does. The sign is a count of prompt tokens that is a likely context
+// size, or fewer than the prompt's words. That can be chance, so a second, tiny
+// call settles it: the count of a prompt that was cut does not grow with it.
+func (e *Extractor) checkPrompt(ctx context.Context, text string, reported int) (spent int, err error) {
+	const smallestContext, probeOutput = 256, 16
+	round := reported%smallestContext == 0 || (reported+1)%smallestContext == 0
+	short := reported < len(strings.Fields(e.prompt))+len(strings.Fields(text))
+	if reported >= smallestContext-1 && (short || round && int64(reported) >= e.wholeBelow.Load()) {
+		longer := text + strings.Repeat("\nend of passage", 8)
+		input, _ := e.Estimate(longer)
+		probe, err := e.complete(ctx, longer, cost{input: input, output: probeOutput, maxOutput: probeOutput})
+		switch spent = probe.tokens; {
+		case errors.Is(err, errTooLong): // this server refuses rather than cuts
+		case err != nil:
+			return spent, err
+		case probe.promptTokens <= reported:
+			return spent, fmt.Errorf("%w: the server silently cut the prompt to %d tokens", errTooLong, reported)
+		}
+	}
+	// A lost race only lowers the mark, which costs at most another probe.
+	e.wholeBelow.Store(max(e.wholeBelow.Load(), int64(reported)))
+	return spent, nil
+}
+
+// halve cuts text at the strongest boundary in its middle half.
+func halve(text string) (left, right string, ok bool) {
+	const shortest = 32
+	if len(text) < shortest {
+		return "", "", false
+	}
+	middle, reach := len(text)/2, len(text)/4
+	for _, boundary := range []string{"\n\n", ". ", "。", "\n", " ", ""} {
+		for distance := range reach {
+			for _, at := range []int{middle - distance, middle + distance} {
+				if utf8.RuneStart(text[at]) && strings.HasSuffix(text[:at], boundary) {
+					left, right = strings.TrimSpace(text[:at]), strings.TrimSpace(text[at:])
+					return left, right, left != "" && right != ""
+				}
+			}
+		}
+	}
+	return "", "", false
+}

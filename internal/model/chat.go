@@ -1,0 +1,150 @@
+package model
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"strings"
+)
+
+type format int
+
+const (
+	schemaFormat format = iota
+	objectFormat
+	noFormat
+)
+
+// dialect is the form of request that a server takes. It starts at the fullest
+// and gives up what the server rejects, so no list of models goes stale.
+type dialect struct {
+	format    format
+	maxOutput int
+	// Reasoning models want max_completion_tokens, and no temperature.
+	completionTokens, noTemperature bool
+	// Some chat templates have no system role.
+	noSystem bool
+}
+
+// without returns the dialect that avoids a fault, if there is one.
+func (d dialect) without(f *fault) (dialect, bool) {
+	const leastOutput = 256
+	switch {
+	case f.rejects("max_tokens", "max_completion_tokens", "in the completion") && f.mentions("too large", "at most", "less than", "maximum"):
+		d.maxOutput /= 2
+		return d, d.maxOutput >= leastOutput
+	case !d.completionTokens && f.rejects("max_completion_tokens"):
+		d.completionTokens = true
+	case !d.noTemperature && f.rejects("temperature"):
+		d.noTemperature = true
+	case d.format < noFormat && f.rejects("response_format", "response format", "json_schema", "json_object", "json mode", "structured output", "grammar"):
+		d.format++
+	case !d.noSystem && f.rejects("system role", "'system'", "system message"):
+		d.noSystem = true
+	default:
+		return d, false
+	}
+	return d, true
+}
+
+type chatRequest struct {
+	Model               string          `json:"model"`
+	Messages            []message       `json:"messages"`
+	Temperature         *int            `json:"temperature,omitempty"`
+	MaxTokens           int             `json:"max_tokens,omitempty"`
+	MaxCompletionTokens int             `json:"max_completion_tokens,omitempty"`
+	ResponseFormat      json.RawMessage `json:"response_format,omitempty"`
+}
+
+type message struct {
+	Role    string `json:"role"`
+	Content string `json:"content"`
+}
+
+func (d dialect) encode(model, prompt, text string, maxOutput int) ([]byte, error) {
+	req := chatRequest{Model: model, Messages: []message{{"system", prompt}, {"user", text}}, MaxTokens: maxOutput}
+	if d.noSystem {
+		req.Messages = []message{{"user", prompt + "\n\nPassage:\n" + text}}
+	}
+	if d.completionTokens {
+		req.MaxTokens, req.MaxCompletionTokens = 0, maxOutput
+	}
+	if !d.noTemperature {
+		req.Temperature = new(0)
+	}
+	switch d.format {
+	case schemaFormat:
+		req.ResponseFormat = []byte(`{"type":"json_schema","json_schema":{"name":"facts","schema":` + string(replySchema()) + `}}`)
+	case objectFormat:
+		req.ResponseFormat = []byte(`{"type":"json_object"}`)
+	case noFormat:
+	}
+	return json.Marshal(req)
+}
+
+// completion is a model's reply. Its tokens are set even beside an error.
+type completion struct {
+	text, finish, refusal string
+	promptTokens, tokens  int
+	// rationed marks a reply that the budget gave less room than usual.
+	rationed bool
+}
+
+func (e *Extractor) complete(ctx context.Context, text string, expected cost) (completion, error) {
+	var out completion
+	var used dialect
+	res, err := e.client.call(ctx, request{
+		cost: expected,
+		body: func(allowed int) ([]byte, error) {
+			used = *e.dialect.Load()
+			out.rationed = allowed < min(expected.maxOutput, used.maxOutput)
+			return used.encode(e.client.service.Model, e.prompt, text, min(allowed, used.maxOutput))
+		},
+		adapt: func(f *fault) bool {
+			next, ok := used.without(f)
+			// Workers meet the same fault together, and must take one step, not one each.
+			if current := e.dialect.Load(); ok && *current == used {
+				e.dialect.CompareAndSwap(current, &next)
+			}
+			return ok
+		},
+	})
+	out.tokens, out.promptTokens = res.tokens, res.usage.Prompt
+	if err != nil {
+		return out, err
+	}
+	var body struct {
+		Choices []struct {
+			Message struct {
+				Content content `json:"content"`
+				Refusal string  `json:"refusal"`
+			} `json:"message"`
+			Finish string `json:"finish_reason"`
+		} `json:"choices"`
+	}
+	if json.Unmarshal(res.body, &body) != nil || len(body.Choices) == 0 {
+		return out, errors.New("the response is not a chat completion; check base_url")
+	}
+	choice := body.Choices[0]
+	out.text, out.finish, out.refusal = string(choice.Message.Content), choice.Finish, choice.Message.Refusal
+	return out, nil
+}
+
+// content is a string, or a list of parts of which only the text is the answer.
+type content string
+
+func (c *content) UnmarshalJSON(raw []byte) error {
+	if raw[0] != '[' {
+		return json.Unmarshal(raw, (*string)(c))
+	}
+	var parts []struct{ Type, Text string }
+	err := json.Unmarshal(raw, &parts)
+	var text strings.Builder
+	for _, part := range parts {
+		if part.Type == "text" {
+			text.WriteString(part.Text)
+		}
+	}
+	*c = content(text.String())
+	return err
+}

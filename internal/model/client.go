@@ -1,0 +1,238 @@
+package model
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"crypto/tls"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"net/url"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"graphsync/fact"
+)
+
+const (
+	maxTries = 6
+	// maxLimitedTries bounds a call that meets 429s while others get through.
+	maxLimitedTries  = 40
+	maxResponseBytes = 128 << 20
+)
+
+// client sends the requests of one service, within its budget and rates.
+type client struct {
+	service  Service
+	endpoint *url.URL
+	http     *http.Client
+	gate     gate
+
+	answers atomic.Int64 // successful calls so far
+	// down is set when retries ran out, and cleared by any answer. Meanwhile a
+	// call tries once, or an outage would cost each passage the whole back-off.
+	down atomic.Bool
+	// responsive is set by any answer and cleared by a timeout.
+	responsive atomic.Bool
+}
+
+func newClient(service Service, path string) (*client, error) {
+	base, err := url.Parse(service.BaseURL)
+	switch {
+	case err != nil || base.Host == "" || base.Scheme != "http" && base.Scheme != "https":
+		return nil, errors.New("base_url must be an http or https address, such as http://127.0.0.1:11434/v1")
+	case base.User != nil:
+		return nil, errors.New("base_url holds a user or password: put the key in OPENAI_API_KEY")
+	case service.Model == "":
+		return nil, errors.New("model is not set: give the name that the server knows it by")
+	case service.Timeout < 0 || service.RequestsPerMinute < 0 || service.TokensPerMinute < 0:
+		return nil, errors.New("a timeout or rate is negative: leave it out for the default")
+	}
+	service.APIKey = strings.TrimSpace(service.APIKey)
+	if strings.ContainsFunc(service.APIKey, func(r rune) bool { return r < ' ' || r > '~' }) {
+		return nil, errors.New("the API key holds a line break or another character that no key has: check OPENAI_API_KEY")
+	}
+	service.Timeout = cmp.Or(service.Timeout, 5*time.Minute)
+	service.Backoff = cmp.Or(service.Backoff, 250*time.Millisecond)
+	service.Budget = cmp.Or(service.Budget, NewBudget(0))
+	if service.APIVersion != "" {
+		addressAzure(base, service)
+	}
+	transport := &http.Transport{
+		Proxy:               http.ProxyFromEnvironment,
+		DialContext:         (&net.Dialer{Timeout: 10 * time.Second}).DialContext,
+		TLSHandshakeTimeout: 10 * time.Second,
+		ForceAttemptHTTP2:   true,
+		MaxIdleConnsPerHost: 256,
+		IdleConnTimeout:     90 * time.Second,
+	}
+	// A redirect would carry Azure's key header to another host.
+	stay := func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
+	return &client{
+		service:  service,
+		endpoint: base.JoinPath(path),
+		http:     &http.Client{Transport: transport, CheckRedirect: stay},
+		gate:     gate{requestsPerMinute: service.RequestsPerMinute, tokensPerMinute: service.TokensPerMinute},
+	}, nil
+}
+
+// addressAzure takes the resource's address, or a deployment's.
+func addressAzure(base *url.URL, service Service) {
+	if !strings.Contains(base.Path, "/deployments/") && !strings.HasSuffix(strings.TrimRight(base.Path, "/"), "/v1") {
+		base.Path = strings.TrimSuffix(strings.TrimRight(base.Path, "/"), "/openai") + "/openai/deployments/" + service.Model
+	}
+	query := base.Query()
+	query.Set("api-version", service.APIVersion)
+	base.RawQuery = query.Encode()
+}
+
+// describe names the service in an error, without the query, which may hold a key.
+func (c *client) describe(err error) error {
+	return fmt.Errorf("model %q at %s://%s: %w", c.service.Model, c.endpoint.Scheme, c.endpoint.Host, err)
+}
+
+// request is one call, which may take several tries.
+type request struct {
+	cost cost
+	// body is given the output tokens that the budget allows.
+	body func(maxOutput int) ([]byte, error)
+	// adapt reports whether the next body will avoid a fault.
+	adapt func(*fault) bool
+}
+
+// response has its tokens set even beside an error.
+type response struct {
+	body   []byte
+	usage  usage
+	tokens int
+}
+
+func (c *client) call(ctx context.Context, req request) (response, error) {
+	spent, failures, seen := 0, 0, c.answers.Load()
+	for tries := 1; ; tries++ {
+		res, err := c.try(ctx, req)
+		spent += res.tokens
+		res.tokens = spent
+		f, failed := errors.AsType[*fault](err)
+		if !failed {
+			return res, err
+		}
+		if tries < maxLimitedTries && req.adapt(f) {
+			continue
+		}
+		if err := f.verdict(); err != nil {
+			return res, err
+		}
+		if now := c.answers.Load(); f.status == http.StatusTooManyRequests && now != seen {
+			failures, seen = 0, now
+		}
+		if failures++; failures >= maxTries || tries >= maxLimitedTries || c.down.Load() {
+			c.down.Store(c.answers.Load() == seen)
+			c.gate.pause(f.retryAfter)
+			return res, fmt.Errorf("%w: %w; check the server and run again", fact.ErrUnavailable, f)
+		}
+		pause := c.service.Backoff << (failures - 1)
+		if f.status == http.StatusTooManyRequests && f.retryAfter == 0 {
+			pause *= 8 // the tries must outlast a limit counted by the minute
+		} else if f.retryAfter > 0 {
+			pause = f.retryAfter
+		}
+		c.gate.pause(pause)
+	}
+}
+
+func (c *client) try(ctx context.Context, req request) (res response, err error) {
+	input, expected := withMargin(req.cost.input), req.cost.input+req.cost.output
+	granted, err := c.service.Budget.reserve(ctx, input+req.cost.output, input+req.cost.maxOutput)
+	if err != nil {
+		return res, err
+	}
+	defer func() { c.service.Budget.settle(granted, res.tokens) }()
+	if err := c.gate.enter(ctx, expected); err != nil {
+		return res, err
+	}
+	defer func() { c.gate.correct(res.tokens - expected) }()
+	body, err := req.body(granted - input)
+	if err != nil {
+		return res, err
+	}
+	limited, cancel := context.WithTimeout(ctx, c.service.Timeout)
+	defer cancel()
+	head, data, err := c.post(limited, body)
+	if err != nil {
+		if limited.Err() != nil || head != nil {
+			res.tokens = req.cost.input // the server may have worked, and will not say how much
+		}
+		return res, c.explain(ctx, limited, err)
+	}
+	var envelope struct {
+		Usage usage           `json:"usage"`
+		Error json.RawMessage `json:"error"`
+	}
+	_ = json.Unmarshal(data, &envelope) // the caller reports a body that is not JSON
+	res = response{body: data, usage: envelope.Usage, tokens: envelope.Usage.tokens()}
+	if head.StatusCode != http.StatusOK || len(envelope.Error) > len("null") {
+		return res, newFault(head.StatusCode, head.Header, data, c.service.APIKey)
+	}
+	if res.tokens == 0 {
+		// The server reports no usage, and the cap must still hold.
+		res.tokens = req.cost.input + min(estimateTokens(string(data)), granted-input, req.cost.maxOutput)
+	}
+	c.answers.Add(1)
+	c.down.Store(false)
+	c.responsive.Store(true)
+	return res, nil
+}
+
+// post returns the response's head even if its body could not be read.
+func (c *client) post(ctx context.Context, body []byte) (*http.Response, []byte, error) {
+	req, err := http.NewRequestWithContext(ctx, http.MethodPost, c.endpoint.String(), bytes.NewReader(body))
+	if err != nil {
+		return nil, nil, err
+	}
+	req.Header.Set("Content-Type", "application/json")
+	req.Header.Set("User-Agent", "graph-sync")
+	if key := c.service.APIKey; key != "" && c.service.APIVersion != "" {
+		req.Header.Set("Api-Key", key)
+	} else if key != "" {
+		req.Header.Set("Authorization", "Bearer "+key)
+	}
+	head, err := c.http.Do(req)
+	if err != nil {
+		return nil, nil, err
+	}
+	defer func() { _ = head.Body.Close() }()
+	data, err := io.ReadAll(http.MaxBytesReader(nil, head.Body, maxResponseBytes))
+	return head, data, err
+}
+
+// explain says whose fault it is that a request got no whole response.
+func (c *client) explain(ctx, limited context.Context, err error) error {
+	if wrapped, ok := errors.AsType[*url.Error](err); ok {
+		err = wrapped.Err // it quotes the whole address
+	}
+	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
+	_, oversized := errors.AsType[*http.MaxBytesError](err)
+	switch {
+	case ctx.Err() != nil:
+		return ctx.Err()
+	case limited.Err() != nil:
+		// It is not retried, since it may have been paid for. A lone timeout
+		// among answers is the passage's; several in a row are the server's.
+		err = fmt.Errorf("no answer within %s; raise timeout or lower workers", c.service.Timeout)
+		if c.responsive.Swap(false) {
+			return err
+		}
+		return fmt.Errorf("%w: %w", fact.ErrUnavailable, err)
+	case untrusted || errors.Is(err, http.ErrSchemeMismatch):
+		return fmt.Errorf("%w: %w; check base_url", fact.ErrRefused, err)
+	case oversized:
+		return fmt.Errorf("the response is over the limit of %d MiB", maxResponseBytes>>20)
+	}
+	return &fault{message: quotable(err.Error(), c.service.APIKey)}
+}

@@ -1,0 +1,124 @@
+package model
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"graphsync/fact"
+)
+
+var (
+	errTooLong  = errors.New("the input is too long for the model")
+	errFiltered = errors.New("the provider's content filter rejected the passage")
+)
+
+// fault is a server's complaint, or with status 0 a failed connection.
+type fault struct {
+	status     int
+	message    string // fit to show
+	words      string // all that the server said, in lower case
+	retryAfter time.Duration
+}
+
+func (f *fault) Error() string {
+	if f.status == 0 {
+		return f.message
+	}
+	return strings.TrimSuffix(fmt.Sprintf("HTTP %d: %s", f.status, f.message), ": ")
+}
+
+// mentions is how faults are told apart: providers agree on no codes.
+func (f *fault) mentions(words ...string) bool {
+	return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(f.words, word) })
+}
+
+// rejects reports whether the server objects to one of the named parameters.
+func (f *fault) rejects(parameters ...string) bool {
+	return slices.Contains([]int{400, 422, 500, 501}, f.status) && f.mentions(parameters...)
+}
+
+func newFault(status int, header http.Header, body []byte, key string) *fault {
+	var envelope struct {
+		Error   json.RawMessage `json:"error"`
+		Message string          `json:"message"`
+	}
+	var detail struct {
+		Message string          `json:"message"`
+		Code    json.RawMessage `json:"code"`
+	}
+	var plain string
+	// Whichever of these shapes the body has fills its variable.
+	_ = json.Unmarshal(body, &envelope)
+	_ = json.Unmarshal(envelope.Error, &detail)
+	_ = json.Unmarshal(envelope.Error, &plain)
+	// Gateways answer 200 and put the provider's status in the body.
+	if code, err := strconv.Atoi(string(detail.Code)); status == http.StatusOK && err == nil && code >= 400 && code < 600 {
+		status = code
+	}
+	f := &fault{status: status, words: strings.ToLower(string(body)), retryAfter: retryAfter(header)}
+	// A 401's message tends to quote part of the key.
+	if status != http.StatusUnauthorized {
+		f.message = quotable(cmp.Or(detail.Message, plain, envelope.Message, string(body)), key)
+	}
+	return f
+}
+
+func quotable(said, key string) string {
+	if key != "" {
+		said = strings.ReplaceAll(said, key, "[key]")
+	}
+	return fmt.Sprintf("%.300s", strings.Join(strings.FieldsFunc(said, func(r rune) bool { return r <= ' ' }), " "))
+}
+
+func retryAfter(header http.Header) time.Duration {
+	const day = 24 * 60 * 60
+	if ms, err := strconv.ParseFloat(header.Get("Retry-After-Ms"), 64); err == nil && ms > 0 {
+		return time.Duration(min(ms, day*1000) * float64(time.Millisecond))
+	}
+	value := header.Get("Retry-After")
+	if seconds, err := strconv.ParseFloat(value, 64); err == nil && seconds > 0 {
+		return time.Duration(min(seconds, day) * float64(time.Second))
+	}
+	if at, err := http.ParseTime(value); err == nil {
+		return max(0, time.Until(at))
+	}
+	return 0
+}
+
+// verdict says whose fault it is, or returns nil if trying again may help.
+func (f *fault) verdict() error {
+	refused := func(remedy string) error { return fmt.Errorf("%w: %w; %s", fact.ErrRefused, f, remedy) }
+	limited := f.status == http.StatusTooManyRequests
+	switch {
+	case f.status == 0:
+		return nil
+	case f.status == http.StatusUnauthorized || f.mentions("invalid_api_key", "api key not valid", "incorrect api key"):
+		return fmt.Errorf("%w: HTTP %d: the key was not accepted; check OPENAI_API_KEY", fact.ErrRefused, f.status)
+	// Other providers call a rate a quota, and then say when to come back.
+	case f.status == http.StatusPaymentRequired || f.mentions("insufficient_quota", "billing_hard_limit", "credit balance") ||
+		limited && f.retryAfter == 0 && f.mentions("quota") && !f.mentions("retry", "rate limit", "per minute"):
+		return refused("the quota is exhausted: add credit and run again")
+	case f.mentions("content_filter", "content_policy", "content management policy", "was flagged"):
+		return fmt.Errorf("%w: %w", errFiltered, f)
+	case f.status == http.StatusRequestEntityTooLarge || limited && f.mentions("request too large") ||
+		!limited && f.mentions("context_length", "context length", "context_size", "context size", "context window", "too large to process", "too long"):
+		return fmt.Errorf("%w: %w", errTooLong, f)
+	case f.status == http.StatusForbidden:
+		return refused("check that the key may use this model")
+	case f.status/100 == 3:
+		return refused("redirects are not followed: set base_url to the final address")
+	case slices.Contains([]int{404, 405, 501}, f.status) ||
+		f.mentions("model_not_found", "invalid model", "unknown model", "model not found", "does not support chat", "does not support embed"):
+		return refused("check model, and base_url, which usually ends in /v1")
+	case limited || f.status == http.StatusRequestTimeout || f.status >= 500:
+		return nil
+	}
+	return f
+}

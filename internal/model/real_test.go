@@ -1,0 +1,69 @@
+//go:build model
+
+package model_test
+
+import (
+	"errors"
+	"os"
+	"strings"
+	"testing"
+
+	"graphsync/fact"
+	"graphsync/internal/model"
+)
+
+// The models are tiny: these tests are of the protocol, not of the facts' quality.
+
+func realService(t *testing.T, kind string) model.Service {
+	t.Helper()
+	service := model.Service{
+		BaseURL: os.Getenv("MODEL_TEST_" + kind + "_URL"),
+		Model:   os.Getenv("MODEL_TEST_" + kind + "_MODEL"),
+		Budget:  model.NewBudget(0),
+	}
+	if service.BaseURL == "" || service.Model == "" {
+		t.Fatalf("MODEL_TEST_%s_URL or MODEL_TEST_%[1]s_MODEL is not set: run scripts/test-model.sh", kind)
+	}
+	return service
+}
+
+func TestRealModelExtracts(t *testing.T) {
+	const text = "Marie Curie married Pierre Curie."
+	service := realService(t, "CHAT")
+	extractor := newExtractor(t, model.Extraction{Service: service, Labels: []string{"Person"}, MaxOutputTokens: 300})
+	reply, err := extractor.Extract(t.Context(), text)
+	if err != nil {
+		t.Fatal(err)
+	}
+	input, output := extractor.Estimate(text)
+	t.Logf("estimated %d+%d tokens; reply %+v", input, output, reply)
+	if len(reply.Entities) == 0 || reply.Validate() != nil {
+		t.Error("want entities with unique ids")
+	}
+	if reply.Tokens < input/2 || reply.Tokens != service.Budget.Spent() {
+		t.Errorf("the reply cost %d tokens and the budget counted %d", reply.Tokens, service.Budget.Spent())
+	}
+}
+
+func TestRealModelEmbeds(t *testing.T) {
+	service := realService(t, "EMBED")
+	embedder := newEmbedder(t, model.Embedding{Service: service, Dimensions: 384})
+	vectors, tokens, err := embedder.Embed(t.Context(), []string{"The pump moves water.", "A violin sonata.", "Pumping liquids."})
+	if err != nil || tokens == 0 {
+		t.Fatalf("%d tokens, error %v", tokens, err)
+	}
+	if far, near := dot(vectors[0], vectors[1]), dot(vectors[0], vectors[2]); near <= far {
+		t.Errorf("pumps are %.2f alike, a pump and a violin %.2f", near, far)
+	}
+
+	// Both servers ignore a size that the model does not have.
+	_, _, err = newEmbedder(t, model.Embedding{Service: service, Dimensions: 1536}).Embed(t.Context(), []string{"pump"})
+	if !errors.Is(err, fact.ErrRefused) || !strings.Contains(err.Error(), "384") {
+		t.Errorf("wrong size: got %v", err)
+	}
+
+	// Ollama cuts an over-long input, and llama.cpp fails it with a 500.
+	if _, _, err = embedder.Embed(t.Context(), []string{strings.Repeat("pump ", 700)}); err != nil {
+		wantError(t, err, nil, "too long")
+	}
+}
