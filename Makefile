@@ -1,0 +1,63 @@
+# Each target installs what it needs (scripts/need.sh). `make help` lists them.
+
+export CGO_ENABLED := 1
+
+NEED        := scripts/need.sh
+TOOL        := scripts/tool.sh
+WITH_SERVER := go run ./internal/neo4jtest/withserver
+# One package at a time: they share a server, and some tests start one of their own.
+GO_TEST     := go test -p 1 -count=1 -timeout 20m $(TESTFLAGS)
+PACKAGES    ?= ./...
+INTEGRATION ?= ./sync/... ./cmd/... ./internal/graph/...
+SERVERS     ?= latest routing tls
+
+.PHONY: build demo test test-services test-servers stop-test-server lint bench dist clean help
+.NOTPARALLEL:
+
+build: ## build bin/graph-sync
+	@$(NEED) cc
+	go build -o bin/graph-sync ./cmd/graph-sync
+
+demo: build ## sync a small collection, change it, and watch a fact go
+	@$(NEED) java mvn
+	examples/demo.sh bin/graph-sync
+
+test: ## run the tests against a real Neo4j (TESTFLAGS=-race, PACKAGES=./sync)
+	@$(NEED) cc java mvn
+	$(WITH_SERVER) shared $(GO_TEST) $(PACKAGES)
+
+test-services: ## run the tests that need Tesseract, an S3 server or a model
+	@$(NEED) cc java mvn tesseract
+	$(GO_TEST) -tags ocr ./internal/parse/...
+	$(WITH_SERVER) shared sh -c 'scripts/test-s3.sh && scripts/test-model.sh'
+
+test-servers: ## run the integration tests on the latest Neo4j, through routing, and over TLS (SERVERS=tls)
+	@$(NEED) cc java mvn $(if $(filter latest,$(SERVERS)),java21)
+	set -e; for server in $(SERVERS); do $(WITH_SERVER) $$server $(GO_TEST) $(INTEGRATION); done
+
+stop-test-server: ## stop the Neo4j that a bare `go test` leaves running
+	$(WITH_SERVER) stop
+
+lint: ## check formatting, import layers and types
+	@$(NEED) cc
+	@unformatted=$$(gofmt -l .) && test -z "$$unformatted" || { echo "run gofmt -w on:" $$unformatted; exit 1; }
+	go vet ./...
+	$(TOOL) golangci-lint run --allow-parallel-runners ./...
+	$(TOOL) ruff check --no-cache bench
+	$(TOOL) ruff format --no-cache --check bench
+	$(TOOL) mypy --config-file bench/pyproject.toml bench
+
+bench: build ## race graph-sync against its peers (BENCH='growth', BENCH='race -docs 100'; see bench/README.md)
+	@$(NEED) java mvn python3
+	go build -o bin/bench ./bench
+	bin/bench $(BENCH)
+
+dist: ## build an archive and a Debian package in dist/
+	@$(NEED) cc git
+	$(TOOL) goreleaser release --snapshot --clean
+
+clean: ## remove what build and dist made
+	rm -rf bin dist
+
+help:
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "%-18s %s\n", $$1, $$2 }' Makefile
