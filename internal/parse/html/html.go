@@ -22,7 +22,10 @@ import (
 // Version changes whenever the same bytes can give another Page.
 const Version = "1"
 
-const timeLimit = 30 * time.Second
+const (
+	timeLimit    = 30 * time.Second
+	maxLinkBytes = 32 << 20
+)
 
 // Page is what a web page says.
 type Page struct {
@@ -66,7 +69,10 @@ func read(ctx context.Context, data []byte, encoding string, base *url.URL) (Pag
 		return Page{}, err
 	}
 	links := resolverFor(document, base)
-	page := describe(document, links)
+	page, err := describe(document, links)
+	if err != nil {
+		return Page{}, err
+	}
 	if page.Text, err = mainText(document, links); err != nil {
 		return Page{}, err
 	}
@@ -78,8 +84,9 @@ func read(ctx context.Context, data []byte, encoding string, base *url.URL) (Pag
 }
 
 // describe fills in all but the text.
-func describe(document *html.Node, links resolver) Page {
+func describe(document *html.Node, links resolver) (Page, error) {
 	var page Page
+	linked := 0
 	for n := range document.Descendants() {
 		if n.Type != html.ElementNode || n.Namespace != "" {
 			continue
@@ -90,6 +97,9 @@ func describe(document *html.Node, links resolver) Page {
 		case atom.A, atom.Area, atom.Frame, atom.Iframe:
 			if link := links.resolve(cmp.Or(attribute(n, "href"), attribute(n, "src"))); link != "" {
 				page.Links = append(page.Links, link)
+				if linked += len(link); linked > maxLinkBytes {
+					return Page{}, errors.New("more than 32 MiB of links: split the page or exclude it")
+				}
 			}
 		case atom.Link:
 			if hasWord(attribute(n, "rel"), "canonical") {
@@ -112,7 +122,7 @@ func describe(document *html.Node, links resolver) Page {
 			}
 		}
 	}
-	return page
+	return page, nil
 }
 
 // refreshTarget reads "5; url='next.html'". A bare delay reloads the same page.

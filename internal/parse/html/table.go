@@ -8,6 +8,7 @@ import (
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
 
+	"graphsync/fact"
 	"graphsync/internal/parse/prose"
 )
 
@@ -19,18 +20,22 @@ func isLayout(table *html.Node) bool {
 	if hasWord(attribute(table, "role"), "presentation", "none") {
 		return true
 	}
-	structured := false
+	nests, structured := false, false
 	for n := range table.Descendants() {
 		switch n.DataAtom {
 		case atom.Th:
-			if !structured {
+			if !nests {
 				return false
 			}
-		case atom.Table, atom.Ul, atom.Ol, atom.Dl, atom.Pre, atom.H1, atom.H2, atom.H3:
+		case atom.Table:
+			nests = true
+		case atom.Ul, atom.Ol, atom.Dl, atom.Pre, atom.H1, atom.H2, atom.H3:
 			structured = true
+		case atom.Td:
+			structured = structured || len(outermost(n, func(n *html.Node) bool { return n.DataAtom == atom.P })) > 1
 		}
 	}
-	return structured || len(outermost(table, isCell)) <= len(outermost(table, isRow))
+	return nests || structured || len(outermost(table, isCell)) <= len(outermost(table, isRow))
 }
 
 func isRow(n *html.Node) bool  { return n.DataAtom == atom.Tr }
@@ -73,7 +78,7 @@ func (r *renderer) table(table *html.Node) {
 // row places cells among those that reach down from above, and returns those
 // that reach further.
 func (r *renderer) row(cells []*html.Node, above []tall, header bool) (row prose.Row, below []tall) {
-	column := 0
+	column, size := 0, 0
 	place := func(cell tall) {
 		row, column = append(row, cell.Cell), cell.Column+cell.Span
 		if cell.rowsLeft--; cell.rowsLeft > 0 && len(below) < maxSpan {
@@ -85,8 +90,11 @@ func (r *renderer) row(cells []*html.Node, above []tall, header bool) (row prose
 			place(above[0])
 		}
 		inner := render([]*html.Node{cell}, renderer{links: r.links, inMain: true, flat: true})
-		r.overflow = r.overflow || inner.overflow || inner.out.Err() != nil
 		text := inner.out.Take()
+		if size += len(text); inner.overflow || inner.out.Err() != nil || size > fact.MaxTextBytes {
+			r.overflow = true
+			return nil, nil
+		}
 		if !header && len(cells) == 2 && cell == cells[0] && cell.DataAtom == atom.Th && text != "" {
 			text = strings.TrimSuffix(text, ":") + ":"
 		}

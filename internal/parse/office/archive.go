@@ -10,6 +10,8 @@ import (
 	"net/url"
 	"path"
 	"strings"
+
+	"graphsync/fact"
 )
 
 const (
@@ -35,6 +37,7 @@ type part struct {
 	root      *node
 	relations []relation
 	targets   map[string]string
+	linked    int // bytes of addresses handed out
 }
 
 type relation struct{ kind, target string }
@@ -131,6 +134,16 @@ func (p *part) related(kind string) string {
 		}
 	}
 	return ""
+}
+
+// address returns the target of a link. One long address can be used without
+// end, so it stops once the addresses alone are past the limit on text.
+func (p *part) address(id string) string {
+	if p.linked > 2*fact.MaxTextBytes {
+		return ""
+	}
+	p.linked += len(p.targets[id])
+	return p.targets[id]
 }
 
 func damaged(name string, cause error) error {

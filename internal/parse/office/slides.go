@@ -137,11 +137,10 @@ func (a *archive) diagram(from *part, reference *node) (string, error) {
 	return data.shapeText(data.root), nil
 }
 
-// shapeText stops soon after the limit on text, which the caller then meets.
 func (p *part) shapeText(shape *node) string {
 	var text strings.Builder
 	for _, paragraph := range shape.all("p") {
-		if line := p.drawnText(paragraph); line != "" && text.Len() <= 2*fact.MaxTextBytes {
+		if line := p.drawnText(paragraph); line != "" {
 			text.WriteString(line + "\n\n")
 		}
 	}
@@ -163,7 +162,7 @@ func (p *part) drawnText(paragraph *node) string {
 			line.raise(start)
 		}
 		if link := n.child("rPr", "hlinkClick"); link.attribute("action") == "" {
-			line.link(start, p.targets[link.attribute("r:id")])
+			line.link(start, p.address(link.attribute("r:id")))
 		}
 	}
 	return strings.TrimSpace(string(line.text))

@@ -5,7 +5,6 @@ import (
 	"strconv"
 	"strings"
 
-	"graphsync/fact"
 	"graphsync/internal/parse/prose"
 )
 
@@ -22,7 +21,7 @@ func (r *runs) add(text string) { r.text = append(r.text, text...) }
 
 // link makes a link of all from start on.
 func (r *runs) link(start int, target string) {
-	if start = min(start, len(r.text)); target != "" && len(r.text) <= fact.MaxTextBytes {
+	if start = min(start, len(r.text)); target != "" {
 		r.text = append(r.text[:start], prose.Link(string(r.text[start:]), target)...)
 	}
 }
@@ -64,7 +63,7 @@ func (w *word) inline(line *runs, parent *node) {
 			}
 		case "hyperlink":
 			w.inline(line, n)
-			line.link(start, w.part.targets[n.attribute("r:id")])
+			line.link(start, w.part.address(n.attribute("r:id")))
 		case "fldSimple":
 			w.inline(line, n)
 			line.link(start, fieldTarget(n.attribute("instr")))
@@ -78,7 +77,7 @@ func (w *word) inline(line *runs, parent *node) {
 			if n.attribute("fldCharType") == "end" {
 				line.link(line.result, fieldTarget(string(line.instruction)))
 			}
-			line.instruction = nil
+			line.instruction, line.result = nil, len(line.text)
 		case "footnoteReference", "endnoteReference":
 			line.add(w.cite(n))
 		case "txbxContent":

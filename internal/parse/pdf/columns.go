@@ -120,16 +120,29 @@ func splitAtGutter(rows [][]line) (left, right [][]line, n int) {
 func joinEach(rows [][]line) []line {
 	lines := make([]line, len(rows))
 	for i, row := range rows {
-		texts := make([]string, len(row))
+		var text strings.Builder
 		longest := row[0]
 		for j, piece := range row {
-			if texts[j] = piece.text; len(piece.text) > len(longest.text) {
+			if j > 0 {
+				text.WriteString(gapBetween(row[j-1], piece))
+			}
+			if text.WriteString(piece.text); len(piece.text) > len(longest.text) {
 				longest = piece
 			}
 		}
-		lines[i] = line{strings.Join(texts, " "), box{row[0].left, row[len(row)-1].right, longest.bottom, longest.top}}
+		lines[i] = line{text.String(), box{row[0].left, row[len(row)-1].right, longest.bottom, longest.top}}
 	}
 	return lines
+}
+
+// gapBetween parts the cells of a table with a tab. Justified text has wide gaps
+// too, the widest after a sentence, and so has a bullet.
+func gapBetween(a, b line) string {
+	bullet := utf8.RuneCountInString(a.text) == 1 && !strings.ContainsAny(a.text, "0123456789")
+	if b.left-a.right > 1.25*max(a.height(), b.height()) && !endsSentence(a.text) && !bullet {
+		return "\t"
+	}
+	return " "
 }
 
 // isProse tells running text from a table's column: its lines hold several

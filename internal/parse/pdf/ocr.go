@@ -127,7 +127,8 @@ func tidy(raw string) string {
 			joint = "\n\n"
 			continue
 		}
-		if n := len(lines); n > 0 && startsLower(l) && !endsSentence(lines[n-1]) {
+		// Tesseract also breaks a sentence that wraps; a heading is shorter than that.
+		if n := len(lines); n > 0 && startsLower(l) && len(lines[n-1]) > 30 && !endsSentence(lines[n-1]) {
 			joint = " "
 		}
 		lines, joints, joint = append(lines, l), append(joints, joint), " "

@@ -57,14 +57,16 @@ func jointAt(run []line, i int, pitch float64) string {
 	word, _, _ := strings.Cut(l.text, " ")
 	short := margin-above.right > (l.right-l.left)*float64(len(word)+1)/float64(len(l.text))+height
 	indented := l.left-above.left > height/2
-	resized := math.Abs(above.height()-l.height()) > 0.15*height
+	resized := math.Abs(above.height()-l.height()) / height
 	first, _ := utf8.DecodeRuneInString(l.text)
 	switch {
 	case above.bottom-l.bottom > 1.25*pitch*height, strings.ContainsRune("•◦▪●■‣\uf0b7\uf0a7", first):
 		return "\n\n"
-	case !startsLower(l.text) && (resized && (short || endsSentence(above.text)) || endsSentence(above.text) && (short || indented)):
+	case !startsLower(l.text) && (resized > 0.3 || resized > 0.15 && (short || endsSentence(above.text)) || endsSentence(above.text) && (short || indented)):
 		return "\n\n"
-	case short && !(startsLower(l.text) && strings.HasSuffix(above.text, "-")):
+	case startsLower(l.text) && strings.HasSuffix(above.text, "-"):
+		return " "
+	case short || strings.Contains(above.text, "\t") && strings.Contains(l.text, "\t"):
 		return "\n"
 	}
 	return " "

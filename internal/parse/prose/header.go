@@ -34,7 +34,10 @@ func FindHeader(rows []Row) (start, end int) {
 			start += gap + 1
 		}
 	}
-	if !isHeader(rows[start]) {
+	for start+2 < len(top) && isAboveHeader(top[start], top[start+1], top[start+2]) {
+		start++
+	}
+	if !isHeader(rows[start]) && !isNumbering(rows[start:]) {
 		return start, start
 	}
 	if start+2 < len(rows) && isSubheader(rows[start], rows[start+1]) {
@@ -81,6 +84,27 @@ func isHeader(row Row) bool {
 		}
 	}
 	return len(years) != 1
+}
+
+// isAboveHeader finds a wide title, or the names of groups of columns: the row
+// under it is fuller, and has words above the numbers of the third.
+func isAboveHeader(first, second, third Row) bool {
+	return covered(first) < covered(second) && first[0].Column == second[0].Column && isHeader(second) && !isSubheader(first, second) &&
+		slices.ContainsFunc(third, func(cell Cell) bool {
+			name, named := second.at(cell.Column)
+			return named && isNumber(cell.Text) && !isNumber(name.Text)
+		})
+}
+
+// isNumbering accepts columns named 1, 2, 3 or 0, 1, 2 above a row of words.
+func isNumbering(rows []Row) bool {
+	if len(rows) < 2 || len(rows[0]) < 3 || !isHeader(rows[1]) {
+		return false
+	}
+	first, _ := strconv.Atoi(rows[0][0].Text)
+	return first <= 1 && !slices.ContainsFunc(rows[0], func(cell Cell) bool {
+		return cell.Text != strconv.Itoa(first+cell.Column-rows[0][0].Column)
+	})
 }
 
 // isSubheader reports whether below divides a merged cell of above.

@@ -86,8 +86,9 @@ func (w *Writer) Rows(header, rows []Row) {
 			} else if i > 0 {
 				line.WriteString("; ")
 			}
-			if name := columnName(header, cell.Column, named); name != "" {
-				line.WriteString(name + ": ")
+			// A lone merged cell is a caption within the table.
+			if len(row) > 1 || cell.Span == 1 {
+				line.WriteString(label(header, cell, named))
 			}
 			if line.WriteString(cell.Text); line.Len() > fact.MaxTextBytes {
 				break
@@ -109,6 +110,21 @@ func (w *Writer) Rows(header, rows []Row) {
 		}
 	}
 	w.Paragraph(strings.Join(unused, "; "))
+}
+
+// label names each column that a cell covers, up to a readable number.
+func label(header []Row, cell Cell, used map[string]bool) string {
+	const most = 16
+	var names []string
+	for offset := range min(cell.Span, most) {
+		if name := columnName(header, cell.Column+offset, used); name != "" {
+			names = append(names, name)
+		}
+	}
+	if len(names) == 0 {
+		return ""
+	}
+	return strings.Join(slices.Compact(names), ", ") + ": "
 }
 
 // columnName joins the header cells above a column, and notes them as used.

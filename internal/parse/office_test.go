@@ -1,0 +1,141 @@
+package parse_test
+
+import (
+	"archive/zip"
+	"bytes"
+	"errors"
+	"strings"
+	"testing"
+
+	"graphsync/fact"
+	"graphsync/internal/parse"
+)
+
+func wordFile(t testing.TB, body string) string {
+	return officeFile(t, map[string]string{
+		"in/main.xml":            "<document" + namespaces + "><body>" + body + "</body></document>",
+		"in/_rels/main.xml.rels": relations("hyperlink", "https://example.org/a(1)", "styles", "styles.xml", "footnotes", "notes.xml"),
+		"in/notes.xml":           `<footnotes><footnote id="7">` + p("At sea level.") + `<p><footnoteReference id="7"/></p></footnote></footnotes>`,
+		"in/styles.xml": `<styles><style styleId="Titre2"><name val="heading 2"/></style><style styleId="Own"><basedOn val="Titre2"/></style>
+			<style styleId="Loop"><basedOn val="Loop"/></style><style styleId="Dot"><pPr><numPr><numId val="3"/></numPr></pPr></style></styles>`,
+	})
+}
+
+func run(text string) string { return "<r><t>" + text + "</t></r>" }
+func p(text string) string   { return "<p>" + run(text) + "</p>" }
+func tc(text string) string  { return "<tc>" + p(text) + "</tc>" }
+
+func TestWord(t *testing.T) {
+	styled := func(style, text string) string {
+		return `<p><pPr><pStyle val="` + style + `"/></pPr>` + run(text) + "</p>"
+	}
+	box := "<txbxContent>" + p("Boxed") + "</txbxContent>"
+	examples := []example{
+		{name: "headings", data: styled("Own", "Pumps") + styled("Loop", "a_b *c*"), want: paragraphs("## Pumps", "a_b *c*")},
+		{name: "lists", data: styled("Dot", "Eco") + `<p><pPr><numPr><ilvl val="1"/><numId val="1"/></numPr></pPr>` + run("Night") + "</p>", want: paragraphs("- Eco", "  - Night")},
+		{name: "link", data: `<p><hyperlink r:id="r1">` + run("the ") + run("site ") + "</hyperlink>" + run("now") + "</p>", want: "[the site](https://example.org/a%281%29) now"},
+		{name: "link as a field", want: "[here](b.docx)", data: `<p><r><fldChar fldCharType="begin"/><instrText> HYPERLINK "b.docx" </instrText><fldChar fldCharType="separate"/></r>` +
+			run("here") + `<r><fldChar fldCharType="end"/></r></p>`},
+		{name: "tracked and hidden", data: "<p><del>" + run("10") + "</del><ins>" + run("12") + "</ins><r><rPr><vanish/></rPr><t>?</t></r></p>", want: "12"},
+		{name: "power", data: "<p>" + run("10") + `<r><rPr><vertAlign val="superscript"/></rPr><t>3</t></r></p>`, want: "10^3"},
+		{name: "equation", data: "<p><oMath><f><num>" + run("a+b") + "</num><den>" + run("2") + "</den></f></oMath></p>", want: "(a+b)/2"},
+		{name: "footnote", data: "<p>" + run("10 bar") + `<r><footnoteReference id="7"/></r></p>` + p("Next"), want: paragraphs("10 bar[^1]", "[^1]: At sea level.", "Next")},
+		{name: "text box", data: "<p>" + run("Body") + "<r><AlternateContent><Choice>" + box + "</Choice><Fallback>" + box + "</Fallback></AlternateContent></r></p>", want: paragraphs("Body", "Boxed")},
+		{name: "content control", data: "<sdt><sdtContent>" + p("Inside") + "</sdtContent></sdt>", want: "Inside"},
+		{name: "merged cells", want: paragraphs("Site: Oslo; Day: Eco; Night: Off", "Site: Oslo; Day, Night: Boost"), data: "<tbl><tr>" + tc("Site") + tc("Day") + tc("Night") + "</tr>" +
+			`<tr><tc><tcPr><vMerge val="restart"/></tcPr>` + p("Oslo") + "</tc>" + tc("Eco") + tc("Off") + "</tr>" +
+			`<tr><tc><tcPr><vMerge/></tcPr></tc><tc><tcPr><gridSpan val="2"/></tcPr>` + p("Boost") + "</tc></tr></tbl>"},
+		{name: "blank", data: "<p/>"},
+		{name: "unconverted content", data: `<altChunk r:id="r9"/>`, refusal: "save it again"},
+		{name: "broken XML", data: "<p>", refusal: "damaged"},
+		{name: "nesting", data: strings.Repeat("<sdt>", 300), refusal: "nested more than 256"},
+		{name: "too much text", data: strings.Repeat(p(strings.Repeat("a", 1<<20)), 9), refusal: "8 MiB"},
+	}
+	for i, e := range examples {
+		examples[i].data = wordFile(t, e.data)
+	}
+	check(t, fact.DOCX, examples)
+}
+
+func TestSlides(t *testing.T) {
+	shape := func(kind, body string) string {
+		return `<sp><nvSpPr><nvPr><ph type="` + kind + `"/></nvPr></nvSpPr><txBody>` + body + "</txBody></sp>"
+	}
+	file := officeFile(t, map[string]string{
+		"in/main.xml":            "<presentation" + namespaces + `><sldIdLst><sldId id="9" r:id="r3"/><sldId r:id="r2"/><sldId r:id="r1"/></sldIdLst></presentation>`,
+		"in/_rels/main.xml.rels": relations("slide", "a.xml", "slide", "b.xml", "slide", "c.xml"),
+		"in/c.xml":               "<sld>" + shape("body", p("Eco")) + shape("sldNum", p("1")) + shape("title", p("Modes")) + "</sld>",
+		"in/_rels/c.xml.rels":    relations("notesSlide", "../notes/n.xml"),
+		"notes/n.xml":            "<notes>" + shape("body", p("Go slowly.")) + shape("sldNum", p("1")) + "</notes>",
+		"in/b.xml":               "<sld/>",
+		"in/a.xml":               "<sld" + namespaces + "><grpSp><sp>" + p("Grouped") + "</sp></grpSp><tbl><tr>" + tc("Name") + tc("Born") + "</tr><tr>" + tc("Ada") + tc("1985") + `</tr></tbl><relIds r:dm="r1"/></sld>`,
+		"in/_rels/a.xml.rels":    relations("diagramData", "d.xml"),
+		"in/d.xml":               "<dataModel>" + p("Drawn") + "</dataModel>",
+	})
+	check(t, fact.PPTX, []example{{name: "deck", data: file,
+		want: paragraphs("<1># Modes", "- Eco", "Notes: Go slowly.<3>Grouped", "Name: Ada; Born: 1985", "Drawn")}})
+}
+
+func workbookFile(t testing.TB, sheet string) string {
+	return officeFile(t, map[string]string{
+		"in/main.xml":            "<workbook" + namespaces + `><sheets><sheet name="Empty" r:id="r2"/><sheet name="Staff" r:id="r1"/></sheets></workbook>`,
+		"in/_rels/main.xml.rels": relations("worksheet", "/in/a.xml", "worksheet", "b.xml", "sharedStrings", "s.xml", "styles", "f.xml"),
+		"in/a.xml":               "<worksheet>" + sheet + "</worksheet>",
+		"in/b.xml":               "<worksheet/>",
+		"in/s.xml":               "<sst><si><t>Name</t></si><si><t>Value</t></si><si>" + run("Ada_x000D_") + run("Lee") + "<rPh><t>guide</t></rPh></si></sst>",
+		"in/f.xml":               `<styleSheet><numFmts><numFmt numFmtId="164" formatCode="0.0%"/></numFmts><cellXfs><xf/><xf numFmtId="14"/><xf numFmtId="164"/></cellXfs></styleSheet>`,
+	})
+}
+
+func TestWorkbook(t *testing.T) {
+	const header = `<row r="3"><c r="B3" t="s"><v>0</v></c><c t="s"><v>1</v></c></row>`
+	ada := func(cell string) string {
+		return workbookFile(t, header+`<row><c r="B4" t="s"><v>2</v></c>`+cell+"</row>")
+	}
+	const start = "# Staff\n\nName: Ada Lee; "
+	check(t, fact.XLSX, []example{
+		{name: "date", data: ada(`<c s="1"><v>43904</v></c>`), want: start + "Value: 2020-03-14"},
+		{name: "own format", data: ada(`<c s="2"><v>0.125</v></c>`), want: start + "Value: 12.5%"},
+		{name: "truth", data: ada(`<c t="b"><v>1</v></c>`), want: start + "Value: TRUE"},
+		{name: "formula", data: ada("<c><f>1+2</f><v>3</v></c>"), want: start + "Value: 3"},
+		{name: "uncalculated formula", data: ada("<c><f>1+2</f><v/></c>"), want: start + "Value: =1+2"},
+		{name: "far cell", data: ada(`<c><v>1</v></c><c r="XFD4"><v>2</v></c>`), want: start + "Value: 1; 2"},
+		{name: "missing string", data: ada(`<c t="s"><v>9</v></c>`), refusal: `sheet "Staff"`},
+		{name: "title and merged cells", want: paragraphs("# Staff", "Report", "Name: Ada Lee; Value: 1", "Name: Ada Lee; Value: 2"),
+			data: workbookFile(t, `<row><c r="B1" t="inlineStr"><is><t>Report</t></is></c></row>`+header+
+				`<row><c r="B4" t="s"><v>2</v></c><c><v>1</v></c></row><row><c r="C5"><v>2</v></c></row>`+
+				`<mergeCells><mergeCell ref="B1:C1"/><mergeCell ref="B4:B1048576"/></mergeCells>`)},
+	})
+}
+
+func TestOfficeRefusals(t *testing.T) {
+	var bomb bytes.Buffer
+	archive := zip.NewWriter(&bomb)
+	_, err := archive.CreateRaw(&zip.FileHeader{Name: "a.xml", Method: zip.Deflate, UncompressedSize64: 1 << 30})
+	if err := errors.Join(err, archive.Close()); err != nil {
+		t.Fatal(err)
+	}
+	whole := wordFile(t, p("Text"))
+	for _, format := range []fact.Format{fact.DOCX, fact.PPTX, fact.XLSX} {
+		check(t, format, []example{
+			{name: "encrypted", data: "\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1", refusal: "encrypted"},
+			{name: "cut off", data: whole[:len(whole)/2], refusal: "cut off"},
+			{name: "unpacks too far", data: bomb.String(), refusal: "256 MiB"},
+			{name: "renamed text", data: "a,b\n", refusal: "its real type"},
+			{name: "other archive", data: officeFile(t, map[string]string{"in/main.xml": "<drawing/>"}), refusal: "its real type"},
+		})
+	}
+}
+
+func TestTitles(t *testing.T) {
+	p := newParser(t, parse.Settings{})
+	for format, data := range map[fact.Format]string{
+		fact.DOCX: wordFile(t, "<p>"+run("Text")+"</p>"),
+		fact.PDF:  pdfFile("", at(72, 700, "Text")),
+		fact.HTML: "<title> Pump\nnotes</title>Text",
+	} {
+		if text, err := p.Parse(t.Context(), parse.Input{Data: []byte(data), Format: format}); err != nil || text.Title != "Pump notes" {
+			t.Errorf("%s: %q, %v", format, text.Title, err)
+		}
+	}
+}
