@@ -1,0 +1,133 @@
+package web
+
+import (
+	"bytes"
+	"compress/flate"
+	"encoding/base64"
+	"encoding/json"
+	"io"
+	"iter"
+	"slices"
+	"strings"
+
+	"graphsync/fact"
+	"graphsync/internal/parse/html"
+)
+
+// record is what a visit to one address found: enough to stand in for the body
+// after a 304. Links are paths in scope.
+type record struct {
+	ETag     string `json:"e,omitempty"`
+	Modified string `json:"m,omitempty"`
+	// Format is empty if the address is no document, and Skip may then say why.
+	Format fact.Format `json:"f,omitempty"`
+	Skip   string      `json:"k,omitempty"`
+	Stamp  string      `json:"s,omitempty"`
+	// Gist and Size describe a page's text less its links' targets, which differ
+	// where one page is served at two addresses.
+	Gist  string   `json:"g,omitempty"`
+	Size  int      `json:"n,omitempty"`
+	Links []string `json:"l,omitempty"`
+	// Outside holds linked files that are on the site but not in scope.
+	Outside   []string `json:"o,omitempty"`
+	To        string   `json:"t,omitempty"`
+	Canonical string   `json:"c,omitempty"`
+	Password  bool     `json:"p,omitempty"`
+	Mapped    bool     `json:"x,omitempty"`
+	// Before is set while a page is collapsed.
+	Before *outline `json:"b,omitempty"`
+}
+
+// outline is the shape of a page when it was last whole.
+type outline struct {
+	Size  int      `json:"n,omitempty"`
+	Links []string `json:"l,omitempty"`
+}
+
+func (r record) whole() outline {
+	if r.Before != nil {
+		return *r.Before
+	}
+	return outline{r.Size, r.Links}
+}
+
+// memo is an entry's own record. Addresses that are visited but not listed, such
+// as redirects and hubs that the filter leaves out, have no entry to keep theirs,
+// so the first entry of a listing carries them all.
+type memo struct {
+	Recipe string `json:"v"`
+	Self   record `json:"r"`
+	// Carrier rises when another entry becomes the first.
+	Carrier int               `json:"c,omitempty"`
+	Others  map[string]record `json:"o,omitempty"`
+}
+
+// recipe changes when the same answer could give another record.
+func (s *Site) recipe() string {
+	return fact.Fingerprint("1", html.Version, s.scope.origin, s.scope.folder)[:8]
+}
+
+// memoWriter reuses one compressor, which is costly to make.
+type memoWriter struct{ packer *flate.Writer }
+
+func (w *memoWriter) encode(m memo) string {
+	plain, _ := json.Marshal(m) // strings and numbers always encode
+	if len(plain) < 512 {
+		return string(plain)
+	}
+	var packed bytes.Buffer
+	if w.packer == nil {
+		w.packer, _ = flate.NewWriter(nil, flate.DefaultCompression) // the level is valid
+	}
+	w.packer.Reset(&packed)
+	_, _ = w.packer.Write(plain) // a buffer takes every write
+	_ = w.packer.Close()
+	return base64.RawStdEncoding.EncodeToString(packed.Bytes())
+}
+
+func decodeMemo(text string) (m memo, ok bool) {
+	var source io.Reader = strings.NewReader(text)
+	if !strings.HasPrefix(text, "{") {
+		source = flate.NewReader(base64.NewDecoder(base64.RawStdEncoding, source))
+	}
+	if text == "" || json.NewDecoder(source).Decode(&m) != nil {
+		return memo{}, false
+	}
+	return m, true
+}
+
+// memory is what earlier crawls found.
+type memory struct {
+	known   map[string]bool
+	records map[string]record
+	// carrier is zero if the records of unlisted addresses were lost.
+	carrier     int
+	carrierPath string
+}
+
+func recall(known iter.Seq[fact.Entry], recipe string, full bool) memory {
+	past := memory{known: map[string]bool{}, records: map[string]record{}}
+	if known == nil {
+		known = slices.Values([]fact.Entry{})
+	}
+	keep := func(path string, r record, from memo) {
+		if full || from.Recipe != recipe {
+			r.ETag, r.Modified = "", ""
+		}
+		past.records[path] = r
+	}
+	var newest memo
+	for entry := range known {
+		past.known[entry.Path] = true
+		if m, ok := decodeMemo(entry.Memo); ok {
+			keep(entry.Path, m.Self, m)
+			if m.Carrier > past.carrier {
+				newest, past.carrier, past.carrierPath = m, m.Carrier, entry.Path
+			}
+		}
+	}
+	for path, r := range newest.Others {
+		keep(path, r, newest)
+	}
+	return past
+}
