@@ -94,12 +94,12 @@ func (w *walk) directory(ctx context.Context, dir string) {
 
 func (w *walk) files(ctx context.Context, dir string) (subfolders []string, err error) {
 	absolute := strings.TrimSuffix(w.root, "/") + "/" + dir
-	file, err := os.OpenFile(absolute, os.O_RDONLY|unix.O_DIRECTORY, 0) //nolint:gosec // the user's own folder
+	file, err := os.OpenFile(absolute, os.O_RDONLY|unix.O_DIRECTORY, 0)
 	if err != nil {
 		return nil, err
 	}
 	defer func() { _ = file.Close() }()
-	fd := int(file.Fd()) //nolint:gosec // a descriptor fits
+	fd := int(file.Fd())
 	var stat unix.Stat_t
 	if err := statAt(fd, ".", &stat); err != nil {
 		return nil, err
@@ -115,7 +115,7 @@ func (w *walk) files(ctx context.Context, dir string) (subfolders []string, err 
 	slices.SortFunc(children, func(a, b fs.DirEntry) int { return strings.Compare(a.Name(), b.Name()) })
 	for _, child := range children {
 		if ctx.Err() != nil {
-			return nil, nil //nolint:nilerr // List reports it
+			return nil, nil // List reports it
 		}
 		name := child.Name()
 		switch {

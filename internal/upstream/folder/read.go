@@ -44,7 +44,6 @@ func (f *Folder) Read(ctx context.Context, entry fact.Entry) (fact.Content, erro
 }
 
 func (f *Folder) snapshot(name string) (fact.Content, error) {
-	now := f.now()
 	var before, after unix.Stat_t
 	if err := statAt(unix.AT_FDCWD, name, &before); err != nil {
 		return fact.Content{}, explain(err)
@@ -56,7 +55,7 @@ func (f *Folder) snapshot(name string) (fact.Content, error) {
 		return fact.Content{}, fmt.Errorf("%d bytes is over the limit of %d MiB: split the file, or exclude it", before.Size, fact.MaxFileBytes>>20)
 	}
 	// Without O_NONBLOCK, a FIFO put here since the stat would hang the run.
-	file, err := os.OpenFile(name, os.O_RDONLY|unix.O_NONBLOCK|unix.O_NOCTTY, 0) //nolint:gosec // the user's own file
+	file, err := os.OpenFile(name, os.O_RDONLY|unix.O_NONBLOCK|unix.O_NOCTTY, 0)
 	if err != nil {
 		return fact.Content{}, explain(err)
 	}
@@ -64,6 +63,7 @@ func (f *Folder) snapshot(name string) (fact.Content, error) {
 	if opened, err := file.Stat(); err == nil && !opened.Mode().IsRegular() {
 		return fact.Content{}, errUnsettled
 	}
+	now := f.now()
 	data := bytes.NewBuffer(make([]byte, 0, before.Size+bytes.MinRead))
 	if _, err := data.ReadFrom(io.LimitReader(file, before.Size+1)); err != nil {
 		return fact.Content{}, explain(err)

@@ -1,6 +1,7 @@
 package folder
 
 import (
+	"errors"
 	"strconv"
 	"time"
 
@@ -23,7 +24,8 @@ type version struct {
 
 func versionOf(stat *unix.Stat_t) version { return version{stat.Size, stat.Mtim, stat.Ctim} }
 
-// stamp is empty if the file might change unnoticed. now is a time before the stat.
+// stamp is empty if the file might change unnoticed after now, which is a time
+// before its bytes are read and before its last stat.
 func (v version) stamp(now time.Time) string {
 	tick := fineTick
 	if v.changed.Nsec == 0 {
@@ -42,7 +44,7 @@ func (v version) stamp(now time.Time) string {
 type node struct{ device, inode uint64 }
 
 func nodeOf(stat *unix.Stat_t) node {
-	return node{uint64(stat.Dev), stat.Ino} //nolint:unconvert,gosec // Dev is an int32 on macOS
+	return node{uint64(stat.Dev), stat.Ino} //nolint:unconvert // Dev is an int32 on macOS
 }
 
 func isDir(stat *unix.Stat_t) bool     { return stat.Mode&unix.S_IFMT == unix.S_IFDIR }
@@ -51,7 +53,7 @@ func isRegular(stat *unix.Stat_t) bool { return stat.Mode&unix.S_IFMT == unix.S_
 // statAt follows links. Network file systems let a signal interrupt it.
 func statAt(dir int, name string, stat *unix.Stat_t) error {
 	for {
-		if err := unix.Fstatat(dir, name, stat, 0); err != unix.EINTR { //nolint:errorlint // a bare errno
+		if err := unix.Fstatat(dir, name, stat, 0); !errors.Is(err, unix.EINTR) {
 			return err
 		}
 	}

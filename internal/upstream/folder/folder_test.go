@@ -1,0 +1,234 @@
+package folder
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net/url"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+	"golang.org/x/sys/unix"
+
+	"graphsync/fact"
+	"graphsync/internal/upstream"
+)
+
+func must(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// tree makes files that hold their own names, and links written "name -> target".
+func tree(t testing.TB, names ...string) string {
+	t.Helper()
+	root := t.TempDir()
+	for _, name := range names {
+		name, target, link := strings.Cut(name, " -> ")
+		file := filepath.Join(root, name)
+		must(t, os.MkdirAll(filepath.Dir(file), 0o755))
+		if link {
+			must(t, os.Symlink(target, file))
+		} else {
+			must(t, os.WriteFile(file, []byte(name), 0o644))
+		}
+	}
+	return root
+}
+
+func expect(t *testing.T, f *Folder, entries, gaps []string) fact.Listing {
+	t.Helper()
+	listing, err := f.List(t.Context(), fact.ListRequest{})
+	must(t, err)
+	var gotEntries, gotGaps []string
+	for _, e := range listing.Entries {
+		gotEntries = append(gotEntries, e.Path)
+	}
+	for _, g := range listing.Gaps {
+		gotGaps = append(gotGaps, g.Path)
+	}
+	if !slices.Equal(gotEntries, entries) || !slices.Equal(gotGaps, gaps) {
+		t.Fatalf("entries %q, want %q\ngaps %q, want %q", gotEntries, entries, gotGaps, gaps)
+	}
+	return listing
+}
+
+func TestListsDocumentsOnly(t *testing.T) {
+	root := tree(t, "b.md", "a/C.MD", "a.txt", "dir.md/x.pdf", ".hidden.md", ".git/x.md", "state/x.md", "drafts/x.md",
+		"x.png", "y.PNG", "~$x.docx", "into-state.md -> state/x.md", "also-state -> state")
+	must(t, unix.Mkfifo(filepath.Join(root, "pipe.md"), 0o644))
+	filter, err := upstream.NewFilter(nil, []string{"drafts/**"})
+	must(t, err)
+	f := New(root, filter, filepath.Join(root, "state"))
+	listing := expect(t, f, []string{"a.txt", "a/C.MD", "b.md", "dir.md/x.pdf"}, nil)
+	if diff := cmp.Diff(map[string]int{".png": 2, "Office lock file": 1, "special file": 1}, listing.Skipped); diff != "" {
+		t.Error(diff)
+	}
+	if _, err := f.Read(t.Context(), fact.Entry{Path: "pipe.md"}); err == nil || !strings.Contains(err.Error(), "not a regular file") {
+		t.Errorf("reading a FIFO: %v", err)
+	}
+}
+
+func TestOddNamesAreReadBack(t *testing.T) {
+	names := []string{"a b#c?.md", "100%.md", "line\nbreak.md", `back\slash.md`, "żółć.md", "\uFFFDE9.md"}
+	if runtime.GOOS == "linux" { // macOS refuses names that are not UTF-8
+		names = append(names, "\xe9.md", "\xff/x.md")
+	}
+	root := tree(t, names...)
+	f := New(root, upstream.Filter{}, "")
+	listing, err := f.List(t.Context(), fact.ListRequest{})
+	must(t, err)
+	var read []string
+	for _, e := range listing.Entries {
+		content, err := f.Read(t.Context(), fact.Entry{Path: e.Path})
+		must(t, err)
+		read = append(read, string(content.Data))
+		if u, err := url.Parse(e.URI); err != nil || u.Scheme != "file" || u.Path != filepath.Join(root, string(content.Data)) {
+			t.Errorf("URI %q does not name %q", e.URI, content.Data)
+		}
+	}
+	if diff := cmp.Diff(slices.Sorted(slices.Values(names)), slices.Sorted(slices.Values(read))); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestLinks(t *testing.T) {
+	top := tree(t, "docs/z/x.md", "outside/y.md", "sibling.md", "root -> docs",
+		"docs/a -> z", "docs/z/loop -> ..", "docs/up -> ..", "docs/b -> ../outside", "docs/c -> ../outside", "outside/back -> ../docs",
+		"docs/copy.md -> z/x.md", "docs/gone.md -> nowhere", "docs/mount -> nowhere", "docs/self.md -> self.md")
+	expect(t, New(filepath.Join(top, "root"), upstream.Filter{}, ""),
+		[]string{"b/y.md", "copy.md", "z/x.md"}, []string{"gone.md", "mount/", "self.md"})
+}
+
+func TestARootThatCannotBeListedIsOneGap(t *testing.T) {
+	top := tree(t, "file.md", "loop -> loop", "state/x.md")
+	must(t, unix.Mkfifo(filepath.Join(top, "pipe"), 0o644))
+	for root, remedy := range map[string]string{
+		"missing": "mounted", "file.md": "name a folder", "pipe": "name a folder", "loop": "link", "state": "set state",
+	} {
+		listing := expect(t, New(filepath.Join(top, root), upstream.Filter{}, filepath.Join(top, "state")), nil, []string{""})
+		if reason := listing.Gaps[0].Reason; !strings.Contains(reason, remedy) || !strings.Contains(reason, root) {
+			t.Errorf("%s: %s", root, reason)
+		}
+	}
+}
+
+func TestWhatIsUnreadableIsAGap(t *testing.T) {
+	root := tree(t, "a.md", "closed/x.md", "excluded/x.md", "no-search/x.md", "secret.md")
+	must(t, os.Chmod(filepath.Dir(root), 0o755))
+	for name, mode := range map[string]fs.FileMode{".": 0o755, "closed": 0, "excluded": 0, "no-search": 0o444, "secret.md": 0} {
+		must(t, os.Chmod(filepath.Join(root, name), mode))
+		t.Cleanup(func() { must(t, os.Chmod(filepath.Join(root, name), 0o755)) })
+	}
+	if os.Geteuid() == 0 { // root can read anything
+		must(t, syscall.Seteuid(65534))
+		defer func() { must(t, syscall.Seteuid(0)) }()
+	}
+	filter, err := upstream.NewFilter(nil, []string{"excluded"})
+	must(t, err)
+	f := New(root, filter, "")
+	listing := expect(t, f, []string{"a.md", "secret.md"}, []string{"closed/", "no-search/"})
+	if want := "permission denied: let this user read it, or exclude it"; listing.Gaps[0].Reason != want {
+		t.Errorf("reason %q", listing.Gaps[0].Reason)
+	}
+	if _, err := f.Read(t.Context(), listing.Entries[1]); !errors.Is(err, fs.ErrPermission) {
+		t.Errorf("reading a closed file: %v", err)
+	}
+}
+
+func TestStampSeesARestoredModificationTime(t *testing.T) {
+	root := tree(t, "a.md")
+	name := filepath.Join(root, "a.md")
+	f := New(root, upstream.Filter{}, "")
+	f.now = func() time.Time { return time.Now().Add(time.Minute) }
+	stamp := func() string { return expect(t, f, []string{"a.md"}, nil).Entries[0].Stamp }
+	before := stamp()
+	content, err := f.Read(t.Context(), fact.Entry{Path: "a.md"})
+	must(t, err)
+	if before == "" || stamp() != before || content.Stamp != before {
+		t.Fatalf("stamps of one file: %q, %q, %q", before, stamp(), content.Stamp)
+	}
+	info, err := os.Stat(name)
+	must(t, err)
+	time.Sleep(fineTick)
+	must(t, os.WriteFile(name, []byte("b.md"), 0o644))
+	must(t, os.Chtimes(name, info.ModTime(), info.ModTime()))
+	if stamp() == before {
+		t.Error("the edit left the stamp as it was")
+	}
+}
+
+func TestARecentChangeProvesNothing(t *testing.T) {
+	for _, c := range []struct {
+		nanos int64
+		age   time.Duration
+		proof bool
+	}{{5, 19 * time.Millisecond, false}, {5, 21 * time.Millisecond, true}, {0, time.Second, false}, {0, 3 * time.Second, true}, {5, -time.Hour, false}} {
+		changed := time.Unix(1e9, c.nanos)
+		if stamp := (version{changed: unix.NsecToTimespec(changed.UnixNano())}).stamp(changed.Add(c.age)); (stamp != "") != c.proof {
+			t.Errorf("%+v: stamp %q", c, stamp)
+		}
+	}
+}
+
+func TestReadRefuses(t *testing.T) {
+	root := tree(t, "docs/huge.md", "outside.md")
+	must(t, os.Truncate(filepath.Join(root, "docs/huge.md"), fact.MaxFileBytes+1))
+	f := New(filepath.Join(root, "docs"), upstream.Filter{}, "")
+	for path, want := range map[string]string{"huge.md": "limit of 64 MiB", "../outside.md": "outside the folder", "gone.md": "no such file"} {
+		_, err := f.Read(t.Context(), fact.Entry{Path: path})
+		if err == nil || !strings.Contains(err.Error(), want) || errors.Is(err, fs.ErrNotExist) != (path == "gone.md") {
+			t.Errorf("%s: %v", path, err)
+		}
+	}
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	_, listErr := f.List(ctx, fact.ListRequest{})
+	_, readErr := f.Read(ctx, fact.Entry{Path: "huge.md"})
+	if !errors.Is(listErr, context.Canceled) || !errors.Is(readErr, context.Canceled) {
+		t.Errorf("cancelled: %v, %v", listErr, readErr)
+	}
+}
+
+func TestReadStartsOverWhenTheFileChanges(t *testing.T) {
+	for changes, want := range map[int]string{readAttempts - 1: "a.md+++", readAttempts: ""} {
+		root := tree(t, "a.md")
+		f := New(root, upstream.Filter{}, "")
+		text := "a.md"
+		f.now = func() time.Time {
+			if changes--; changes >= 0 {
+				text += "+"
+				must(t, os.WriteFile(filepath.Join(root, "a.md"), []byte(text), 0o644))
+			}
+			return time.Now()
+		}
+		content, err := f.Read(t.Context(), fact.Entry{Path: "a.md"})
+		if string(content.Data) != want || errors.Is(err, errUnsettled) != (want == "") {
+			t.Errorf("got %q, %v; want %q", content.Data, err, want)
+		}
+	}
+}
+
+func BenchmarkList(b *testing.B) {
+	names := make([]string, 100_000)
+	for i := range names {
+		names[i] = fmt.Sprintf("%02d/doc%06d.md", i%100, i)
+	}
+	f := New(tree(b, names...), upstream.Filter{}, "")
+	b.ReportAllocs()
+	for b.Loop() {
+		if listing, err := f.List(b.Context(), fact.ListRequest{}); err != nil || len(listing.Entries) != len(names) {
+			b.Fatal(len(listing.Entries), err)
+		}
+	}
+}
