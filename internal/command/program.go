@@ -10,7 +10,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -138,7 +137,7 @@ func (p *Program) acquire(reuse bool) (proc *process, fresh bool, err error) {
 		return nil, false, fmt.Errorf("%w: %w", fact.ErrRefused, errClosed)
 	}
 	if last := len(p.idle) - 1; last >= 0 && (reuse || len(p.idle)+len(p.busy) >= cap(p.slots)) {
-		proc, p.idle = p.idle[last], slices.Delete(p.idle, last, last+1)
+		proc, p.idle = p.idle[last], p.idle[:last]
 		if reuse {
 			p.busy[proc] = true
 			return proc, false, nil

@@ -18,8 +18,7 @@ const (
 // dialect is the form of request that a server takes. It starts at the fullest
 // and gives up what the server rejects, so no list of models goes stale.
 type dialect struct {
-	format    format
-	maxOutput int
+	format format
 	// Reasoning models want max_completion_tokens, and no temperature.
 	completionTokens, noTemperature bool
 	// Some chat templates have no system role.
@@ -28,11 +27,7 @@ type dialect struct {
 
 // without returns the dialect that avoids a fault, if there is one.
 func (d dialect) without(f *fault) (dialect, bool) {
-	const leastOutput = 256
 	switch {
-	case f.rejects("max_tokens", "max_completion_tokens", "in the completion") && f.mentions("too large", "at most", "less than", "maximum"):
-		d.maxOutput /= 2
-		return d, d.maxOutput >= leastOutput
 	case !d.completionTokens && f.rejects("max_completion_tokens"):
 		d.completionTokens = true
 	case !d.noTemperature && f.rejects("temperature"):
@@ -93,14 +88,20 @@ type completion struct {
 func (e *Extractor) complete(ctx context.Context, text string, expected cost) (completion, error) {
 	var out completion
 	var used dialect
+	room := expected.maxOutput
 	res, err := e.client.call(ctx, request{
 		cost: expected,
 		body: func(allowed int) ([]byte, error) {
 			used = *e.dialect.Load()
-			out.rationed = allowed < min(expected.maxOutput, used.maxOutput)
-			return used.encode(e.client.service.Model, e.prompt, text, min(allowed, used.maxOutput))
+			out.rationed = allowed < room
+			return used.encode(e.client.service.Model, e.prompt, text, min(allowed, room))
 		},
 		adapt: func(f *fault) bool {
+			// Not remembered: the room for a reply may depend on this passage's length.
+			if f.rejects("max_tokens", "max_completion_tokens", "in the completion") && f.mentions("too large", "at most", "less than", "maximum") {
+				room /= 2
+				return room >= expected.output
+			}
 			next, ok := used.without(f)
 			// Workers meet the same fault together, and must take one step, not one each.
 			if current := e.dialect.Load(); ok && *current == used {

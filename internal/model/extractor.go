@@ -25,6 +25,7 @@ const (
 type Extractor struct {
 	client       *client
 	prompt, form string
+	maxOutput    int
 	dialect      atomic.Pointer[dialect]
 	// wholeBelow is the most prompt tokens that the server has reported. Its
 	// context is no smaller, so a shorter prompt was not cut to fit.
@@ -44,8 +45,8 @@ func NewExtractor(settings Extraction) (*Extractor, error) {
 	if err != nil {
 		return nil, err
 	}
-	e := &Extractor{client: c, prompt: buildPrompt(settings), form: settings.Reply}
-	first := dialect{maxOutput: cmp.Or(settings.MaxOutputTokens, 4096)}
+	e := &Extractor{client: c, prompt: buildPrompt(settings), form: settings.Reply, maxOutput: cmp.Or(settings.MaxOutputTokens, 4096)}
+	var first dialect
 	if e.form == "cypher" {
 		first.format = noFormat
 	}
@@ -62,7 +63,7 @@ func (e *Extractor) Fingerprint() string {
 // longer than the passage.
 func (e *Extractor) Estimate(text string) (input, output int) {
 	passage := estimateTokens(text)
-	return framingTokens + estimateTokens(e.prompt) + passage, min(32+passage, e.dialect.Load().maxOutput)
+	return framingTokens + estimateTokens(e.prompt) + passage, min(32+passage, e.maxOutput)
 }
 
 // Extract returns the facts in a passage. Beside an error, the reply holds only
@@ -101,7 +102,7 @@ func (e *Extractor) extract(ctx context.Context, text string, halvings int) (fac
 
 func (e *Extractor) ask(ctx context.Context, text string) (fact.Reply, error) {
 	input, output := e.Estimate(text)
-	answer, err := e.complete(ctx, text, cost{input: input, output: output, maxOutput: e.dialect.Load().maxOutput})
+	answer, err := e.complete(ctx, text, cost{input: input, output: output, maxOutput: e.maxOutput})
 	var facts fact.Reply
 	if err == nil {
 		facts, err = e.read(answer)

@@ -23,7 +23,7 @@ var (
 type fault struct {
 	status     int
 	message    string // fit to show
-	words      string // all that the server said, in lower case
+	words      string // its code, type and message, in lower case
 	retryAfter time.Duration
 }
 
@@ -52,6 +52,8 @@ func newFault(status int, header http.Header, body []byte, key string) *fault {
 	var detail struct {
 		Message string          `json:"message"`
 		Code    json.RawMessage `json:"code"`
+		Type    string          `json:"type"`
+		Param   string          `json:"param"`
 	}
 	var plain string
 	// Whichever of these shapes the body has fills its variable.
@@ -62,10 +64,13 @@ func newFault(status int, header http.Header, body []byte, key string) *fault {
 	if code, err := strconv.Atoi(string(detail.Code)); status == http.StatusOK && err == nil && code >= 400 && code < 600 {
 		status = code
 	}
-	f := &fault{status: status, words: strings.ToLower(string(body)), retryAfter: retryAfter(header)}
+	// The rest of a body may echo the passage, whose words must decide nothing.
+	said := cmp.Or(detail.Message, plain, envelope.Message, string(body))
+	words := fmt.Sprintf("%s %s %s %.500s", detail.Code, detail.Type, detail.Param, said)
+	f := &fault{status: status, words: strings.ToLower(words), retryAfter: retryAfter(header)}
 	// A 401's message tends to quote part of the key.
 	if status != http.StatusUnauthorized {
-		f.message = quotable(cmp.Or(detail.Message, plain, envelope.Message, string(body)), key)
+		f.message = quotable(said, key)
 	}
 	return f
 }

@@ -98,8 +98,9 @@ func withoutThoughts(text string) (string, error) {
 }
 
 func startsAnswer(text string) bool {
-	text = strings.TrimLeft(text, " \t\r")
-	return slices.ContainsFunc([]string{"\n", `{"`, "{\n", "```", "MERGE ("}, func(start string) bool { return strings.HasPrefix(text, start) })
+	return slices.ContainsFunc([]string{"\n", `{"`, "{\n", "```json", "```cypher", "```\n", "MERGE ("}, func(start string) bool {
+		return strings.HasPrefix(strings.TrimLeft(text, " \t\r"), start)
+	})
 }
 
 // answer is a JSON value of the right outline, its items still unread.
