@@ -2,6 +2,7 @@ package config
 
 import (
 	"cmp"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -9,6 +10,8 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
+	"regexp"
+	"strconv"
 	"strings"
 
 	"go.yaml.in/yaml/v4"
@@ -58,7 +61,7 @@ func Load(path string, getenv func(string) string) (Config, error) {
 
 // readFile returns nil for a file with no settings.
 func readFile(name string) (*yaml.Node, error) {
-	file, err := os.Open(name) //nolint:gosec // the user's own file
+	file, err := os.Open(name)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("settings: %w: check the path, or write a first file with graph-sync init", err)
 	}
@@ -81,7 +84,7 @@ func readFile(name string) (*yaml.Node, error) {
 		return nil, fmt.Errorf("%s: not text: save the file as UTF-8", name)
 	}
 	var root *yaml.Node
-	for decoder := yaml.NewDecoder(strings.NewReader(text)); ; {
+	for decoder := yaml.NewDecoder(strings.NewReader(requoteJSON(text))); ; {
 		var document yaml.Node
 		switch err := decoder.Decode(&document); {
 		case errors.Is(err, io.EOF):
@@ -95,6 +98,19 @@ func readFile(name string) (*yaml.Node, error) {
 			root = document.Content[0]
 		}
 	}
+}
+
+// requoteJSON rewrites the escapes that JSON has and the YAML parser lacks, such
+// as surrogate pairs. Lines stay where they were.
+func requoteJSON(text string) string {
+	if !strings.Contains(text, `\`) || !json.Valid([]byte(text)) {
+		return text
+	}
+	return regexp.MustCompile(`"(?:[^"\\]|\\.)*"`).ReplaceAllStringFunc(text, func(literal string) string {
+		var s string
+		_ = json.Unmarshal([]byte(literal), &s) // the whole text is valid
+		return strconv.Quote(s)
+	})
 }
 
 func syntaxError(name, text string, err error) error {

@@ -22,6 +22,7 @@ const (
 	dropOversized = "front matter too large or too deep"
 	dropRepeated  = "front-matter field given twice"
 	dropAsJSON    = "front-matter value stored as JSON text"
+	dropTangled   = "links after too much unclosed Markdown"
 )
 
 // frontMatter is a document's fields, in their order.

@@ -26,15 +26,18 @@ type link struct {
 	page, offset int
 }
 
-type markdown struct{ parser parser.Parser }
+// markdown has one parser for whole documents, and one for the line of a title.
+type markdown struct{ body, title parser.Parser }
 
 func newMarkdown() markdown {
 	const beforeLinks = 199
-	return markdown{parser.NewParser(
-		parser.WithBlockParsers(parser.DefaultBlockParsers()...),
-		parser.WithInlineParsers(append(parser.DefaultInlineParsers(), util.Prioritized(wikiParser{}, beforeLinks))...),
-		parser.WithParagraphTransformers(parser.DefaultParagraphTransformers()...),
-	)}
+	wiki := util.Prioritized(wikiParser{}, beforeLinks)
+	return markdown{
+		body: boundedParser(wiki),
+		title: parser.NewParser(
+			parser.WithBlockParsers(util.Prioritized(parser.NewParagraphParser(), 0)),
+			parser.WithInlineParsers(append(parser.DefaultInlineParsers(), wiki)...)),
+	}
 }
 
 func (m markdown) outline(doc Document, drops *fact.Drops) outline {
@@ -51,12 +54,12 @@ func (m markdown) outline(doc Document, drops *fact.Drops) outline {
 				// A block that is no front matter is read apart, so that
 				// nothing left open in it can swallow the body.
 				if o.front, ok = parseFront(block, drops); !ok {
-					m.scan(&o, page.Text[:body], i, 0)
+					m.scan(&o, page.Text[:body], i, 0, drops)
 					o.heading = ""
 				}
 			}
 		}
-		m.scan(&o, page.Text[body:], i, body)
+		m.scan(&o, page.Text[body:], i, body, drops)
 	}
 	if doc.Format == fact.DOCX {
 		o.links = nil
@@ -65,21 +68,26 @@ func (m markdown) outline(doc Document, drops *fact.Drops) outline {
 }
 
 // scan adds the links and the first H1 of a text that starts at base.
-func (m markdown) scan(o *outline, body string, page, base int) {
+func (m markdown) scan(o *outline, body string, page, base int, drops *fact.Drops) {
 	source := []byte(body)
 	// CommonMark would take the footnote "[^1]: [a](a.md)" for a definition.
 	source = bytes.ReplaceAll(source, []byte("\n[^"), []byte("\n ^"))
 	add := func(n ast.Node, target string, wiki bool) {
 		o.links = append(o.links, link{target, wiki, page, base + n.Pos()})
 	}
-	_ = ast.Walk(m.parser.Parse(text.NewReader(source)), func(node ast.Node, entering bool) (ast.WalkStatus, error) {
+	work := &meter{Context: parser.NewContext()}
+	root := m.body.Parse(text.NewReader(source), parser.WithContext(work))
+	if work.exhausted() {
+		drops.Add(dropTangled, 1)
+	}
+	_ = ast.Walk(root, func(node ast.Node, entering bool) (ast.WalkStatus, error) {
 		if !entering {
 			return ast.WalkContinue, nil
 		}
 		switch n := node.(type) {
 		case *ast.Heading:
 			if n.Level == 1 && o.heading == "" {
-				o.heading = plainText(n, source)
+				o.heading = m.plainText(n.Lines().Value(source))
 			}
 		case *ast.Link:
 			add(n, unescape(n.Destination), false)
@@ -98,9 +106,11 @@ func unescape(b []byte) string {
 	return string(util.ResolveEntityNames(util.ResolveNumericReferences(util.UnescapePunctuations(b))))
 }
 
-func plainText(heading ast.Node, source []byte) string {
+func (m markdown) plainText(source []byte) string {
+	const maxTitleBytes = 2000
+	source = bytes.ToValidUTF8(source[:min(len(source), maxTitleBytes)], nil)
 	var out strings.Builder
-	_ = ast.Walk(heading, func(node ast.Node, entering bool) (ast.WalkStatus, error) {
+	_ = ast.Walk(m.title.Parse(text.NewReader(source)), func(node ast.Node, entering bool) (ast.WalkStatus, error) {
 		if !entering {
 			return ast.WalkContinue, nil
 		}

@@ -101,17 +101,20 @@ func (c *cutter) trim(start, end int) (int, int) {
 }
 
 // hash ranks the boundary before a piece. It leads with the greatest hash of
-// any 16 bytes in the piece, which an edit seldom changes and an insertion
-// almost never lowers. Pieces that share those bytes are told apart by how they
-// begin, and equal pieces by what follows them.
+// any 16 bytes in the piece, and then their sum, because an insertion seldom
+// lowers either: a cut that weakens can regroup both its sides in many ways.
+// Equal pieces are told apart by what follows them.
 func (c *cutter) hash(start, end int) uint64 {
-	const window, opening, context = 16, 32, 256
-	var greatest uint64
+	const window, near, far = 16, 32, 256
+	var greatest, sum uint64
 	for i := start; i+window <= min(max(end, start+window), len(c.bytes)); i++ {
-		greatest = max(greatest, mix(mix(binary.LittleEndian.Uint64(c.bytes[i:]))+binary.LittleEndian.Uint64(c.bytes[i+8:])))
+		h := mix(mix(binary.LittleEndian.Uint64(c.bytes[i:])) + binary.LittleEndian.Uint64(c.bytes[i+8:]))
+		greatest, sum = max(greatest, h), sum+h&0xff
 	}
-	ahead := func(to int) uint64 { return mix(uint64(crc32.ChecksumIEEE(c.bytes[start:min(to, len(c.bytes))]))) }
-	return greatest>>36<<28 | ahead(start+opening)>>50<<14 | ahead(end+context)>>50
+	ahead := func(n int) uint64 {
+		return mix(uint64(crc32.ChecksumIEEE(c.bytes[end:min(end+n, len(c.bytes))]))) & 0xff
+	}
+	return greatest>>44<<36 | min(sum, 1<<20-1)<<16 | ahead(near)<<8 | ahead(far)
 }
 
 // mix is the finaliser of SplitMix64.

@@ -20,7 +20,7 @@ const Version = "1"
 // scrapShare sets what is not worth a model call of its own: less than one part
 // in this many of the limit. Joining larger pieces too would fill passages
 // better, but each join lets an edit reach one passage further.
-const scrapShare = 5
+const scrapShare = 12
 
 // Spans returns the passages of a text in order. Each lies within one page, has
 // no white space at its ends and at most maxChars runes; together they hold all

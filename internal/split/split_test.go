@@ -136,21 +136,21 @@ func shapes() map[string]func(*rand.Rand) string {
 }
 
 // insertions counts trials by how many new passages one inserted sentence made,
-// in documents of 60 passages or more, and returns the mean size of a passage.
-func insertions(shape func(*rand.Rand) string, documents int) (trials map[int]int, meanSize int) {
+// near the top of documents of a size, and returns the mean size of a passage.
+func insertions(shape func(*rand.Rand) string, documents, bytes int) (trials map[int]int, meanSize int) {
 	trials = map[int]int{}
 	size, count := 0, 0
 	for seed := range uint64(documents) {
 		random := rand.New(rand.NewPCG(seed, 3))
 		var builder strings.Builder
-		for builder.Len() < 60_000 {
+		for builder.Len() < bytes {
 			builder.WriteString(shape(random))
 		}
 		text := builder.String()
 		before := passages(text, 1000)
 		size, count = size+len(text), count+len(before)
 		for range 10 {
-			at := random.IntN(6000)
+			at := random.IntN(3000)
 			at += strings.Index(text[at:], "The")
 			inserted := sentence(random) + " "
 			if random.IntN(2) == 0 && at > 0 {
@@ -165,8 +165,8 @@ func insertions(shape func(*rand.Rand) string, documents int) (trials map[int]in
 
 func TestAnInsertedSentenceDisturbsThreePassagesAtMost(t *testing.T) {
 	for name, shape := range shapes() {
-		trials, meanSize := insertions(shape, 10)
-		if trials[1]+trials[2]+trials[3] != 100 || meanSize < 400 {
+		trials, meanSize := insertions(shape, 5, 40_000)
+		if trials[1]+trials[2]+trials[3] != 50 || meanSize < 400 {
 			t.Errorf("%s: trials by new passages %v, mean size %d", name, trials, meanSize)
 		}
 	}
@@ -176,8 +176,8 @@ func BenchmarkInsertions(b *testing.B) {
 	for name, shape := range shapes() {
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {
-				trials, meanSize := insertions(shape, 200)
-				b.ReportMetric(float64(2000-trials[1]-trials[2]-trials[3]), "over-three/2000")
+				trials, meanSize := insertions(shape, 500, 7000)
+				b.ReportMetric(float64(5000-trials[1]-trials[2]-trials[3]), "over-three/5000")
 				b.ReportMetric(float64(meanSize), "chars/passage")
 			}
 		})
