@@ -157,7 +157,7 @@ func (r pattern) apply(text string, p *passage, links *linker) {
 		if groups[0] == "" || r.From != nil && fill(r.From.Name) == "" {
 			continue
 		}
-		from, to := self, self
+		var to int
 		if r.Link != "" {
 			if target := links.named(fill(r.Link)); target != "" {
 				to = p.page(target)
@@ -174,6 +174,7 @@ func (r pattern) apply(text string, p *passage, links *linker) {
 				p.describe(to, fact.Values{name: fact.String(value)})
 			}
 		}
+		from := self
 		if r.From != nil {
 			from = p.entity(r.From.Label, fill(r.From.Name))
 		}

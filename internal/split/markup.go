@@ -80,5 +80,5 @@ func isHeading(text string) bool {
 	if !ok {
 		return isATX(text)
 	}
-	return len(underline) >= 3 && strings.Contains("=-~", underline[:1]) && strings.Trim(underline, underline[:1]) == ""
+	return len(underline) >= 3 && strings.ContainsAny(underline[:1], "=-~") && strings.Trim(underline, underline[:1]) == ""
 }
