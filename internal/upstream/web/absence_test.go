@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+	"time"
 )
 
 const (
@@ -53,6 +54,23 @@ func TestWhatLiesBehindAFailingHubIsUnknown(t *testing.T) {
 			s.sync("index both hub -child -deep")
 		})
 	}
+}
+
+func TestHubThatNeverAnswers(t *testing.T) {
+	t.Parallel()
+	s := hubSite(t)
+	s.timeout = 2 * time.Second
+	s.set("/hub", func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() })
+	s.sync("index both other ?hub ?child ?deep")
+}
+
+func TestPageMovedToASignInName(t *testing.T) {
+	s := hubSite(t)
+	s.set("/other", status(301, "Location", "/login"))
+	s.set("/login", body("text/html", signInForm))
+	s.sync("index hub child deep both !other")
+	s.page("/login")
+	s.sync("index hub child deep both -other login")
 }
 
 func TestRefusedFromTheEleventhRequest(t *testing.T) {

@@ -46,11 +46,12 @@ func (c *crawl) shadows() map[string]string {
 			leave(step{path, path, c.depths[path]})
 		}
 	}
-	for i := 0; i < len(queue); i++ {
-		if _, marked := shadows[queue[i].path]; !marked && c.pages[queue[i].path] == nil {
-			shadows[queue[i].path] = queue[i].behind
+	for ; len(queue) > 0; queue = queue[1:] {
+		next := queue[0]
+		if _, marked := shadows[next.path]; !marked && c.pages[next.path] == nil {
+			shadows[next.path] = next.behind
 		}
-		leave(queue[i])
+		leave(next)
 	}
 	return shadows
 }

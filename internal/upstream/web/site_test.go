@@ -20,10 +20,11 @@ import (
 // testSite is a site on loopback, and the part of the engine that remembers entries.
 type testSite struct {
 	Settings
-	t      *testing.T
-	origin string
-	known  map[string]fact.Entry
-	full   bool
+	t       *testing.T
+	origin  string
+	known   map[string]fact.Entry
+	full    bool
+	timeout time.Duration
 
 	mu       sync.Mutex
 	routes   map[string]http.HandlerFunc
@@ -108,7 +109,7 @@ func (s *testSite) open() *Site {
 	if err != nil {
 		s.t.Fatal(err)
 	}
-	site.client.backoff = time.Millisecond
+	site.client.backoff, site.client.http.Timeout = time.Millisecond, cmp.Or(s.timeout, requestTimeout)
 	s.t.Cleanup(func() { _ = site.Close() })
 	return site
 }

@@ -132,7 +132,8 @@ func (c *crawl) redirect(ctx context.Context, path string, to *url.URL, permanen
 	// The query is left out, since it may hold a token.
 	where := fmt.Sprintf("it redirects to %.200s", to.Scheme+"://"+to.Host+to.EscapedPath())
 	target, inScope := c.scope.pathOf(to)
-	if inScope && namesSignIn(target) && !namesSignIn(path) || !inScope && (namesSignIn(to.Path) || !permanent && leadsToSignIn(to)) {
+	// A page that moved for good to "login" may be about signing in, so it is looked at.
+	if inScope && !permanent && namesSignIn(target) && !namesSignIn(path) || !inScope && (namesSignIn(to.Path) || !permanent && leadsToSignIn(to)) {
 		return wall(where + ", a sign-in form")
 	}
 	if !inScope || !c.wants(target) || isAsset(target) {
