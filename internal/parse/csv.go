@@ -79,7 +79,7 @@ func checkWidths(rows []prose.Row, shapes []record, separator rune) error {
 // separator that gives the most rows one width.
 func separatorOf(text string) (string, rune) {
 	first, rest, _ := strings.Cut(text, "\n")
-	if stated, ok := strings.CutPrefix(strings.ToLower(strings.Trim(first, `"`)), "sep="); ok && stated != "" && strings.Contains(separators+": ", stated[:1]) {
+	if stated, ok := strings.CutPrefix(strings.ToLower(strings.Trim(first, `"`)), "sep="); ok && stated != "" && strings.ContainsAny(stated[:1], separators+": ") {
 		return "\n" + rest, rune(stated[0])
 	}
 	best, bestRows, bestWidth := noSeparator, 0, 0

@@ -147,5 +147,5 @@ func (p *part) address(id string) string {
 }
 
 func damaged(name string, cause error) error {
-	return fmt.Errorf("the file is damaged (%.100s: %.100v): copy it again, or open it and save it again", name, cause)
+	return fmt.Errorf("the file is damaged (%.100s: %.100s): copy it again, or open it and save it again", name, cause.Error())
 }

@@ -14,7 +14,7 @@ const (
 	lastDay = 2958465
 )
 
-func (t token) isDate() bool { return t.code != "" && strings.Contains("ymdhs[", t.code[:1]) }
+func (t token) isDate() bool { return t.code != "" && strings.ContainsAny(t.code[:1], "ymdhs[") }
 
 // displayDate shows a count of days. Names of months and days are English.
 func displayDate(section []token, days float64, from1904 bool) string {

@@ -133,7 +133,7 @@ func general(value float64) string {
 	return strconv.FormatFloat(rounded, 'f', -1, 64)
 }
 
-func (t token) isDigits() bool { return t.code != "" && strings.Contains("0#?.", t.code[:1]) }
+func (t token) isDigits() bool { return t.code != "" && strings.ContainsAny(t.code[:1], "0#?.") }
 
 func displayNumber(section []token, value float64) string {
 	if slices.Contains(section, token{"%", "%"}) {

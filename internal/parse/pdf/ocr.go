@@ -109,7 +109,7 @@ func tesseract(ctx context.Context, input []byte, arguments ...string) (string, 
 	case ctx.Err() != nil:
 		return "", ctx.Err()
 	case limited.Err() != nil:
-		return "", fmt.Errorf("a scan that Tesseract did not read within %v: lower the OCR resolution, or exclude the file", ocrLimit)
+		return "", fmt.Errorf("a scan that Tesseract did not read within %v: lower ocr.dpi, or exclude the file", ocrLimit)
 	case errors.Is(err, exec.ErrNotFound):
 		return "", errors.New("a scan, and Tesseract is not installed: install it (apt install tesseract-ocr, or brew install tesseract), or exclude the file")
 	case exited:

@@ -8,12 +8,6 @@ import (
 	"github.com/klippa-app/go-pdfium/requests"
 )
 
-const (
-	maxPageCharacters = 1 << 20
-	// PDFium puts one of these for a hyphen and the line end that follows it.
-	breakHyphen, breakHyphenControl = '\ufffe', '\x02'
-)
-
 type page struct {
 	engine *session
 	ref    requests.Page
@@ -72,16 +66,7 @@ func (p page) linesAsShown() ([]line, enums.FPDF_PAGE_ROTATION, error) {
 	if err != nil {
 		return nil, 0, err
 	}
-	var lines []line
-	for start := 0; start < len(characters); {
-		end := start
-		for end < len(characters) && characters[end] != '\n' && characters[end] != breakHyphen && characters[end] != breakHyphenControl {
-			end++
-		}
-		end = min(end+1, len(characters))
-		lines = append(lines, t.cut(characters, start, end)...)
-		start = end
-	}
+	lines := t.lines(characters)
 	if t.err != nil {
 		return nil, 0, t.err
 	}
