@@ -27,7 +27,7 @@ test: ## run the tests against a real Neo4j (TESTFLAGS=-race, PACKAGES=./sync)
 	$(WITH_SERVER) shared $(GO_TEST) $(PACKAGES)
 
 test-services: ## run the tests that need Tesseract, an S3 server or a model
-	@$(NEED) cc java mvn tesseract
+	@$(NEED) cc java mvn tesseract python3 curl micromamba
 	$(GO_TEST) -tags ocr ./internal/parse/...
 	$(WITH_SERVER) shared sh -c 'scripts/test-s3.sh && scripts/test-model.sh'
 
