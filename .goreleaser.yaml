@@ -1,0 +1,54 @@
+# `make dist` builds for the machine it runs on: SQLite needs cgo, so each platform builds its own.
+version: 2
+project_name: graph-sync
+
+before:
+  hooks:
+    - scripts/generate-extras.sh bin/extras
+
+builds:
+  - main: ./cmd/graph-sync
+    env: [CGO_ENABLED=1]
+    targets: ["{{ .Runtime.Goos }}_{{ .Runtime.Goarch }}"]
+    flags: [-trimpath]
+    ldflags: ["-s -w -X main.commit={{ .ShortCommit }} -X main.version={{ .Version }}"]
+    mod_timestamp: "{{ .CommitTimestamp }}"
+
+snapshot:
+  version_template: "{{ .Version }}+{{ .CommitTimestamp }}.{{ .ShortCommit }}"
+
+archives:
+  - wrap_in_directory: true
+    files:
+      - LICENSE
+      - README.md
+      - docs/**/*
+      - docs/*
+      - {src: bin/extras/*, dst: share, strip_parent: true}
+      - {src: packaging/graph-sync.*, dst: systemd, strip_parent: true}
+
+nfpms:
+  - formats: [deb]
+    maintainer: The graph-sync authors
+    description: Keep a Neo4j knowledge graph in step with a collection of documents
+    license: MIT
+    section: database
+    dependencies: [libc6]
+    # Java and Maven serve the local Neo4j, which those with a server of their own do without.
+    recommends: [ca-certificates, default-jre-headless | java17-runtime-headless, maven]
+    suggests: [tesseract-ocr]
+    contents:
+      - {src: bin/extras/graph-sync.bash, dst: /usr/share/bash-completion/completions/graph-sync}
+      - {src: bin/extras/graph-sync.zsh, dst: /usr/share/zsh/vendor-completions/_graph-sync}
+      - {src: bin/extras/graph-sync.fish, dst: /usr/share/fish/vendor_completions.d/graph-sync.fish}
+      - {src: bin/extras/graph-sync.1.gz, dst: /usr/share/man/man1/graph-sync.1.gz}
+      - {src: packaging/graph-sync.service, dst: /usr/lib/systemd/user/graph-sync.service}
+      - {src: packaging/graph-sync.timer, dst: /usr/lib/systemd/user/graph-sync.timer}
+      - {src: LICENSE, dst: /usr/share/doc/graph-sync/copyright}
+      - {src: README.md, dst: /usr/share/doc/graph-sync/README.md}
+      - {src: docs, dst: /usr/share/doc/graph-sync/docs, type: tree}
+
+changelog:
+  disable: true
+release:
+  disable: true

@@ -1,0 +1,47 @@
+# export NEO4J_PASSWORD=...                        8 or more characters, no slash
+# docker compose up -d neo4j                       a Neo4j alone, at bolt://127.0.0.1:7687 and http://127.0.0.1:7474
+# DOCS=~/notes docker compose run --rm graph-sync  Neo4j, and a refresh of that folder
+# docker compose run --rm graph-sync search WORDS  any other command
+name: graph-sync
+
+services:
+  neo4j:
+    image: neo4j:5.26.30-community
+    environment:
+      NEO4J_AUTH: neo4j/${NEO4J_PASSWORD:?set NEO4J_PASSWORD to a password of 8 or more characters}
+      NEO4J_dbms_usage__report_enabled: "false"
+      NEO4J_client_allow__telemetry: "false"
+      NEO4J_server_memory_heap_max__size: 1g
+      NEO4J_server_memory_pagecache_size: 512m
+    ports:
+      - 127.0.0.1:7474:7474
+      - 127.0.0.1:7687:7687
+    volumes:
+      - neo4j:/data
+    healthcheck:
+      test: [CMD, wget, --quiet, --spider, "http://127.0.0.1:7474"]
+      interval: 3s
+      retries: 60
+    stop_grace_period: 1m
+
+  graph-sync:
+    build: .
+    command: [refresh, /docs]
+    environment:
+      NEO4J_URI: bolt://neo4j:7687
+      NEO4J_PASSWORD: ${NEO4J_PASSWORD}
+    volumes:
+      - state:/data
+      - type: bind
+        source: ${DOCS:-./examples/handbook}
+        target: /docs
+        read_only: true
+        # A mistyped path must fail, not mount a new empty folder.
+        bind: {create_host_path: false}
+    depends_on:
+      neo4j:
+        condition: service_healthy
+
+volumes:
+  neo4j:
+  state:
