@@ -61,7 +61,7 @@ func (p *process) run(settings Settings, group int) (err error) {
 	}
 	defer func() { _ = childOut.Close() }()
 	p.lines = bufio.NewReaderSize(p.stdout, 64<<10)
-	p.cmd = exec.Command(settings.Command[0], settings.Command[1:]...)
+	p.cmd = exec.Command(settings.Command[0], settings.Command[1:]...) //nolint:noctx // it outlives the call that starts it
 	p.cmd.Dir = settings.Dir
 	p.cmd.Env = slices.DeleteFunc(p.cmd.Environ(), func(v string) bool { return strings.HasPrefix(v, "NEO4J_PASSWORD=") })
 	// Python holds back what it prints to a pipe, so an answer would never arrive.
@@ -76,7 +76,7 @@ func (p *process) run(settings Settings, group int) (err error) {
 // our end of a pipe closes, as it does even if we get SIGKILL. Linux's
 // parent-death signal would miss the program's own children.
 func startGroup() (id int, kill func(), err error) {
-	leader := exec.Command("/bin/sh", "-c", "read line; kill -s KILL 0")
+	leader := exec.Command("/bin/sh", "-c", "read line; kill -s KILL 0") //nolint:noctx // it outlives the call that starts it
 	leader.Env = []string{}
 	leader.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	if _, err = leader.StdinPipe(); err == nil {

@@ -47,7 +47,7 @@ func newClient(service Service, path string) (*client, error) {
 	case err != nil || base.Host == "" || base.Scheme != "http" && base.Scheme != "https":
 		return nil, errors.New("base_url must be an http or https address, such as http://127.0.0.1:11434/v1")
 	case base.User != nil:
-		return nil, errors.New("base_url holds a user or password: put the key in OPENAI_API_KEY")
+		return nil, errors.New("base_url holds a user or password: put the key in " + keyVariable)
 	case service.Model == "":
 		return nil, errors.New("model is not set: give the name that the server knows it by")
 	case service.Timeout < 0 || service.RequestsPerMinute < 0 || service.TokensPerMinute < 0:
@@ -55,7 +55,7 @@ func newClient(service Service, path string) (*client, error) {
 	}
 	service.APIKey = strings.TrimSpace(service.APIKey)
 	if strings.ContainsFunc(service.APIKey, func(r rune) bool { return r < ' ' || r > '~' }) {
-		return nil, errors.New("the API key holds a line break or another character that no key has: check OPENAI_API_KEY")
+		return nil, errors.New("the API key holds a line break or another character that no key has: check " + keyVariable)
 	}
 	service.Timeout = cmp.Or(service.Timeout, 5*time.Minute)
 	service.Backoff = cmp.Or(service.Backoff, 250*time.Millisecond)
@@ -163,9 +163,9 @@ func (c *client) try(ctx context.Context, req request) (res response, err error)
 	}
 	limited, cancel := context.WithTimeout(ctx, c.service.Timeout)
 	defer cancel()
-	head, data, err := c.post(limited, body)
+	got, err := c.post(limited, body)
 	if err != nil {
-		if limited.Err() != nil || head != nil {
+		if limited.Err() != nil || got.status != 0 {
 			res.tokens = req.cost.input // the server may have worked, and will not say how much
 		}
 		return res, c.explain(ctx, limited, err)
@@ -174,14 +174,14 @@ func (c *client) try(ctx context.Context, req request) (res response, err error)
 		Usage usage           `json:"usage"`
 		Error json.RawMessage `json:"error"`
 	}
-	_ = json.Unmarshal(data, &envelope) // the caller reports a body that is not JSON
-	res = response{body: data, usage: envelope.Usage, tokens: envelope.Usage.tokens()}
-	if head.StatusCode != http.StatusOK || len(envelope.Error) > len("null") {
-		return res, newFault(head.StatusCode, head.Header, data, c.service.APIKey)
+	_ = json.Unmarshal(got.body, &envelope) // the caller reports a body that is not JSON
+	res = response{body: got.body, usage: envelope.Usage, tokens: envelope.Usage.tokens()}
+	if got.status != http.StatusOK || len(envelope.Error) > len("null") {
+		return res, newFault(got.status, got.header, got.body, c.service.APIKey)
 	}
 	if res.tokens == 0 {
 		// The server reports no usage, and the cap must still hold.
-		res.tokens = req.cost.input + min(estimateTokens(string(data)), granted-input, req.cost.maxOutput)
+		res.tokens = req.cost.input + min(estimateTokens(string(got.body)), granted-input, req.cost.maxOutput)
 	}
 	c.answers.Add(1)
 	c.down.Store(false)
@@ -189,11 +189,17 @@ func (c *client) try(ctx context.Context, req request) (res response, err error)
 	return res, nil
 }
 
-// post returns the response's head even if its body could not be read.
-func (c *client) post(ctx context.Context, body []byte) (*http.Response, []byte, error) {
+type received struct {
+	status int
+	header http.Header
+	body   []byte
+}
+
+// post returns the status even if the body could not be read.
+func (c *client) post(ctx context.Context, body []byte) (received, error) {
 	req, err := http.NewRequestWithContext(ctx, http.MethodPost, c.endpoint.String(), bytes.NewReader(body))
 	if err != nil {
-		return nil, nil, err
+		return received{}, err
 	}
 	req.Header.Set("Content-Type", "application/json")
 	req.Header.Set("User-Agent", "graph-sync")
@@ -204,11 +210,11 @@ func (c *client) post(ctx context.Context, body []byte) (*http.Response, []byte,
 	}
 	head, err := c.http.Do(req)
 	if err != nil {
-		return nil, nil, err
+		return received{}, err
 	}
 	defer func() { _ = head.Body.Close() }()
 	data, err := io.ReadAll(http.MaxBytesReader(nil, head.Body, maxResponseBytes))
-	return head, data, err
+	return received{head.StatusCode, head.Header, data}, err
 }
 
 // explain says whose fault it is that a request got no whole response.

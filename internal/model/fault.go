@@ -14,6 +14,8 @@ import (
 	"graphsync/fact"
 )
 
+const keyVariable = "OPENAI_API_KEY, or the variable that api_key_env names"
+
 var (
 	errTooLong  = errors.New("the input is too long for the model")
 	errFiltered = errors.New("the provider's content filter rejected the passage")
@@ -105,7 +107,7 @@ func (f *fault) verdict() error {
 	case f.status == 0:
 		return nil
 	case f.status == http.StatusUnauthorized || f.mentions("invalid_api_key", "api key not valid", "incorrect api key"):
-		return fmt.Errorf("%w: HTTP %d: the key was not accepted; check OPENAI_API_KEY", fact.ErrRefused, f.status)
+		return fmt.Errorf("%w: HTTP %d: the key was not accepted; check %s", fact.ErrRefused, f.status, keyVariable)
 	// Other providers call a rate a quota, and then say when to come back.
 	case f.status == http.StatusPaymentRequired || f.mentions("insufficient_quota", "billing_hard_limit", "credit balance") ||
 		limited && f.retryAfter == 0 && f.mentions("quota") && !f.mentions("retry", "rate limit", "per minute"):

@@ -81,9 +81,12 @@ func values(properties object, dropped *fact.Drops) fact.Values {
 	return out
 }
 
-// valueOf is fact.ParseValue, sparing strings the cost of a decoder.
+// valueOf is fact.ParseValue, sparing strings and integers the cost of a decoder.
 func valueOf(raw []byte) (value fact.Value, exact bool) {
 	if raw[0] != '"' {
+		if n, err := strconv.ParseInt(string(raw), 10, 64); err == nil {
+			return fact.Int(n), true
+		}
 		return fact.ParseValue(raw)
 	}
 	err := value.UnmarshalJSON(raw)
