@@ -30,15 +30,15 @@ func realService(t *testing.T, kind string) model.Service {
 func TestRealModelExtracts(t *testing.T) {
 	const text = "Marie Curie married Pierre Curie."
 	service := realService(t, "CHAT")
-	extractor := newExtractor(t, model.Extraction{Service: service, Labels: []string{"Person"}, MaxOutputTokens: 300})
+	extractor := newExtractor(t, model.Extraction{Service: service, Labels: []string{"Person"}, MaxOutputTokens: 400})
 	reply, err := extractor.Extract(t.Context(), text)
 	if err != nil {
 		t.Fatal(err)
 	}
 	input, output := extractor.Estimate(text)
 	t.Logf("estimated %d+%d tokens; reply %+v", input, output, reply)
-	if len(reply.Entities) == 0 || reply.Validate() != nil {
-		t.Error("want entities with unique ids")
+	if len(reply.Entities) == 0 || !strings.Contains(reply.Entities[0].Name, "Curie") || reply.Validate() != nil {
+		t.Error("want a Curie, and unique ids")
 	}
 	if reply.Tokens < input/2 || reply.Tokens != service.Budget.Spent() {
 		t.Errorf("the reply cost %d tokens and the budget counted %d", reply.Tokens, service.Budget.Spent())
