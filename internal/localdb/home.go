@@ -32,9 +32,35 @@ func (h home) path(name string) string { return filepath.Join(string(h), filepat
 func (h home) controlLock() string  { return h.path("control.lock") } // held while starting or stopping
 func (h home) pidFile() string      { return h.path("pid") }          // locked by the server itself
 func (h home) portFile() string     { return h.path("port") }
-func (h home) readyFile() string    { return h.path("ready") } // present once this run has finished starting
+func (h home) readyFile() string    { return h.path("ready") }       // present once this run has finished starting
+func (h home) unusedFile() string   { return h.path("data/unused") } // present until the first start finishes
 func (h home) passwordFile() string { return h.path("password") }
+func (h home) classList() string    { return h.path("classes.txt") }
 func (h home) logFile() string      { return h.path("logs/console.log") }
+
+// layOut makes the server's folders. Neo4j cannot recover from being killed while it first creates its stores, so
+// those are discarded, but only if no client can ever have written to them.
+func (h home) layOut() error {
+	log, _ := os.ReadFile(h.logFile())
+	if exists(h.unusedFile()) {
+		discard := h.unusedFile()
+		if len(log) > 0 && !strings.Contains(string(log), "Bolt enabled") {
+			discard = h.path("data")
+		}
+		if err := os.RemoveAll(discard); err != nil {
+			return err
+		}
+	}
+	for _, dir := range []string{"conf", "logs", "data/dbms"} {
+		if err := os.MkdirAll(h.path(dir), 0o700); err != nil {
+			return err
+		}
+	}
+	if exists(h.path("data/databases")) {
+		return nil
+	}
+	return os.WriteFile(h.unusedFile(), nil, 0o600)
+}
 
 func (h home) info() (Info, error) {
 	info := Info{Username: username, PasswordFile: h.passwordFile(), LogFile: h.logFile()}

@@ -32,37 +32,53 @@ func javaCandidates() []string {
 	return candidates
 }
 
+// java is an installed Java runtime.
+type java struct {
+	path    string
+	version int    // 0 for a program that does not run, such as the stub that macOS ships
+	banner  string // what -version prints
+}
+
 // findJava returns the first candidate that the release supports, or failing that a newer one.
-func findJava(ctx context.Context, candidates []string, r release) (string, error) {
-	var newer, tooOld string
-	for _, java := range candidates {
-		switch version := javaVersion(ctx, java); {
-		case version > r.maxJava:
-			newer = cmp.Or(newer, java)
-		case version >= r.minJava:
-			return filepath.Abs(java)
-		case version > 0:
-			tooOld = cmp.Or(tooOld, fmt.Sprintf("%s is Java %d", java, version))
+func findJava(ctx context.Context, candidates []string, r release) (java, error) {
+	var newer java
+	var tooOld string
+	for _, path := range candidates {
+		switch j := probeJava(ctx, path); {
+		case j.version > r.maxJava:
+			newer = cmp.Or(newer, j)
+		case j.version >= r.minJava:
+			return j, nil
+		case j.version > 0:
+			tooOld = cmp.Or(tooOld, fmt.Sprintf("%s is Java %d", path, j.version))
 		}
 	}
-	if err := ctx.Err(); err != nil {
-		return "", err
+	if newer.version > 0 || ctx.Err() != nil {
+		return newer, ctx.Err()
 	}
-	if newer != "" {
-		return filepath.Abs(newer)
-	}
-	return "", fmt.Errorf("version %s needs Java %d or later, and %s: install it (apt install default-jre-headless, or "+
+	return java{}, fmt.Errorf("version %s needs Java %d or later, and %s: install it (apt install default-jre-headless, or "+
 		"brew install openjdk@21), set JAVA_HOME, or set NEO4J_URI to use another server",
 		r.version, r.minJava, cmp.Or(tooOld, "none was found"))
 }
 
-// javaVersion is 0 for a program that does not run, such as the stub that macOS ships.
-func javaVersion(ctx context.Context, java string) int {
-	out, err := exec.CommandContext(ctx, java, "-version").CombinedOutput()
-	match := regexp.MustCompile(`version "(?:1\.)?(\d+)`).FindSubmatch(out)
+func probeJava(ctx context.Context, path string) java {
+	path, err := filepath.Abs(path)
+	if err != nil {
+		return java{}
+	}
+	cmd := exec.CommandContext(ctx, path, "-version")
+	cmd.Env = javaEnv()
+	banner, err := cmd.CombinedOutput()
+	match := regexp.MustCompile(`version "(?:1\.)?(\d+)`).FindSubmatch(banner)
 	if err != nil || match == nil {
-		return 0
+		return java{}
 	}
 	version, _ := strconv.Atoi(string(match[1]))
-	return version
+	return java{path, version, string(banner)}
+}
+
+// javaEnv leaves out the caller's environment, which holds secrets. Without a UTF-8 locale, as under cron, Java
+// cannot open "café/".
+func javaEnv() []string {
+	return []string{"PATH=/usr/bin:/bin:" + os.Getenv("PATH"), "HOME=" + os.Getenv("HOME"), "LC_ALL=C.UTF-8"}
 }

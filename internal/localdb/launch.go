@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
@@ -15,49 +16,58 @@ import (
 
 var errExited = errors.New("the server exited")
 
-// prepare gathers what a start needs and returns the server's command line.
-func (s Server) prepare(ctx context.Context, h home) ([]string, error) {
+// startAnew gathers what a server needs, and starts one.
+func (s Server) startAnew(ctx context.Context, h home) error {
 	heap := cmp.Or(s.Heap, "1g")
 	if !regexp.MustCompile(`^[1-9][0-9]*[mMgG]$`).MatchString(heap) {
-		return nil, fmt.Errorf("heap size %q: write it like 512m or 2g", heap)
+		return fmt.Errorf("heap size %q: write it like 512m or 2g", heap)
 	}
 	release, err := findRelease(s.Version)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	java, err := findJava(ctx, javaCandidates(), release)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	lib, err := release.jars.Fetch(ctx, s.notify)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	for _, dir := range []string{"conf", "logs", "data/dbms"} {
-		if err := os.MkdirAll(h.path(dir), 0o700); err != nil {
-			return nil, err
-		}
+	if err := h.layOut(); err != nil {
+		return err
 	}
 	if !s.NoAuth {
 		if err := h.ensurePassword(); err != nil {
-			return nil, err
+			return err
 		}
 	}
 
+	archive := classArchive{java, lib}
+	command := slices.Concat([]string{java.path, "-Xmx" + heap}, archive.flags(h), s.arguments(h, release, lib))
+	s.notify("starting the local Neo4j")
+	if err := s.launch(ctx, h, release, command); err != nil {
+		return err
+	}
+	_ = archive.prepare(h) // the next start tries again
+	return nil
+}
+
+func (s Server) arguments(h home, release release, lib string) []string {
 	classPath := filepath.Join(lib, "*")
 	for _, dir := range s.ClassPath {
 		classPath += string(filepath.ListSeparator) + filepath.Join(dir, "*")
 	}
 	// A server that has run out of memory answers nothing; one that has exited is started again.
-	command := []string{java, "-Xmx" + heap, "-XX:+ExitOnOutOfMemoryError", "-Dfile.encoding=UTF-8"}
+	args := []string{"-XX:+ExitOnOutOfMemoryError", "-Dfile.encoding=UTF-8"}
 	for _, pkg := range []string{"java.nio", "java.io", "sun.nio.ch", "java.util.concurrent"} {
-		command = append(command, "--add-opens=java.base/"+pkg+"=ALL-UNNAMED")
+		args = append(args, "--add-opens=java.base/"+pkg+"=ALL-UNNAMED")
 	}
-	return append(command, "-cp", classPath, release.mainClass, "--home-dir="+string(h), "--config-dir="+h.path("conf"), "--console-mode"), nil
+	return append(args, "-cp", classPath, release.mainClass, "--home-dir="+string(h), "--config-dir="+h.path("conf"), "--console-mode")
 }
 
 // launch tries again when the port, free at the time of choosing, is taken in the seconds before the server binds it.
-func (s Server) launch(ctx context.Context, h home, command []string) error {
+func (s Server) launch(ctx context.Context, h home, release release, command []string) error {
 	const attempts = 3
 	for attempt := 1; ; attempt++ {
 		port, err := s.choosePort(ctx, readNumber(h.portFile()))
@@ -67,7 +77,7 @@ func (s Server) launch(ctx context.Context, h home, command []string) error {
 		err = errors.Join(
 			os.RemoveAll(h.readyFile()),
 			os.WriteFile(h.portFile(), []byte(strconv.Itoa(port)+"\n"), 0o600),
-			s.writeSettings(h, port),
+			s.writeSettings(h, release, port),
 		)
 		if err != nil {
 			return err
@@ -98,7 +108,7 @@ func (h home) awaitReady(ctx context.Context) error {
 		}
 		// An open port proves nothing alone: it may be somebody else's.
 		if log, _ := os.ReadFile(h.logFile()); strings.Contains(string(log), " Started.\n") {
-			if err := os.WriteFile(h.readyFile(), nil, 0o600); err != nil {
+			if err := errors.Join(os.RemoveAll(h.unusedFile()), os.WriteFile(h.readyFile(), nil, 0o600)); err != nil {
 				return false, err
 			}
 		}

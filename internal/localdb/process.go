@@ -39,20 +39,29 @@ func (h home) spawn(command []string) error {
 	}
 	defer log.Close()
 
-	cmd := exec.Command("/bin/sh", append([]string{"-c", launcher, h.pidFile()}, command...)...) //nolint:noctx // outlives every context
-	cmd.Dir = string(h)
-	// The caller's environment holds secrets. Without a UTF-8 locale, as under cron, Java cannot open "café/".
-	cmd.Env = []string{"PATH=/usr/bin:/bin:" + os.Getenv("PATH"), "LC_ALL=C.UTF-8"}
-	cmd.Stdout, cmd.Stderr = log, log
-	// A nil entry closes that descriptor. Otherwise the server would keep what we inherited, such as the lock of
+	cmd := script(launcher, pid, append([]string{h.pidFile()}, command...)...)
+	cmd.Dir, cmd.Stdout, cmd.Stderr = string(h), log, log
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+	return detach(cmd)
+}
+
+// script describes a shell that holds the locked file as descriptor 3, and nothing else of ours. Its arguments
+// begin with $0.
+func script(text string, locked *os.File, args ...string) *exec.Cmd {
+	cmd := exec.Command("/bin/sh", append([]string{"-c", text}, args...)...) //nolint:noctx // outlives every context
+	cmd.Env = javaEnv()
+	// A nil entry closes that descriptor. Otherwise the shell would keep what we inherited, such as the lock of
 	// `flock FILE graph-sync refresh`.
 	cmd.ExtraFiles = make([]*os.File, highestDescriptor()-2)
-	cmd.ExtraFiles[0] = pid
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+	cmd.ExtraFiles[0] = locked
+	return cmd
+}
+
+func detach(cmd *exec.Cmd) error {
 	if err := cmd.Start(); err != nil {
 		return err
 	}
-	go cmd.Wait() //nolint:errcheck // only reaps the process; the log says why it ended
+	go cmd.Wait() //nolint:errcheck // only reaps the process
 	return nil
 }
 

@@ -89,12 +89,7 @@ func (s Server) start(ctx context.Context, h home) (started bool, err error) {
 	if err := h.awaitReady(ctx); !errors.Is(err, errExited) {
 		return false, err
 	}
-	command, err := s.prepare(ctx, h)
-	if err != nil {
-		return false, err
-	}
-	s.notify("starting the local Neo4j")
-	return true, s.launch(ctx, h, command)
+	return true, s.startAnew(ctx, h)
 }
 
 // Stop shuts the server down and waits for it to end. The data stays.

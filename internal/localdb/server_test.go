@@ -86,6 +86,15 @@ func TestLifeOfAServer(t *testing.T) {
 		}
 	}
 
+	stage("it is killed while it first creates its stores", func(t *testing.T) {
+		interruptStart(t, server)
+		eventually(t, "a store is begun", func() bool {
+			_, err := os.Stat(filepath.Join(server.Home, "data/databases/system/neostore"))
+			return err == nil
+		})
+		must(server.Kill(t.Context()))(t)
+	})
+
 	stage("two commands start one server, which keeps none of their pipes", func(t *testing.T) {
 		var pipe [2]int // unlike os.Pipe's, these are inherited
 		check(t, syscall.Pipe(pipe[:]))

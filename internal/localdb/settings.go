@@ -9,11 +9,7 @@ import (
 	"strings"
 )
 
-func (s Server) writeSettings(h home, port int) error {
-	release, err := findRelease(s.Version)
-	if err != nil {
-		return err
-	}
+func (s Server) writeSettings(h home, release release, port int) error {
 	settings := map[string]string{
 		"server.default_listen_address":       "127.0.0.1",
 		"server.bolt.enabled":                 "true",

@@ -2,6 +2,7 @@ package localdb
 
 import (
 	"crypto/sha256"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -36,8 +37,22 @@ func TestFindJava(t *testing.T) {
 		{candidates: []string{stub, filepath.Join(dir, "absent")}, wantErr: "none was found: install"},
 	} {
 		got, err := findJava(t.Context(), c.candidates, release{minJava: 17, maxJava: 21})
-		if got != c.want || (err != nil && !strings.Contains(err.Error(), c.wantErr)) {
-			t.Errorf("%v: got %q, %v; want %q, %q", c.candidates, got, err, c.want, c.wantErr)
+		if got.path != c.want || (err != nil && !strings.Contains(err.Error(), c.wantErr)) {
+			t.Errorf("%v: got %q, %v; want %q, %q", c.candidates, got.path, err, c.want, c.wantErr)
+		}
+	}
+}
+
+func TestOnlyStoresThatNeverServedAreDiscarded(t *testing.T) {
+	for log, wantKept := range map[string]bool{"Starting...\n": false, "Starting...\nBolt enabled on localhost\n": true, "": true} {
+		h := home(t.TempDir())
+		store := h.path("data/databases/neo4j")
+		// The last start dies early, but by then the stores have served or are gone.
+		err := errors.Join(h.layOut(), os.MkdirAll(store, 0o700),
+			os.WriteFile(h.logFile(), []byte(log), 0o600), h.layOut(),
+			os.WriteFile(h.logFile(), []byte("Starting...\n"), 0o600), h.layOut())
+		if err != nil || exists(store) != wantKept {
+			t.Errorf("after log %q: kept %v, %v; want %v", log, exists(store), err, wantKept)
 		}
 	}
 }
