@@ -17,6 +17,9 @@ const (
 	CSV      Format = "csv"
 )
 
+// Formats lists all formats.
+func Formats() []Format { return []Format{Markdown, Plain, HTML, PDF, DOCX, PPTX, XLSX, CSV} }
+
 // MaxFileBytes is the size of the largest document that is read.
 const MaxFileBytes = 64 << 20
 

@@ -57,16 +57,16 @@ func (s Schema) Compile(reserved Reserved) (*Vocabulary, error) {
 		if len(s.Labels) > 0 && label != s.FallbackLabel && !slices.Contains(s.Labels, label) {
 			return nil, fmt.Errorf("schema.label_aliases: %q is not in schema.labels: add it there", label)
 		}
-		v.labels[bare(label)] = label
+		v.labels[Bare(label)] = label
 	}
 	for _, alias := range slices.Sorted(maps.Keys(s.LabelAliases)) {
-		v.labels[bare(alias)] = s.LabelAliases[alias]
+		v.labels[Bare(alias)] = s.LabelAliases[alias]
 	}
 	for _, kind := range s.Relationships {
 		if !SafeName(kind) || slices.Contains(reserved.Types, kind) {
 			return nil, fmt.Errorf("schema.relationships: %q is reserved or not a plain name: choose another, such as WORKS_AT", kind)
 		}
-		v.types[bare(kind)] = kind
+		v.types[Bare(kind)] = kind
 	}
 	var err error
 	if v.aliases, err = followAliases(s.Aliases); err != nil {
@@ -110,7 +110,7 @@ func (v *Vocabulary) Fingerprint() string { return v.fingerprint }
 // Label returns the label for a type as an extractor wrote it, and whether that
 // took the fallback.
 func (v *Vocabulary) Label(written string) (label string, fellBack bool) {
-	if label, ok := v.labels[bare(written)]; ok {
+	if label, ok := v.labels[Bare(written)]; ok {
 		return label, false
 	}
 	for _, word := range words(written) {
@@ -126,7 +126,7 @@ func (v *Vocabulary) Label(written string) (label string, fellBack bool) {
 
 // Type is Label for relationships.
 func (v *Vocabulary) Type(written string) (kind string, fellBack bool) {
-	if kind, ok := v.types[bare(written)]; ok {
+	if kind, ok := v.types[Bare(written)]; ok {
 		return kind, false
 	}
 	var spaced strings.Builder
@@ -171,8 +171,8 @@ func words(written string) []string {
 	return strings.FieldsFunc(strings.Trim(norm.NFC.String(written), "_ "), separator)
 }
 
-// bare is the spelling under which "works at", "worksAt" and WORKS_AT are one.
-func bare(written string) string {
+// Bare is the spelling under which "works at", "worksAt" and WORKS_AT are one.
+func Bare(written string) string {
 	return strings.Map(func(r rune) rune {
 		if r == '_' || separator(r) {
 			return -1

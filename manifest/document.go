@@ -1,6 +1,7 @@
 package manifest
 
 import (
+	"cmp"
 	"time"
 
 	"graphsync/fact"
@@ -22,9 +23,10 @@ type Document struct {
 	// Decision is the newest that this folder knows, which the graph may lack.
 	Decision fact.Decision `json:"decision,omitzero"`
 
-	Failure  Failure `json:"failure,omitzero"`
-	Hold     Hold    `json:"hold,omitzero"`
-	Conflict bool    `json:"conflict,omitempty"`
+	Failure Failure `json:"failure,omitzero"`
+	Hold    Hold    `json:"hold,omitzero"`
+	// Conflict is when a change under on_change: hold was first seen.
+	Conflict time.Time `json:"conflict,omitzero"`
 }
 
 // Version is one state of a document upstream.
@@ -89,6 +91,11 @@ const (
 	Gone State = "gone"
 )
 
+// States lists the states that are counted: all but Gone.
+func States() []State {
+	return []State{Processed, Pending, Ambiguous, Failed, Parked, Conflict, Held, Excluded}
+}
+
 // State is derived, so new bytes can never inherit the old version's.
 func (d Document) State() State {
 	switch {
@@ -98,7 +105,7 @@ func (d Document) State() State {
 		return Excluded
 	case d.Hold.Kind != "":
 		return Held
-	case d.Conflict:
+	case !d.Conflict.IsZero():
 		return Conflict
 	case d.Failure.Parked:
 		return Parked
@@ -120,7 +127,7 @@ func (d Document) Behind() bool { return d.Tip != d.Published.Generation }
 // Entry returns the document as its upstream last listed it.
 func (d Document) Entry() fact.Entry {
 	_, path := fact.SplitID(d.ID)
-	return fact.Entry{Path: path, URI: d.Seen.URI, Format: d.Seen.Format, Stamp: d.Seen.Stamp, Memo: d.Seen.Memo}
+	return fact.Entry{Path: path, URI: cmp.Or(d.Seen.URI, d.Published.URI), Format: cmp.Or(d.Seen.Format, d.Published.Format), Stamp: d.Seen.Stamp, Memo: d.Seen.Memo}
 }
 
 // Proof sums up all that would make a listed document need work. Where it

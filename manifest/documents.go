@@ -57,6 +57,9 @@ func All() Filter { return Filter{"TRUE"} }
 // Unsettled takes the rows whose last commit has no known outcome.
 func Unsettled() Filter { return Filter{"state = 'ambiguous'"} }
 
+// Unproven takes the rows that may need work whatever upstream says.
+func Unproven() Filter { return Filter{"proof = ''"} }
+
 // OnHold takes the rows whose deletion is held.
 func OnHold() Filter { return Filter{"held"} }
 

@@ -2,6 +2,7 @@ package manifest
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"os"
 	"path/filepath"
@@ -11,6 +12,27 @@ import (
 // Forget drops a document's archived versions and what was salvaged on its account.
 func (l *Ledger) Forget(id string) error {
 	return l.exec(`DELETE FROM archive WHERE document = ?; DELETE FROM salvage WHERE document = ?`, id, id)
+}
+
+// ArchivedTwins returns the archived versions of other documents that hold a
+// passage which some version of ids held and which no other live document holds.
+func (s *Store) ArchivedTwins(ids []string) ([]Archived, error) {
+	list, err := json.Marshal(ids)
+	if err != nil {
+		return nil, err
+	}
+	return collect(s.ledger, scanRecord[Archived], `
+		WITH ids AS (SELECT value FROM json_each(?)),
+		passages AS NOT MATERIALIZED (
+			SELECT token, value AS input FROM generations, json_each('["' || replace(inputs, ' ', '","') || '"]') WHERE value != ''),
+		purged AS (SELECT input FROM passages WHERE token IN (
+			SELECT before FROM events WHERE document IN ids UNION SELECT after FROM events WHERE document IN ids
+			UNION SELECT generation FROM documents WHERE id IN ids UNION SELECT generation FROM archive WHERE document IN ids)),
+		shared AS MATERIALIZED (SELECT token, input FROM passages
+			WHERE token IN (SELECT generation FROM archive WHERE document NOT IN ids) AND input IN purged)
+		SELECT record FROM archive WHERE generation IN (SELECT token FROM shared WHERE input NOT IN (
+			SELECT input FROM passages WHERE token IN (SELECT generation FROM documents WHERE id NOT IN ids)))
+		ORDER BY document`, string(list))
 }
 
 // Erase leaves in the folder only what its live and archived documents say now.

@@ -15,6 +15,7 @@ func ledgerMigrations() []string {
 			generation TEXT NOT NULL, snapshot TEXT NOT NULL, record TEXT NOT NULL
 		) STRICT;
 		CREATE INDEX documents_proof ON documents (id, proof);
+		CREATE INDEX documents_unproven ON documents (id) WHERE proof = '';
 		CREATE INDEX documents_linked ON documents (id) WHERE linked;
 		CREATE INDEX documents_ambiguous ON documents (id) WHERE state = 'ambiguous';
 
@@ -38,12 +39,12 @@ func ledgerMigrations() []string {
 		CREATE TABLE runs (
 			id INTEGER PRIMARY KEY AUTOINCREMENT, command TEXT NOT NULL, who TEXT NOT NULL,
 			started INTEGER NOT NULL, finished INTEGER NOT NULL DEFAULT 0,
-			outcome TEXT NOT NULL DEFAULT '', error TEXT NOT NULL DEFAULT '', summary TEXT NOT NULL DEFAULT '{}'
+			outcome TEXT NOT NULL DEFAULT '', error TEXT NOT NULL DEFAULT '', summary TEXT NOT NULL
 		) STRICT;
 
 		CREATE TABLE events (
 			run INTEGER NOT NULL, at INTEGER NOT NULL, document TEXT NOT NULL, action TEXT NOT NULL,
-			reason TEXT NOT NULL, before TEXT NOT NULL, after TEXT NOT NULL
+			reason TEXT NOT NULL, before TEXT NOT NULL, after TEXT NOT NULL, live INTEGER NOT NULL
 		) STRICT;
 		CREATE INDEX events_run ON events (run);
 		CREATE INDEX events_document ON events (document);

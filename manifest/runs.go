@@ -21,7 +21,8 @@ type Run struct {
 
 // StartRun logs a run and returns its id.
 func (s *Store) StartRun(r Run) (id int64, err error) {
-	_, err = s.ledger.get([]any{&id}, `INSERT INTO runs (command, who, started) VALUES (?, ?, ?) RETURNING id`, r.Command, r.Who, r.Started.UnixNano())
+	_, err = s.ledger.get([]any{&id}, `INSERT INTO runs (command, who, started, summary) VALUES (?, ?, ?, ?) RETURNING id`,
+		r.Command, r.Who, r.Started.UnixNano(), string(r.Summary))
 	return id, err
 }
 
@@ -52,11 +53,13 @@ type Event struct {
 	At                       time.Time
 	Document, Action, Reason string
 	Before, After            fact.Token
+	// Live says that After is a generation and not a tombstone.
+	Live bool
 }
 
 // Log records an event.
 func (l *Ledger) Log(e Event) error {
-	return l.exec(`INSERT INTO events VALUES (?, ?, ?, ?, ?, ?, ?)`, e.Run, e.At.UnixNano(), e.Document, e.Action, e.Reason, string(e.Before), string(e.After))
+	return l.exec(`INSERT INTO events VALUES (?, ?, ?, ?, ?, ?, ?, ?)`, e.Run, e.At.UnixNano(), e.Document, e.Action, e.Reason, string(e.Before), string(e.After), e.Live)
 }
 
 // Unlog removes the event of a commit that turned out not to have happened.
@@ -81,9 +84,9 @@ func (s *Store) events(condition string, arg any, order string, limit int) ([]Ev
 	}
 	events, err := collect(s.ledger, func(rows *sql.Rows, e *Event) error {
 		var at int64
-		err := rows.Scan(&e.Run, &at, &e.Document, &e.Action, &e.Reason, &e.Before, &e.After)
+		err := rows.Scan(&e.Run, &at, &e.Document, &e.Action, &e.Reason, &e.Before, &e.After, &e.Live)
 		e.At = time.Unix(0, at)
 		return err
-	}, `SELECT run, at, document, action, reason, before, after FROM events WHERE `+condition+` ORDER BY `+order+` LIMIT ?`, arg, limit)
+	}, `SELECT run, at, document, action, reason, before, after, live FROM events WHERE `+condition+` ORDER BY `+order+` LIMIT ?`, arg, limit)
 	return events, total, err
 }

@@ -1,6 +1,7 @@
 package manifest
 
 import (
+	"context"
 	"database/sql"
 	"io"
 )
@@ -43,8 +44,8 @@ func (s *Sorter) Add(section int, lines [][]byte) error {
 func (s *Sorter) Reset() error { return s.db.exec(`DELETE FROM lines`) }
 
 // Drain writes all lines in byte order within their sections.
-func (s *Sorter) Drain(w io.Writer) error {
-	rows, err := s.db.pool.Query(`SELECT line FROM lines ORDER BY section, line`)
+func (s *Sorter) Drain(ctx context.Context, w io.Writer) error {
+	rows, err := s.db.pool.QueryContext(ctx, `SELECT line FROM lines ORDER BY section, line`)
 	if err != nil {
 		return fileError(s.db.path, err)
 	}

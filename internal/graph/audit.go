@@ -204,3 +204,6 @@ func (tx *Tx) StrayPassages(remove bool) ([]string, error) {
 	}
 	return ids, err
 }
+
+// Relationships counts those that the batch looked at.
+func (b *Batch) Relationships() int { return len(b.links) }

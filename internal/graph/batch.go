@@ -1,7 +1,6 @@
 package graph
 
 import (
-	"maps"
 	"slices"
 
 	"graphsync/fact"
@@ -79,11 +78,7 @@ func (tx *Tx) diff(changes []Change, afresh bool) (*Batch, error) {
 	for _, c := range changes {
 		ids = append(ids, c.IDs()...)
 	}
-	stored, err := tx.Documents(ids)
-	if err != nil {
-		return nil, err
-	}
-	passages, err := tx.Passages(slices.Collect(maps.Values(stored)), ClaimsOnly)
+	stored, passages, err := tx.Whole(ids, Claims)
 	if err != nil {
 		return nil, err
 	}

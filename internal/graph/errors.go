@@ -13,7 +13,7 @@ var (
 	// ErrUnknownOutcome means that a COMMIT was sent and may or may not have
 	// taken effect. Only reading under the lock can tell.
 	ErrUnknownOutcome = errors.New("the outcome of a commit is unknown")
-	// ErrTooLarge means that a transaction needs more memory or time than the
+	// ErrTooLarge means that a transaction needs more memory than the
 	// server gives it. Running it again will not help; a smaller one may.
 	ErrTooLarge = errors.New("the transaction is too large for the server")
 	// ErrNoCollection means that no refresh has made the collection.
@@ -63,7 +63,7 @@ func (s *Store) classify(server *neo4j.Neo4jError) (kind error, remedy string) {
 	case strings.Contains(code, "OutOfMemory"):
 		return ErrTooLarge, "give the server a larger heap"
 	case strings.Contains(code, "TransactionTimedOut"):
-		return ErrTooLarge, "raise neo4j.timeout, or end the transaction that holds the collection's lock"
+		return nil, "raise neo4j.timeout, or end the transaction that holds the collection's lock"
 	case strings.Contains(code, ".Security."):
 		return nil, fmt.Sprintf("set NEO4J_PASSWORD to the password of %q, who must be allowed to write", s.settings.Username)
 	case strings.HasSuffix(code, "DatabaseNotFound"):

@@ -2,12 +2,16 @@ package graph
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 
 	"graphsync/cypher"
 	"graphsync/fact"
 )
+
+// A page of a walk ends at whichever limit it reaches first.
+const pageDocuments, pagePassages = 200, 2000
 
 // Passage is a Source as the graph has it.
 type Passage struct {
@@ -19,14 +23,16 @@ type Passage struct {
 	edges []string // the element ids of the claims
 }
 
-// Detail says how much of a passage to read beside its claims.
+// Detail says how much of a passage to read.
 type Detail int
 
-// Each level of detail includes the one before.
+// The parts of a passage, to be combined. Its source id and page are always read.
 const (
-	ClaimsOnly Detail = iota
-	WithText
-	WithVectors
+	Claims Detail = 1 << iota
+	Text
+	Vectors
+
+	Everything = Claims | Text | Vectors
 )
 
 func (s *Store) textProperty() string   { return cypher.Scoped("text", s.settings.Collection) }
@@ -43,25 +49,28 @@ func (tx *Tx) Passages(documents []Document, detail Detail) (map[string][]Passag
 		}
 	}
 	passages := make(map[string][]Passage, len(documents))
-	if len(elements) == 0 {
-		return passages, nil
-	}
-	params := Params{"documents": elements, "text": "_none", "vector": "_none"}
-	if detail >= WithText {
+	params := Params{"claims": detail&Claims != 0, "text": "_none", "vector": "_none"}
+	if detail&Text != 0 {
 		params["text"] = tx.store.textProperty()
 	}
-	if detail >= WithVectors {
+	if detail&Vectors != 0 {
 		params["vector"] = tx.store.vectorProperty()
 	}
-	list, err := tx.List(cypher.ReadPassages(), params)
-	for _, row := range list.Rows() {
-		id := ids[row.Text(0)]
-		passages[id] = append(passages[id], tx.store.readPassage(row))
+	for some := range slices.Chunk(elements, pageDocuments) {
+		params["documents"] = some
+		list, err := tx.List(cypher.ReadPassages(), params)
+		if err != nil {
+			return nil, err
+		}
+		for _, row := range list.Rows() {
+			id := ids[row.Text(0)]
+			passages[id] = append(passages[id], tx.store.readPassage(row))
+		}
 	}
 	for _, all := range passages {
 		slices.SortFunc(all, func(a, b Passage) int { return cmp.Or(a.Page-b.Page, strings.Compare(a.SourceID, b.SourceID)) })
 	}
-	return passages, err
+	return passages, nil
 }
 
 func (s *Store) readPassage(row Row) Passage {
@@ -107,7 +116,6 @@ func (tx *Tx) ClearVectors(passages []Passage) error {
 // DocumentsWithPassages reads the next live documents, as many as make a page of
 // bounded size, and their passages. No documents is the end.
 func (tx *Tx) DocumentsWithPassages(after Cursor, detail Detail) ([]Document, map[string][]Passage, Cursor, error) {
-	const pageDocuments, pagePassages = 200, 2000
 	documents, _, err := tx.DocumentPage(false, after, pageDocuments)
 	if err != nil || len(documents) == 0 {
 		return nil, nil, after, err
@@ -121,4 +129,29 @@ func (tx *Tx) DocumentsWithPassages(after Cursor, detail Detail) ([]Document, ma
 	}
 	passages, err := tx.Passages(documents, detail)
 	return documents, passages, documents[len(documents)-1].place, err
+}
+
+// Whole reads the pointers and the passages of ids.
+func (tx *Tx) Whole(ids []string, detail Detail) (map[string]Document, map[string][]Passage, error) {
+	documents, err := tx.Documents(ids)
+	if err != nil {
+		return nil, nil, err
+	}
+	passages, err := tx.Passages(slices.Collect(maps.Values(documents)), detail)
+	return documents, passages, err
+}
+
+// PassagePage reads the passages of the next documents that have any. No passages is the end.
+func (tx *Tx) PassagePage(after Cursor, detail Detail) ([]Passage, Cursor, error) {
+	for {
+		documents, passages, next, err := tx.DocumentsWithPassages(after, detail)
+		var all []Passage
+		for _, d := range documents {
+			all = append(all, passages[d.ID]...)
+		}
+		if err != nil || len(documents) == 0 || len(all) > 0 {
+			return all, next, err
+		}
+		after = next
+	}
 }

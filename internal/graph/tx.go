@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"time"
 
 	"github.com/neo4j/neo4j-go-driver/v5/neo4j"
@@ -137,12 +138,19 @@ func (tx *Tx) List(statement cypher.Statement, params Params) (Row, error) {
 	return list, err
 }
 
-// listOver runs a statement with items as the named parameter, unless there are none.
+// listOver runs a statement with items as the named parameter, a bounded number
+// at a time, and joins the lists that it returns.
 func listOver[T string | Params](tx *Tx, statement cypher.Statement, name string, items []T) (Row, error) {
-	if len(items) == 0 {
-		return nil, nil
+	const statementItems = 10000
+	var all Row
+	for some := range slices.Chunk(items, statementItems) {
+		list, err := tx.List(statement, Params{name: some})
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, list...)
 	}
-	return tx.List(statement, Params{name: items})
+	return all, nil
 }
 
 // Pager runs one step of a long read under the lock.

@@ -1,0 +1,124 @@
+package sync
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"graphsync/fact"
+	"graphsync/internal/graph"
+)
+
+// maxExamples bounds each list of examples in a result.
+const maxExamples = 8
+
+// Effect is what happened in the graph.
+type Effect struct {
+	Entities      Tally `json:"entities"`
+	Relationships Tally `json:"relationships"`
+	// Values are single properties, of entities and relationships alike.
+	Values Tally `json:"values"`
+	// Foreign counts the relationships of others that went with pruned entities.
+	Foreign int `json:"foreign_relationships"`
+	// Withdrawn holds examples of what went or changed.
+	Withdrawn []string `json:"withdrawn,omitempty"`
+}
+
+// Tally counts things by what happened to them.
+type Tally struct {
+	Added   int `json:"added"`
+	Changed int `json:"changed"`
+	Removed int `json:"removed"`
+}
+
+// effects adds up committed batches.
+type effects struct {
+	sum     Effect
+	foreign map[string]bool
+	// net, if not nil, keeps each subject's first and last state, so that what
+	// one batch changes and the next removes counts once, as in a preview.
+	// Its size grows with the change, so a refresh does without.
+	net map[string]graph.Delta
+}
+
+func (f *effects) add(batch *graph.Batch, additions []graph.Additions) {
+	for _, a := range additions {
+		for _, r := range a.Relationships {
+			if f.foreign == nil {
+				f.foreign = map[string]bool{}
+			}
+			// One that joins two pruned entities is seen from both.
+			f.foreign[r.Element+r.Type] = true
+		}
+	}
+	for delta := range batch.Deltas() {
+		if f.net == nil {
+			f.sum.count(delta)
+			continue
+		}
+		if first, ok := f.net[delta.ID]; ok {
+			delta.Before = first.Before
+		}
+		subject := delta.Subject() // lets go of the batch
+		delta.Subject = func() string { return subject }
+		f.net[delta.ID] = delta
+	}
+}
+
+func (f *effects) total() Effect {
+	total := f.sum
+	for _, id := range slices.Sorted(maps.Keys(f.net)) {
+		total.count(f.net[id])
+	}
+	total.Foreign = len(f.foreign)
+	slices.Sort(total.Withdrawn)
+	return total
+}
+
+func (e *Effect) count(d graph.Delta) {
+	subjects := &e.Entities
+	if d.Relationship {
+		subjects = &e.Relationships
+	}
+	switch {
+	case d.Before == nil && d.After != nil:
+		subjects.Added++
+	case d.Before != nil && d.After == nil:
+		subjects.Removed++
+		e.example(d, "", "", "")
+	case !maps.Equal(d.Before, d.After):
+		subjects.Changed++
+	}
+	for property := range d.After {
+		if d.Before[property] == "" {
+			e.Values.Added++
+		}
+	}
+	for property, was := range d.Before {
+		switch is := d.After[property]; is {
+		case was:
+			continue
+		case "":
+			e.Values.Removed++
+		default:
+			e.Values.Changed++
+		}
+		if d.After != nil {
+			e.example(d, property, was, d.After[property])
+		}
+	}
+}
+
+func (e *Effect) example(d graph.Delta, property string, was, is fact.Value) {
+	if len(e.Withdrawn) == maxExamples {
+		return
+	}
+	line := d.Subject()
+	if property != "" {
+		line += fmt.Sprintf(" %s = %s", property, was.Brief())
+	}
+	if is != "" {
+		line += ", now " + is.Brief()
+	}
+	e.Withdrawn = append(e.Withdrawn, line)
+}

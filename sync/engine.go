@@ -1,0 +1,135 @@
+package sync
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"log/slog"
+	"os"
+	"slices"
+	"time"
+
+	"graphsync/cypher"
+	"graphsync/fact"
+	"graphsync/internal/config"
+)
+
+// Upstream is where a source's documents come from.
+type Upstream interface {
+	// List says what is there now. What could not be seen is a gap in the
+	// listing; an error makes the whole source unknown.
+	List(ctx context.Context, request fact.ListRequest) (fact.Listing, error)
+	// Read returns one version of a document. It is called concurrently, and
+	// may be called with an entry of an earlier listing.
+	Read(ctx context.Context, entry fact.Entry) (fact.Content, error)
+}
+
+// Extractor reads facts from a passage. It sees the text alone, which is what
+// lets equal passages share one reply.
+type Extractor interface {
+	// Fingerprint must change whenever the replies can.
+	Fingerprint() string
+	// Extract is called concurrently, once for each text that has no checkpoint.
+	Extract(ctx context.Context, text string) (fact.Reply, error)
+}
+
+// Options configure an Engine. The zero value reads graph-sync.yaml in the
+// working folder, if there is one, and the environment.
+type Options struct {
+	ConfigFile string
+	// Getenv defaults to os.Getenv.
+	Getenv func(name string) string
+
+	// Upstreams are sources beside those of the settings, by name.
+	Upstreams map[string]Upstream
+	// Extractor replaces the one in the settings.
+	Extractor Extractor
+
+	// SwitchServer allows another server, database or collection than the one
+	// that the state folder remembers.
+	SwitchServer bool
+	// MaxTokens, if not 0, replaces budget.max_tokens.
+	MaxTokens int
+
+	// Command describes each run in the log, and to runs that it locks out.
+	Command string
+	// Logger defaults to none. Notices for the user, such as that a local
+	// server was started, are at level Info.
+	Logger *slog.Logger
+	// Progress, if set, is called often and concurrently.
+	Progress func(stage string, done, total int)
+	// Now defaults to time.Now.
+	Now func() time.Time
+}
+
+// Engine runs commands on one collection. Each command opens what it needs and
+// closes it again, so there is nothing to close.
+type Engine struct {
+	options    Options
+	settings   config.Config
+	log        *slog.Logger
+	now        func() time.Time
+	folding    fact.Folding
+	internal   []string
+	vocabulary *fact.Vocabulary
+
+	// trip is called before and after each durable step, so that tests can fail there.
+	trip func(step string) error
+}
+
+// UsageError is a fault in the settings or in what was asked. Nothing was changed.
+type UsageError struct {
+	Err error
+}
+
+func (e *UsageError) Error() string { return e.Err.Error() }
+func (e *UsageError) Unwrap() error { return e.Err }
+
+func usagef(format string, args ...any) error { return &UsageError{fmt.Errorf(format, args...)} }
+
+// Open reads and checks the settings. It touches neither the state folder nor the graph.
+func Open(options Options) (*Engine, error) {
+	if options.Getenv == nil {
+		options.Getenv = os.Getenv
+	}
+	if options.Progress == nil {
+		options.Progress = func(string, int, int) {}
+	}
+	settings, err := config.Load(options.ConfigFile, options.Getenv)
+	if err != nil {
+		return nil, &UsageError{err}
+	}
+	schema := settings.Schema
+	e := &Engine{
+		options: options, settings: settings, now: options.Now,
+		log:      cmp.Or(options.Logger, slog.New(slog.DiscardHandler)),
+		folding:  fact.Folding{NameProperty: schema.NameProperty, Join: schema.Join},
+		internal: cypher.InternalLabels(schema.InternalLabels),
+		trip:     func(string) error { return nil },
+	}
+	if e.now == nil {
+		e.now = time.Now
+	}
+	if slices.Contains(schema.Join, schema.NameProperty) {
+		return nil, usagef("schema.join: %q is the name property, which cannot be joined: remove it from the list", schema.NameProperty)
+	}
+	e.vocabulary, err = fact.Schema{
+		Labels: schema.Labels, FallbackLabel: schema.FallbackLabel, LabelAliases: schema.LabelAliases,
+		Relationships: schema.Relationships, Aliases: schema.Aliases, NameProperty: schema.NameProperty,
+	}.Compile(cypher.Reserved(e.internal))
+	if err != nil {
+		return nil, &UsageError{err}
+	}
+	return e, nil
+}
+
+// durably runs a step whose effect outlasts the process.
+func (e *Engine) durably(step string, do func() error) error {
+	if err := e.trip("before " + step); err != nil {
+		return err
+	}
+	if err := do(); err != nil {
+		return err
+	}
+	return e.trip("after " + step)
+}

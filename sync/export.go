@@ -1,0 +1,166 @@
+package sync
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"io"
+	"slices"
+	"strings"
+
+	"graphsync/fact"
+	"graphsync/internal/graph"
+	"graphsync/manifest"
+)
+
+// The lines of an export. Each starts with the fields that it is sorted by.
+type (
+	documentLine struct {
+		Kind   string `json:"kind"`
+		ID     string `json:"id"`
+		SHA256 string `json:"sha256"`
+		URI    string `json:"uri,omitempty"`
+	}
+	passageLine struct {
+		Kind     string `json:"kind"`
+		SourceID string `json:"source_id"`
+		Document string `json:"document"`
+		Page     int    `json:"page,omitempty"`
+		Text     string `json:"text"`
+	}
+	entityLine struct {
+		Kind string `json:"kind"`
+		endpoint
+		Properties fact.Values `json:"properties"`
+		Sources    []string    `json:"sources"`
+	}
+	relationshipLine struct {
+		Kind       string      `json:"kind"`
+		From       endpoint    `json:"from"`
+		Type       string      `json:"type"`
+		To         endpoint    `json:"to"`
+		Properties fact.Values `json:"properties"`
+		Sources    []string    `json:"sources"`
+	}
+	endpoint struct {
+		Type string `json:"type"`
+		Key  string `json:"key"`
+	}
+)
+
+// The sections of an export, in their order.
+const (
+	documentSection = iota
+	passageSection
+	entitySection
+	relationshipSection
+)
+
+// Export writes one revision of the collection as sorted JSON Lines, with no
+// bookkeeping, times or local paths, so that two graphs can be compared with diff.
+func (e *Engine) Export(ctx context.Context, w io.Writer) error {
+	return e.query(ctx, func(store *graph.Store) error {
+		sorter, err := manifest.NewSorter()
+		if err != nil {
+			return err
+		}
+		defer sorter.Close()
+		err = store.Consistently(ctx, func(page graph.Pager) error {
+			if err := sorter.Reset(); err != nil {
+				return err
+			}
+			if err := exportPages(page, sorter, exportDocuments); err != nil {
+				return err
+			}
+			return exportPages(page, sorter, exportEntities)
+		})
+		if err != nil {
+			return err
+		}
+		out := bufio.NewWriter(w)
+		return cmp.Or(sorter.Drain(ctx, out), out.Flush())
+	})
+}
+
+// sections holds one page's lines.
+type sections map[int][][]byte
+
+func addLine[T documentLine | passageLine | entityLine | relationshipLine](to sections, section int, line T) {
+	var buffer bytes.Buffer
+	encoder := json.NewEncoder(&buffer)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(line) // strings, numbers and Values always encode
+	to[section] = append(to[section], buffer.Bytes())
+}
+
+func exportPages(page graph.Pager, sorter *manifest.Sorter, read func(*graph.Tx, graph.Cursor) (sections, graph.Cursor, error)) error {
+	for after := graph.Cursor(""); ; {
+		var lines sections
+		next := after
+		err := page(func(tx *graph.Tx) (err error) {
+			lines, next, err = read(tx, after)
+			return err
+		})
+		if err != nil || len(lines) == 0 {
+			return err
+		}
+		for section, some := range lines {
+			if err := sorter.Add(section, some); err != nil {
+				return err
+			}
+		}
+		after = next
+	}
+}
+
+func exportDocuments(tx *graph.Tx, after graph.Cursor) (sections, graph.Cursor, error) {
+	lines := sections{}
+	documents, passages, next, err := tx.DocumentsWithPassages(after, graph.Text)
+	for _, d := range documents {
+		line := documentLine{Kind: "document", ID: d.ID, SHA256: d.SHA256}
+		if !strings.HasPrefix(d.URI, "file:") {
+			line.URI = d.URI
+		}
+		addLine(lines, documentSection, line)
+		for _, p := range passages[d.ID] {
+			addLine(lines, passageSection, passageLine{"passage", p.SourceID, d.ID, p.Page, p.Text})
+		}
+	}
+	return lines, next, err
+}
+
+func exportEntities(tx *graph.Tx, after graph.Cursor) (sections, graph.Cursor, error) {
+	page, next, err := tx.EntityPage(after)
+	if err != nil {
+		return nil, next, err
+	}
+	entities, err := tx.Entities(graph.IDsOf(page))
+	if err != nil {
+		return nil, next, err
+	}
+	var ids []string
+	for _, e := range entities {
+		for _, r := range e.Relationships {
+			ids = append(ids, r.To)
+		}
+	}
+	targets, err := tx.Identities(slices.Compact(slices.Sorted(slices.Values(ids))))
+	lines := sections{}
+	for _, e := range entities {
+		from, sources, byLink := endpoint{e.Label, e.Key}, []string{}, map[[2]string][]string{}
+		for _, c := range e.Claims {
+			sources = append(sources, c.SourceID)
+			for _, l := range c.Links {
+				byLink[[2]string{l.Type, l.To}] = append(byLink[[2]string{l.Type, l.To}], c.SourceID)
+			}
+		}
+		addLine(lines, entitySection, entityLine{"entity", from, e.Values, sources})
+		for _, r := range e.Relationships {
+			to := endpoint{targets[r.To].Label, targets[r.To].Key}
+			addLine(lines, relationshipSection, relationshipLine{"relationship", from, r.Type, to, r.Values, byLink[[2]string{r.Type, r.To}]})
+		}
+	}
+	return lines, next, err
+}

@@ -1,0 +1,63 @@
+package sync
+
+import (
+	"context"
+
+	"graphsync/fact"
+	"graphsync/manifest"
+)
+
+// announcePurge warns of the archived copies that must go with the documents.
+func (r *run) announcePurge(rows []manifest.Document) error {
+	twins, err := r.ledger.ArchivedTwins(idsOf(rows))
+	for _, twin := range twins {
+		r.notice("the archived copy of %s holds some of the same text, so the purge takes it too", twin.Pointer.ID)
+	}
+	if err != nil || r.id == 0 {
+		return err
+	}
+	return r.setNote(manifest.Scrub, "due")
+}
+
+// scrub erases from the state folder what purged documents said, if a purge,
+// here or on another host, has not had that done yet.
+func (r *run) scrub(ctx context.Context) error {
+	if due, err := r.ledger.Note(manifest.Scrub); err != nil || due == "" {
+		return err
+	}
+	defer r.timed("erase")()
+	var purged []string
+	err := r.ledger.Documents("", manifest.Unproven(), func(row manifest.Document) error {
+		if row.Decision.Verdict == fact.Purged {
+			purged = append(purged, row.ID)
+		}
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	twins, err := r.ledger.ArchivedTwins(purged)
+	if err != nil {
+		return err
+	}
+	err = r.update("forget", func(l *manifest.Ledger) error {
+		for _, twin := range twins {
+			if err := l.Unarchive(twin.Pointer.Generation); err != nil {
+				return err
+			}
+		}
+		for _, id := range purged {
+			if err := l.Forget(id); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	if err := r.durably("erase", func() error { return r.ledger.Erase(ctx) }); err != nil {
+		return err
+	}
+	return r.setNote(manifest.Scrub, "")
+}

@@ -1,0 +1,225 @@
+package sync
+
+import (
+	"context"
+	"maps"
+	"os"
+	"slices"
+
+	"graphsync/fact"
+	"graphsync/manifest"
+)
+
+// RefreshOptions are the flags of a refresh.
+type RefreshOptions struct {
+	// Dir, if set, is the one source to refresh. It is remembered for later commands.
+	Dir string
+	// DryRun plans and estimates. It calls no model and writes nothing to the graph.
+	DryRun bool
+	// Full reads every document and trusts no timestamp or validator.
+	Full bool
+	// RetryFailed gives parked documents their attempts back.
+	RetryFailed bool
+	// AcceptRecipe agrees to pay for extracting again with a changed model or
+	// prompt, and to overrule the collection's settings.
+	AcceptRecipe bool
+	// Reextract replaces adopted claims with extracted ones.
+	Reextract bool
+}
+
+// Refresh brings the graph up to date with the sources. Documents that fail or
+// are held make no error: see the report, which is good also when there is one.
+func (e *Engine) Refresh(ctx context.Context, options RefreshOptions) (Report, error) {
+	only := ""
+	if options.Dir != "" {
+		var err error
+		if only, err = e.checkFolder(options.Dir); err != nil {
+			return Report{Version: jsonVersion}, err
+		}
+	} else if len(e.settings.Sources)+len(e.options.Upstreams) == 0 && !manifest.Exists(e.settings.State) {
+		return Report{Version: jsonVersion}, errNoSources()
+	}
+	return e.operate(ctx, operation{name: "refresh", preview: options.DryRun}, func(r *run) error {
+		return r.refresh(ctx, only, options)
+	})
+}
+
+func errNoSources() error {
+	return usagef("there is nothing to refresh: give a folder, as in graph-sync refresh DIR, or list sources in graph-sync.yaml")
+}
+
+func (r *run) refresh(ctx context.Context, only string, options RefreshOptions) error {
+	names, err := r.startRefresh(ctx, only, options)
+	if err != nil {
+		return err
+	}
+	var plans []*plan
+	for _, name := range names {
+		p, err := r.planSource(ctx, name, options)
+		if err != nil {
+			return err
+		}
+		plans = append(plans, p)
+	}
+	if err := r.gate(ctx, plans, options.AcceptRecipe); err != nil {
+		return err
+	}
+	if options.DryRun {
+		return r.previewRefresh(ctx, plans)
+	}
+	if err := r.apply(ctx, plans); err != nil {
+		return err
+	}
+	if err := r.fillVectors(ctx); err != nil {
+		return err
+	}
+	if err := r.scrub(ctx); err != nil {
+		return err
+	}
+	return r.recordGood(plans)
+}
+
+// startRefresh connects, and returns the sources to plan.
+func (r *run) startRefresh(ctx context.Context, only string, options RefreshOptions) ([]string, error) {
+	moved, err := r.remember(only, options.Dir)
+	if err != nil {
+		return nil, err
+	}
+	if err := r.openSources(); err != nil {
+		return nil, err
+	}
+	if r.known, err = r.ledger.Sources(); err != nil {
+		return nil, err
+	}
+	if len(r.sources)+len(r.known) == 0 {
+		return nil, errNoSources()
+	}
+	if err := r.connect(ctx, false); err != nil {
+		return nil, err
+	}
+	if err := r.checkUnadopted(ctx, options); err != nil {
+		return nil, err
+	}
+	if moved && !options.DryRun {
+		if err := r.saveHome(); err != nil {
+			return nil, err
+		}
+	}
+	change := ownChange
+	if options.AcceptRecipe {
+		change = anyChange
+	}
+	if err := r.begin(ctx, change); err != nil || only != "" {
+		return []string{only}, err
+	}
+	return r.chooseSources()
+}
+
+// chooseSources returns the sources that are configured, and those that were
+// once and still have documents. Any other is another host's.
+func (r *run) chooseSources() ([]string, error) {
+	inUse, err := r.ledger.SourcesInUse()
+	if err != nil {
+		return nil, err
+	}
+	if err := r.forgetFolders(inUse); err != nil {
+		return nil, err
+	}
+	names := slices.Collect(maps.Keys(r.sources))
+	for _, name := range inUse {
+		_, configured := r.sources[name]
+		if _, had := r.known[name]; had && !configured {
+			names = append(names, name)
+		} else if !configured {
+			r.notice("the collection also has the source %q, which this state folder never had: it is left alone", name)
+		}
+	}
+	return slices.Sorted(slices.Values(names)), nil
+}
+
+// forgetFolders lets go of remembered folders that are gone, once their documents are.
+func (r *run) forgetFolders(inUse []string) error {
+	for name := range r.home.Folders {
+		if _, err := os.Stat(r.definitions(r.home)[name].Path); !os.IsNotExist(err) || r.id == 0 || len(r.sources) == 1 {
+			continue
+		}
+		counts, err := r.ledger.Counts(name)
+		if delete(counts, manifest.Excluded); err != nil || slices.Contains(inUse, name) && len(counts) > 0 {
+			return err
+		}
+		delete(r.home.Folders, name)
+		delete(r.sources, name)
+		r.notice("the folder of the source %q is gone and it has no documents left: it is forgotten", name)
+		if err := r.saveHome(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r *run) policy(options RefreshOptions) policy {
+	return policy{
+		recipe: func(id string, format fact.Format) string { return r.recipe.of(r.readingOf(id, format)) },
+		guard:  r.settings.Guard, holdChanges: r.settings.OnChange == "hold", maxAttempts: r.settings.MaxAttempts,
+		retryFailed: options.RetryFailed, reextract: options.Reextract, now: r.now(),
+	}
+}
+
+func (r *run) planSource(ctx context.Context, name string, options RefreshOptions) (*plan, error) {
+	s, err := r.survey(ctx, name, options.Full)
+	if err != nil {
+		return nil, err
+	}
+	if err := r.snapshot(ctx, &s); err != nil {
+		return nil, err
+	}
+	defer r.timed("plan")()
+	r.report.Skipped.Merge(s.listing.Skipped)
+	if err := r.recordGaps(name, s.listing.Gaps); err != nil {
+		return nil, err
+	}
+	p := makePlan(s, r.policy(options))
+	return &p, r.relink(&p)
+}
+
+// recordGaps reports what could not be seen, with its age. It also makes the
+// source this folder's, before any of its documents is published.
+func (r *run) recordGaps(name string, gaps []fact.Gap) error {
+	record, had := r.known[name]
+	before := record.Gaps
+	record.Name, record.Gaps = name, nil
+	since := map[string]manifest.Gap{}
+	for _, gap := range before {
+		since[gap.Path] = gap
+	}
+	for _, gap := range gaps {
+		old, known := since[gap.Path]
+		if !known {
+			old.Since = r.started
+		}
+		record.Gaps = append(record.Gaps, manifest.Gap{Path: gap.Path, Reason: gap.Reason, Since: old.Since})
+		r.problem(Problem{Action: Unknown, Subject: fact.DocumentID(name, gap.Path), Reason: gap.Reason, Since: old.Since, New: !known})
+	}
+	if r.known[name] = record; r.id == 0 || had && len(before)+len(gaps) == 0 {
+		return nil
+	}
+	return r.update("source", func(l *manifest.Ledger) error { return l.SaveSource(record) })
+}
+
+// recordGood notes the sources that were listed whole, and where nothing was
+// held or left waiting. A document that fails is its own problem.
+func (r *run) recordGood(plans []*plan) error {
+	return r.update("source", func(l *manifest.Ledger) error {
+		for _, p := range plans {
+			record := r.known[p.source]
+			if len(record.Gaps) > 0 || len(p.holds(r.settings.Guard)) > 0 || r.report.Documents.Waiting > 0 || r.calls.halted() != nil {
+				continue
+			}
+			record.LastGood = r.now()
+			if err := l.SaveSource(record); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}

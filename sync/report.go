@@ -1,0 +1,190 @@
+package sync
+
+import (
+	"time"
+
+	"graphsync/fact"
+)
+
+// jsonVersion is in every result. Fields are added without changing it.
+const jsonVersion = 1
+
+// Report says what a command did, or for a preview what it would do.
+type Report struct {
+	Version int `json:"version"`
+	// Run is the id in the log. A preview has none.
+	Run     int64 `json:"run,omitempty"`
+	Preview bool  `json:"preview,omitempty"`
+
+	Documents Counts `json:"documents"`
+	Graph     Effect `json:"graph"`
+	Work      Work   `json:"work"`
+	// Estimate is the work that a preview would do, or that waits for --accept-recipe.
+	Estimate *Estimate `json:"estimate,omitempty"`
+
+	// Steps lists the documents of a preview, a deletion or a restore.
+	Steps []Step `json:"steps,omitempty"`
+	// Digest identifies the set of documents that a deletion takes.
+	Digest string `json:"digest,omitempty"`
+
+	Holds    []Hold    `json:"holds,omitempty"`
+	Problems []Problem `json:"problems,omitempty"`
+	Notices  []string  `json:"notices,omitempty"`
+	// Skipped counts the files of no readable format, by type.
+	Skipped fact.Drops `json:"skipped,omitempty"`
+	// Dropped counts what replies held that could not be kept as it was.
+	Dropped fact.Drops `json:"dropped,omitempty"`
+	// Seconds holds the duration of each phase, and the "total".
+	Seconds map[string]float64 `json:"seconds,omitempty"`
+}
+
+// Action is what happens to a document.
+type Action string
+
+// The actions.
+const (
+	Added     Action = "added"
+	Changed   Action = "changed"
+	Unchanged Action = "unchanged"
+	Moved     Action = "moved"
+	Deleted   Action = "deleted"
+	Restored  Action = "restored"
+	// Refilled documents were published again after the graph had lost them.
+	Refilled Action = "refilled"
+	// Held documents would lose their facts, and wait for the operator.
+	Held   Action = "held"
+	Failed Action = "failed"
+	// Parked documents failed too often to be tried again unasked.
+	Parked Action = "parked"
+	// Conflict is a change under on_change: hold.
+	Conflict Action = "conflict"
+	// Waiting documents need more budget, or --accept-recipe.
+	Waiting Action = "waiting"
+	// Unknown documents could not be seen, and keep their facts.
+	Unknown Action = "unknown"
+	// Excluded documents are upstream, and an operator deleted them.
+	Excluded Action = "excluded"
+	// Spared documents were held, and came back before the confirmation.
+	Spared Action = "spared"
+	// Superseded documents were changed by another host during the run.
+	Superseded Action = "superseded"
+)
+
+// Counts are documents by Action. Failed includes the parked.
+type Counts struct {
+	Added      int `json:"added"`
+	Changed    int `json:"changed"`
+	Unchanged  int `json:"unchanged"`
+	Moved      int `json:"moved"`
+	Deleted    int `json:"deleted"`
+	Held       int `json:"held"`
+	Failed     int `json:"failed"`
+	Parked     int `json:"parked"`
+	Conflict   int `json:"conflict"`
+	Waiting    int `json:"waiting"`
+	Unknown    int `json:"unknown"`
+	Excluded   int `json:"excluded"`
+	Restored   int `json:"restored"`
+	Refilled   int `json:"refilled"`
+	Spared     int `json:"spared"`
+	Superseded int `json:"superseded"`
+}
+
+func (c *Counts) add(action Action, n int) {
+	counter := map[Action]*int{
+		Added: &c.Added, Changed: &c.Changed, Unchanged: &c.Unchanged, Moved: &c.Moved, Deleted: &c.Deleted,
+		Held: &c.Held, Failed: &c.Failed, Parked: &c.Parked, Conflict: &c.Conflict, Waiting: &c.Waiting,
+		Unknown: &c.Unknown, Excluded: &c.Excluded, Restored: &c.Restored, Refilled: &c.Refilled,
+		Spared: &c.Spared, Superseded: &c.Superseded,
+	}[action]
+	if counter != nil {
+		*counter += n
+	}
+	if action == Parked {
+		c.Failed += n
+	}
+}
+
+// Step is one document's part in a plan.
+type Step struct {
+	Action   Action `json:"action"`
+	Document string `json:"document"`
+	Reason   string `json:"reason"`
+}
+
+// Work counts what a run computed, and what checkpoints spared it.
+type Work struct {
+	// Parsed counts documents, and Recognized pages given to OCR.
+	Parsed     int `json:"parsed"`
+	Recognized int `json:"recognized"`
+	// Extracted, Enriched and Embedded count the passages that were sent.
+	Extracted int `json:"extracted"`
+	Enriched  int `json:"enriched"`
+	Embedded  int `json:"embedded"`
+	// Reused counts the passages whose facts were already paid for.
+	Reused      int `json:"reused"`
+	TokensSpent int `json:"tokens_spent"`
+	TokensSaved int `json:"tokens_saved"`
+}
+
+// Estimate is work not yet done. Its tokens are a guess from the text's length.
+type Estimate struct {
+	Parse        int `json:"parse"`
+	OCR          int `json:"ocr"`
+	Extract      int `json:"extract"`
+	Enrich       int `json:"enrich"`
+	Embed        int `json:"embed"`
+	InputTokens  int `json:"input_tokens"`
+	OutputTokens int `json:"output_tokens"`
+	EmbedTokens  int `json:"embed_tokens"`
+	// Cost is in the currency of the prices in the settings, and 0 without them.
+	Cost float64 `json:"cost"`
+}
+
+// Hold is the guard's refusal for one source.
+type Hold struct {
+	Source string `json:"source"`
+	// Count documents are held, Of those published; Limit were plausible.
+	Count int `json:"count"`
+	Of    int `json:"of"`
+	Limit int `json:"limit"`
+	// Reasons counts the held documents by what would take their facts.
+	Reasons fact.Drops `json:"reasons"`
+}
+
+// Problem is something that kept a run from being whole.
+type Problem struct {
+	// Action is Failed, Parked, Unknown, Conflict or Waiting.
+	Action Action `json:"action"`
+	// Subject is a document, a folder or a source.
+	Subject string    `json:"subject"`
+	Reason  string    `json:"reason"`
+	Since   time.Time `json:"since"`
+	// New is false if an earlier run reported the same.
+	New bool `json:"new"`
+}
+
+// Outcome sums up a run.
+type Outcome string
+
+// The outcomes. A Report has one of the first three; the log has all.
+const (
+	OutcomeDone        Outcome = "done"
+	OutcomePartial     Outcome = "partly done"
+	OutcomeHeld        Outcome = "held"
+	OutcomeFailed      Outcome = "failed"
+	OutcomeInterrupted Outcome = "interrupted"
+	OutcomeRunning     Outcome = "running"
+	OutcomeKilled      Outcome = "killed"
+)
+
+// Outcome says whether the run was whole. Held deletions outrank problems.
+func (r Report) Outcome() Outcome {
+	switch {
+	case len(r.Holds) > 0:
+		return OutcomeHeld
+	case len(r.Problems) > 0:
+		return OutcomePartial
+	}
+	return OutcomeDone
+}
