@@ -1,4 +1,5 @@
 # `make dist` builds for the machine it runs on: SQLite needs cgo, so each platform builds its own.
+# It passes VERSION and COMMIT, which GoReleaser cannot work out in a repository that has no remote.
 version: 2
 project_name: graph-sync
 
@@ -7,23 +8,27 @@ before:
     - scripts/generate-extras.sh bin/extras
 
 builds:
-  - main: ./cmd/graph-sync
+  - &build
+    id: linux_amd64
+    targets: [linux_amd64]
+    skip: '{{ ne .Env.PLATFORM "linux_amd64" }}'
+    main: ./cmd/graph-sync
     env: [CGO_ENABLED=1]
-    targets: ["{{ .Runtime.Goos }}_{{ .Runtime.Goarch }}"]
     flags: [-trimpath]
-    ldflags: ["-s -w -X main.commit={{ .ShortCommit }} -X main.version={{ .Version }}"]
-    mod_timestamp: "{{ .CommitTimestamp }}"
+    ldflags: ["-s -w -X main.commit={{ .Env.COMMIT }} -X main.version={{ .Version }}"]
+  - {<<: *build, id: linux_arm64, targets: [linux_arm64], skip: '{{ ne .Env.PLATFORM "linux_arm64" }}'}
+  - {<<: *build, id: darwin_amd64, targets: [darwin_amd64], skip: '{{ ne .Env.PLATFORM "darwin_amd64" }}'}
+  - {<<: *build, id: darwin_arm64, targets: [darwin_arm64], skip: '{{ ne .Env.PLATFORM "darwin_arm64" }}'}
 
 snapshot:
-  version_template: "{{ .Version }}+{{ .CommitTimestamp }}.{{ .ShortCommit }}"
+  version_template: "{{ .Env.VERSION }}"
 
 archives:
   - wrap_in_directory: true
     files:
       - LICENSE
       - README.md
-      - docs/**/*
-      - docs/*
+      - docs
       - {src: bin/extras/*, dst: share, strip_parent: true}
       - {src: packaging/graph-sync.*, dst: systemd, strip_parent: true}
 

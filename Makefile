@@ -11,6 +11,10 @@ PACKAGES    ?= ./...
 INTEGRATION ?= ./sync/... ./cmd/... ./internal/graph/...
 SERVERS     ?= latest routing tls
 
+COMMIT  = $(shell git describe --always --dirty --exclude '*')
+# The commit's tag, or else a version that sorts by the number of commits.
+VERSION = $(patsubst v%,%,$(shell git describe --tags --exact-match 2>/dev/null || echo 0.0.$$(git rev-list --count HEAD)))
+
 .PHONY: build demo test test-services test-servers stop-test-server lint bench dist clean help
 .NOTPARALLEL:
 
@@ -54,7 +58,7 @@ bench: build ## race graph-sync against its peers (BENCH='growth', BENCH='race -
 
 dist: ## build an archive and a Debian package in dist/
 	@$(NEED) cc git
-	$(TOOL) goreleaser release --snapshot --clean
+	VERSION=$(VERSION) COMMIT=$(COMMIT) PLATFORM=$$(go env GOOS)_$$(go env GOARCH) $(TOOL) goreleaser release --snapshot --clean
 
 clean: ## remove what build and dist made
 	rm -rf bin dist
