@@ -46,9 +46,11 @@ type Hit struct {
 	Document string `json:"document"`
 	SourceID string `json:"source_id"`
 	// Page is 0 in a format that has no pages.
-	Page     int       `json:"page"`
-	Score    float64   `json:"score"`
-	Text     string    `json:"text"`
+	Page  int     `json:"page"`
+	Score float64 `json:"score"`
+	Text  string  `json:"text"`
+	// Excerpt is the sentence of Text that best fits the query.
+	Excerpt  string    `json:"excerpt"`
 	Entities []Mention `json:"entities"`
 }
 
@@ -87,7 +89,7 @@ func (e *Engine) Search(ctx context.Context, options SearchOptions) (SearchResul
 				}
 			}
 			hits, err := searchIn(tx, result.Mode, options.Query, vector, limit)
-			result.Hits = hitsOf(hits)
+			result.Hits = hitsOf(hits, options.Query)
 			return err
 		})
 	})
@@ -171,10 +173,14 @@ func fuse(lists ...[]graph.Hit) []graph.Hit {
 	return fused
 }
 
-func hitsOf(found []graph.Hit) []Hit {
+func hitsOf(found []graph.Hit, query string) []Hit {
+	// The longest word is likely to be the rarest.
+	words := strings.Fields(query)
+	slices.SortStableFunc(words, func(a, b string) int { return len(b) - len(a) })
+	phrases := append([]string{query}, words[:min(len(words), 10)]...)
 	hits := make([]Hit, len(found))
 	for i, h := range found {
-		hits[i] = Hit{fact.DocumentOf(h.SourceID), h.SourceID, h.Page, h.Score, h.Text, []Mention{}}
+		hits[i] = Hit{fact.DocumentOf(h.SourceID), h.SourceID, h.Page, h.Score, h.Text, excerpt(h.Text, phrases...), []Mention{}}
 		for _, c := range h.Claims {
 			hits[i].Entities = append(hits[i].Entities, Mention{c.Label, c.Name})
 		}

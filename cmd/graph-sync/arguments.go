@@ -1,0 +1,89 @@
+package main
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+)
+
+// orderArguments puts the command first, then all flags, then the arguments. The
+// library would take a flag after an argument for another argument, and so run
+// "refresh DIR --dry-run" for real.
+func (t *terminal) orderArguments(app *cli.App, args []string) ([]string, error) {
+	var path, flags, arguments []string
+	commands, known := app.Commands, app.Flags
+	for i := 1; i < len(args); i++ {
+		switch arg := args[i]; {
+		case arg == "--":
+			arguments, i = append(arguments, args[i+1:]...), len(args)
+		case strings.HasPrefix(arg, "-") && arg != "-":
+			flags = append(flags, arg)
+			t.json = t.json || strings.TrimLeft(arg, "-") == "json"
+			if takesValue(app, known, strings.TrimLeft(arg, "-")) {
+				if i++; i == len(args) {
+					return nil, usagef("%s needs a value", arg)
+				}
+				flags = append(flags, args[i])
+			}
+		case arg == "help" && len(path) == 0:
+			flags = append(flags, "--help")
+		case len(commands) == 0:
+			arguments = append(arguments, arg)
+		default:
+			at := slices.IndexFunc(commands, func(c *cli.Command) bool { return c.Name == arg })
+			if at < 0 {
+				t.json = slices.Contains(args, "--json")
+				return nil, usagef("there is no command %q; %s", strings.Join(append(path, arg), " "), cli.SuggestCommand(commands, arg))
+			}
+			path, known, commands = append(path, arg), commands[at].Flags, commands[at].Subcommands
+		}
+	}
+	switch {
+	case slices.Contains(flags, "--version") || slices.Contains(flags, "-v"):
+		return []string{args[0], "--version"}, nil
+	case slices.Contains(flags, "--help") || slices.Contains(flags, "-h"):
+		return slices.Concat(args[:1], path, []string{"--help"}), nil
+	case len(commands) > 0:
+		names := make([]string, 0, len(commands))
+		for _, c := range commands {
+			if !c.Hidden {
+				names = append(names, c.Name)
+			}
+		}
+		return nil, usagef("give a command: %s; see graph-sync --help", strings.Join(names, ", "))
+	}
+	return slices.Concat(args[:1], path, flags, []string{"--"}, arguments), nil
+}
+
+// takesValue looks among a command's flags, or before the command is known among all.
+func takesValue(app *cli.App, known []cli.Flag, name string) bool {
+	lists := [][]cli.Flag{known}
+	for _, command := range app.Commands {
+		lists = append(lists, command.Flags)
+	}
+	for _, flag := range slices.Concat(lists...) {
+		if slices.Contains(flag.Names(), name) {
+			_, isSwitch := flag.(*cli.BoolFlag)
+			return !isSwitch
+		}
+	}
+	return false
+}
+
+// commandLine is the command as it could be typed again.
+func commandLine(args []string) string {
+	words := []string{"graph-sync"}
+	for _, arg := range args[1:] {
+		words = append(words, shellQuote(arg))
+	}
+	return strings.Join(words, " ")
+}
+
+// expectArguments refuses any number of arguments but those given.
+func expectArguments(c *cli.Context, counts ...int) error {
+	if slices.Contains(counts, c.NArg()) {
+		return nil
+	}
+	return usagef("usage: %s", strings.TrimSpace(c.Command.HelpName+" "+c.Command.ArgsUsage))
+}

@@ -1,0 +1,50 @@
+package main
+
+import (
+	"context"
+
+	"github.com/urfave/cli/v2"
+
+	"graphsync/internal/config"
+	"graphsync/sync"
+)
+
+func (t *terminal) gcCommand() *cli.Command {
+	return &cli.Command{
+		Name: "gc", Usage: "remove from the state folder what is old and no longer needed",
+		Flags: []cli.Flag{
+			switchFlag("dry-run", "count what would go, and remove nothing"),
+			&cli.StringFlag{Name: "retention", Usage: "keep unneeded work for `DURATION`, such as 0s or 7d", DefaultText: "retention.work"},
+		},
+		Action: t.action(func(ctx context.Context, c *cli.Context, engine *sync.Engine) error {
+			if err := expectArguments(c, 0); err != nil {
+				return err
+			}
+			options := sync.GCOptions{DryRun: c.Bool("dry-run")}
+			if c.IsSet("retention") {
+				retention, err := config.ParseDuration(c.String("retention"))
+				if err != nil {
+					return usagef("--retention: %w", err)
+				}
+				options.Retention = &retention
+			}
+			collected, err := engine.GC(ctx, options)
+			return show(t, collected, err, t.renderGC)
+		}),
+	}
+}
+
+func (t *terminal) renderGC(c sync.Collected) {
+	verb := "removed"
+	if c.Preview {
+		verb = "would remove"
+	}
+	switch {
+	case t.quiet:
+	case c.Generations+c.Checkpoints+c.Snapshots+c.Archived+c.Runs == 0:
+		t.say("nothing to remove")
+	default:
+		t.say("%s %s, %s, %s, %s and %s (%s)", verb, plural(c.Generations, "generation"), plural(c.Checkpoints, "checkpoint"),
+			plural(c.Snapshots, "snapshot"), plural(c.Archived, "archived document"), plural(c.Runs, "logged run"), size(c.Bytes))
+	}
+}

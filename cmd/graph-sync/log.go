@@ -1,0 +1,59 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"strconv"
+
+	"github.com/urfave/cli/v2"
+
+	"graphsync/sync"
+)
+
+func (t *terminal) logCommand() *cli.Command {
+	return &cli.Command{
+		Name: "log", ArgsUsage: "[RUN | DOCUMENT]",
+		Usage: "list past runs, or show what one run did or what happened to one document",
+		Flags: []cli.Flag{
+			&cli.Int64Flag{Name: "run", Usage: "show the run `ID`, as a number given alone does", DefaultText: "none"},
+			&cli.IntFlag{Name: "limit", Value: shown, Usage: "print up to `N` items in each list"},
+		},
+		Action: t.action(func(_ context.Context, c *cli.Context, engine *sync.Engine) error {
+			if err := expectArguments(c, 0, 1); err != nil {
+				return err
+			}
+			options := sync.LogOptions{Run: c.Int64("run"), Document: c.Args().First(), Limit: c.Int("limit")}
+			if id, err := strconv.ParseInt(options.Document, 10, 64); err == nil && id != 0 {
+				options.Run, options.Document = id, ""
+			}
+			log, err := engine.Log(options)
+			return show(t, log, err, t.renderLog)
+		}),
+	}
+}
+
+func (t *terminal) renderLog(log sync.Log) {
+	if len(log.Runs)+len(log.Events) == 0 {
+		t.say("the log has nothing on that")
+	}
+	for _, r := range log.Runs {
+		t.say("run %d  %s  %s  %s", r.ID, moment(r.Started), r.Who, r.Command)
+		line := string(r.Outcome)
+		if detail := cmp.Or(r.Error, documentCounts(r.Documents)); detail != "" {
+			line += ": " + detail
+		}
+		t.say("  %s", line)
+	}
+	list(t, log.Events, log.EventCount, len(log.Events), func(e sync.Event) {
+		if len(log.Runs) == 0 {
+			t.say("run %d  %s  %s %s: %s", e.Run, moment(e.At), e.Action, e.Document, e.Reason)
+		} else {
+			t.say("%s %s: %s", e.Action, e.Document, e.Reason)
+		}
+		if e.Expired {
+			t.say("  its facts are no longer in the state folder")
+		}
+		list(t, e.Withdrawn, e.WithdrawnCount, len(e.Withdrawn), func(s sync.Statement) { t.say("  - %s", s) })
+		list(t, e.Added, e.AddedCount, len(e.Added), func(s sync.Statement) { t.say("  + %s", s) })
+	})
+}

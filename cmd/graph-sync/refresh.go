@@ -1,0 +1,67 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"math"
+
+	"github.com/urfave/cli/v2"
+
+	"graphsync/sync"
+)
+
+func (t *terminal) refreshCommand() *cli.Command {
+	return &cli.Command{
+		Name: "refresh", ArgsUsage: "[DIR]",
+		Usage:       "bring the graph up to date with the documents",
+		Description: "With DIR, refreshes that folder and remembers it. Without, refreshes every source.",
+		Flags: []cli.Flag{
+			switchFlag("dry-run", "print the plan and its cost; call no model and write nothing to the graph"),
+			switchFlag("full", "read every byte and trust no timestamp or ETag"),
+			switchFlag("retry-failed", "try parked documents again"),
+			switchFlag("accept-recipe", "pay for a changed model or prompt; overrule the collection's settings"),
+			switchFlag("reextract", "replace adopted claims by extracting their passages"),
+			&cli.IntFlag{Name: "max-tokens", Usage: "stop calling models after `N` tokens", DefaultText: "budget.max_tokens"},
+			&cli.StringFlag{Name: "metrics-file", Usage: "write Prometheus metrics to `FILE`, on failure too", TakesFile: true},
+		},
+		Action: func(c *cli.Context) error {
+			var m metrics
+			err := t.action(func(ctx context.Context, c *cli.Context, engine *sync.Engine) (err error) {
+				if err := expectArguments(c, 0, 1); err != nil {
+					return err
+				}
+				m.report, err = engine.Refresh(ctx, sync.RefreshOptions{
+					Dir: c.Args().First(), DryRun: c.Bool("dry-run"), Full: c.Bool("full"), RetryFailed: c.Bool("retry-failed"),
+					AcceptRecipe: c.Bool("accept-recipe"), Reextract: c.Bool("reextract"),
+				})
+				if c.IsSet("metrics-file") {
+					m.status, _ = engine.Status() // the run's own error says what is wrong
+				}
+				return t.conclude(m.report, err, t.renderRefresh)
+			})(c)
+			if !c.IsSet("metrics-file") || c.Bool("dry-run") {
+				return err
+			}
+			return cmp.Or(m.write(c.String("metrics-file"), exitCode(c.Context, err)), err)
+		},
+	}
+}
+
+func (t *terminal) renderRefresh(r sync.Report) {
+	line := documentCounts(r.Documents)
+	if idle := (sync.Counts{Unchanged: r.Documents.Unchanged, Excluded: r.Documents.Excluded}); r.Documents == idle {
+		line = "no changes: " + cmp.Or(line, "no documents")
+	}
+	if r.Preview {
+		t.say("plan: %s", line)
+		t.saySteps(r.Steps, math.MaxInt)
+		if r.Estimate != nil {
+			t.sayEstimate(*r.Estimate)
+		}
+		t.sayWork(sync.Report{Skipped: r.Skipped})
+		return
+	}
+	t.say("%s (run %d, %.2f s)", line, r.Run, r.Seconds["total"])
+	t.sayEffect(r.Graph, false)
+	t.sayWork(r)
+}

@@ -1,0 +1,57 @@
+package main
+
+import (
+	"context"
+
+	"github.com/urfave/cli/v2"
+
+	"graphsync/sync"
+)
+
+func (t *terminal) whyCommand() *cli.Command {
+	return &cli.Command{
+		Name: "why", ArgsUsage: "NAME [TYPE NAME]",
+		Usage:       "show the passages behind an entity's values, or behind a relationship",
+		Description: "Put quotes around a name of several words.",
+		Flags:       []cli.Flag{&cli.IntFlag{Name: "limit", Value: 5, Usage: "cite up to `N` passages in each list"}},
+		Action: t.action(func(ctx context.Context, c *cli.Context, engine *sync.Engine) error {
+			if c.NArg() != 1 && c.NArg() != 3 {
+				return usagef(`give a name, or a name, a type and a name, with quotes around several words: graph-sync why "Norvane Ltd" OWNS Tellick`)
+			}
+			result, err := engine.Why(ctx, sync.WhyOptions{Name: c.Args().Get(0), Type: c.Args().Get(1), Other: c.Args().Get(2), Limit: c.Int("limit")})
+			return show(t, result, err, t.renderWhy)
+		}),
+	}
+}
+
+func (t *terminal) renderWhy(result sync.Explanation) {
+	for i, f := range result.Facts {
+		if i > 0 {
+			t.say("")
+		}
+		subject := f.Entity.String()
+		if f.To != nil {
+			subject += " " + f.Relationship + " " + f.To.String()
+		}
+		t.say("%s is stated by %s", subject, plural(f.Claims, "passage"))
+		list(t, f.Passages, f.Claims, len(f.Passages), func(c sync.Citation) { t.say("  %s", citation(c)) })
+		for _, v := range f.Values {
+			t.say("%s = %s", v.Property, v.Value.Brief())
+			if len(v.From) == 0 {
+				t.say("  not from any passage: someone else wrote it")
+			}
+			for _, c := range v.From {
+				t.say("  from %s", citation(c))
+			}
+			list(t, v.Lost, v.Losers, len(v.Lost), func(c sync.Citation) { t.say("  lost: %s from %s", c.Value.Brief(), citation(c)) })
+		}
+	}
+}
+
+func citation(c sync.Citation) string {
+	where := place(c.Document, c.Page)
+	if c.Inferred {
+		where += " (inferred)"
+	}
+	return where + ": " + c.Words
+}
