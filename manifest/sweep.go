@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
 )
 
@@ -94,7 +95,7 @@ func (s *Store) Mark(ctx context.Context, r Retention) (*Garbage, error) {
 		sql.Named("fingerprints", string(fingerprints)), sql.Named("any_recipe", r.AnyRecipe),
 	}}
 	err = g.attached(ctx, func() error {
-		if _, err := db.pool.ExecContext(ctx, markNeeded, g.cutoff...); err != nil {
+		if err := g.run(ctx, markNeeded); err != nil {
 			return err
 		}
 		var checkpointBytes, generationBytes int64
@@ -119,19 +120,28 @@ func (s *Store) Mark(ctx context.Context, r Retention) (*Garbage, error) {
 // anywhere harms nothing.
 func (g *Garbage) Sweep(ctx context.Context) error {
 	err := g.attached(ctx, func() error {
-		_, err := g.cache.pool.ExecContext(ctx, `
+		return g.run(ctx, `
 			DELETE `+oldArchive+`;
 			DELETE FROM ledger.salvage WHERE at < :archive;
 			DELETE FROM ledger.events WHERE run IN (SELECT id `+oldRuns+`);
 			DELETE `+oldRuns+`;
 			DELETE `+oldGenerations+`;
-			DELETE `+oldCheckpoints, g.cutoff...)
-		return err
+			DELETE `+oldCheckpoints)
 	})
 	if err != nil {
 		return err
 	}
 	return g.eachSnapshot(ctx, func(path string, _ int64) error { return os.Remove(path) })
+}
+
+// run takes one statement at a time: the driver cannot share named arguments among several.
+func (g *Garbage) run(ctx context.Context, script string) error {
+	for statement := range strings.SplitSeq(strings.TrimSuffix(script, ";"), ";") {
+		if _, err := g.cache.pool.ExecContext(ctx, statement, g.cutoff...); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (g *Garbage) attached(ctx context.Context, work func() error) error {

@@ -55,7 +55,7 @@ func (e *Engine) dial(ctx context.Context, remembered manifest.Home) (*graph.Sto
 	}
 	return graph.Open(ctx, graph.Settings{
 		URI: neo.URI, Username: neo.Username, Password: neo.Password, Database: neo.Database,
-		CAFile: neo.CAFile, Collection: e.settings.Collection, Timeout: neo.Timeout,
+		CAFile: neo.CAFile, Collection: e.settings.Collection, Timeout: neo.Timeout, Log: e.log,
 	})
 }
 

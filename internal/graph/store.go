@@ -7,6 +7,7 @@ import (
 	"crypto/tls"
 	"crypto/x509"
 	"fmt"
+	"log/slog"
 	"os"
 	"time"
 
@@ -28,6 +29,8 @@ type Settings struct {
 	Collection string
 	// Timeout bounds each transaction, the wait for the lock included.
 	Timeout time.Duration
+	// Log is told each statement's name and duration, at level Debug.
+	Log *slog.Logger
 }
 
 // Store is a connection to one collection. It is safe for concurrent use.

@@ -99,14 +99,20 @@ func (s *Store) attempt(ctx context.Context, commit bool, work func(*Tx) error) 
 	if err := work(&Tx{store: s, inner: inner, caller: ctx, deadline: deadline}); err != nil || !commit {
 		return err
 	}
+	defer s.trace("commit", time.Now())
 	if err := inner.Commit(deadline); err != nil {
 		return fmt.Errorf("%w: %w", ErrUnknownOutcome, s.explain(ctx, "commit", err))
 	}
 	return nil
 }
 
+func (s *Store) trace(name string, start time.Time) {
+	s.settings.Log.Debug("statement", "name", name, "took", time.Since(start))
+}
+
 // Each passes the records of a statement to visit as they arrive.
 func (tx *Tx) Each(statement cypher.Statement, params Params, visit func(Row) error) error {
+	defer tx.store.trace(statement.Name, time.Now())
 	// The prefix keeps one meaning where the server's default language is newer.
 	result, err := tx.inner.Run(tx.deadline, "CYPHER 5 "+statement.Text, params)
 	for err == nil && result.Next(tx.deadline) {
