@@ -17,6 +17,9 @@ type Statement struct {
 	To           Mention    `json:"to,omitzero"`
 	Property     string     `json:"property,omitempty"`
 	Value        fact.Value `json:"value,omitempty"`
+	// Key and ToKey tell entities of one type apart, which their names may not.
+	Key   string `json:"key"`
+	ToKey string `json:"to_key,omitempty"`
 	// Passage is the text of the first passage that says so.
 	Passage string `json:"-"`
 	Page    int    `json:"page,omitempty"`
@@ -54,23 +57,26 @@ func describeEvent(ledger *manifest.Store, e manifest.Event, limit int) (Event, 
 // statements returns what passages say, by a key that ignores how names are spelt.
 func statements(passages []fact.Passage) map[string]Statement {
 	all := map[string]Statement{}
-	add := func(key string, s Statement, values fact.Values) {
+	keepFirst := func(key string, s Statement) {
 		if _, said := all[key]; !said {
 			all[key] = s
 		}
+	}
+	add := func(key string, s Statement, values fact.Values) {
+		keepFirst(key, s)
 		for property, value := range values {
 			s.Property, s.Value = property, value
-			all[key+"\x00"+property+"\x00"+string(value)] = s
+			keepFirst(key+"\x00"+property+"\x00"+string(value), s)
 		}
 	}
 	for _, p := range passages {
 		for _, c := range p.Claims {
-			key, s := c.Label+"\x00"+c.Key, Statement{Entity: Mention{c.Label, c.Name}, Passage: p.Text, Page: p.Page}
+			key, s := c.Label+"\x00"+c.Key, Statement{Entity: Mention{c.Label, c.Name}, Key: c.Key, Passage: p.Text, Page: p.Page}
 			add(key, s, c.Values)
 			for _, l := range c.Links {
 				if at, ok := slices.BinarySearchFunc(p.Claims, fact.Claim{Entity: l.To}, fact.CompareClaims); ok {
 					to := p.Claims[at]
-					s.Relationship, s.To = l.Type, Mention{to.Label, to.Name}
+					s.Relationship, s.To, s.ToKey = l.Type, Mention{to.Label, to.Name}, to.Key
 					add(key+"\x01"+l.Type+"\x00"+to.Label+"\x00"+to.Key, s, l.Values)
 				}
 			}

@@ -1,0 +1,118 @@
+package page
+
+import (
+	"crypto/sha256"
+	"embed"
+	"encoding/base64"
+	"fmt"
+	"html/template"
+	"strings"
+	"time"
+
+	"graphsync/sync"
+)
+
+var (
+	//go:embed *.html
+	templates embed.FS
+	//go:embed page.css
+	style string
+	//go:embed page.js
+	script string
+)
+
+// Words are the command's own ways to say things, so that the page and the terminal agree.
+type Words struct {
+	Number  func(int) string
+	Plural  func(n int, noun string) string
+	Moment  func(time.Time) string
+	Place   func(document string, page int) string
+	Counts  func(sync.Counts) string
+	Tallies func(map[string]int) string
+}
+
+// HTML renders the page.
+func (r Report) HTML(words Words) (string, error) {
+	parsed, err := template.New("page.html").Funcs(template.FuncMap{
+		"number": words.Number, "plural": words.Plural, "moment": words.Moment,
+		"place": words.Place, "counts": words.Counts, "tallies": words.Tallies,
+		"policy": policy,
+		"style":  func() template.CSS { return template.CSS(style) },
+		"script": func() template.JS { return template.JS(script) },
+		"figure": newFigure, "bar": r.bar, "took": took, "around": cutAround,
+		"brief": func(text string) string { return clip(text, maxLineChars) },
+		"minus": func(a, b int) int { return a - b },
+	}).ParseFS(templates, "*.html")
+	if err != nil {
+		return "", fmt.Errorf("read the page's template: %w", err)
+	}
+	var out strings.Builder
+	if err := parsed.Execute(&out, r); err != nil {
+		return "", fmt.Errorf("render run %d: %w", r.Run.ID, err)
+	}
+	return out.String(), nil
+}
+
+// policy allows the page's own style and script, and nothing else. Those two
+// files hold no comments or tabs: html/template drops the one, the command
+// escapes the other, and their digests would no longer match.
+func policy() string {
+	digest := func(text string) string {
+		sum := sha256.Sum256([]byte(text))
+		return "'sha256-" + base64.StdEncoding.EncodeToString(sum[:]) + "'"
+	}
+	return "default-src 'none'; base-uri 'none'; form-action 'none'; style-src " + digest(style) + "; script-src " + digest(script)
+}
+
+// segment is a part of a run's bar, in hundredths of the longest.
+type segment struct {
+	Class    string
+	X, Width float64
+}
+
+func segments(c sync.Counts) (all []segment, total float64) {
+	all = []segment{
+		{Class: "added", Width: float64(c.Added + c.Restored + c.Refilled)}, {Class: "changed", Width: float64(c.Changed + c.Moved)},
+		{Class: "withdrawn", Width: float64(c.Deleted)}, {Class: "trouble", Width: float64(c.Held + c.Failed + c.Conflict)},
+	}
+	for _, s := range all {
+		total += s.Width
+	}
+	return all, total
+}
+
+func (r Report) bar(c sync.Counts) (bar []segment) {
+	longest := 1.0
+	for _, run := range r.Runs {
+		_, total := segments(run.Documents)
+		longest = max(longest, total)
+	}
+	all, _ := segments(c)
+	x := 0.0
+	for _, s := range all {
+		if s.Width > 0 {
+			// One document beside a first build of thousands must still be seen.
+			const least, rest = 1.5, 94
+			s.X, s.Width = x, least+rest*s.Width/longest
+			bar, x = append(bar, s), x+s.Width
+		}
+	}
+	return bar
+}
+
+func took(run sync.RunRecord) time.Duration {
+	d := run.Finished.Sub(run.Started)
+	if d < 10*time.Second {
+		return d.Round(10 * time.Millisecond)
+	}
+	return d.Round(time.Second)
+}
+
+// cutAround splits a passage at the first mention of a name, to mark it.
+func cutAround(text, name string) [3]string {
+	before, after, found := strings.Cut(text, name)
+	if !found {
+		name = ""
+	}
+	return [3]string{before, name, after}
+}
