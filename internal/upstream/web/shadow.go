@@ -62,8 +62,14 @@ func (c *crawl) shadows() map[string]string {
 func (c *crawl) lookBehind(ctx context.Context, shadows map[string]string) {
 	reached := maps.Clone(c.pages)
 	for _, path := range slices.Sorted(maps.Keys(shadows)) {
-		if c.stopped == "" && c.past.known[path] && c.pages[shadows[path]].Before != nil {
-			c.visit(ctx, path, route{})
+		obstacle := c.pages[shadows[path]]
+		if c.stopped != "" || !c.past.known[path] || obstacle.Before == nil {
+			continue
+		}
+		// A page that had no links to lose has collapsed if it now shows the same notice, however long.
+		p, former := c.visit(ctx, path, route{}), c.past.records[path]
+		if p.state == present && p.Gist == obstacle.Gist && p.Gist != former.Gist {
+			p.Before = new(former.whole())
 		}
 	}
 	maps.DeleteFunc(c.pages, func(path string, p *page) bool {
