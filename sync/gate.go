@@ -23,11 +23,13 @@ func (r *run) gate(ctx context.Context, plans []*plan, accept bool) error {
 	}
 	quote := r.newQuote()
 	for _, p := range plans {
+		before := quote.estimate
 		costly, err := r.costly(ctx, p, quote)
 		if err != nil {
 			return err
 		}
 		if len(costly) <= plausible(r.settings.Guard, p.published) {
+			quote.estimate = before // these go through, and the estimate is of what waits
 			continue
 		}
 		for _, s := range costly {

@@ -97,8 +97,12 @@ func (r *run) previewRefresh(ctx context.Context, plans []*plan) error {
 	}
 	quote := r.newQuote()
 	for i, s := range steps {
-		if s.make == build || s.make == carry {
-			if _, err := r.prepare(ctx, s, quote); fatal(ctx, err) {
+		work := *s
+		if s.action == Waiting || s.action == Moved && s.make == carry { // held back by the gate, whose price a preview is asked for
+			work.make = build
+		}
+		if work.make == build || work.make == carry {
+			if _, err := r.prepare(ctx, &work, quote); fatal(ctx, err) {
 				return err
 			} else if err != nil {
 				s.action, s.reason, s.fresh, s.row.Failure.Since = Failed, err.Error(), true, r.started

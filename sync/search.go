@@ -112,14 +112,14 @@ func queryVector(ctx context.Context, store *graph.Store, embedder *model.Embedd
 			return nil, nil
 		}
 	}
-	var vectors [][]float32
+	var vector []float32
 	if err = checkVectors(state, embedder); err == nil {
-		vectors, _, err = embedder.Embed(ctx, []string{options.Query})
+		vector, err = embedder.EmbedQuery(ctx, options.Query)
 	}
 	switch {
 	case err == nil:
 		result.Mode = cmp.Or(options.Mode, Hybrid)
-		return vectors[0], nil
+		return vector, nil
 	case options.Mode == "" && ctx.Err() == nil:
 		result.Notices = append(result.Notices, "searching by keyword only: "+err.Error())
 		return nil, nil

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"graphsync/fact"
 	"graphsync/internal/graph"
@@ -12,8 +13,8 @@ import (
 // A change of embedder is one resumable pass over the graph's own text. All old
 // vectors go before the first new one comes, so the two are never compared.
 
-// tryEmbedder embeds one published passage, so that a wrong size or a bad key
-// is noticed while the old vectors are still there.
+// tryEmbedder embeds one published passage, so that an embedder that does not
+// work is noticed while the old vectors are still there.
 func (r *run) tryEmbedder(ctx context.Context) error {
 	if r.recipe.embedder == nil {
 		return nil
@@ -22,8 +23,9 @@ func (r *run) tryEmbedder(ctx context.Context) error {
 	if err != nil || len(passages) == 0 {
 		return err
 	}
-	err = r.embed(ctx, []fact.Passage{passages[0].Passage}, nil)
-	if errors.Is(err, fact.ErrRefused) || errors.Is(err, fact.ErrUnavailable) || fatal(ctx, err) {
+	// The shortest is the least likely to fail on its own account.
+	shortest := slices.MinFunc(passages, func(a, b graph.Passage) int { return len(a.Text) - len(b.Text) })
+	if err := r.embed(ctx, []fact.Passage{shortest.Passage}, nil); err != nil {
 		return fmt.Errorf("try the new embedder (the old vectors are kept): %w", err)
 	}
 	return nil

@@ -103,6 +103,8 @@ type request struct {
 	body func(maxOutput int) ([]byte, error)
 	// adapt reports whether the next body will avoid a fault.
 	adapt func(*fault) bool
+	// tries, if not 0, replaces maxTries.
+	tries int
 }
 
 // response has its tokens set even beside an error.
@@ -131,7 +133,7 @@ func (c *client) call(ctx context.Context, req request) (response, error) {
 		if now := c.answers.Load(); f.status == http.StatusTooManyRequests && now != seen {
 			failures, seen = 0, now
 		}
-		if failures++; failures >= maxTries || tries >= maxLimitedTries || c.down.Load() {
+		if failures++; failures >= cmp.Or(req.tries, maxTries) || tries >= maxLimitedTries || c.down.Load() {
 			c.down.Store(c.answers.Load() == seen)
 			c.gate.pause(f.retryAfter)
 			return res, fmt.Errorf("%w: %w; check the server and run again", fact.ErrUnavailable, f)

@@ -52,6 +52,20 @@ func (e *Embedder) Estimate(text string) int { return 2 + estimateTokens(text) }
 // Embed makes one request and returns a vector for each text, in order, or
 // none. An error that wraps no sentinel of fact may be the fault of one text.
 func (e *Embedder) Embed(ctx context.Context, texts []string) (vectors [][]float32, tokens int, err error) {
+	return e.embed(ctx, texts, maxTries)
+}
+
+// EmbedQuery is Embed for somebody who is waiting: it does not sit out an outage.
+func (e *Embedder) EmbedQuery(ctx context.Context, text string) ([]float32, error) {
+	const tries = 2
+	vectors, _, err := e.embed(ctx, []string{text}, tries)
+	if err != nil {
+		return nil, err
+	}
+	return vectors[0], nil
+}
+
+func (e *Embedder) embed(ctx context.Context, texts []string, tries int) (vectors [][]float32, tokens int, err error) {
 	if len(texts) == 0 {
 		return nil, 0, nil
 	}
@@ -69,7 +83,7 @@ func (e *Embedder) Embed(ctx context.Context, texts []string) (vectors [][]float
 		expected.input += e.Estimate(text)
 	}
 	res, err := e.client.call(ctx, request{
-		cost: expected,
+		cost: expected, tries: tries,
 		body: func(int) ([]byte, error) {
 			if body.Dimensions = e.dimensions; e.fixedSize.Load() {
 				body.Dimensions = 0
