@@ -1,0 +1,146 @@
+package sync
+
+import (
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"sync/atomic"
+	"testing"
+)
+
+// handbookSite has a start page, five pages and a hub, and 20 pages that only the hub links to.
+// Its headers, script and footer differ on every request.
+type handbookSite struct {
+	requests atomic.Int64
+	// fault, if set, is asked first, and reports whether it answered.
+	fault atomic.Pointer[siteFault]
+}
+
+type siteFault func(w http.ResponseWriter, r *http.Request) bool
+
+func (s *handbookSite) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	n := s.requests.Add(1)
+	if fault := s.fault.Load(); fault != nil && (*fault)(w, r) {
+		return
+	}
+	links := func(folder string, n int) (list string) {
+		for i := range n {
+			list += fmt.Sprintf(`<li><a href="/%s/%d">%[1]s %d</a>`, folder, i, i)
+		}
+		return "<ul>" + list + "</ul>"
+	}
+	body := fmt.Sprintf(`<p>Page "%s" IN Site "handbook".%s</p>`, r.URL.Path, strings.Repeat(" Words about "+r.URL.Path+".", 20))
+	switch path := r.URL.Path; {
+	case path == "/":
+		body += `<a href="/hub">hub</a>` + links("top", 5)
+	case path == "/hub":
+		body += links("deep", 20)
+	case !strings.HasPrefix(path, "/top/") && !strings.HasPrefix(path, "/deep/"):
+		http.NotFound(w, r)
+		return
+	}
+	w.Header().Set("ETag", fmt.Sprintf(`"%d"`, n))
+	fmt.Fprintf(w, `<html><script nonce="%d">load(%[1]d)</script><main>%s</main><footer>Served at 12:%[1]d</footer></html>`, n, body)
+}
+
+func (s *handbookSite) breakWith(fault siteFault) {
+	s.requests.Store(0)
+	s.fault.Store(&fault)
+}
+
+func TestSiteThatCannotBeSeenLosesNothing(t *testing.T) {
+	w, site := newWorld(t), &handbookSite{}
+	server := httptest.NewServer(site)
+	defer server.Close()
+	w.settings["sources"] = fmt.Sprintf("[{name: site, url: %q}]", server.URL+"/")
+	const pages = 27
+	w.expect(Counts{Added: pages})
+	w.calls()
+	before := w.export()
+	same(t, "the work for a new clock and nonce", w.expect(Counts{Unchanged: pages}).Work, Work{})
+
+	page := func(r *http.Request) bool {
+		return r.URL.Path == "/" || r.URL.Path == "/hub" || strings.HasPrefix(r.URL.Path, "/top/") || strings.HasPrefix(r.URL.Path, "/deep/")
+	}
+	const shell = `<html><body><div id="app"></div><script src="/app.js"></script></body></html>`
+	for _, c := range []struct {
+		name    string
+		outcome Outcome
+		unseen  int // at least
+		fault   siteFault
+	}{
+		{"403 from the 11th request on", OutcomePartial, 17, func(w http.ResponseWriter, _ *http.Request) bool {
+			if site.requests.Load() <= 10 {
+				return false
+			}
+			w.WriteHeader(http.StatusForbidden)
+			return true
+		}},
+		{"503 for the hub", OutcomePartial, 21, func(w http.ResponseWriter, r *http.Request) bool {
+			if r.URL.Path != "/hub" {
+				return false
+			}
+			w.Header().Set("Retry-After", "0")
+			w.WriteHeader(http.StatusServiceUnavailable)
+			return true
+		}},
+		{"a sign-in form", OutcomeHeld, pages, func(w http.ResponseWriter, r *http.Request) bool {
+			if r.URL.Path == "/login" {
+				fmt.Fprint(w, `<html><h1>Sign in</h1><form><input name="user"><input type="password"></form></html>`)
+			} else {
+				http.Redirect(w, r, "/login?next="+r.URL.Path, http.StatusFound)
+			}
+			return true
+		}},
+		{"a script shell for each page", OutcomeHeld, pages, func(w http.ResponseWriter, r *http.Request) bool {
+			if page(r) {
+				fmt.Fprint(w, shell)
+			}
+			return page(r)
+		}},
+		{"a script shell for any path", OutcomeHeld, pages, func(w http.ResponseWriter, _ *http.Request) bool {
+			fmt.Fprint(w, shell)
+			return true
+		}},
+		{"one long notice for each page", OutcomeHeld, pages, func(w http.ResponseWriter, r *http.Request) bool {
+			if page(r) {
+				fmt.Fprintf(w, "<html><main>%s</main></html>", strings.Repeat("We are down for maintenance. ", 30))
+			}
+			return page(r)
+		}},
+	} {
+		site.breakWith(c.fault)
+		for run := range 2 {
+			report := w.refresh()
+			if d := report.Documents; report.Outcome() != c.outcome || d.Unknown+d.Held < c.unseen || d.Unknown+d.Held+d.Unchanged != pages {
+				t.Errorf("%s, run %d: %s with %+v", c.name, run, report.Outcome(), d)
+			}
+			same(t, "the export after "+c.name, w.export(), before)
+		}
+		site.fault.Store(nil)
+		same(t, "the outcome once "+c.name+" is over", w.expect(Counts{Unchanged: pages}).Outcome(), OutcomeDone)
+		same(t, "extractor calls", w.calls(), 0)
+	}
+
+	// What is really gone or edited goes through, and a linked PDF comes in with its pages.
+	site.breakWith(func(w http.ResponseWriter, r *http.Request) bool {
+		switch r.URL.Path {
+		case "/deep/1":
+			w.WriteHeader(http.StatusNotFound)
+		case "/deep/2":
+			w.WriteHeader(http.StatusGone)
+		case "/top/0":
+			fmt.Fprintf(w, `<html><main><p>%s</p><a href="/files/%s.pdf">manual</a></main></html>`, strings.Repeat("Edited words. ", 30), strings.Repeat("x", 9000))
+		case "/files/" + strings.Repeat("x", 9000) + ".pdf":
+			_, _ = w.Write(pdfOfPages("", "", typedPage("Impeller")))
+		default:
+			return false
+		}
+		return true
+	})
+	w.expect(Counts{Added: 1, Changed: 1, Deleted: 2, Unchanged: pages - 3})
+	same(t, "citations", w.cited("impeller"), []string{"site/files/" + strings.Repeat("x", 9000) + ".pdf 2"})
+	lacks(t, "the export", w.export(), `"key":"/deep/1"`, `"key":"/deep/2"`)
+	w.requireFresh()
+}
