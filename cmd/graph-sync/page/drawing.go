@@ -84,7 +84,7 @@ func newDrawing(documents []Document) Drawing {
 			for _, end := range f.ends() {
 				all[end] = true
 			}
-			d.describe(document.ID, f)
+			d.describe(document, f)
 		}
 	}
 	d.EntityCount = len(all)
@@ -134,24 +134,25 @@ func (d *Drawing) link(f Fact) *Link {
 }
 
 // describe adds a fact to whatever is drawn of it.
-func (d *Drawing) describe(document string, f Fact) {
+func (d *Drawing) describe(document Document, f Fact) {
 	if link := d.link(f); link != nil {
 		link.note(f)
 	}
 	for _, end := range f.ends() {
 		if at, drawn := d.index[end]; drawn {
-			d.Entities[at].cite(document, f)
+			d.Entities[at].cite(document.ID, f)
 		}
+	}
+	// To drop a link to something says little of that thing: the arrow tells it all.
+	pointedAt := func(other Fact) bool { return other.Relationship != "" && other.to == f.from }
+	described := func(other Fact) bool { return other.kind() != entityFact && other.from == f.from }
+	if at, drawn := d.index[f.from]; drawn && f.Relationship == "" &&
+		(slices.ContainsFunc(document.known, described) || !slices.ContainsFunc(document.known, pointedAt)) {
+		d.Entities[at].note(f)
 	}
 }
 
 func (e *Entity) cite(document string, f Fact) {
-	if f.Relationship == "" {
-		e.note(f)
-		if f.Property != "" { // a passage that gives it values knows its name best
-			e.Mention = f.Entity
-		}
-	}
 	former := f.Change == Withdrawn
 	at := slices.IndexFunc(e.Passages, func(p Passage) bool { return p.Document == document && p.Former == former && p.Text == f.passage })
 	if at < 0 {

@@ -106,3 +106,30 @@ func (f Fact) ends() []identity {
 	}
 	return []identity{f.from, f.to}
 }
+
+// group is facts under the entity that they are about. Bare entities have no heading.
+type group struct {
+	Heading sync.Mention
+	Facts   []Fact
+
+	subject identity
+}
+
+func bySubject(facts []Fact) (groups []group) {
+	var bare []Fact
+	for _, f := range facts {
+		at := slices.IndexFunc(groups, func(g group) bool { return g.subject == f.from })
+		switch {
+		case f.kind() == entityFact:
+			bare = append(bare, f)
+		case at < 0:
+			groups = append(groups, group{f.Entity, []Fact{f}, f.from})
+		default:
+			groups[at].Facts = append(groups[at].Facts, f)
+		}
+	}
+	if bare != nil {
+		groups = append(groups, group{Facts: bare})
+	}
+	return groups
+}

@@ -53,9 +53,13 @@ func newFigure(d Drawing) figure {
 		label := fit(link.Type, 18)
 		for _, along := range []float64{0.5, 0.35, 0.65, 0.22, 0.78} {
 			const charWidth, lineHeight = 6, 13
-			room := around(c.at(along), charWidth*len([]rune(label)), lineHeight)
+			at := c.at(along)
+			if c[0].Y == c[2].Y { // on the line it would hide a short arrow
+				at.Y -= lineHeight - 2
+			}
+			room := around(at, charWidth*len([]rune(label)), lineHeight)
 			if !slices.ContainsFunc(taken, room.Overlaps) {
-				a.Label, a.LabelAt, taken = label, c.at(along), append(taken, room)
+				a.Label, a.LabelAt, taken = label, at, append(taken, room)
 				break
 			}
 		}

@@ -39,7 +39,7 @@ func (r Report) HTML(words Words) (string, error) {
 		"policy": policy,
 		"style":  func() template.CSS { return template.CSS(style) },
 		"script": func() template.JS { return template.JS(script) },
-		"figure": newFigure, "bar": r.bar, "took": took, "around": cutAround,
+		"figure": newFigure, "bar": r.bar, "took": took, "around": cutAround, "bySubject": bySubject,
 		"brief": func(text string) string { return clip(text, maxLineChars) },
 		"minus": func(a, b int) int { return a - b },
 	}).ParseFS(templates, "*.html")

@@ -1,0 +1,7 @@
+#!/usr/bin/env bash
+# Tests the report's page in headless Chromium. CHROMIUM names a browser that is not on the PATH.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+[ -n "${CHROMIUM:-}" ] || scripts/need.sh chromium
+go test -count=1 -tags browser -run '^TestReportInABrowser$' "$@" ./cmd/graph-sync
