@@ -1,0 +1,102 @@
+package graph
+
+import (
+	"context"
+	"maps"
+
+	"graphsync/cypher"
+	"graphsync/internal/adopt"
+)
+
+// WriteForeign commits work on nodes of others. It takes the collection's lock
+// if there is a collection, and leaves tx.State empty.
+func (s *Store) WriteForeign(ctx context.Context, work func(*Tx) error) error {
+	return s.transact(ctx, true, func(tx *Tx) error {
+		if err := tx.Exec(cypher.Lock(), Params{"collection": s.settings.Collection}); err != nil {
+			return err
+		}
+		return work(tx)
+	})
+}
+
+// WholeNode is someone else's node with all that it has.
+type WholeNode struct {
+	Element       string              `json:"element"`
+	Labels        []string            `json:"labels"`
+	Properties    Properties          `json:"properties"`
+	Relationships []WholeRelationship `json:"relationships,omitempty"`
+}
+
+// WholeRelationship is someone else's relationship.
+type WholeRelationship struct {
+	Element    string     `json:"element"`
+	Type       string     `json:"type"`
+	Properties Properties `json:"properties,omitempty"`
+	From       End        `json:"from"`
+	To         End        `json:"to"`
+}
+
+// End says enough of a node for a person to find it again.
+type End struct {
+	Element string   `json:"element"`
+	Labels  []string `json:"labels"`
+	Name    string   `json:"name,omitempty"`
+}
+
+// WholeNodes reads those of elements that exist and are not ours.
+func (tx *Tx) WholeNodes(elements []string) ([]WholeNode, error) {
+	list, err := listOver(tx, cypher.WholeNodes(), "elements", elements)
+	nodes := make([]WholeNode, len(list))
+	for i, row := range list.Rows() {
+		nodes[i] = WholeNode{row.Text(0), row.Texts(1), row.Map(2), readWholeRelationships(row.Row(3))}
+	}
+	return nodes, err
+}
+
+// WholeRelationships reads those of elements that exist and are not ours.
+func (tx *Tx) WholeRelationships(elements []string) ([]WholeRelationship, error) {
+	list, err := listOver(tx, cypher.WholeRelationships(), "elements", elements)
+	return readWholeRelationships(list), err
+}
+
+func readWholeRelationships(list Row) []WholeRelationship {
+	end := func(row Row) End { return End{row.Text(0), row.Texts(1), adopt.Public(row.Text(2))} }
+	all := make([]WholeRelationship, len(list))
+	for i, row := range list.Rows() {
+		all[i] = WholeRelationship{row.Text(0), row.Text(1), row.Map(2), end(row.Row(3).Row(0)), end(row.Row(3).Row(1))}
+	}
+	return all
+}
+
+// DeleteRelationships removes relationships by the element ids that this transaction read.
+func (tx *Tx) DeleteRelationships(elements []string) error {
+	_, err := listOver(tx, cypher.DeleteRelationships(), "elements", elements)
+	return err
+}
+
+// Public returns the node without credentials, fit for the archive.
+func (n WholeNode) Public() WholeNode {
+	public := WholeNode{Element: n.Element, Labels: n.Labels, Properties: n.Properties.public()}
+	for _, r := range n.Relationships {
+		public.Relationships = append(public.Relationships, r.Public())
+	}
+	return public
+}
+
+// Public returns the relationship without credentials, fit for the archive.
+func (r WholeRelationship) Public() WholeRelationship {
+	r.Properties = r.Properties.public()
+	return r
+}
+
+func (p Properties) public() Properties {
+	public := maps.Clone(p)
+	for property, value := range p {
+		if adopt.Credential(property) {
+			delete(public, property)
+		} else if address := as[string](value); adopt.Signed(address) {
+			public[property] = adopt.Public(address)
+		}
+	}
+	return public
+}

@@ -1,0 +1,100 @@
+package graph
+
+import (
+	"encoding/json"
+	"slices"
+	"strings"
+
+	"graphsync/cypher"
+	"graphsync/fact"
+	"graphsync/internal/adopt"
+)
+
+// Merge makes one node of each group, which this transaction read. The first of
+// a group stays, and takes the others' relationships and labels, and the
+// properties that it lacks. Distinct texts of a joined property become its lines.
+// Relationships that come out equal in ends, type and properties become one.
+func (tx *Tx) Merge(groups [][]WholeNode, join []string) error {
+	heir := map[string]string{}
+	var gone []string
+	var updates []Params
+	var labels []Relabelling
+	for _, group := range groups {
+		kept, properties := group[0], group[0].Properties.params()
+		relabelling := Relabelling{Element: kept.Element}
+		for _, n := range group[1:] {
+			heir[n.Element], gone = kept.Element, append(gone, n.Element)
+			relabelling.Add = append(relabelling.Add, n.Labels...)
+			inherit(properties, n.Properties, join)
+		}
+		updates, labels = append(updates, Params{"element": kept.Element, "properties": properties}), append(labels, relabelling)
+	}
+	for kind, rows := range movedRelationships(slices.Concat(groups...), heir) {
+		if err := tx.Exec(cypher.CopyRelationships(), Params{"type": kind, "rows": rows}); err != nil {
+			return err
+		}
+	}
+	// The others go first: a constraint may keep one of their values unique.
+	if err := tx.DeleteNodes(gone); err != nil {
+		return err
+	}
+	if _, err := listOver(tx, cypher.UpdateNodes(), "rows", updates); err != nil {
+		return err
+	}
+	return tx.Relabel(labels)
+}
+
+func inherit(properties Params, from Properties, join []string) {
+	for property, value := range from {
+		have, more := as[string](properties[property]), as[string](value)
+		switch {
+		case properties[property] == nil || properties[property] == "":
+			properties[property] = value
+		case have != "" && more != "" && slices.Contains(join, property) && !strings.Contains("\n"+have+"\n", "\n"+more+"\n"):
+			properties[property] = have + "\n" + more
+		}
+	}
+}
+
+// movedRelationships returns, by type, the relationships that the heirs lack.
+func movedRelationships(nodes []WholeNode, heir map[string]string) map[string][]Params {
+	resolve := func(end End) string {
+		if kept, ok := heir[end.Element]; ok {
+			return kept
+		}
+		return end.Element
+	}
+	moved, present := map[string][]Params{}, map[[4]string]bool{}
+	for _, moving := range []bool{false, true} {
+		for _, n := range nodes {
+			for _, r := range n.Relationships {
+				from, to := resolve(r.From), resolve(r.To)
+				if moving != (from != r.From.Element || to != r.To.Element) {
+					continue
+				}
+				properties, _ := json.Marshal(r.Properties) // Properties encodes every type that Neo4j stores
+				key := [4]string{from, r.Type, to, string(properties)}
+				if moving && !present[key] {
+					moved[r.Type] = append(moved[r.Type], Params{"from": from, "to": to, "properties": r.Properties.params()})
+				}
+				present[key] = true
+			}
+		}
+	}
+	return moved
+}
+
+// NamePage lists the next entities that an alias could join to another: those
+// whose key comes from their name. Having looked at none is the end.
+func (tx *Tx) NamePage(after Cursor) (page []adopt.Named, next Cursor, looked int, err error) {
+	params := tx.store.pageOf(after, 5000)
+	params["name"] = tx.State.Folding.NameProperty
+	list, err := tx.List(cypher.PageNames(), params)
+	for _, row := range list.Rows() {
+		if after = Cursor(row.Text(0)); row.Text(2) == fact.Key(row.Text(3)) {
+			label := typeOf(tx.store.entityID(row.Text(0)), row.Text(2), row.Texts(1))
+			page = append(page, adopt.Named{Label: label, Name: row.Text(3), Claims: row.Int(4)})
+		}
+	}
+	return page, after, len(list), err
+}
