@@ -1,0 +1,149 @@
+package sync
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"testing"
+
+	"graphsync/fact"
+	"graphsync/internal/saytest"
+)
+
+func (w *world) states() string {
+	w.t.Helper()
+	status, err := w.engine().Status()
+	w.must(err)
+	var counts fact.Drops
+	counts.Merge(status.Sources[0].Documents)
+	return fmt.Sprint(counts)
+}
+
+func TestADocumentIsParkedAndRearmed(t *testing.T) {
+	w := newWorld(t)
+	w.settings["max_attempts"] = "2"
+	w.write("a.md", owns)
+	w.refresh()
+	before := w.export()
+	w.write("a.md", "POISON")
+	w.calls()
+	for i, rearm := range []func() RefreshOptions{
+		func() RefreshOptions { return RefreshOptions{} },
+		func() RefreshOptions { return RefreshOptions{RetryFailed: true} },
+		func() RefreshOptions { w.write("a.md", "POISON again"); return RefreshOptions{} },
+		func() RefreshOptions { w.identity = "v2"; return RefreshOptions{} },
+	} {
+		same(t, fmt.Sprint("first attempt ", i), w.refresh(rearm()).Documents, Counts{Failed: 1})
+		same(t, "states", w.states(), "map[failed:1]")
+		w.expect(Counts{Failed: 1, Parked: 1})
+		contains(t, "the reason", w.expect(Counts{Failed: 1, Parked: 1}).Problems[0].Reason, "poisoned")
+		same(t, "states", w.states(), "map[parked:1]")
+		same(t, "calls", w.calls(), 2)
+	}
+	same(t, "the graph", w.export(), before)
+	w.identity = "v1"
+	w.write("a.md", owns)
+	w.expect(Counts{Unchanged: 1})
+	same(t, "states", w.states(), "map[processed:1]")
+}
+
+func TestAnOutageUsesUpNobodysAttempts(t *testing.T) {
+	for _, outage := range []error{fact.ErrUnavailable, errors.New("an error that does not say what it is")} {
+		w := newWorld(t)
+		w.writeMany("a", 30)
+		w.extract = func(context.Context, string) (fact.Reply, error) { return fact.Reply{}, outage }
+		for range 4 {
+			w.expect(Counts{Failed: 30})
+		}
+		w.extract = nil
+		w.expect(Counts{Added: 30})
+	}
+}
+
+func TestBadDocumentsAreParkedThoughNothingElseRuns(t *testing.T) {
+	w := newWorld(t)
+	w.write("a.md", "POISON a")
+	w.write("b.md", "POISON b")
+	w.write("c.md", owns)
+	w.refresh()
+	w.refresh()
+	w.expect(Counts{Failed: 2, Parked: 2, Unchanged: 1})
+}
+
+func TestAChangeWaitsUnderOnChangeHold(t *testing.T) {
+	for _, extract := range []string{"", "{kind: rules}"} {
+		w := newWorld(t)
+		w.settings["on_change"] = "hold"
+		if extract != "" {
+			w.settings["extract"] = extract
+		}
+		w.write("a.md", `File "a" has version "one".`)
+		w.write("b.md", `File "b" has version "one".`)
+		w.refresh()
+		before := w.export()
+		w.write("a.md", `File "a" has version "two".`)
+		w.write("b.md", `File "b" has version "two".`)
+		w.calls()
+		same(t, "outcome", w.expect(Counts{Conflict: 2}).Outcome(), OutcomePartial)
+		same(t, "the graph", w.export(), before)
+		same(t, "calls", w.calls(), 0)
+
+		_, err := w.engine().Resolve(t.Context(), ResolveOptions{Names: []string{"a.md"}})
+		w.must(err)
+		same(t, "states", w.states(), "map[conflict:1 processed:1]")
+		lacks(t, "the export", w.export(), `File \"a\" has version \"one\"`)
+		_, err = w.engine().Resolve(t.Context(), ResolveOptions{Names: []string{"b.md"}, NewDocument: true})
+		w.must(err)
+		w.expect(Counts{Unchanged: 3})
+		contains(t, "the export", w.export(), `"id":"docs/b.md@`, `File \"b\" has version \"one\"`, `File \"b\" has version \"two\"`)
+		w.requireSound()
+	}
+}
+
+func TestAStaleRunCannotOverwriteOrResurrect(t *testing.T) {
+	slow := newWorld(t)
+	slow.write("anchor.md", owns)
+	slow.write("a.md", `File "a" has version "1".`)
+	slow.refresh()
+	quick := slow.host()
+	for _, c := range []struct {
+		path      string
+		meanwhile func()
+	}{
+		{"a.md", func() { slow.write("a.md", `File "a" has version "3".`) }},
+		{"a.md", func() { slow.remove("a.md") }},
+		{"new.md", func() { quick.refresh(); slow.remove("new.md") }},
+	} {
+		slow.identity += "+" // so that nothing is cached
+		quick.identity = slow.identity
+		quick.refresh()
+		slow.write(c.path, `File "stale" has version "2".`)
+		slow.extract = func(_ context.Context, text string) (fact.Reply, error) {
+			c.meanwhile()
+			quick.refresh()
+			return saytest.Extract(text)
+		}
+		same(t, "superseded", slow.refresh().Documents.Superseded, 1)
+		slow.extract = nil
+		lacks(t, "the export", slow.export(), "stale")
+		slow.refresh()
+		slow.requireFresh()
+	}
+}
+
+func TestAHostWithOldFoldSettingsIsRefused(t *testing.T) {
+	w := newWorld(t)
+	w.write("a.md", owns)
+	w.refresh()
+	old := w.host()
+	old.refresh()
+	w.settings["schema"] = "{join: [note]}"
+	w.refresh()
+	_, err := old.engine().Refresh(t.Context(), RefreshOptions{})
+	if !errors.As(err, new(*UsageError)) {
+		t.Fatalf("the error is %v", err)
+	}
+	contains(t, "the error", err.Error(), `["note"]`, "--accept-recipe")
+	old.settings["schema"] = w.settings["schema"]
+	old.expect(Counts{Unchanged: 1})
+}
