@@ -3,6 +3,7 @@ package manifest
 import (
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"syscall"
 
@@ -29,7 +30,11 @@ func (e *Error) Error() string {
 	case e.Corrupt:
 		remedy = "; graph-sync refresh rebuilds it"
 	}
-	return fmt.Sprintf("state file %s: %v%s", e.Path, e.Err, remedy)
+	cause := e.Err
+	if file := new(fs.PathError); errors.As(cause, &file) && file.Path == e.Path {
+		cause = file.Err
+	}
+	return fmt.Sprintf("state file %s: %v%s", e.Path, cause, remedy)
 }
 
 func (e *Error) Unwrap() error { return e.Err }

@@ -46,6 +46,15 @@ func (r *run) apply(ctx context.Context, plans []*plan) error {
 	return r.publish(ctx, "deleting", deletions)
 }
 
+// discountRefills keeps a refilled document from also counting as unchanged.
+func (r *run) discountRefills(plans []*plan) {
+	for id := range r.refilled {
+		if name, _ := fact.SplitID(id); slices.ContainsFunc(plans, func(p *plan) bool { return p.source == name }) {
+			r.report.Documents.Unchanged = max(0, r.report.Documents.Unchanged-1)
+		}
+	}
+}
+
 // saveSteps writes what the plan learnt, and logs the holds, conflicts and
 // failures that are new.
 func (r *run) saveSteps(steps []*step) error {
@@ -88,6 +97,11 @@ func (r *run) event(s *step, after fact.Token) manifest.Event {
 func (r *run) account(s *step) {
 	r.tell(func(report *Report) {
 		report.Documents.add(s.action, 1)
+		if s.action == Refilled && s.make == carry {
+			r.refilled[s.row.ID] = true
+		} else if s.action != Unchanged && s.action != "" {
+			delete(r.refilled, cmp.Or(s.from, &s.row).ID)
+		}
 		if r.listSteps && s.action != "" && s.action != Unchanged {
 			report.Steps = append(report.Steps, Step{s.action, s.row.ID, s.reason})
 		}

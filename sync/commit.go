@@ -128,6 +128,11 @@ func unannounce(l *manifest.Ledger, u *update, row manifest.Document, p fact.Poi
 }
 
 func (r *run) write(tx *graph.Tx, updates []*update, a *attempt) (err error) {
+	if r.beforeBatch != nil {
+		if err := r.beforeBatch(tx, updates); err != nil {
+			return err
+		}
+	}
 	changes := make([]graph.Change, len(updates))
 	purged := map[string]bool{}
 	for i, u := range updates {

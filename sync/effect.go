@@ -2,6 +2,7 @@ package sync
 
 import (
 	"fmt"
+	"hash/maphash"
 	"maps"
 	"slices"
 
@@ -35,6 +36,10 @@ type Tally struct {
 type effects struct {
 	sum     Effect
 	foreign map[string]bool
+	// born holds a hash of each entity, and each relationship with values, that
+	// this run added. What a later batch does to one is still part of adding it.
+	born map[uint64]bool
+	seed maphash.Seed
 	// net, if not nil, keeps each subject's first and last state, so that what
 	// one batch changes and the next removes counts once, as in a preview.
 	// Its size grows with the change, so a refresh does without.
@@ -53,7 +58,7 @@ func (f *effects) add(batch *graph.Batch, additions []graph.Additions) {
 	}
 	for delta := range batch.Deltas() {
 		if f.net == nil {
-			f.sum.count(delta)
+			f.count(delta)
 			continue
 		}
 		if first, ok := f.net[delta.ID]; ok {
@@ -63,6 +68,21 @@ func (f *effects) add(batch *graph.Batch, additions []graph.Additions) {
 		delta.Subject = func() string { return subject }
 		f.net[delta.ID] = delta
 	}
+}
+
+func (f *effects) count(d graph.Delta) {
+	if f.born == nil {
+		f.born, f.seed = map[uint64]bool{}, maphash.MakeSeed()
+	}
+	hash := maphash.String(f.seed, d.ID)
+	if f.born[hash] && d.Before != nil && d.After != nil {
+		f.sum.Values.Added += len(d.After) - len(d.Before)
+		return
+	}
+	if d.Before == nil && len(d.After) > 0 {
+		f.born[hash] = true
+	}
+	f.sum.count(d)
 }
 
 func (f *effects) total() Effect {

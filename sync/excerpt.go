@@ -47,7 +47,7 @@ func spellings(phrases []string) []string {
 		first, _, _ := strings.Cut(phrase, ",")
 		file := path.Base(phrase)
 		for _, form := range []string{phrase, strings.Trim(first, `["]`), strings.TrimSuffix(file, path.Ext(file))} {
-			if form = fact.Loose(form); form != "" {
+			if form = fact.Loose(form); form != "" && phrase != "" {
 				all = append(all, form)
 			}
 		}

@@ -147,9 +147,7 @@ func withPointer(row manifest.Document, p fact.Pointer) manifest.Document {
 	if p.Decision.At > row.Decision.At {
 		row.Decision = p.Decision
 	}
-	// With no pointer in the graph, a tombstone that records no decision guards nothing.
-	idle := p.Generation == "" && !row.Published.Live() && row.Decision.At == ""
-	if p.Generation <= row.Published.Generation && !idle {
+	if p.Generation <= row.Published.Generation {
 		return row
 	}
 	if p.Deleted || p.SHA256 != row.Published.SHA256 {

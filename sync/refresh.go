@@ -64,6 +64,7 @@ func (r *run) refresh(ctx context.Context, only string, options RefreshOptions) 
 	if err := r.gate(ctx, plans, options.AcceptRecipe); err != nil {
 		return err
 	}
+	defer r.discountRefills(plans)
 	if options.DryRun {
 		return r.previewRefresh(ctx, plans)
 	}

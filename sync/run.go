@@ -39,6 +39,9 @@ type run struct {
 	// listSteps puts each document into the report, not only into its counts.
 	listSteps bool
 
+	// beforeBatch, if set, runs first in each batch's transaction.
+	beforeBatch func(*graph.Tx, []*update) error
+
 	// These are set by connect.
 	graph *graph.Store
 	state graph.State
@@ -49,6 +52,8 @@ type run struct {
 	report   Report
 	effects  effects
 	failures []failure
+	// refilled holds the documents that were refilled and have had no other step.
+	refilled map[string]bool
 }
 
 // operation says how a command uses the state folder.
@@ -103,7 +108,7 @@ func (r *run) perform(ctx context.Context, op operation, work func(*run) error) 
 		return err
 	}
 	r.closers, r.calls = append(r.closers, r.recipe), newCalls(r.settings.Workers)
-	r.indexes = map[string]func() (*rules.Index, error){}
+	r.indexes, r.refilled = map[string]func() (*rules.Index, error){}, map[string]bool{}
 	if !op.preview {
 		entry := manifest.Run{Command: cmp.Or(r.options.Command, op.name), Who: whoami(), Started: r.started}
 		entry.Summary, _ = json.Marshal(summary{Operation: op.name}) // only numbers and a name

@@ -226,18 +226,22 @@ func cite(t testimony, value fact.Value, inferred bool) Citation {
 
 // quote fills in the words of all citations, which share their arrays with result.
 func (w inquiry) quote(result Explained, owner graph.Entity) error {
-	lists := [][]Citation{result.Passages}
+	lists, properties := [][]Citation{result.Passages}, []string{""}
 	for _, v := range result.Values {
-		lists = append(lists, v.From, v.Lost)
+		lists, properties = append(lists, v.From, v.Lost), append(properties, v.Property, v.Property)
 	}
 	var sources []string
 	for _, c := range slices.Concat(lists...) {
 		sources = append(sources, c.SourceID)
 	}
 	texts, err := w.tx.Quotes(owner, sources)
-	for _, list := range lists {
+	for n, list := range lists {
 		for i, c := range list {
-			list[i].Words = excerpt(texts[c.SourceID], c.Value.Text(), cmp.Or(result.To, &result.Entity).Name, result.Entity.Name)
+			field := "" // as front matter and table rows have it
+			if properties[n] != "" && strings.Contains(texts[c.SourceID], "\n"+properties[n]+":") {
+				field = properties[n] + ":"
+			}
+			list[i].Words = excerpt(texts[c.SourceID], field, c.Value.Text(), cmp.Or(result.To, &result.Entity).Name, result.Entity.Name)
 		}
 	}
 	return err
