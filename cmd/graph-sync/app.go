@@ -14,6 +14,7 @@ func execute(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	app := newApp(t)
 	ordered, err := t.orderArguments(app, args)
 	if err == nil {
+		t.ordered = ordered
 		err = app.RunContext(ctx, ordered)
 	}
 	return t.exit(ctx, err)
@@ -67,5 +68,13 @@ func switchFlag(name, usage string) *cli.BoolFlag {
 }
 
 func usageFault(c *cli.Context, err error, _ bool) error {
-	return usagef("%s; see %s --help", strings.Replace(err.Error(), ": -", ": --", 1), c.Command.HelpName)
+	unknown, ok := strings.CutPrefix(err.Error(), "flag provided but not defined: -")
+	if !ok {
+		return usagef("%s; see %s --help", strings.Replace(err.Error(), "flag -", "flag --", 1), c.Command.HelpName)
+	}
+	var names []string
+	for _, flag := range c.Command.Flags {
+		names = append(names, "--"+flag.Names()[0])
+	}
+	return usagef("%s has no flag --%s; %s", c.Command.Name, unknown, didYouMean("--"+unknown, names, "see "+c.Command.HelpName+" --help"))
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/urfave/cli/v2"
+	"github.com/xrash/smetrics"
 )
 
 // orderArguments puts the command first, then all flags, then the arguments. The
@@ -34,7 +35,8 @@ func (t *terminal) orderArguments(app *cli.App, args []string) ([]string, error)
 			at := slices.IndexFunc(commands, func(c *cli.Command) bool { return c.Name == arg })
 			if at < 0 {
 				t.json = slices.Contains(args, "--json")
-				return nil, usagef("there is no command %q; %s", strings.Join(append(path, arg), " "), cli.SuggestCommand(commands, arg))
+				return nil, usagef("there is no command %q; %s", strings.Join(append(path, arg), " "),
+					didYouMean(arg, commandNames(commands), "see graph-sync --help"))
 			}
 			path, known, commands = append(path, arg), commands[at].Flags, commands[at].Subcommands
 		}
@@ -45,15 +47,29 @@ func (t *terminal) orderArguments(app *cli.App, args []string) ([]string, error)
 	case slices.Contains(flags, "--help") || slices.Contains(flags, "-h"):
 		return slices.Concat(args[:1], path, []string{"--help"}), nil
 	case len(commands) > 0:
-		names := make([]string, 0, len(commands))
-		for _, c := range commands {
-			if !c.Hidden {
-				names = append(names, c.Name)
-			}
-		}
-		return nil, usagef("give a command: %s; see graph-sync --help", strings.Join(names, ", "))
+		return nil, usagef("give a command: %s; see graph-sync --help", strings.Join(commandNames(commands), ", "))
 	}
 	return slices.Concat(args[:1], path, flags, []string{"--"}, arguments), nil
+}
+
+func commandNames(commands []*cli.Command) []string {
+	var names []string
+	for _, c := range commands {
+		if !c.Hidden {
+			names = append(names, c.Name)
+		}
+	}
+	return names
+}
+
+// didYouMean offers a name only if it is close. The library offers its best however far that is.
+func didYouMean(typed string, names []string, otherwise string) string {
+	const slips = 2
+	distance := func(name string) int { return smetrics.WagnerFischer(typed, name, 1, 1, 1) }
+	if best := slices.MinFunc(append(names, otherwise), func(a, b string) int { return distance(a) - distance(b) }); distance(best) <= slips {
+		return "did you mean " + best + "?"
+	}
+	return otherwise
 }
 
 // takesValue looks among a command's flags, or before the command is known among all.
@@ -78,6 +94,30 @@ func commandLine(args []string) string {
 		words = append(words, shellQuote(arg))
 	}
 	return strings.Join(words, " ")
+}
+
+// commandWith is this command again, with more flags.
+func (t *terminal) commandWith(flags ...string) string {
+	end := slices.Index(t.ordered, "--")
+	arguments := t.ordered[end:]
+	if !slices.ContainsFunc(arguments[1:], func(arg string) bool { return strings.HasPrefix(arg, "-") }) {
+		arguments = arguments[1:]
+	}
+	return commandLine(slices.Concat(t.ordered[:end], flags, arguments))
+}
+
+// refuseEmpty keeps an unset variable in a script from standing for a flag's
+// default, which could be another graph or a wider deletion.
+func refuseEmpty(c *cli.Context) error {
+	for _, flag := range c.Command.Flags {
+		if text, ok := flag.(*cli.StringFlag); ok && c.IsSet(text.Name) && c.String(text.Name) == "" {
+			return usagef("--%s is empty: give it a value, or leave it out", text.Name)
+		}
+	}
+	if slices.Contains(c.Args().Slice(), "") {
+		return usagef("an argument is empty: give it a value, or leave it out")
+	}
+	return nil
 }
 
 // expectArguments refuses any number of arguments but those given.

@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"strings"
 
 	"github.com/urfave/cli/v2"
 
@@ -22,12 +21,6 @@ func (t *terminal) deleteCommand() *cli.Command {
 			&cli.StringFlag{Name: "expect", Usage: "refuse any set but the one whose preview printed `DIGEST`"},
 		},
 		Action: t.action(func(ctx context.Context, c *cli.Context, engine *sync.Engine) error {
-			for _, flag := range []string{"source", "expect"} {
-				// An unset variable in a script must not widen what is deleted.
-				if c.IsSet(flag) && c.String(flag) == "" {
-					return usagef("--%s is empty: give it a value, or leave it out", flag)
-				}
-			}
 			options := sync.DeleteOptions{
 				Names: c.Args().Slice(), Source: c.String("source"), Confirm: c.Bool("confirm"), Purge: c.Bool("purge"), Expect: c.String("expect"),
 			}
@@ -43,19 +36,24 @@ func (t *terminal) renderDelete(r sync.Report, options sync.DeleteOptions) {
 	case !r.Preview:
 		t.renderSteps(r)
 		if !options.Purge && r.Documents.Deleted+r.Documents.Changed > 0 {
-			t.say("To undo this:  graph-sync restore --run %d", r.Run)
+			t.advise("To undo this:  graph-sync restore --run %d", r.Run)
 		}
 	default:
 		t.say("preview: %s; nothing was changed", documentCounts(r.Documents))
+		for i, step := range r.Steps {
+			if step.Action == sync.Deleted && (len(options.Names) > 0 || options.Source != "") {
+				r.Steps[i].Reason = "you named it" // the engine's reason is for the log, and in the past tense
+			}
+		}
 		t.saySteps(r.Steps, shown)
 		t.sayEffect(r.Graph, true)
 		if options.Purge {
 			t.say("A purge cannot be undone.")
 		}
-		again := t.command
+		flags := []string{"--confirm"}
 		if options.Expect == "" {
-			again = strings.Replace(again, " delete", " delete --expect "+r.Digest, 1)
+			flags = append(flags, "--expect", r.Digest)
 		}
-		t.say("To apply exactly this:  %s", strings.Replace(again, " delete", " delete --confirm", 1))
+		t.say("To apply exactly this:  %s", t.commandWith(flags...))
 	}
 }

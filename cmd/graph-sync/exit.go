@@ -67,6 +67,9 @@ func (t *terminal) exit(ctx context.Context, err error) int {
 		return code
 	}
 	if ctx.Err() != nil {
+		if t.progress != nil {
+			fmt.Fprint(t.stderr, eraseLine) // the terminal's echo of ^C
+		}
 		err = errors.New("interrupted; finished work is kept, and the next run goes on")
 	}
 	if t.json && !t.printed {

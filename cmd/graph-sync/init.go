@@ -26,10 +26,13 @@ func (t *terminal) initCommand() *cli.Command {
 				return err
 			}
 			file := cmp.Or(c.String("config"), config.DefaultFile)
-			err := writeSettings(file, cmp.Or(c.Args().First(), "./docs"))
-			return show(t, written{1, file}, err, func(w written) {
+			dir := cmp.Or(c.Args().First(), "./docs")
+			return show(t, written{1, file}, writeSettings(file, dir), func(w written) {
 				if !t.quiet {
-					t.say("wrote %s; look it over, then:  graph-sync refresh", w.File)
+					t.advise("wrote %s; look it over, then:  graph-sync refresh", w.File)
+				}
+				if info, err := os.Stat(dir); err != nil || !info.IsDir() {
+					t.say("note: there is no folder %s: make it, or change the path in %s", dir, w.File)
 				}
 			})
 		},

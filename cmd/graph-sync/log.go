@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"context"
+	"slices"
 	"strconv"
 
 	"github.com/urfave/cli/v2"
@@ -21,6 +22,9 @@ func (t *terminal) logCommand() *cli.Command {
 		Action: t.action(func(_ context.Context, c *cli.Context, engine *sync.Engine) error {
 			if err := expectArguments(c, 0, 1); err != nil {
 				return err
+			}
+			if c.IsSet("run") && c.NArg() > 0 {
+				return usagef("give --run or an argument, not both")
 			}
 			options := sync.LogOptions{Run: c.Int64("run"), Document: c.Args().First(), Limit: c.Int("limit")}
 			if id, err := strconv.ParseInt(options.Document, 10, 64); err == nil && id != 0 {
@@ -56,4 +60,7 @@ func (t *terminal) renderLog(log sync.Log) {
 		list(t, e.Withdrawn, e.WithdrawnCount, len(e.Withdrawn), func(s sync.Statement) { t.say("  - %s", s) })
 		list(t, e.Added, e.AddedCount, len(e.Added), func(s sync.Statement) { t.say("  + %s", s) })
 	})
+	if slices.ContainsFunc(log.Events, func(e sync.Event) bool { return e.WithdrawnCount > 0 }) {
+		t.say("A - marks what the document stopped saying. The graph keeps it if another document says it too.")
+	}
 }

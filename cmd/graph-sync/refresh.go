@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"context"
+	"errors"
 	"math"
 
 	"github.com/urfave/cli/v2"
@@ -39,17 +40,21 @@ func (t *terminal) refreshCommand() *cli.Command {
 				}
 				return t.conclude(m.report, err, t.renderRefresh)
 			})(c)
-			if !c.IsSet("metrics-file") || c.Bool("dry-run") {
+			if c.String("metrics-file") == "" || c.Bool("dry-run") {
 				return err
 			}
-			return cmp.Or(m.write(c.String("metrics-file"), exitCode(c.Context, err)), err)
+			unwritten := m.write(c.String("metrics-file"), exitCode(c.Context, err))
+			if errors.As(err, new(outcome)) {
+				return cmp.Or(unwritten, err)
+			}
+			return errors.Join(err, unwritten)
 		},
 	}
 }
 
 func (t *terminal) renderRefresh(r sync.Report) {
 	line := documentCounts(r.Documents)
-	if idle := (sync.Counts{Unchanged: r.Documents.Unchanged, Excluded: r.Documents.Excluded}); r.Documents == idle {
+	if idle(r.Documents) {
 		line = "no changes: " + cmp.Or(line, "no documents")
 	}
 	if r.Preview {

@@ -10,7 +10,7 @@ import (
 // conclude prints a report and turns it into the command's outcome. A run that
 // failed halfway still says what it got done.
 func (t *terminal) conclude(report sync.Report, err error, render func(sync.Report)) error {
-	if err != nil && report.Documents == (sync.Counts{}) {
+	if err != nil && idle(report.Documents) {
 		return err
 	}
 	switch {
@@ -23,7 +23,7 @@ func (t *terminal) conclude(report sync.Report, err error, render func(sync.Repo
 			result.Error = err.Error()
 		}
 		printJSON(t, result)
-	case t.quiet:
+	case t.quiet && !report.Preview:
 		t.sayTrouble(report)
 	default:
 		render(report)
@@ -31,6 +31,8 @@ func (t *terminal) conclude(report sync.Report, err error, render func(sync.Repo
 	}
 	return cmp.Or[error](err, outcome(report.Outcome()))
 }
+
+func idle(c sync.Counts) bool { return c == sync.Counts{Unchanged: c.Unchanged, Excluded: c.Excluded} }
 
 func documentCounts(c sync.Counts) string {
 	return counts(
@@ -112,14 +114,14 @@ func (t *terminal) sayTrouble(r sync.Report) {
 		t.sayEstimate(*r.Estimate)
 	}
 	for _, advice := range adviceFor(problems) {
-		t.say("%s", advice)
+		t.advise("%s", advice)
 	}
 	for _, h := range r.Holds {
 		t.say("held: %d of %s in %q would be deleted (%s; limit %d); they keep their facts",
 			h.Count, plural(h.Of, "document"), h.Source, tallies(h.Reasons), h.Limit)
 	}
 	if len(r.Holds) > 0 {
-		t.say("If the source is all there and this is right, review and confirm:  graph-sync delete")
+		t.advise("If the source is all there and this is right, review and confirm:  graph-sync delete")
 	}
 	if !t.quiet {
 		t.sayNotices(r.Notices)

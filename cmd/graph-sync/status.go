@@ -41,7 +41,7 @@ func (t *terminal) renderStatus(s sync.Status) {
 	}
 	t.say("")
 	for _, next := range nextSteps(s) {
-		t.say("%s", next)
+		t.advise("%s", next)
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"log/slog"
+	"strings"
 
 	"github.com/urfave/cli/v2"
 
@@ -17,7 +18,11 @@ import (
 // Results go to stdout; progress and logs go to stderr.
 type terminal struct {
 	stdout, stderr io.Writer
-	command        string
+	// command is the command line as typed, and ordered its words as they were parsed.
+	command string
+	ordered []string
+	// config is the value of --config, which every suggested command needs too.
+	config string
 
 	json, quiet, jsonLogs bool
 	log                   *slog.Logger
@@ -44,7 +49,7 @@ func (t *terminal) action(do func(context.Context, *cli.Context, *sync.Engine) e
 			ctx, cancel = context.WithTimeoutCause(ctx, limit, errTimeout)
 			defer cancel()
 		}
-		if c.Int("max-tokens") < 0 {
+		if c.IsSet("max-tokens") && c.Int("max-tokens") <= 0 {
 			return usagef("--max-tokens: give a number above 0")
 		}
 		engine, err := sync.Open(sync.Options{
@@ -62,7 +67,10 @@ func (t *terminal) action(do func(context.Context, *cli.Context, *sync.Engine) e
 }
 
 func (t *terminal) configure(c *cli.Context) error {
-	t.json, t.quiet = c.Bool("json"), c.Bool("quiet")
+	t.json, t.quiet, t.config = c.Bool("json"), c.Bool("quiet"), c.String("config")
+	if err := refuseEmpty(c); err != nil {
+		return err
+	}
 	var level slog.Level
 	if err := level.UnmarshalText([]byte(c.String("log-level"))); err != nil {
 		return usagef("--log-level %s: give debug, info, warn or error", c.String("log-level"))
@@ -78,15 +86,11 @@ func (t *terminal) configure(c *cli.Context) error {
 	case "json":
 		t.log, t.jsonLogs = slog.New(slog.NewJSONHandler(out, options)), true
 	case "text":
-		if t.progress != nil { // a person is watching, and knows the time
-			options.ReplaceAttr = func(_ []string, a slog.Attr) slog.Attr {
-				if a.Key == slog.TimeKey {
-					return slog.Attr{}
-				}
-				return a
-			}
+		var handler slog.Handler = slog.NewTextHandler(out, options)
+		if t.progress != nil && level > slog.LevelDebug {
+			handler = watchedLog{handler, out}
 		}
-		t.log = slog.New(slog.NewTextHandler(out, options))
+		t.log = slog.New(handler)
 	default:
 		return usagef("--log-format %s: give text or json", format)
 	}
@@ -107,6 +111,15 @@ func (t *terminal) Write(data []byte) (int, error) {
 // through here, and cannot send it control characters.
 func (t *terminal) say(format string, args ...any) {
 	fmt.Fprintln(t, printable(fmt.Sprintf(format, args...)))
+}
+
+// advise prints a line that ends in a command to paste.
+func (t *terminal) advise(format string, args ...any) {
+	line := fmt.Sprintf(format, args...)
+	if t.config != "" && strings.Contains(line, ":  graph-sync ") {
+		line += " --config " + shellQuote(t.config)
+	}
+	t.say("%s", line)
 }
 
 func printJSON[T any](t *terminal, result T) {

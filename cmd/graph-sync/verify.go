@@ -39,7 +39,7 @@ func (t *terminal) renderVerify(v sync.Verification, repaired bool) {
 		t.say("%s found in %s; repaired, and %d left", plural(v.Found, "difference"), checked, v.Remaining)
 	default:
 		t.say("%s in %s", plural(v.Found, "difference"), checked)
-		t.say("To mend them:  graph-sync verify --repair")
+		t.advise("To mend them:  graph-sync verify --repair")
 	}
 	t.sayNotices(v.Notices)
 }
