@@ -101,6 +101,15 @@ func TestReportShowsAKilledRunWhoseVersionsAreGone(t *testing.T) {
 	}
 }
 
+func TestReportCitesTheFirstPassageThatSaysAFact(t *testing.T) {
+	p := newPastRuns(t)
+	twice := slices.Concat(employment("First.", "Ada", "cook", "Norvane"), employment("Again.", "Ada", "cook", "Norvane"))
+	p.add("refresh", sync.Work{}, pastEdit{id: "docs/ada.md", after: twice})
+	if cited := p.data().Drawing.Entities[0].Passages; len(cited) != 1 || cited[0].Text != "First." {
+		t.Errorf("cited %+v", cited)
+	}
+}
+
 func TestReportKeepsHostileTextAsText(t *testing.T) {
 	p, markup := hostileRun(t, "/trap")
 	got := p.report(exitDone)
