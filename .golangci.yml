@@ -1,7 +1,7 @@
 version: "2"
 
 run:
-  build-tags: [ocr]
+  build-tags: [ocr, model, s3, browser]
 
 linters:
   default: standard
@@ -73,7 +73,7 @@ linters:
           deny:
             - {pkg: github.com/neo4j/neo4j-go-driver, desc: reach Neo4j through internal/graph}
         sqlite:
-          files: ["$all", "!**/manifest/**"]
+          files: ["$all", "!$test", "!**/manifest/**"]
           deny:
             - {pkg: github.com/mattn/go-sqlite3, desc: only manifest opens the ledger}
         test-support:

@@ -30,9 +30,11 @@ test: ## run the tests against a real Neo4j (TESTFLAGS=-race, PACKAGES=./sync)
 	@$(NEED) cc java mvn
 	$(WITH_SERVER) shared $(GO_TEST) $(PACKAGES)
 
-test-services: ## run the tests that need Tesseract, an S3 server or a model
+test-services: ## run the tests that need Tesseract, Chromium, an S3 server or a model
 	@$(NEED) cc java mvn tesseract python3 curl micromamba
 	$(GO_TEST) -tags ocr ./internal/parse/...
+	$(WITH_SERVER) shared $(GO_TEST) -tags ocr -run OCR ./sync
+	scripts/test-page.sh
 	$(WITH_SERVER) shared sh -c 'scripts/test-s3.sh && scripts/test-model.sh'
 
 test-servers: ## run the integration tests on the latest Neo4j, through routing, and over TLS (SERVERS=tls)

@@ -67,19 +67,23 @@ func (l *Ledger) Unlog(document string, after fact.Token) error {
 	return l.exec(`DELETE FROM events WHERE document = ? AND after = ?`, document, string(after))
 }
 
-// RunEvents returns the first events of a run, and how many it has.
+// RunEvents returns some events of a run, in their order, and how many it has.
+// The actions share the limit: a run deletes last, so its first events alone
+// would hide every deletion behind the additions.
 func (s *Store) RunEvents(run int64, limit int) ([]Event, int, error) {
-	return s.events(`run = ?`, run, `rowid`, limit)
+	return s.events(`run = ?1`, run, limit, `rowid IN (
+		SELECT rowid FROM events WHERE run = ?1 ORDER BY row_number() OVER (PARTITION BY action ORDER BY rowid), rowid LIMIT ?2
+	) ORDER BY rowid`)
 }
 
 // DocumentEvents returns the last events of a document, the newest first, and how many it has.
 func (s *Store) DocumentEvents(id string, limit int) ([]Event, int, error) {
-	return s.events(`document = ?`, id, `rowid DESC`, limit)
+	return s.events(`document = ?1`, id, limit, `document = ?1 ORDER BY rowid DESC LIMIT ?2`)
 }
 
-func (s *Store) events(condition string, arg any, order string, limit int) ([]Event, int, error) {
+func (s *Store) events(all string, subject any, limit int, chosen string) ([]Event, int, error) {
 	var total int
-	if _, err := s.ledger.get([]any{&total}, `SELECT count(*) FROM events WHERE `+condition, arg); err != nil {
+	if _, err := s.ledger.get([]any{&total}, `SELECT count(*) FROM events WHERE `+all, subject); err != nil {
 		return nil, 0, err
 	}
 	events, err := collect(s.ledger, func(rows *sql.Rows, e *Event) error {
@@ -87,6 +91,6 @@ func (s *Store) events(condition string, arg any, order string, limit int) ([]Ev
 		err := rows.Scan(&e.Run, &at, &e.Document, &e.Action, &e.Reason, &e.Before, &e.After, &e.Live)
 		e.At = time.Unix(0, at)
 		return err
-	}, `SELECT run, at, document, action, reason, before, after, live FROM events WHERE `+condition+` ORDER BY `+order+` LIMIT ?`, arg, limit)
+	}, `SELECT run, at, document, action, reason, before, after, live FROM events WHERE `+chosen, subject, limit)
 	return events, total, err
 }

@@ -92,6 +92,7 @@ func (r *run) connect(ctx context.Context, thorough bool) (err error) {
 	if r.graph, err = r.dial(ctx, r.home); err != nil {
 		return err
 	}
+	r.options.Progress("connecting", 0, 0)
 	// Reading the state proves the database's name, so a typo binds nothing.
 	if r.state, err = r.graph.State(ctx); err != nil && !errors.Is(err, graph.ErrNoCollection) {
 		return err
@@ -139,6 +140,7 @@ func (r *run) begin(ctx context.Context, change settingsChange) error {
 
 func (r *run) create(ctx context.Context) error {
 	defer r.timed("create")()
+	r.options.Progress("creating indexes", 0, 0)
 	first := graph.State{Revision: fact.Token("").Next(r.now()), Shared: r.wantedShared()}
 	first.Version = first.Revision
 	err := r.durably("create", func() error { return r.graph.Create(ctx, first) })

@@ -131,6 +131,26 @@ func TestAStaleRunCannotOverwriteOrResurrect(t *testing.T) {
 	}
 }
 
+func TestARevisionIsAdoptedOnlyFromAKnownOne(t *testing.T) {
+	slow := newWorld(t)
+	slow.write("anchor.md", owns)
+	slow.write("edited.md", "One.")
+	slow.write("gone.md", "Gone.")
+	slow.refresh()
+	quick := slow.host()
+	slow.write("edited.md", "Two.")
+	slow.remove("gone.md")
+	// Both of the slow run's batches are dropped, and it never hears of passing.md.
+	slow.extract = func(_ context.Context, text string) (fact.Reply, error) {
+		slow.write("passing.md", "Passing.")
+		quick.refresh()
+		slow.remove("passing.md")
+		return saytest.Extract(text)
+	}
+	slow.expect(Counts{Superseded: 2, Unchanged: 1})
+	slow.expect(Counts{Deleted: 1, Unchanged: 2})
+}
+
 func TestAHostWithOldFoldSettingsIsRefused(t *testing.T) {
 	w := newWorld(t)
 	w.write("a.md", owns)

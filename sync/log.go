@@ -3,9 +3,6 @@ package sync
 import (
 	"cmp"
 	"encoding/json"
-	"maps"
-	"math"
-	"slices"
 	"strings"
 	"time"
 
@@ -78,7 +75,7 @@ func (e *Engine) Log(options LogOptions) (Log, error) {
 				return usagef("the log has no run %d: graph-sync log lists the runs", options.Run)
 			}
 			if err == nil {
-				events, log.EventCount, err = runEvents(ledger, options.Run, limit)
+				events, log.EventCount, err = ledger.RunEvents(options.Run, limit)
 			}
 		default:
 			log.Runs, err = e.runRecords(ledger, 0, limit)
@@ -93,25 +90,6 @@ func (e *Engine) Log(options LogOptions) (Log, error) {
 		return err
 	})
 	return log, err
-}
-
-// runEvents shares the limit among the actions. A run deletes last, so its first
-// events alone would hide every deletion behind the additions.
-func runEvents(ledger *manifest.Store, run int64, limit int) ([]manifest.Event, int, error) {
-	all, total, err := ledger.RunEvents(run, math.MaxInt)
-	has, share := map[string]int{}, map[string]int{}
-	for _, event := range all {
-		has[event.Action]++
-	}
-	smallestFirst := slices.SortedFunc(maps.Keys(has), func(a, b string) int { return cmp.Or(has[a]-has[b], cmp.Compare(a, b)) })
-	for i, action := range smallestFirst {
-		share[action] = min(has[action], limit/(len(has)-i))
-		limit -= share[action]
-	}
-	return slices.DeleteFunc(all, func(event manifest.Event) bool {
-		share[event.Action]--
-		return share[event.Action] < 0
-	}), total, err
 }
 
 func (e *Engine) documentEvents(ledger *manifest.Store, name string, limit int) ([]manifest.Event, int, error) {

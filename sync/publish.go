@@ -30,6 +30,7 @@ func (r *run) publish(ctx context.Context, stage string, steps []*step) error {
 	ready := make(chan *update, batchDocuments)
 	var next, done atomic.Int64
 	progress := func(n int) { r.options.Progress(stage, int(done.Add(int64(n))), len(steps)) }
+	progress(0)
 	var preparing sync.WaitGroup
 	// There are more preparers than calls, so that the next documents are always waiting their turn.
 	for range min(len(steps), r.settings.Workers+16) {

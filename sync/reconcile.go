@@ -130,7 +130,7 @@ func (r *run) adopt(ctx context.Context, documents []graph.Document) error {
 // record saves a row whose receipt changed. A purge that it learns of leaves a
 // note, so that the folder is erased even if this run dies first.
 func record(l *manifest.Ledger, was, is manifest.Document) error {
-	if is.Decision.Verdict == fact.Purged && is.Decision != was.Decision {
+	if is.Decision.Verdict == fact.Purged && (is.Decision != was.Decision || was.Published.Live()) {
 		is.Seen.Memo, is.Failure = "", manifest.Failure{}
 		if err := l.SetNote(manifest.Scrub, "due"); err != nil {
 			return err

@@ -203,7 +203,7 @@ func (r *run) revising(t *transition, work func(*graph.Tx) error) func(*graph.Tx
 
 // advance adopts a new revision only if the ledger knew the one it replaced.
 func (r *run) advance(l *manifest.Ledger, t transition) error {
-	known := t.from == r.revision
+	known := r.revision != "" && t.from == r.revision
 	r.revision = ""
 	if known {
 		r.revision = t.to.Revision

@@ -1,0 +1,122 @@
+package manifest
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"graphsync/fact"
+)
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func open(t *testing.T) *Store {
+	t.Helper()
+	s, err := Open(filepath.Join(t.TempDir(), "odd ?#% name"))
+	must(t, err)
+	t.Cleanup(func() { must(t, s.Close()) })
+	return s
+}
+
+func TestMigrationsAreAllOrNothingAndANewerFormatIsRefused(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "test.db")
+	migrate := func(steps ...string) error {
+		db, err := openDatabase(path, steps)
+		if err != nil {
+			return err
+		}
+		return db.close()
+	}
+	const first, second = `CREATE TABLE a (x)`, `CREATE TABLE b (x)`
+	must(t, migrate(first))
+	if migrate(first, second, `not SQL`) == nil {
+		t.Fatal("a bad step went through")
+	}
+	must(t, migrate(first, second)) // it would fail had the table stayed
+	err := migrate(first)
+	var fault *Error
+	if !errors.As(err, &fault) || fault.Corrupt || !strings.Contains(err.Error(), "format 2, and this graph-sync reads up to 1") {
+		t.Fatalf("the error is %v", err)
+	}
+}
+
+func TestATraversalVisitsOneSourceInOrderAndMayWrite(t *testing.T) {
+	s := open(t)
+	const rows = 2*pageSize + 1
+	must(t, s.Update(func(l *Ledger) error {
+		for i := range rows {
+			for _, source := range []string{"doc", "docs", "docs-2", "docs0"} {
+				must(t, l.Save(Document{ID: fmt.Sprintf("%s/%05d", source, i), Seen: Version{SHA256: "x"}}))
+			}
+		}
+		return nil
+	}))
+	visited := 0
+	must(t, s.Documents("docs", All(), func(d Document) error {
+		if want := fmt.Sprintf("docs/%05d", visited); d.ID != want {
+			t.Fatalf("got %s, want %s", d.ID, want)
+		}
+		visited++
+		return s.Update(func(l *Ledger) error { return l.Save(d) })
+	}))
+	names, err := s.SourcesInUse()
+	if must(t, err); visited != rows || fmt.Sprint(names) != "[doc docs-2 docs docs0]" {
+		t.Fatalf("visited %d, sources %v", visited, names)
+	}
+}
+
+func TestNewBytesDoNotInheritAState(t *testing.T) {
+	d := Document{ID: "a/b", Seen: Version{SHA256: "old", Stamp: "1"}, Published: fact.Pointer{Generation: "g", SHA256: "old"}, Tip: "g"}
+	if d.State() != Processed || d.proof() == "" {
+		t.Fatalf("a published row is %s", d.State())
+	}
+	if d.Seen.SHA256 = "new"; d.State() != Pending || d.proof() != "" {
+		t.Fatalf("a changed row is %s", d.State())
+	}
+}
+
+func TestACheckpointIsBoundToItsKey(t *testing.T) {
+	s := open(t)
+	a, b := Key{Stage: Extract, Input: "a"}, Key{Stage: Extract, Input: "b"}
+	must(t, s.SaveCheckpoint(a, []byte("for a"), nil, time.Now()))
+	must(t, s.checkpoints.exec(`UPDATE checkpoints SET key = ?`, b.hash()))
+	if data, err := s.Checkpoint(b); data != nil || err != nil {
+		t.Fatalf("got %q, %v", data, err)
+	}
+}
+
+func TestAnAlteredSnapshotIsAMiss(t *testing.T) {
+	s := open(t)
+	digest := fact.Digest([]byte("text"))
+	must(t, s.Stage(digest, []byte("text")))
+	must(t, s.ArchiveSnapshot(digest))
+	if data, _ := s.Snapshot(digest); string(data) != "text" {
+		t.Fatalf("got %q", data)
+	}
+	must(t, os.WriteFile(s.snapshotPath(archiveFolder, digest), []byte("tex"), 0o600))
+	if data, found := s.Snapshot(digest); found {
+		t.Fatalf("got %q", data)
+	}
+}
+
+func TestTheLockNamesItsHolder(t *testing.T) {
+	dir := t.TempDir()
+	lock, err := Acquire(dir, "the first run")
+	must(t, err)
+	var held *HeldError
+	if _, err := Acquire(dir, "the second"); !errors.As(err, &held) || held.Holder != "the first run" || Holder(dir) != held.Holder {
+		t.Fatalf("the error is %v", err)
+	}
+	if lock.Release(); Holder(dir) != "" {
+		t.Fatalf("%s still holds it", Holder(dir))
+	}
+}
