@@ -33,6 +33,11 @@ func (s *Store) SaveGeneration(g Generation, now time.Time) error {
 		g.Snapshot, strings.Join(g.Fingerprints, " "), shortList(inputs), seal(string(g.Token), data), data)
 }
 
+// HasGeneration reports whether a generation is stored, without checking it.
+func (s *Store) HasGeneration(token fact.Token) (bool, error) {
+	return s.ledger.get([]any{new(int)}, `SELECT 1 FROM generations WHERE token = ?`, string(token))
+}
+
 // Generation returns a stored generation, and false if it is missing or damaged.
 func (s *Store) Generation(token fact.Token) (Generation, bool, error) {
 	g := Generation{Token: token}

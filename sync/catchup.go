@@ -3,7 +3,7 @@ package sync
 import (
 	"context"
 
-	"graphsync/fact"
+	"graphsync/internal/graph"
 	"graphsync/manifest"
 )
 
@@ -38,10 +38,16 @@ func (r *run) catchUp(ctx context.Context) error {
 	return r.publish(ctx, "refilling", steps)
 }
 
-// giveUpReceipt lets a row whose generation is gone from both sides start again
-// from what the graph has.
-func (r *run) giveUpReceipt(row manifest.Document) error {
-	// The empty recipe and digest make the next plan build it anew.
-	row.Published = fact.Pointer{ID: row.ID, Generation: row.Tip, Decision: row.Decision}
+// giveUpReceipt lets a row whose generation is damaged start again from what the graph has.
+func (r *run) giveUpReceipt(ctx context.Context, row manifest.Document) error {
+	err := r.graph.Read(ctx, func(tx *graph.Tx) error {
+		stored, err := tx.Documents([]string{row.ID})
+		// Tip stays as the run first saw it, so a pointer that has moved since is still noticed.
+		row.Published = stored[row.ID].Pointer
+		return err
+	})
+	if err != nil {
+		return err
+	}
 	return r.saveRows("plan", []manifest.Document{row})
 }

@@ -27,7 +27,7 @@ func (r *run) setBack(ctx context.Context, s *step, cause error) error {
 		s.threat = manifest.Factless
 		return nil
 	case errors.Is(cause, errNoGeneration) && s.action == Refilled:
-		return r.giveUpReceipt(s.row)
+		return r.giveUpReceipt(ctx, s.row)
 	case errors.Is(cause, fact.ErrBudget), errors.Is(cause, fact.ErrRefused):
 		s.action, s.reason = Waiting, cause.Error()
 		r.account(s)

@@ -100,6 +100,14 @@ func (r *run) adopt(ctx context.Context, documents []graph.Document) error {
 			continue
 		}
 		merged := withPointer(row, d.Pointer)
+		if merged.Behind() && merged.Published.Live() {
+			// Another host's documents are that host's to refill.
+			if kept, err := r.ledger.HasGeneration(merged.Published.Generation); err != nil {
+				return err
+			} else if !kept {
+				merged.Published = d.Pointer
+			}
+		}
 		before, after = append(before, row), append(after, merged)
 		name, _ := fact.SplitID(d.ID)
 		if _, ours := r.sources[name]; ours && d.Live() && !merged.Behind() && d.Generation != row.Pending {

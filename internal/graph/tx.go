@@ -68,9 +68,10 @@ func locked(work func(*Tx) error) func(*Tx) error {
 // transact does its own retries: the driver's wait too long, and repeat memory
 // errors that cannot succeed.
 func (s *Store) transact(ctx context.Context, commit bool, work func(*Tx) error) error {
+	start := time.Now()
 	for try := 1; ; try++ {
 		err := s.attempt(ctx, commit, work)
-		if !errors.Is(err, errTransient) || errors.Is(err, ErrUnknownOutcome) || try == maxTries {
+		if !errors.Is(err, errTransient) || errors.Is(err, ErrUnknownOutcome) || try == maxTries || time.Since(start) > s.settings.Timeout {
 			return err
 		}
 		wait := firstBackOff << (try - 1)
