@@ -17,7 +17,7 @@ type Settings struct {
 // Verdict says how a node or a relationship is attributed, or why it is not.
 type Verdict string
 
-// The verdicts. All but the first three are reasons to leave a thing alone.
+// The verdicts. All but the first two are reasons to leave a thing alone.
 const (
 	ByRecord    Verdict = "by record"
 	ByEvidence  Verdict = "by evidence"
@@ -30,6 +30,11 @@ const (
 	OtherType   Verdict = "type outside the schema"
 	Parallel    Verdict = "repeats another"
 )
+
+// Verdicts lists all verdicts, in the order of a report.
+func Verdicts() []Verdict {
+	return []Verdict{ByRecord, ByEvidence, NoEvidence, Short, Common, Nameless, Constrained, OpenEnd, OtherType, Parallel}
+}
 
 // Attributed reports whether some passage claims the thing.
 func (v Verdict) Attributed() bool { return v == ByRecord || v == ByEvidence }

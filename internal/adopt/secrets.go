@@ -31,6 +31,9 @@ func Public(path string) string {
 
 // Signed reports whether a value is an address that carries a password or a signature.
 func Signed(value string) bool {
+	if !strings.Contains(value, "://") {
+		return false
+	}
 	u, err := url.Parse(value)
 	if err != nil || u.Host == "" {
 		return false

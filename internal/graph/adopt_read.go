@@ -115,7 +115,7 @@ func (f *foreignReader) record(element string) *adopt.Record {
 func claimable(properties Params) fact.Values {
 	var values fact.Values
 	for property, native := range properties {
-		if native == nil || adopt.Credential(property) {
+		if native == nil || adopt.Credential(property) || adopt.Signed(as[string](native)) {
 			continue
 		}
 		const minVector = 32
