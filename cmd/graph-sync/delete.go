@@ -39,7 +39,7 @@ func (t *terminal) renderDelete(r sync.Report, options sync.DeleteOptions) {
 			t.advise("To undo this:  graph-sync restore --run %d", r.Run)
 		}
 	default:
-		t.say("preview: %s; nothing was changed", documentCounts(r.Documents))
+		t.say("preview: %s; nothing was done", documentCounts(r.Documents))
 		for i, step := range r.Steps {
 			if step.Action == sync.Deleted && (len(options.Names) > 0 || options.Source != "") {
 				r.Steps[i].Reason = "you named it" // the engine's reason is for the log, and in the past tense

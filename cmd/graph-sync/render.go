@@ -94,8 +94,20 @@ func (t *terminal) sayEstimate(e sync.Estimate) {
 	}
 }
 
+// saySteps lists up to limit steps of each action, so that many of one kind hide no other.
 func (t *terminal) saySteps(steps []sync.Step, limit int) {
-	list(t, steps, len(steps), limit, func(s sync.Step) { t.say("  %-9s %s: %s", s.Action, s.Document, s.Reason) })
+	for len(steps) > 0 {
+		var some, rest []sync.Step
+		for _, s := range steps {
+			if s.Action == steps[0].Action {
+				some = append(some, s)
+			} else {
+				rest = append(rest, s)
+			}
+		}
+		list(t, some, len(some), limit, func(s sync.Step) { t.say("  %-9s %s: %s", s.Action, s.Document, s.Reason) })
+		steps = rest
+	}
 }
 
 // sayTrouble prints what wants attention. With --quiet that is only what is

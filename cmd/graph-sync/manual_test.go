@@ -1,0 +1,124 @@
+package main
+
+import (
+	"bytes"
+	"os"
+	"os/exec"
+	"reflect"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/urfave/cli/v2"
+
+	"graphsync/sync"
+)
+
+func readPage(t *testing.T, name string) string {
+	page, err := os.ReadFile("../../docs/" + name)
+	noError(t, err)
+	return string(page)
+}
+
+func TestManualHasEveryCommandAndFlag(t *testing.T) {
+	names := func(flags []cli.Flag) (all []string) {
+		for _, flag := range flags {
+			all = append(all, flag.Names()[0])
+		}
+		slices.Sort(all)
+		return all
+	}
+	common := names(commonFlags())
+	want := map[string][]string{"": common}
+	for _, command := range newApp(&terminal{}).Commands {
+		if len(command.Subcommands) == 0 {
+			want[command.Name] = append([]string(nil), slices.DeleteFunc(names(command.Flags), func(name string) bool { return slices.Contains(common, name) })...)
+		}
+		for _, sub := range command.Subcommands {
+			want[command.Name+" "+sub.Name] = nil
+		}
+	}
+
+	// A command is a heading in code type, and its flags start the rows of a table under it.
+	got, command := map[string][]string{}, ""
+	heading, row := regexp.MustCompile("^#+ `([a-z]+(?: [a-z]+)?)[ `]"), regexp.MustCompile("^\\| `--([a-z-]+)")
+	for line := range strings.Lines(readPage(t, "commands.md")) {
+		if match := heading.FindStringSubmatch(line); match != nil {
+			command = match[1]
+			got[command] = nil
+		} else if match := row.FindStringSubmatch(line); match != nil {
+			got[command] = slices.Sorted(slices.Values(append(got[command], match[1])))
+		}
+	}
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Fatalf("docs/commands.md differs from the code (-code +manual):\n%s", diff)
+	}
+}
+
+func TestManualHasEveryJSONField(t *testing.T) {
+	page := readPage(t, "commands.md")
+	var check func(reflect.Type)
+	check = func(kind reflect.Type) {
+		if kind.Kind() == reflect.Pointer || kind.Kind() == reflect.Slice {
+			check(kind.Elem())
+		}
+		for i := 0; kind.Kind() == reflect.Struct && i < kind.NumField(); i++ {
+			field := kind.Field(i)
+			name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
+			if name != "" && name != "-" && !strings.Contains(page, "`"+name+"`") {
+				t.Errorf("docs/commands.md lacks the field %q of %s", name, kind)
+			}
+			if field.IsExported() {
+				check(field.Type)
+			}
+		}
+	}
+	check(reflect.TypeFor[struct {
+		sync.Report
+		sync.Status
+		sync.SearchResult
+		sync.Explanation
+		sync.Log
+		sync.Verification
+		sync.Collected
+		sync.Server
+		Failure failure
+		Written written
+	}]())
+}
+
+// TestTutorial types the tutorial's commands into one shell, and compares what they print.
+func TestTutorial(t *testing.T) {
+	t.Parallel()
+	const separator = "--- next command ---\n"
+	var script strings.Builder
+	var commands, outputs []string
+	for _, block := range regexp.MustCompile("(?s)```console(\n.*?)\n```").FindAllStringSubmatch(readPage(t, "tutorial.md"), -1) {
+		for _, step := range strings.Split(block[1], "\n$ ")[1:] {
+			command, output, _ := strings.Cut(step, "\n")
+			if strings.HasSuffix(command, "<<'END'") {
+				command, output = step, ""
+			}
+			commands, outputs = append(commands, command), append(outputs, output)
+			script.WriteString(command + "\nprintf '%s' '" + separator + "'\n")
+		}
+	}
+	var stderr bytes.Buffer
+	shell := exec.CommandContext(t.Context(), "sh", "-c", script.String())
+	// Should the tutorial fail, its server ends when this folder goes.
+	shell.Dir, shell.Env, shell.Stderr = "../..", append(localServerEnv(), "TMPDIR="+t.TempDir()), &stderr
+	stdout, err := shell.Output()
+	printed := strings.Split(string(stdout), separator)
+	if err != nil || len(commands) == 0 || len(printed) != len(commands)+1 {
+		t.Fatalf("%d commands: %v\n%s%s", len(commands), err, stdout, &stderr)
+	}
+	for i, command := range commands {
+		pattern := strings.NewReplacer("\n…\n", "\n(?s:.*)", "…", ".*").Replace(regexp.QuoteMeta("\n" + outputs[i] + "\n"))
+		if !regexp.MustCompile(`\A` + pattern + `\z`).MatchString("\n" + strings.TrimSuffix(printed[i], "\n") + "\n") {
+			t.Errorf("$ %s\nprinted:\n%s\nand the tutorial says:\n%s", command, printed[i], outputs[i])
+		}
+	}
+	t.Logf("stderr:\n%s", &stderr)
+}
