@@ -49,12 +49,12 @@ WHERE labelsOrTypes = ['__Entity__'] AND size(properties) = 1 AND properties <> 
 RETURN collect(properties[0])`}
 }
 
-// Unadopted returns whether $collection lies beside another pipeline's graph and
-// has adopted nothing. The signs are a node with a record of its passage, or
-// $enough named nodes that are joined to other nodes of others.
+// Unadopted returns whether the database holds another pipeline's graph. The signs
+// are a node with a record of its passage, or $enough named nodes that are joined
+// to other nodes of others.
 func Unadopted() Statement {
 	return Statement{"look for another pipeline's graph", `
-RETURN [NOT EXISTS { (d:SourceDocument) WHERE d.collection = $collection AND d.adopted } AND (
+RETURN [
   EXISTS { (n)-[:FROM_CHUNK]->(:Chunk) WHERE n._winners IS NULL }
   OR EXISTS { (:Chunk)-[:HAS_ENTITY]->(n) WHERE n._winners IS NULL }
   OR EXISTS { (p:Document)-[:MENTIONS]->(n) WHERE p.text IS NOT NULL AND n._winners IS NULL }
@@ -63,7 +63,7 @@ RETURN [NOT EXISTS { (d:SourceDocument) WHERE d.collection = $collection AND d.a
     MATCH (n) WHERE n._winners IS NULL AND coalesce(n[$name], n.name, n.title, n.id) IS NOT NULL
       AND none(label IN labels(n) WHERE label IN $internal)
       AND EXISTS { (n)--(other) WHERE other._winners IS NULL AND other.collection IS NULL }
-    RETURN n LIMIT $enough })]`}
+    RETURN n LIMIT $enough }]`}
 }
 
 // MarkNodes makes entities of the nodes in $rows of {element, naming, name, uid, key},

@@ -66,6 +66,11 @@ func (l *Ledger) DropSalvage(s Salvage) error {
 	return l.exec(`DELETE FROM salvage WHERE kind = ? AND subject = ? AND run = ?`, s.Kind, s.Subject, s.Run)
 }
 
+// DropAllSalvage forgets the records of a kind.
+func (l *Ledger) DropAllSalvage(kind string) error {
+	return l.exec(`DELETE FROM salvage WHERE kind = ?`, kind)
+}
+
 // EachSalvage visits the records of a kind, in order of subject and run.
 func (s *Store) EachSalvage(kind string, visit func(Salvage) error) error {
 	return traverse(s.ledger, scanText, func(subject string) string { return subject }, func(subject string) error {

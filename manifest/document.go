@@ -145,7 +145,7 @@ func (d Document) proof() string {
 		return ""
 	case state == Gone:
 		return ProofOfAbsence
-	case state == Processed && d.Seen.Stamp != "" && d.Seen.URI == d.Published.URI && !d.Published.Adopted:
+	case state == Processed && d.Seen.Stamp != "" && d.Seen.URI == d.Published.URI:
 		return Proof(d.Entry(), d.Published.Recipe)
 	}
 	return ""

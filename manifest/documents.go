@@ -9,7 +9,7 @@ import (
 // Save writes a row, or removes one that has nothing left to remember.
 func (l *Ledger) Save(d Document) error {
 	state := d.State()
-	if state == Gone && d.Tip == "" && d.Decision.At == "" {
+	if state == Gone && d.Tip == "" && d.Published.Generation == "" && d.Decision.At == "" {
 		return l.exec(`DELETE FROM documents WHERE id = ?`, d.ID)
 	}
 	record, err := json.Marshal(d)

@@ -19,6 +19,10 @@ const (
 	Accepted Note = "accepted"
 	// Confirming is the digest of a deletion that was begun and not finished.
 	Confirming Note = "confirming"
+	// Checked is the extractor that may be paid whatever others wrote in the graph.
+	Checked Note = "checked"
+	// Indexes lists those that a backfill made, for its undoing.
+	Indexes Note = "indexes"
 	// Scrub is set while a purge has yet to erase what the folder holds.
 	Scrub Note = "scrub"
 )

@@ -17,7 +17,10 @@ func (r *run) arrears() ([]*step, error) {
 		case !row.Behind() && row.Decision == row.Published.Decision:
 			return nil
 		case row.Decision.Excludes() || !row.Published.Live():
-			s.action, s.make, s.reason = Refilled, tombstone, "the graph had lost its deletion"
+			s.make, s.reason = tombstone, "the graph had lost its deletion"
+			if row.Tip != "" || row.Decision.Excludes() { // a bare tombstone is nothing to count
+				s.action = Refilled
+			}
 		default:
 			s.action, s.make, s.base = Refilled, carry, row.Published
 		}

@@ -3,7 +3,6 @@ package sync
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -128,8 +127,9 @@ func unannounce(l *manifest.Ledger, u *update, row manifest.Document, p fact.Poi
 }
 
 func (r *run) write(tx *graph.Tx, updates []*update, a *attempt) (err error) {
-	if r.beforeBatch != nil {
-		if err := r.beforeBatch(tx, updates); err != nil {
+	adopting := updates[0].make == attribute
+	if adopting {
+		if err := r.backfill.mark(tx, updates); err != nil {
 			return err
 		}
 	}
@@ -144,17 +144,16 @@ func (r *run) write(tx *graph.Tx, updates []*update, a *attempt) (err error) {
 		a.dropped = a.batch.Dropped
 	}
 	if err == nil {
-		err = r.retireChunks(tx, updates, a.dropped)
+		err = retireChunks(tx, updates, a.dropped)
 	}
 	if err != nil {
 		return err
 	}
-	a.additions, err = r.writeBatch(a.batch, purged)
-	return err
+	if a.additions, err = r.writeBatch(a.batch, purged); err != nil || !adopting {
+		return err
+	}
+	return r.backfill.tie(tx, updates)
 }
-
-// additionsKind is the kind of salvage that a pruned entity leaves.
-const additionsKind = "additions"
 
 // writeBatch archives what others added to the entities that a batch prunes,
 // unless a purge prunes them, and then writes it.
@@ -163,22 +162,9 @@ func (r *run) writeBatch(batch *graph.Batch, purged map[string]bool) ([]graph.Ad
 	if err != nil {
 		return nil, err
 	}
-	if len(additions) > 0 {
-		err := r.update("salvage", func(l *manifest.Ledger) error {
-			for _, a := range additions {
-				record, err := json.Marshal(a)
-				if err == nil && !purged[a.Document] {
-					err = l.SaveSalvage(manifest.Salvage{Kind: additionsKind, Subject: a.Entity, Document: a.Document, Run: r.id, At: r.now(), Record: record})
-				}
-				if err != nil {
-					return err
-				}
-			}
-			return nil
-		})
-		if err = cmp.Or(err, r.ledger.Flush()); err != nil {
-			return nil, err
-		}
+	kept := slices.DeleteFunc(slices.Clone(additions), func(a graph.Additions) bool { return purged[a.Document] })
+	if err := salvage(r, additionsKind, kept, func(a graph.Additions) (string, string) { return a.Entity, a.Document }); err != nil {
+		return nil, err
 	}
 	return additions, batch.Write()
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
+	"os"
 	"strings"
 
 	"graphsync/fact"
@@ -79,7 +80,7 @@ func (e *Engine) query(ctx context.Context, read func(*graph.Store) error) error
 
 // requireGraph keeps a command in the wrong folder from starting an empty local server there.
 func (e *Engine) requireGraph() error {
-	if e.settings.Neo4j.URI != "" {
+	if _, err := os.Stat(e.settings.State); err == nil || e.settings.Neo4j.URI != "" {
 		return nil
 	}
 	return e.requireState()

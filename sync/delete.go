@@ -176,7 +176,7 @@ func (r *run) lookAgain(ctx context.Context, rows []manifest.Document) (map[stri
 		names[name] = true
 	}
 	for _, name := range slices.Sorted(maps.Keys(names)) {
-		s, err := r.survey(ctx, name, false)
+		s, err := r.survey(ctx, name, trustProofs)
 		if err != nil {
 			return nil, err
 		}

@@ -83,6 +83,7 @@ func (r *run) carryOut(ctx context.Context, stage string, planned []step) error 
 
 func (r *run) rehearse(ctx context.Context, steps []*step) error {
 	quote := r.newQuote()
+	var updates []*update
 	var changes []graph.Change
 	for _, s := range steps {
 		u, err := r.prepare(ctx, s, quote)
@@ -90,7 +91,7 @@ func (r *run) rehearse(ctx context.Context, steps []*step) error {
 			return err
 		}
 		if err == nil {
-			changes = append(changes, u.change)
+			updates, changes = append(updates, u), append(changes, u.change)
 		}
 		r.account(s)
 	}
@@ -99,6 +100,9 @@ func (r *run) rehearse(ctx context.Context, steps []*step) error {
 	}
 	return r.graph.Read(ctx, func(tx *graph.Tx) error {
 		batch, err := tx.Prepare(changes)
+		if err == nil {
+			err = retireChunks(tx, updates, batch.Dropped) // rolled back, but their edges must not count as others'
+		}
 		if err != nil {
 			return err
 		}

@@ -23,6 +23,8 @@ const (
 	carry
 	// tombstone deletes the document.
 	tombstone
+	// attribute gives the document's passages what a backfill found for them.
+	attribute
 )
 
 // step is what is to happen to one document, and why.
@@ -50,6 +52,8 @@ type step struct {
 	approved bool
 	// reextract lets no adopted claim stand in; rewrite trusts nothing in the graph.
 	reextract, rewrite bool
+	// vectorless steps call no embedder, and leave that to the next refresh.
+	vectorless bool
 }
 
 // policy is all that a plan takes from the settings and the flags.

@@ -52,6 +52,8 @@ func (r *run) prepare(ctx context.Context, s *step, q *quote) (u *update, err er
 		err = r.prepareTombstone(ctx, u, q)
 	case carry:
 		g, err = r.prepareCarried(ctx, u, q)
+	case attribute:
+		g, err = r.backfill.prepare(ctx, u)
 	default:
 		g, err = r.prepareBuilt(ctx, u, q)
 	}
@@ -68,14 +70,17 @@ func (r *run) prepare(ctx context.Context, s *step, q *quote) (u *update, err er
 		return u, nil
 	}
 	u.change.Passages, g.Token = g.Passages, token
-	p.Passages, p.Claims, p.Adopted = len(g.Passages), 0, false
+	p.Passages, p.Claims, p.Adopted = len(g.Passages), 0, s.make == attribute
 	for _, passage := range g.Passages {
-		p.Claims, p.Adopted = p.Claims+len(passage.Claims), p.Adopted || passage.Adopted != nil
+		p.Claims, p.Adopted = p.Claims+len(passage.Claims), p.Adopted || passage.Adopted != nil || slices.ContainsFunc(passage.Claims, adopted)
 	}
 	if q == nil && r.suspectsReplies(s, *p) {
 		return u, errFactless
 	}
-	if err := r.embed(ctx, g.Passages, q); err != nil || q != nil {
+	if !s.vectorless {
+		err = r.embed(ctx, g.Passages, q)
+	}
+	if err != nil || q != nil {
 		return u, err
 	}
 	return u, r.saveGeneration(g)
@@ -132,17 +137,20 @@ func (r *run) prepareCarried(ctx context.Context, u *update, q *quote) (manifest
 	return g, asAbort(err)
 }
 
-func (r *run) prepareBuilt(ctx context.Context, u *update, q *quote) (manifest.Generation, error) {
+// prepareText makes a generation of the step's version whose passages claim nothing yet.
+func (r *run) prepareText(ctx context.Context, u *update, q *quote) (manifest.Generation, parsedDocument, error) {
 	v := u.version
 	how := r.readingOf(u.row.ID, v.Format)
-	g := manifest.Generation{Snapshot: v.SHA256, Fingerprints: r.recipe.fingerprints(how)}
+	u.change.Pointer = fact.Pointer{URI: v.URI, Format: v.Format, SHA256: v.SHA256, Size: v.Size, Recipe: r.recipe.of(how), Extraction: r.recipe.extraction}
 	doc, err := r.parsed(ctx, u, q)
+	return manifest.Generation{Snapshot: v.SHA256, Fingerprints: r.recipe.fingerprints(how), Passages: doc.passages()}, doc, err
+}
+
+func (r *run) prepareBuilt(ctx context.Context, u *update, q *quote) (manifest.Generation, error) {
+	g, doc, err := r.prepareText(ctx, u, q)
 	if err != nil {
 		return g, err
 	}
-	p := &u.change.Pointer
-	*p = fact.Pointer{URI: v.URI, Format: v.Format, SHA256: v.SHA256, Size: v.Size, Recipe: r.recipe.of(how), Extraction: r.recipe.extraction}
-	g.Passages = doc.passages()
 	replies := make([]*fact.Reply, len(g.Passages))
 	if r.recipe.rules != nil {
 		if err := r.applyRules(u, doc, replies); err != nil {

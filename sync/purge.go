@@ -1,6 +1,7 @@
 package sync
 
 import (
+	"cmp"
 	"context"
 
 	"graphsync/fact"
@@ -51,7 +52,8 @@ func (r *run) scrub(ctx context.Context) error {
 				return err
 			}
 		}
-		return nil
+		// These hold values that cannot be traced to a document.
+		return cmp.Or(l.DropAllSalvage(adoptionKind), l.DropAllSalvage(dedupKind))
 	})
 	if err != nil {
 		return err

@@ -204,7 +204,7 @@ func (r *run) keepPulled(p fact.Pointer, stored []graph.Passage, shared graph.Sh
 	g := manifest.Generation{Token: p.Generation, Snapshot: p.SHA256}
 	for _, passage := range stored {
 		// An adopted passage may have no claims, and must still cost nothing.
-		if p.Adopted && !slices.ContainsFunc(passage.Claims, func(c fact.Claim) bool { return c.Origin == "" }) {
+		if p.Adopted && p.Recipe != "" && (len(passage.Claims) == 0 || slices.ContainsFunc(passage.Claims, adopted)) {
 			passage.Adopted = new(fact.ReplyOf(passage.Claims))
 		}
 		g.Passages = append(g.Passages, passage.Passage)

@@ -25,27 +25,35 @@ type RefreshOptions struct {
 	AcceptRecipe bool
 	// Reextract replaces adopted claims with extracted ones.
 	Reextract bool
+	// IgnoreUnadopted pays for extraction although another pipeline's graph is there to adopt.
+	IgnoreUnadopted bool
 }
 
 // Refresh brings the graph up to date with the sources. Documents that fail or
 // are held make no error: see the report, which is good also when there is one.
 func (e *Engine) Refresh(ctx context.Context, options RefreshOptions) (Report, error) {
-	only := ""
-	if options.Dir != "" {
-		var err error
-		if only, err = e.checkFolder(options.Dir); err != nil {
-			return Report{Version: jsonVersion}, err
-		}
-	} else if len(e.settings.Sources)+len(e.options.Upstreams) == 0 && !manifest.Exists(e.settings.State) {
-		return Report{Version: jsonVersion}, errNoSources()
+	only, err := e.checkSources(options.Dir)
+	if err != nil {
+		return Report{Version: jsonVersion}, err
 	}
 	return e.operate(ctx, operation{name: "refresh", preview: options.DryRun}, func(r *run) error {
 		return r.refresh(ctx, only, options)
 	})
 }
 
+// checkSources names the source for dir, if one is given, before a state folder is made.
+func (e *Engine) checkSources(dir string) (name string, err error) {
+	if dir != "" {
+		return e.checkFolder(dir)
+	}
+	if len(e.settings.Sources)+len(e.options.Upstreams) == 0 && !manifest.Exists(e.settings.State) {
+		return "", errNoSources()
+	}
+	return "", nil
+}
+
 func errNoSources() error {
-	return usagef("there is nothing to refresh: give a folder, as in graph-sync refresh DIR, or list sources in graph-sync.yaml")
+	return usagef("there are no documents to read: give a folder, as in graph-sync refresh DIR, or list sources in graph-sync.yaml")
 }
 
 func (r *run) refresh(ctx context.Context, only string, options RefreshOptions) error {
@@ -82,29 +90,11 @@ func (r *run) refresh(ctx context.Context, only string, options RefreshOptions) 
 
 // startRefresh connects, and returns the sources to plan.
 func (r *run) startRefresh(ctx context.Context, only string, options RefreshOptions) ([]string, error) {
-	moved, err := r.remember(only, options.Dir)
-	if err != nil {
+	if err := r.connectSources(ctx, only, options.Dir); err != nil {
 		return nil, err
 	}
-	if err := r.openSources(); err != nil {
+	if err := r.checkUnadopted(ctx, options.IgnoreUnadopted); err != nil {
 		return nil, err
-	}
-	if r.known, err = r.ledger.Sources(); err != nil {
-		return nil, err
-	}
-	if len(r.sources)+len(r.known) == 0 {
-		return nil, errNoSources()
-	}
-	if err := r.connect(ctx, false); err != nil {
-		return nil, err
-	}
-	if err := r.checkUnadopted(ctx, options); err != nil {
-		return nil, err
-	}
-	if moved && !options.DryRun {
-		if err := r.saveHome(); err != nil {
-			return nil, err
-		}
 	}
 	change := ownChange
 	if options.AcceptRecipe {
@@ -114,6 +104,27 @@ func (r *run) startRefresh(ctx context.Context, only string, options RefreshOpti
 		return []string{only}, err
 	}
 	return r.chooseSources()
+}
+
+// connectSources opens the sources, with dir among them under a name, and the graph.
+func (r *run) connectSources(ctx context.Context, name, dir string) error {
+	moved, err := r.remember(name, dir)
+	if err != nil {
+		return err
+	}
+	if err := r.openSources(); err != nil {
+		return err
+	}
+	if r.known, err = r.ledger.Sources(); err != nil {
+		return err
+	}
+	if len(r.sources)+len(r.known) == 0 {
+		return errNoSources()
+	}
+	if err := r.connect(ctx, false); err != nil || !moved || r.id == 0 {
+		return err
+	}
+	return r.saveHome()
 }
 
 // chooseSources returns the sources that are configured, and those that were
@@ -167,20 +178,32 @@ func (r *run) policy(options RefreshOptions) policy {
 }
 
 func (r *run) planSource(ctx context.Context, name string, options RefreshOptions) (*plan, error) {
-	s, err := r.survey(ctx, name, options.Full)
+	level := trustProofs
+	if options.Full {
+		level = trustNothing
+	} else if options.Reextract {
+		level = trustStamps
+	}
+	s, err := r.observe(ctx, name, level)
 	if err != nil {
 		return nil, err
 	}
-	if err := r.snapshot(ctx, &s); err != nil {
-		return nil, err
-	}
 	defer r.timed("plan")()
-	r.report.Skipped.Merge(s.listing.Skipped)
-	if err := r.recordGaps(name, s.listing.Gaps); err != nil {
-		return nil, err
-	}
 	p := makePlan(s, r.policy(options))
 	return &p, r.relink(&p)
+}
+
+// observe lists a source, stages what is new in it, and reports what it could not see.
+func (r *run) observe(ctx context.Context, name string, level trust) (survey, error) {
+	s, err := r.survey(ctx, name, level)
+	if err == nil {
+		err = r.snapshot(ctx, &s)
+	}
+	if err != nil {
+		return s, err
+	}
+	r.report.Skipped.Merge(s.listing.Skipped)
+	return s, r.recordGaps(name, s.listing.Gaps)
 }
 
 // recordGaps reports what could not be seen, with its age. It also makes the

@@ -2,7 +2,6 @@ package sync
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
@@ -163,9 +162,9 @@ func (r *run) putBack(ctx context.Context, salvaged []manifest.Salvage) error {
 		err := r.mutate(ctx, func(tx *graph.Tx) error {
 			lostHere = 0
 			for _, s := range some {
-				var additions graph.Additions
-				if err := json.Unmarshal(s.Record, &additions); err != nil {
-					return fmt.Errorf("read the archive of run %d: %w", s.Run, err)
+				additions, err := readSalvage[graph.Additions](s)
+				if err != nil {
+					return err
 				}
 				n, err := tx.PutBack(additions)
 				if lostHere += n; err != nil {

@@ -39,8 +39,8 @@ type run struct {
 	// listSteps puts each document into the report, not only into its counts.
 	listSteps bool
 
-	// beforeBatch, if set, runs first in each batch's transaction.
-	beforeBatch func(*graph.Tx, []*update) error
+	// backfill is set in the run of one.
+	backfill *backfill
 
 	// These are set by connect.
 	graph *graph.Store

@@ -1,6 +1,7 @@
 package sync
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -76,7 +77,7 @@ func (r *run) previewBegin(change settingsChange) error {
 // done before anything is published under them. Vectors are filled in later.
 func (r *run) align(ctx context.Context, change settingsChange) error {
 	refold, reembed, err := r.differences(change)
-	if err != nil {
+	if err = cmp.Or(r.checkHalfAdopted(), err); err != nil {
 		return err
 	}
 	if reembed {

@@ -85,9 +85,20 @@ func checkEntries(entries []fact.Entry) error {
 	return nil
 }
 
+// trust is the cheapest evidence that a survey takes for a document being unchanged.
+type trust int
+
+const (
+	// trustProofs leaves out the documents that need nothing.
+	trustProofs trust = iota
+	// trustStamps sights every document, and reads only those with a new stamp.
+	trustStamps
+	trustNothing
+)
+
 // survey lists a source and walks the listing and the ledger side by side.
-func (r *run) survey(ctx context.Context, name string, full bool) (survey, error) {
-	s := survey{source: name}
+func (r *run) survey(ctx context.Context, name string, level trust) (survey, error) {
+	s, full := survey{source: name}, level == trustNothing
 	src, configured := r.sources[name]
 	if s.dropped = !configured; configured {
 		var err error
@@ -121,7 +132,7 @@ func (r *run) survey(ctx context.Context, name string, full bool) (survey, error
 		}
 		entry := entries[0]
 		entries = entries[1:]
-		if !full && proof == manifest.Proof(entry, r.recipe.of(src.reading(entry.Format))) {
+		if level == trustProofs && proof == manifest.Proof(entry, r.recipe.of(src.reading(entry.Format))) {
 			s.proven++
 			return nil
 		}

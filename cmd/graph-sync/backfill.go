@@ -1,7 +1,99 @@
 package main
 
-import "github.com/urfave/cli/v2"
+import (
+	"context"
+
+	"github.com/urfave/cli/v2"
+
+	"graphsync/sync"
+)
 
 func (t *terminal) backfillCommand() *cli.Command {
-	return &cli.Command{Name: "backfill", Hidden: true}
+	return &cli.Command{
+		Name: "backfill", ArgsUsage: "[DIR]",
+		Usage:       "preview, or with --confirm apply, provenance for a graph that another pipeline wrote",
+		Description: "It calls no model, and deletes nothing unless told to prune. With DIR, that folder becomes a source.",
+		Flags: []cli.Flag{
+			switchFlag("confirm", "apply it"),
+			switchFlag("undo", "take back what backfill added"),
+			switchFlag("prune-unattributed", "also archive and remove what no document gives evidence of"),
+			&cli.StringFlag{Name: "manifest", Usage: "import the other pipeline's manifest.json from `FILE`", TakesFile: true},
+		},
+		Action: t.action(func(ctx context.Context, c *cli.Context, engine *sync.Engine) error {
+			if err := expectArguments(c, 0, 1); err != nil {
+				return err
+			}
+			result, err := engine.Backfill(ctx, sync.BackfillOptions{
+				Dir: c.Args().First(), Manifest: c.String("manifest"), Confirm: c.Bool("confirm"),
+				PruneUnattributed: c.Bool("prune-unattributed"), Undo: c.Bool("undo"),
+			})
+			if err = show(t, result, err, func(b sync.Backfilled) { t.renderBackfill(b, c.Bool("undo")) }); err == nil && len(result.Problems) > 0 {
+				return outcome(sync.OutcomePartial)
+			}
+			return err
+		}),
+	}
+}
+
+func (t *terminal) renderBackfill(b sync.Backfilled, undo bool) {
+	work := b.Documents + b.Repaired + b.Released
+	if b.Pruned != nil {
+		work += b.Pruned.Nodes + b.Pruned.Relationships + b.Pruned.Records
+	}
+	if !t.quiet || b.Preview {
+		if undo {
+			t.sayHeadline(plural(b.Released, "node")+" given back, from "+plural(b.Documents, "document"), b.Preview, b.Run)
+		} else {
+			t.sayHeadline(plural(b.Documents, "document")+" adopted", b.Preview, b.Run)
+			t.sayAttributions(b)
+		}
+	}
+	t.sayTrouble(sync.Report{Problems: b.Problems, Notices: b.Notices})
+	if b.Preview && work > 0 {
+		t.say("To apply this:  %s", t.commandWith("--confirm"))
+	}
+}
+
+func (t *terminal) sayHeadline(what string, preview bool, run int64) {
+	if preview {
+		t.say("preview: %s; nothing was done", what)
+	} else {
+		t.say("%s (run %d)", what, run)
+	}
+}
+
+func (t *terminal) sayAttributions(b sync.Backfilled) {
+	const examples = 3
+	sayNames := func(names []string) {
+		for _, name := range names[:min(len(names), examples)] {
+			t.say("  %-16s %s", "", name)
+		}
+	}
+	if len(b.Recognized) > 0 {
+		t.say("  %-14s %s", "records", tallies(b.Recognized))
+	}
+	for i, all := range [][]sync.Attribution{b.Nodes, b.Relationships} {
+		label := []string{"nodes", "relationships"}[i]
+		for _, a := range all {
+			t.say("  %-14s %s: %s", label, a.Verdict, number(a.Count))
+			sayNames(a.Names)
+			label = ""
+		}
+	}
+	if len(b.Unmatched) > 0 {
+		t.say("  %-14s %s in the graph and in no source", "unmatched", plural(len(b.Unmatched), "document"))
+		sayNames(b.Unmatched)
+	}
+	if b.Repaired > 0 {
+		t.say("  %-14s %s that had lost the label Source", "repaired", plural(b.Repaired, "page"))
+	}
+	if b.Duplicates > 0 {
+		t.say("  %-14s %s with the type and name of another; dedup merges them only before they are adopted", "duplicates", plural(b.Duplicates, "node"))
+	}
+	if b.Unextracted > 0 {
+		t.say("  %-14s %s that the graph shows no sign of, for the next refresh", "to extract", plural(b.Unextracted, "passage"))
+	}
+	if p := b.Pruned; p != nil {
+		t.say("  %-14s %s, %s and %s of unmatched documents, saved to the archive", "pruned", plural(p.Nodes, "node"), plural(p.Relationships, "relationship"), plural(p.Records, "record"))
+	}
 }

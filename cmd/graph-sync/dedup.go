@@ -1,5 +1,47 @@
 package main
 
-import "github.com/urfave/cli/v2"
+import (
+	"context"
+	"fmt"
 
-func (t *terminal) dedupCommand() *cli.Command { return &cli.Command{Name: "dedup", Hidden: true} }
+	"github.com/urfave/cli/v2"
+
+	"graphsync/fact"
+	"graphsync/sync"
+)
+
+func (t *terminal) dedupCommand() *cli.Command {
+	return &cli.Command{
+		Name:        "dedup",
+		Usage:       "preview, or with --confirm apply, relabelling and merging of nodes that others wrote",
+		Description: "For the collection's own entities it only suggests aliases, which can be taken back.",
+		Flags:       []cli.Flag{switchFlag("confirm", "apply it, and save what changes to the archive")},
+		Action: t.action(func(ctx context.Context, c *cli.Context, engine *sync.Engine) error {
+			if err := expectArguments(c, 0); err != nil {
+				return err
+			}
+			result, err := engine.Dedup(ctx, c.Bool("confirm"))
+			return show(t, result, err, t.renderDedup)
+		}),
+	}
+}
+
+func (t *terminal) renderDedup(d sync.Deduplicated) {
+	if t.quiet && !d.Preview {
+		return
+	}
+	t.sayHeadline(fmt.Sprintf("%s relabelled, %s merged into others", plural(d.Relabelled, "node"), number(d.Merged)), d.Preview, d.Run)
+	list(t, d.Changes, len(d.Changes), shown, func(change string) { t.say("  %s", change) })
+	if d.Preview && len(d.Changes) > 0 {
+		t.say("To apply this:  %s", t.commandWith("--confirm"))
+	}
+	if len(d.Aliases) == 0 {
+		return
+	}
+	t.say("These entities may be the same. Copy the lines that are right into the settings, and refresh:")
+	t.say("schema:")
+	t.say("  aliases:")
+	for _, a := range d.Aliases {
+		t.say("    %s: %s  # %s, %s", fact.String(a.Alias), fact.String(a.Name), a.Type, a.Reason) // JSON strings are YAML too
+	}
+}

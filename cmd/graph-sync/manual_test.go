@@ -75,18 +75,12 @@ func TestManualHasEveryJSONField(t *testing.T) {
 			}
 		}
 	}
-	check(reflect.TypeFor[struct {
-		sync.Report
-		sync.Status
-		sync.SearchResult
-		sync.Explanation
-		sync.Log
-		sync.Verification
-		sync.Collected
-		sync.Server
-		Failure failure
-		Written written
-	}]())
+	for _, result := range []any{
+		sync.Report{}, sync.Status{}, sync.SearchResult{}, sync.Explanation{}, sync.Log{}, sync.Verification{},
+		sync.Collected{}, sync.Backfilled{}, sync.Deduplicated{}, sync.Server{}, failure{}, written{},
+	} {
+		check(reflect.TypeOf(result))
+	}
 }
 
 // TestTutorial types the tutorial's commands into one shell, and compares what they print.

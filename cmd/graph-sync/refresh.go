@@ -22,6 +22,7 @@ func (t *terminal) refreshCommand() *cli.Command {
 			switchFlag("retry-failed", "try parked documents again"),
 			switchFlag("accept-recipe", "pay for a changed model or prompt; overrule the collection's settings"),
 			switchFlag("reextract", "replace adopted claims by extracting their passages"),
+			switchFlag("ignore-unadopted", "extract although another pipeline's graph is there to adopt"),
 			&cli.IntFlag{Name: "max-tokens", Usage: "stop calling models after `N` tokens", DefaultText: "budget.max_tokens"},
 			&cli.StringFlag{Name: "metrics-file", Usage: "write Prometheus metrics to `FILE`, on failure too", TakesFile: true},
 		},
@@ -33,7 +34,7 @@ func (t *terminal) refreshCommand() *cli.Command {
 				}
 				m.report, err = engine.Refresh(ctx, sync.RefreshOptions{
 					Dir: c.Args().First(), DryRun: c.Bool("dry-run"), Full: c.Bool("full"), RetryFailed: c.Bool("retry-failed"),
-					AcceptRecipe: c.Bool("accept-recipe"), Reextract: c.Bool("reextract"),
+					AcceptRecipe: c.Bool("accept-recipe"), Reextract: c.Bool("reextract"), IgnoreUnadopted: c.Bool("ignore-unadopted"),
 				})
 				if c.IsSet("metrics-file") {
 					m.status, _ = engine.Status() // the run's own error says what is wrong

@@ -51,6 +51,8 @@ func TestScripts(t *testing.T) {
 			"capture": plainly(scriptCapture), "put": plainly(scriptPut), "set": plainly(scriptSet),
 			"await": plainly(scriptAwait), "anywhere": scriptAnywhere,
 			"cypher": plainly(func(ts *testscript.TestScript, args []string) {
+				server := server
+				server.URI, server.Password, server.CAFile = ts.Getenv("NEO4J_URI"), ts.Getenv("NEO4J_PASSWORD"), ts.Getenv("NEO4J_CA_FILE")
 				rows, err := server.Run(t.Context(), args[0], map[string]any{"c": ts.Getenv("COLLECTION")})
 				ts.Check(err)
 				ts.Check(json.NewEncoder(ts.Stdout()).Encode(rows))

@@ -17,8 +17,9 @@ type Settings struct {
 // Verdict says how a node or a relationship is attributed, or why it is not.
 type Verdict string
 
-// The verdicts. All but the first two are reasons to leave a thing alone.
+// The verdicts. All but the first three are reasons to leave a thing alone.
 const (
+	Before      Verdict = "adopted before"
 	ByRecord    Verdict = "by record"
 	ByEvidence  Verdict = "by evidence"
 	NoEvidence  Verdict = "no evidence"
@@ -33,7 +34,7 @@ const (
 
 // Verdicts lists all verdicts, in the order of a report.
 func Verdicts() []Verdict {
-	return []Verdict{ByRecord, ByEvidence, NoEvidence, Short, Common, Nameless, Constrained, OpenEnd, OtherType, Parallel}
+	return []Verdict{Before, ByRecord, ByEvidence, NoEvidence, Short, Common, Nameless, Constrained, OpenEnd, OtherType, Parallel}
 }
 
 // Attributed reports whether some passage claims the thing.
@@ -53,6 +54,8 @@ type Plan struct {
 	passages []passage
 	// records holds, by our document id, the records that stand for a part of it.
 	records map[string][]placed
+	// chunked says that the other pipeline kept its chunks, so a document with none is new to it.
+	chunked bool
 }
 
 // Entity is a node with its attribution.
@@ -73,6 +76,14 @@ type Entity struct {
 	cites    []citation
 }
 
+// Outcome is the verdict, unless the node is ours already.
+func (e *Entity) Outcome() Verdict {
+	if e.Entity != "" {
+		return Before
+	}
+	return e.Verdict
+}
+
 // citation is a record of an entity, and a passage that it led to.
 type citation struct {
 	record  *Record
@@ -84,6 +95,14 @@ type Relationship struct {
 	*Edge
 	Verdict Verdict
 	values  []value
+}
+
+// Outcome is the verdict, unless the relationship is ours already.
+func (r Relationship) Outcome() Verdict {
+	if r.Ours {
+		return Before
+	}
+	return r.Verdict
 }
 
 type value struct {
@@ -176,7 +195,7 @@ func (p *Plan) place(r *Record, locator *Locator) {
 		}
 	}
 	for id, page := range pages {
-		p.records[id] = append(p.records[id], placed{r, page})
+		p.records[id], p.chunked = append(p.records[id], placed{r, page}), p.chunked || r.Text != ""
 	}
 	if len(pages) == 0 {
 		p.Strays = append(p.Strays, r)

@@ -23,7 +23,7 @@ func (p *Plan) Read(id string, passages []fact.Passage) *Document {
 	for i, each := range passages {
 		tokens := tokenize(each.Text)
 		p.phrases.note(d.first+int32(i), each.Text, tokens)
-		p.passages = append(p.passages, passage{document: d, text: fact.Fingerprint(each.Text), page: pages[each.Page]})
+		p.passages = append(p.passages, passage{document: d, text: fact.Fingerprint(each.Text), page: pages[each.Page], unread: p.chunked})
 		if chunked {
 			layout.add(shingles(tokens))
 		}

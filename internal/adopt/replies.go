@@ -1,6 +1,8 @@
 package adopt
 
 import (
+	"slices"
+
 	"graphsync/fact"
 )
 
@@ -57,6 +59,19 @@ func (p *Plan) Unread(d *Document, passage int) bool { return p.passages[int(d.f
 
 // Len is the number of the document's passages.
 func (d *Document) Len() int { return int(d.count) }
+
+// Untied returns the document's records that it has not adopted yet.
+func (d *Document) Untied() []*Record {
+	return slices.DeleteFunc(slices.Clone(d.Records), func(r *Record) bool { return slices.Contains(r.Tied, d.ID) })
+}
+
+// Shown returns the name that an entity's claims will write.
+func (p *Plan) Shown(e *Entity) string {
+	if key, name := p.settings.Vocabulary.Name(e.Name); key == e.OurKey {
+		return name
+	}
+	return e.Name
+}
 
 func valuesIn(all []value, passage int32) fact.Values {
 	var values fact.Values

@@ -8,6 +8,9 @@ import (
 	"graphsync/fact"
 )
 
+// Secret reports whether a property of someone else's must be neither printed nor copied.
+func Secret(property, value string) bool { return Credential(property) || Signed(value) }
+
 // Credential reports whether a property's name says that it holds a secret.
 func Credential(property string) bool {
 	name := fact.Bare(property)

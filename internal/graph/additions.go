@@ -9,7 +9,7 @@ import (
 	"graphsync/fact"
 )
 
-// Additions are what others wrote on an entity that is pruned.
+// Additions are what others wrote on an entity that is pruned, less credentials.
 type Additions struct {
 	Entity string `json:"entity"`
 	// Subject names the entity, and Document is one whose change pruned it.
@@ -45,7 +45,7 @@ func (b *Batch) Additions() ([]Additions, error) {
 	var all []Additions
 	for i, row := range list.Rows() {
 		e := pruned[i]
-		a := Additions{Entity: e.id, Subject: b.describe(e), Document: e.document, Properties: row.Map(1)}
+		a := Additions{Entity: e.id, Subject: b.describe(e), Document: e.document, Properties: Properties(row.Map(1)).public()}
 		a.Labels = slices.DeleteFunc(row.Texts(0), func(label string) bool { return label == cypher.EntityLabel || label == e.label })
 		for property := range a.Properties {
 			if e.before[property] != "" || bookkeeping(property) {
@@ -53,7 +53,7 @@ func (b *Batch) Additions() ([]Additions, error) {
 			}
 		}
 		for _, r := range row.Row(2).Rows() {
-			foreign := Foreign{Element: r.Text(0), Type: r.Text(1), Outgoing: r.Bool(2), Properties: r.Map(3)}
+			foreign := Foreign{Element: r.Text(0), Type: r.Text(1), Outgoing: r.Bool(2), Properties: Properties(r.Map(3)).public()}
 			if slices.Contains(r.Texts(5), cypher.EntityLabel) {
 				foreign.OtherEntity = b.tx.store.entityID(as[string](r.Map(6)["uid"]))
 			}

@@ -10,12 +10,11 @@ import (
 	"graphsync/internal/adopt"
 )
 
-// Unadopted reports whether the database holds another pipeline's graph, of
-// which this collection has adopted nothing.
+// Unadopted reports whether the database holds another pipeline's graph.
 func (s *Store) Unadopted(ctx context.Context, internal []string, nameProperty string) (found bool, err error) {
 	const enough = 10 // more than are made by hand to try something out
 	err = s.Peek(ctx, func(tx *Tx) error {
-		answer, err := tx.List(cypher.Unadopted(), Params{"collection": s.settings.Collection, "internal": internal, "name": nameProperty, "enough": enough})
+		answer, err := tx.List(cypher.Unadopted(), Params{"internal": internal, "name": nameProperty, "enough": enough})
 		found = err == nil && answer.Bool(0)
 		return err
 	})
@@ -115,7 +114,7 @@ func (f *foreignReader) record(element string) *adopt.Record {
 func claimable(properties Params) fact.Values {
 	var values fact.Values
 	for property, native := range properties {
-		if native == nil || adopt.Credential(property) || adopt.Signed(as[string](native)) {
+		if native == nil || adopt.Secret(property, as[string](native)) {
 			continue
 		}
 		const minVector = 32

@@ -8,8 +8,8 @@ import (
 	"graphsync/cypher"
 )
 
-// Adopted is an entity that has adopted claims.
-type Adopted struct {
+// AdoptedEntity is an entity that has adopted claims.
+type AdoptedEntity struct {
 	ID string
 	// Extracted says that it has other claims as well.
 	Extracted bool
@@ -18,13 +18,13 @@ type Adopted struct {
 
 // AdoptedPage looks at the next entities and returns the adopted ones among
 // them. Having looked at none is the end.
-func (tx *Tx) AdoptedPage(after Cursor) (page []Adopted, next Cursor, looked int, err error) {
+func (tx *Tx) AdoptedPage(after Cursor) (page []AdoptedEntity, next Cursor, looked int, err error) {
 	const pageEntities, pageClaims = 2000, 20000
 	list, err := tx.List(cypher.PageAdopted(), tx.store.pageOf(after, pageEntities))
 	claims := 0
 	for _, row := range list.Rows() {
 		if after, looked = Cursor(row.Text(0)), looked+1; row.Int(2) > 0 {
-			page = append(page, Adopted{tx.store.entityID(row.Text(0)), row.Int(3) > row.Int(2), row.Text(1)})
+			page = append(page, AdoptedEntity{tx.store.entityID(row.Text(0)), row.Int(3) > row.Int(2), row.Text(1)})
 		}
 		if claims += row.Int(2); claims >= pageClaims {
 			break
@@ -34,7 +34,7 @@ func (tx *Tx) AdoptedPage(after Cursor) (page []Adopted, next Cursor, looked int
 }
 
 // Disown gives entities back as they were before their adoptions, which are by entity id.
-func (tx *Tx) Disown(entities []Adopted, adoptions map[string]Adoption) error {
+func (tx *Tx) Disown(entities []AdoptedEntity, adoptions map[string]Adoption) error {
 	var elements []string
 	var rows []Params
 	var labels []Relabelling

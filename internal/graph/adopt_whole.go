@@ -5,6 +5,7 @@ import (
 	"maps"
 
 	"graphsync/cypher"
+	"graphsync/fact"
 	"graphsync/internal/adopt"
 )
 
@@ -25,6 +26,11 @@ type WholeNode struct {
 	Labels        []string            `json:"labels"`
 	Properties    Properties          `json:"properties"`
 	Relationships []WholeRelationship `json:"relationships,omitempty"`
+}
+
+// Has reports whether a property has a value.
+func (n WholeNode) Has(property string, value fact.Value) bool {
+	return fact.ValueOf(n.Properties[property]) == value
 }
 
 // WholeRelationship is someone else's relationship.

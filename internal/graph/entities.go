@@ -7,6 +7,7 @@ import (
 
 	"graphsync/cypher"
 	"graphsync/fact"
+	"graphsync/internal/adopt"
 )
 
 // Named is an entity as a list of them gives it.
@@ -20,7 +21,7 @@ type Named struct {
 // Entity is all that the graph holds of one entity.
 type Entity struct {
 	ID, Label, Key string
-	// Values holds every property but our bookkeeping, so others' too.
+	// Values holds every property but our bookkeeping, so others' too, less their credentials.
 	Values        fact.Values
 	Claims        []Cited
 	Relationships []Relationship
@@ -115,11 +116,15 @@ func (s *Store) readEntity(row Row) Entity {
 func valuesOf(properties Params, skip func(string) bool) fact.Values {
 	values := make(fact.Values, len(properties))
 	for property, value := range properties {
-		if !skip(property) {
+		if !skip(property) && (!adopt.Secret(property, as[string](value)) || claimed(properties, property)) {
 			values[property] = fact.ValueOf(value)
 		}
 	}
 	return values
+}
+
+func claimed(properties Params, property string) bool {
+	return len(fact.Folding{}.Tally(as[string](properties["_winners"])).Winners(property)) > 0
 }
 
 // Own returns the entity's values without those that others wrote.

@@ -16,8 +16,19 @@ type State struct {
 	// Revision changes with every commit that moves a pointer or an entity.
 	Revision fact.Token
 	Shared
-	Indexes IndexNames
+	Indexes  IndexNames
+	Backfill BackfillStage
 }
+
+// BackfillStage is how far the adoption of another pipeline's graph has come.
+type BackfillStage string
+
+// The stages of a backfill. The empty stage means that nothing is adopted.
+const (
+	Adopting BackfillStage = "adopting"
+	Adopted  BackfillStage = "adopted"
+	Undoing  BackfillStage = "undoing"
+)
 
 // Shared holds the settings that belong to the collection and not to a host.
 type Shared struct {
@@ -83,7 +94,8 @@ func (tx *Tx) readState() error {
 			Refolding:  as[bool](p["refolding"]),
 			Vectors:    VectorPass(as[string](p["vectors"])),
 		},
-		Indexes: IndexNames{as[string](p["keyword_index"]), as[string](p["vector_index"]), as[string](p["entity_index"])},
+		Backfill: BackfillStage(as[string](p["backfill"])),
+		Indexes:  IndexNames{as[string](p["keyword_index"]), as[string](p["vector_index"]), as[string](p["entity_index"])},
 	}
 	return nil
 }
@@ -93,7 +105,7 @@ func (s State) properties() Params {
 		"format": Format, "revision": string(s.Revision), "settings": string(s.Version),
 		"name_property": s.Folding.NameProperty, "join": listOrNull(s.Folding.Join),
 		"embedder": orNull(s.Embedder), "dimensions": orNull(s.Dimensions),
-		"refolding": orNull(s.Refolding), "vectors": orNull(string(s.Vectors)),
+		"refolding": orNull(s.Refolding), "vectors": orNull(string(s.Vectors)), "backfill": orNull(string(s.Backfill)),
 		"keyword_index": s.Indexes.Keyword, "vector_index": orNull(s.Indexes.Vector), "entity_index": s.Indexes.Entities,
 	}
 }

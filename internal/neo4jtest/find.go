@@ -81,6 +81,9 @@ func SharedLocal() (localdb.Server, error) {
 	return localdb.Server{Home: filepath.Join(cache, "test-server"), AnyPort: true}, err
 }
 
+// VersionVariable names the release that Private starts, if not the default.
+const VersionVariable = "NEO4J_TEST_VERSION"
+
 // Private starts a throwaway local server, for a test that kills it or needs other settings. An empty Home is
 // filled in with a temporary folder. The second result stops, kills and restarts the server.
 func Private(tb testing.TB, local localdb.Server) (Server, localdb.Server) {
@@ -88,6 +91,7 @@ func Private(tb testing.TB, local localdb.Server) (Server, localdb.Server) {
 	if local.Home == "" {
 		local.Home = filepath.Join(tb.TempDir(), "neo4j")
 	}
+	local.Version = cmp.Or(local.Version, os.Getenv(VersionVariable))
 	tb.Cleanup(func() {
 		if _, err := local.Kill(context.Background()); err != nil {
 			tb.Error(err)

@@ -67,6 +67,9 @@ func withThrowaway(ctx context.Context, kind string, command []string) (err erro
 	switch kind {
 	case "latest":
 		local.Version = localdb.LatestVersion
+		if err := os.Setenv(neo4jtest.VersionVariable, local.Version); err != nil {
+			return err
+		}
 	case "routing":
 		scheme = "neo4j"
 	case "tls":
