@@ -49,6 +49,11 @@ WHERE labelsOrTypes = ['__Entity__'] AND size(properties) = 1 AND properties <> 
 RETURN collect(properties[0])`}
 }
 
+// CountNodes returns [how many nodes the database has], from its statistics.
+func CountNodes() Statement {
+	return Statement{"count nodes", `MATCH (n) WITH count(n) AS nodes RETURN [nodes]`}
+}
+
 // Unadopted returns whether the database holds another pipeline's graph. The signs
 // are a node with a record of its passage, or $enough named nodes that are joined
 // to other nodes of others.
@@ -71,7 +76,7 @@ RETURN [
 // It returns [uid, labels, displaced properties] as they were, for each that it found.
 func MarkNodes(label string) (Statement, error) {
 	return named("adopt nodes", `
-UNWIND $rows AS row
+UNWIND $rows.all AS row
 MATCH (n) WHERE elementId(n) = row.element AND (n.uid = row.uid OR n._winners IS NULL AND n[row.naming] = row.name)
 WITH n, row, [row.uid, labels(n), {uid: n.uid, collection: n.collection, key: n.key, name: n[$name]}] AS was
 SET n:__Entity__:NAME, n.uid = row.uid, n.collection = $collection, n.key = row.key
@@ -82,7 +87,7 @@ RETURN collect(was)`, label)
 // whose ends are element ids, and returns [how many it found].
 func MarkRelationships() Statement {
 	return Statement{"adopt relationships", `
-UNWIND $rows AS row
+UNWIND $rows.all AS row
 MATCH ()-[r]->() WHERE elementId(r) = row.element
 WITH r, row WHERE type(r) = row.type AND elementId(startNode(r)) = row.from AND elementId(endNode(r)) = row.to
 SET r._claims = coalesce(r._claims, 0)
@@ -93,7 +98,7 @@ RETURN [count(r)]`}
 // pipeline's nodes for it. A record is [element id, is the whole document].
 func TieRecords() Statement {
 	return Statement{"tie chunks to their documents", `
-UNWIND $rows AS row
+UNWIND $rows.all AS row
 MATCH (d:SourceDocument {uid: row.uid}) USING INDEX d:SourceDocument(uid)
 UNWIND row.records AS record
 MATCH (n) WHERE elementId(n) = record[0] AND n._winners IS NULL AND (n:Chunk OR n:Document OR n.source_id IS NOT NULL AND n.collection IS NULL)
@@ -105,7 +110,7 @@ CREATE (d)-[:ADOPTED_FROM {whole: record[1]}]->(n)`}
 // chunk that another document shares stays.
 func RetireRecords() Statement {
 	return Statement{"remove adopted chunks", `
-UNWIND $rows AS row
+UNWIND $rows.all AS row
 MATCH (d:SourceDocument {uid: row.uid}) USING INDEX d:SourceDocument(uid)
 UNWIND [(d)-[tie:ADOPTED_FROM]->(n) WHERE row.deleted OR NOT tie.whole | [tie, n]] AS found
 WITH found[1] AS n, collect(found[0]) AS ties
@@ -118,7 +123,7 @@ DETACH DELETE n`}
 // Relabel takes $rows of {element, add, remove}, which are lists of labels.
 func Relabel() Statement {
 	return Statement{"change labels", `
-UNWIND $rows AS row
+UNWIND $rows.all AS row
 MATCH (n) WHERE elementId(n) = row.element
 FOREACH (label IN row.remove | REMOVE n:$(label))
 FOREACH (label IN row.add | SET n:$(label))`}
@@ -128,7 +133,7 @@ FOREACH (label IN row.add | SET n:$(label))`}
 // $elements that exist and are not ours. A relationship is as in WholeRelationships.
 func WholeNodes() Statement {
 	return Statement{"read nodes of others", `
-UNWIND $elements AS element
+UNWIND $elements.all AS element
 MATCH (n) WHERE elementId(n) = element AND n._winners IS NULL AND NOT (n:Source AND n.collection IS NOT NULL)
   AND NOT (n:SourceDocument OR n:DeletedDocument OR n:SyncState)
 RETURN collect([element, labels(n), properties(n), [(n)-[r]-() | ` + wholeRelationship + `]])`}
@@ -141,7 +146,7 @@ const wholeRelationship = `[elementId(r), type(r), properties(r),
 // $elements that exist and are not ours. An end is [element id, labels, name].
 func WholeRelationships() Statement {
 	return Statement{"read relationships of others", `
-UNWIND $elements AS element
+UNWIND $elements.all AS element
 MATCH ()-[r]->() WHERE elementId(r) = element AND r._claims IS NULL
 RETURN collect(` + wholeRelationship + `)`}
 }

@@ -13,7 +13,7 @@ RETURN collect([e.uid, elementId(e),
 // Disown removes the claims of the entities $elements, and our marks from their relationships.
 func Disown() Statement {
 	return Statement{"remove adopted claims", `
-UNWIND $elements AS element
+UNWIND $elements.all AS element
 MATCH (e) WHERE elementId(e) = element
 CALL (e) { MATCH (e)-[r]-() WHERE r._claims IS NOT NULL REMOVE r._claims, r._winners }
 CALL (e) { MATCH (e)-[c:FROM_SOURCE]->() WHERE c.name IS NOT NULL DELETE c }`}
@@ -22,7 +22,7 @@ CALL (e) { MATCH (e)-[c:FROM_SOURCE]->() WHERE c.name IS NOT NULL DELETE c }`}
 // Untie removes the ties of the documents $elements to another pipeline's nodes.
 func Untie() Statement {
 	return Statement{"untie chunks", `
-UNWIND $elements AS element
+UNWIND $elements.all AS element
 MATCH (d)-[tie:ADOPTED_FROM]->() WHERE elementId(d) = element
 DELETE tie`}
 }

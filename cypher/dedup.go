@@ -1,15 +1,5 @@
 package cypher
 
-// CopyRelationships takes $rows of {from, to, properties} and creates each with
-// the type $type, which is someone else's and so need not be a plain name.
-func CopyRelationships() Statement {
-	return Statement{"move relationships", `
-UNWIND $rows AS row
-MATCH (a) WHERE elementId(a) = row.from
-MATCH (b) WHERE elementId(b) = row.to
-CREATE (a)-[r:$($type)]->(b) SET r = row.properties`}
-}
-
 // PageNames returns [uid, labels, key, name, claims] for the first $limit entities
 // with a uid between $after and $before; $name is the name property.
 func PageNames() Statement {

@@ -1,12 +1,17 @@
 package cypher
 
-// Statements that are run for whole batches return one record, a list of rows:
-// the driver pays for each record.
+// A statement that is run for a whole batch returns one record, a list of rows,
+// since the driver pays for each record. It takes its list inside a map, as
+// $rows.all: Neo4j plans anew for each order of magnitude of a bare list.
+
+// pinned keeps a statement's plan as the graph grows. Planning takes ten times as
+// long as an edit's work, and these plans seek by key whatever the statistics say.
+const pinned = "CYPHER replan=skip"
 
 // ReadPointers returns [element id, is a tombstone, properties] for $uids.
 func ReadPointers() Statement {
-	return Statement{"read pointers", `
-		UNWIND $uids AS uid
+	return Statement{"read pointers", pinned + `
+		UNWIND $uids.all AS uid
 		OPTIONAL MATCH (live:SourceDocument {uid: uid}) USING INDEX live:SourceDocument(uid)
 		OPTIONAL MATCH (gone:DeletedDocument {uid: uid}) USING INDEX gone:DeletedDocument(uid)
 		WITH coalesce(live, gone) AS d, live IS NULL AS deleted WHERE d IS NOT NULL
@@ -30,8 +35,8 @@ func PagePointers(tombstones bool) Statement {
 // $text and $vector name the properties to read; a name that no passage has reads none.
 // Claims are read if $claims is true. One is [edge, uid, labels, key, name, values, links, link_values, origin].
 func ReadPassages() Statement {
-	return Statement{"read passages", `
-		UNWIND $documents AS document
+	return Statement{"read passages", pinned + `
+		UNWIND $documents.all AS document
 		MATCH (d) WHERE elementId(d) = document
 		UNWIND [(d)<-[:IN_DOCUMENT]-(s) WHERE s.source_id IS NOT NULL | s] AS s
 		RETURN collect([document, elementId(s), labels(s), s.source_id, s.collection, s.page, s[$text], s[$vector],
@@ -41,23 +46,23 @@ func ReadPassages() Statement {
 
 // CreateDocuments makes a SourceDocument of each map in $rows and returns their element ids.
 func CreateDocuments() Statement {
-	return Statement{"create documents", `
-		UNWIND $rows AS row
+	return Statement{"create documents", pinned + `
+		UNWIND $rows.all AS row
 		CREATE (d:SourceDocument) SET d = row
 		RETURN collect(elementId(d))`}
 }
 
 // CreateTombstones makes a DeletedDocument of each map in $rows.
 func CreateTombstones() Statement {
-	return Statement{"create tombstones", `
-		UNWIND $rows AS row
+	return Statement{"create tombstones", pinned + `
+		UNWIND $rows.all AS row
 		CREATE (d:DeletedDocument) SET d = row`}
 }
 
 // CreatePassages takes $rows of {document, properties} and returns the element ids.
 func CreatePassages() Statement {
-	return Statement{"create passages", `
-		UNWIND $rows AS row
+	return Statement{"create passages", pinned + `
+		UNWIND $rows.all AS row
 		MATCH (d) WHERE elementId(d) = row.document
 		CREATE (s:Source)-[:IN_DOCUMENT]->(d) SET s = row.properties
 		RETURN collect(elementId(s))`}
@@ -66,8 +71,8 @@ func CreatePassages() Statement {
 // SetVectors takes $rows of {element, vector} and stores them as $property, in
 // half the space of a plain list.
 func SetVectors() Statement {
-	return Statement{"store vectors", `
-		UNWIND $rows AS row
+	return Statement{"store vectors", pinned + `
+		UNWIND $rows.all AS row
 		MATCH (s) WHERE elementId(s) = row.element
 		CALL db.create.setNodeVectorProperty(s, $property, row.vector)`}
 }
@@ -75,16 +80,16 @@ func SetVectors() Statement {
 // UpdateNodes takes $rows of {element, properties}. A null removes its property;
 // properties that are not named, such as those others wrote, stay.
 func UpdateNodes() Statement {
-	return Statement{"update nodes", `
-		UNWIND $rows AS row
+	return Statement{"update nodes", pinned + `
+		UNWIND $rows.all AS row
 		MATCH (n) WHERE elementId(n) = row.element
 		SET n += row.properties`}
 }
 
 // DeleteNodes removes the nodes $elements with their relationships.
 func DeleteNodes() Statement {
-	return Statement{"delete nodes", `
-		UNWIND $elements AS element
+	return Statement{"delete nodes", pinned + `
+		UNWIND $elements.all AS element
 		MATCH (n) WHERE elementId(n) = element
 		DETACH DELETE n`}
 }

@@ -2,40 +2,53 @@ package cypher
 
 // appendClaims ends each statement that writes an entity e, so that no entity
 // is ever written without its provenance. A claim is
-// {source, name, values, links, link_values, origin}; absent ones are not stored.
+// [source, name, values, links, link_values, origin]; nulls are not stored.
 const appendClaims = `
 		CALL (e, row) {
 			UNWIND row.claims AS claim
-			MATCH (s) WHERE elementId(s) = claim.source
-			CREATE (e)-[:FROM_SOURCE {
-				name: claim.name, values: claim.values, links: claim.links,
-				link_values: claim.link_values, origin: claim.origin
-			}]->(s)
+			MATCH (s) WHERE elementId(s) = claim[0]
+			CREATE (e)-[:FROM_SOURCE {name: claim[1], values: claim[2], links: claim[3], link_values: claim[4], origin: claim[5]}]->(s)
 		}`
 
 // ReadEntities returns [uid, element id, tally] for those of $uids that exist.
 func ReadEntities() Statement {
-	return Statement{"read entities", `
-		UNWIND $uids AS uid
+	return Statement{"read entities", pinned + `
+		UNWIND $uids.all AS uid
 		MATCH (e:__Entity__ {uid: uid}) USING INDEX e:__Entity__(uid)
 		RETURN collect([uid, elementId(e), e._winners])`}
 }
 
-// MergeEntities takes $rows of {uid, properties, claims} for one label and
-// returns the element ids.
-func MergeEntities(label string) (Statement, error) {
-	return named("merge entities", `
-		UNWIND $rows AS row
-		MERGE (e:__Entity__ {uid: row.uid})
-		SET e:NAME, e += row.properties
-		WITH e, row`+appendClaims+`
-		RETURN collect(elementId(e))`, label)
+// MergeEntities takes $rows of {label, properties, claims}, with the uid among the
+// properties, and returns the element ids.
+func MergeEntities() Statement {
+	return Statement{"merge entities", pinned + `
+		UNWIND $rows.all AS row
+		MERGE (e:__Entity__ {uid: row.properties.uid})
+		SET e:$(row.label), e += row.properties
+		WITH e, row` + appendClaims + `
+		RETURN collect(elementId(e))`}
+}
+
+// CreateEntities is MergeEntities for those that were looked for under the lock, and not found.
+func CreateEntities() Statement {
+	return Statement{"create entities", pinned + `
+		UNWIND $rows.all AS row
+		CREATE (e:__Entity__:$(row.label)) SET e = row.properties
+		WITH e, row` + appendClaims + `
+		RETURN collect(elementId(e))`}
+}
+
+// AnyEntity returns a record if some entity has a uid between $after and $before.
+func AnyEntity() Statement {
+	return Statement{"look for any entity", `
+		MATCH (e:__Entity__) USING INDEX e:__Entity__(uid) WHERE $after < e.uid < $before
+		RETURN [true] LIMIT 1`}
 }
 
 // UpdateEntities takes $rows of {element, properties, claims}.
 func UpdateEntities() Statement {
-	return Statement{"update entities", `
-		UNWIND $rows AS row
+	return Statement{"update entities", pinned + `
+		UNWIND $rows.all AS row
 		MATCH (e) WHERE elementId(e) = row.element
 		SET e += row.properties
 		WITH e, row` + appendClaims}
@@ -45,8 +58,8 @@ func UpdateEntities() Statement {
 // order, the first $limit claims by source id as [source_id, name, values, links, link_values].
 // Only claims count that have the link and whose values contain the text, where given.
 func LeadingClaims() Statement {
-	return Statement{"rescan claims", `
-		UNWIND $rows AS row
+	return Statement{"rescan claims", pinned + `
+		UNWIND $rows.all AS row
 		MATCH (e) WHERE elementId(e) = row.element
 		RETURN collect(COLLECT {
 			MATCH (e)-[c:FROM_SOURCE]->(s)
@@ -70,8 +83,8 @@ const wholeEntity = `
 
 // WholeEntities returns a record for each of $uids that exists.
 func WholeEntities() Statement {
-	return Statement{"read whole entities", `
-		UNWIND $uids AS uid
+	return Statement{"read whole entities", pinned + `
+		UNWIND $uids.all AS uid
 		MATCH (e:__Entity__ {uid: uid}) USING INDEX e:__Entity__(uid)` + wholeEntity}
 }
 
@@ -88,15 +101,15 @@ func PageEntities() Statement {
 
 // NameEntities names those of $uids that exist.
 func NameEntities() Statement {
-	return Statement{"name entities", `
-		UNWIND $uids AS uid
+	return Statement{"name entities", pinned + `
+		UNWIND $uids.all AS uid
 		MATCH (e:__Entity__ {uid: uid}) USING INDEX e:__Entity__(uid)` + namedEntities}
 }
 
 // RelabelClaimants gives the entity label to whatever has a claim on the passages $elements.
 func RelabelClaimants() Statement {
-	return Statement{"relabel entities", `
-		UNWIND $elements AS element
+	return Statement{"relabel entities", pinned + `
+		UNWIND $elements.all AS element
 		MATCH (s) WHERE elementId(s) = element
 		UNWIND [(s)<-[c:FROM_SOURCE]-(e) WHERE c.name IS NOT NULL AND e.uid IS NOT NULL AND NOT e:__Entity__ | e] AS e
 		WITH DISTINCT e WHERE NOT EXISTS { (:__Entity__ {uid: e.uid}) }

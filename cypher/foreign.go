@@ -5,8 +5,8 @@ package cypher
 // others wrote: [element id, type, is outgoing, properties, other end's element
 // id, its labels, its properties].
 func ReadAdditions() Statement {
-	return Statement{"read what others added", `
-		UNWIND $elements AS element
+	return Statement{"read what others added", pinned + `
+		UNWIND $elements.all AS element
 		MATCH (e) WHERE elementId(e) = element
 		RETURN collect([labels(e), properties(e),
 			[(e)-[r]-(other) WHERE r._claims IS NULL AND NOT (r:FROM_SOURCE AND r.name IS NOT NULL) |

@@ -6,7 +6,7 @@ import (
 )
 
 func TestOnlyPlainNamesReachAStatement(t *testing.T) {
-	for _, build := range []func(string) (Statement, error){MergeEntities, ReadRelationships, CreateRelationships} {
+	for _, build := range []func(string) (Statement, error){ReadRelationships, MarkNodes} {
 		for _, name := range []string{"", "a`b", `\u0060`, "a b", "a\x00"} {
 			if s, err := build(name); err == nil {
 				t.Errorf("%q gives %s", name, s.Text)
@@ -22,10 +22,9 @@ func TestOnlyPlainNamesReachAStatement(t *testing.T) {
 }
 
 func TestAnEntityIsNeverWrittenWithoutItsProvenance(t *testing.T) {
-	merge, err := MergeEntities("Person")
-	for _, s := range []Statement{merge, UpdateEntities()} {
-		if err != nil || !strings.Contains(s.Text, "CREATE (e)-[:FROM_SOURCE") {
-			t.Errorf("%s: %v", s.Name, err)
+	for _, s := range []Statement{MergeEntities(), CreateEntities(), UpdateEntities()} {
+		if !strings.Contains(s.Text, "CREATE (e)-[:FROM_SOURCE") {
+			t.Errorf("%s writes no claims", s.Name)
 		}
 	}
 }

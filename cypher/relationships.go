@@ -7,26 +7,29 @@ package cypher
 // each, in order, a list of [element id, claims, tally]. The comprehension keeps
 // a plan made on an empty database from scanning the type.
 func ReadRelationships(kind string) (Statement, error) {
-	return named("read relationships", `
-		UNWIND $rows AS row
+	return named("read relationships", pinned+`
+		UNWIND $rows.all AS row
 		MATCH (a) WHERE elementId(a) = row.from
 		MATCH (b) WHERE elementId(b) = row.to
 		RETURN collect([(a)-[r:NAME]->(b) WHERE r._claims IS NOT NULL | [elementId(r), r._claims, r._winners]])`, kind)
 }
 
-// CreateRelationships takes $rows of {from, to, properties} for one type.
-func CreateRelationships(kind string) (Statement, error) {
-	return named("create relationships", `
-		UNWIND $rows AS row
+// CreateRelationships takes $rows of {from, type, to, properties}.
+func CreateRelationships() Statement {
+	return Statement{"create relationships", pinned + `
+		UNWIND $rows.all AS row
 		MATCH (a) WHERE elementId(a) = row.from
 		MATCH (b) WHERE elementId(b) = row.to
-		CREATE (a)-[r:NAME]->(b) SET r = row.properties`, kind)
+		CREATE (a)-[r:$(row.type)]->(b) SET r = row.properties`}
 }
+
+// The statements that find a relationship by its element id are not pinned: while
+// a database has under ten relationships, Neo4j plans them as a scan for each row.
 
 // UpdateRelationships is UpdateNodes for relationships.
 func UpdateRelationships() Statement {
 	return Statement{"update relationships", `
-		UNWIND $rows AS row
+		UNWIND $rows.all AS row
 		MATCH ()-[r]->() WHERE elementId(r) = row.element
 		SET r += row.properties`}
 }
@@ -34,7 +37,7 @@ func UpdateRelationships() Statement {
 // DeleteRelationships removes the relationships $elements.
 func DeleteRelationships() Statement {
 	return Statement{"delete relationships", `
-		UNWIND $elements AS element
+		UNWIND $elements.all AS element
 		MATCH ()-[r]->() WHERE elementId(r) = element
 		DELETE r`}
 }

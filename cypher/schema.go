@@ -107,6 +107,6 @@ func AwaitIndex() Statement {
 
 // RelationshipTypes returns the types in use.
 func RelationshipTypes() Statement {
-	return Statement{"list relationship types", `
+	return Statement{"list relationship types", pinned + `
 		CALL db.relationshipTypes() YIELD relationshipType RETURN collect(relationshipType)`}
 }

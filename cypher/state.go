@@ -4,14 +4,14 @@ package cypher
 // writers serial. It must be a statement of its own: a read that shares one
 // with it may run before the lock is granted.
 func Lock() Statement {
-	return Statement{"lock the collection", `
+	return Statement{"lock the collection", pinned + `
 		MATCH (s:SyncState {collection: $collection})
 		SET s._lock = true REMOVE s._lock`}
 }
 
 // ReadState returns the properties of the SyncState of $collection.
 func ReadState() Statement {
-	return Statement{"read the collection's state", `
+	return Statement{"read the collection's state", pinned + `
 		MATCH (s:SyncState {collection: $collection}) RETURN properties(s)`}
 }
 
@@ -23,6 +23,6 @@ func CreateState() Statement {
 
 // WriteState sets $properties on the SyncState of $collection.
 func WriteState() Statement {
-	return Statement{"write the collection's state", `
+	return Statement{"write the collection's state", pinned + `
 		MATCH (s:SyncState {collection: $collection}) SET s += $properties`}
 }

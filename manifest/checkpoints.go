@@ -59,8 +59,9 @@ func (s *Store) cache() (*database, error) {
 			return nil, err
 		}
 		s.checkpoints = db
-		// Each result is a commit of its own, and each WAL checkpoint an fsync.
-		return db, db.exec(`PRAGMA wal_autocheckpoint = 8000; PRAGMA cache_size = -16000`)
+		// Each result is a commit of its own, and each WAL checkpoint an fsync. Only the
+		// holder of the Lock reads checkpoints, so SQLite need not lock for each one.
+		return db, db.exec(`PRAGMA wal_autocheckpoint = 8000; PRAGMA cache_size = -16000; PRAGMA main.locking_mode = EXCLUSIVE`)
 	}
 	return s.checkpoints, nil
 }

@@ -17,12 +17,12 @@ const (
 	Settings Note = "settings"
 	// Accepted is the extractor whose cost the operator agreed to.
 	Accepted Note = "accepted"
-	// Confirming is the digest of a deletion that was begun and not finished.
+	// Confirming is the digest of the last held deletions that were confirmed, until more are held.
 	Confirming Note = "confirming"
 	// Checked is the extractor that may be paid whatever others wrote in the graph.
 	Checked Note = "checked"
-	// Indexes lists those that a backfill made, for its undoing.
-	Indexes Note = "indexes"
+	// Founded is set if a backfill made the collection, and lists the indexes that it made.
+	Founded Note = "founded"
 	// Scrub is set while a purge has yet to erase what the folder holds.
 	Scrub Note = "scrub"
 )

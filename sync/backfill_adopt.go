@@ -112,18 +112,27 @@ func (b *backfill) apply(ctx context.Context, steps []*step) error {
 
 func (b *backfill) start(ctx context.Context) error {
 	if b.state.Revision == "" {
-		missing, err := b.graph.MissingIndexes(ctx, b.wantedShared().Dimensions)
-		if err == nil && len(missing) > 0 {
-			err = b.setNote(manifest.Indexes, strings.Join(missing, " "))
-		}
-		if err == nil {
-			err = b.begin(ctx, keepSettings)
-		}
-		if err != nil {
+		if err := b.found(ctx); err != nil {
 			return err
 		}
 	}
 	return b.setStage(ctx, graph.Adopting)
+}
+
+// found makes the collection, having noted what an undoing must remove again.
+func (b *backfill) found(ctx context.Context) error {
+	missing, err := b.graph.MissingIndexes(ctx, b.wantedShared().Dimensions)
+	if err != nil {
+		return err
+	}
+	earlier, err := b.ledger.Note(manifest.Founded) // by a run that died
+	if err != nil {
+		return err
+	}
+	if err := b.setNote(manifest.Founded, earlier+" "+strings.Join(missing, " ")); err != nil {
+		return err
+	}
+	return b.begin(ctx, keepSettings)
 }
 
 func (b *backfill) setStage(ctx context.Context, stage graph.BackfillStage) error {

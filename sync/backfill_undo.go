@@ -32,7 +32,7 @@ func (b *backfill) undo(ctx context.Context) error {
 			return err
 		}
 	}
-	if made, err := b.ledger.Note(manifest.Indexes); err != nil {
+	if made, err := b.ledger.Note(manifest.Founded); err != nil {
 		return err
 	} else if made != "" {
 		if err := b.durably("commit", func() error { return b.graph.Dissolve(ctx, strings.Fields(made), b.wantedShared().Dimensions) }); err != nil {
@@ -40,7 +40,7 @@ func (b *backfill) undo(ctx context.Context) error {
 		}
 	}
 	return b.update("forget", func(l *manifest.Ledger) error {
-		return cmp.Or(l.DropAllSalvage(adoptionKind), l.DropAllSalvage(relabelledKind), l.SetNote(manifest.Indexes, ""), l.SetNote(manifest.Checked, ""))
+		return cmp.Or(l.DropAllSalvage(adoptionKind), l.DropAllSalvage(relabelledKind), l.SetNote(manifest.Founded, ""), l.SetNote(manifest.Checked, ""))
 	})
 }
 

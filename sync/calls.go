@@ -117,6 +117,13 @@ func (c *calls) pay(stage manifest.Stage, call func() error) error {
 	return serviceError{err, stage}
 }
 
+// stop makes every later call fail with cause.
+func (c *calls) stop(cause error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.halt = cause
+}
+
 // halted returns why no more calls are made, or nil.
 func (c *calls) halted() error {
 	c.mu.Lock()

@@ -50,10 +50,7 @@ func (e *Engine) Delete(ctx context.Context, options DeleteOptions) (Report, err
 		if err := r.carryOut(ctx, "deleting", steps); err != nil || !options.Confirm {
 			return err
 		}
-		if err := r.scrub(ctx); err != nil {
-			return err
-		}
-		return r.setNote(manifest.Confirming, "")
+		return r.scrub(ctx)
 	})
 }
 
@@ -92,7 +89,8 @@ func (r *run) checkDigest(rows []manifest.Document, named bool, expect string) e
 	case r.id == 0 || named:
 		return nil
 	}
-	// A deletion that is killed leaves a smaller set, which the same command may finish.
+	// A deletion that is killed leaves a smaller set, or none, which the same command may
+	// finish. The next new hold ends that.
 	return r.setNote(manifest.Confirming, cmp.Or(expect, r.report.Digest))
 }
 

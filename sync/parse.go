@@ -157,5 +157,9 @@ func save[T checkpointed](r *run, key manifest.Key, result T, parts []string) er
 }
 
 func (r *run) saveCheckpoint(key manifest.Key, data []byte, parts []string) error {
-	return r.durably(string(key.Stage)+" checkpoint", func() error { return r.ledger.SaveCheckpoint(key, data, parts, r.now()) })
+	err := r.durably(string(key.Stage)+" checkpoint", func() error { return r.ledger.SaveCheckpoint(key, data, parts, r.now()) })
+	if err != nil {
+		r.calls.stop(err) // the next reply could not be kept either
+	}
+	return err
 }

@@ -80,7 +80,7 @@ type plan struct {
 // makePlan decides what brings a source up to date. It is pure: a dry run is a
 // plan that is not applied.
 func makePlan(s survey, p policy) plan {
-	result := plan{source: s.source, proven: s.proven, published: s.proven}
+	result := plan{source: s.source, proven: s.proven, published: s.proven, steps: make([]step, 0, len(s.sightings))}
 	origins := findMoves(s.sightings)
 	left := map[string]bool{}
 	for _, origin := range origins {

@@ -29,7 +29,7 @@ func TestMain(m *testing.M) {
 		}
 		return
 	}
-	os.Exit(m.Run())
+	os.Exit(neo4jtest.Run(m))
 }
 
 // world is a folder of documents, a state folder and a collection on a real Neo4j.
@@ -204,8 +204,9 @@ func (w *world) export() string {
 func (w *world) firstBuild() string {
 	w.t.Helper()
 	fresh := w.host()
-	fresh.collection = w.server.Collection(w.t)
-	defer w.server.Drop(w.t, fresh.collection)
+	var remove func()
+	fresh.collection, remove = w.server.Borrow(w.t)
+	defer remove()
 	fresh.refresh()
 	return fresh.export()
 }

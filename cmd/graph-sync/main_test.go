@@ -51,7 +51,7 @@ func runWithPrograms(m *testing.M) (int, error) {
 	if err != nil {
 		return 0, err
 	}
-	return m.Run(), nil
+	return neo4jtest.Run(m), nil
 }
 
 // serveSay logs each call to SAY_LOG or calls.log. It holds back its answer to a

@@ -93,6 +93,12 @@ func TestRelationshipsAndValuesGoToThePassagesThatSayThem(t *testing.T) {
 	}
 }
 
+func TestANodeNamedAfterADocumentStandsForIt(t *testing.T) {
+	g := &Graph{Nodes: named("docs/a.pdf", "Ada", "a.pdf"), Edges: []Edge{{Type: "AUTHORED_BY", To: 1}}}
+	_, _, claims := attribute(t, g, fact.Passage{Text: "by Ada"}, fact.Passage{Text: "more"})
+	same(t, "claims", claims, []string{"AUTHORED_BY Ada docs/a.pdf", "docs/a.pdf"})
+}
+
 func TestAPageRecordStaysOnItsPage(t *testing.T) {
 	g := &Graph{
 		Nodes: named("Ada", "Norvane", "Paraphrase"), Edges: []Edge{{Type: "WORKS_AT", To: 1}},

@@ -1,6 +1,8 @@
 package adopt
 
 import (
+	"cmp"
+	"path"
 	"slices"
 	"strings"
 
@@ -54,6 +56,8 @@ type Plan struct {
 	passages []passage
 	// records holds, by our document id, the records that stand for a part of it.
 	records map[string][]placed
+	// pages holds, by our document id, the nodes that are named after the document.
+	pages map[string][]*Entity
 	// chunked says that the other pipeline kept its chunks, so a document with none is new to it.
 	chunked bool
 }
@@ -72,6 +76,7 @@ type Entity struct {
 	names    []*phrase
 	values   []value
 	recorded []int32 // passages
+	own      []int32 // the passages of the document that it stands for
 	mentions []int32 // passages, the recorded ones included
 	cites    []citation
 }
@@ -139,7 +144,7 @@ type placed struct {
 func NewPlan(g *Graph, settings Settings, locator *Locator) *Plan {
 	p := &Plan{
 		Entities: make([]Entity, len(g.Nodes)), Relationships: make([]Relationship, len(g.Edges)),
-		graph: g, settings: settings, phrases: phrases{}, records: map[string][]placed{},
+		graph: g, settings: settings, phrases: phrases{}, records: map[string][]placed{}, pages: map[string][]*Entity{},
 	}
 	aliases := map[string][]string{}
 	for alias := range settings.Aliases {
@@ -158,6 +163,9 @@ func NewPlan(g *Graph, settings Settings, locator *Locator) *Plan {
 		for _, name := range append([]string{e.Name}, aliases[e.OurKey]...) {
 			e.names = append(e.names, p.phrases.add(name))
 		}
+		if id := cmp.Or(locator.ids[e.Name], locator.uris[e.Name]); id != "" {
+			p.namePage(e, id, locator)
+		}
 		// These stay the other pipeline's: it finds its nodes by them, often under a constraint.
 		e.values = p.valuesOf(e.Values, append([]string{e.Naming, "id"}, g.Unique...))
 	}
@@ -168,6 +176,18 @@ func NewPlan(g *Graph, settings Settings, locator *Locator) *Plan {
 		p.place(&g.Records[i], locator)
 	}
 	return p
+}
+
+// namePage lets a node whose name is a document's id or address stand for that
+// document. Others link to it by the name of its file.
+func (p *Plan) namePage(e *Entity, id string, locator *Locator) {
+	p.pages[id] = append(p.pages[id], e)
+	if file := path.Base(id); path.Ext(file) != "" && locator.files[file] == id {
+		e.names = append(e.names, p.phrases.add(file))
+	}
+	if e.Label == "Page" { // as the rules extractor keys it
+		e.OurKey = id
+	}
 }
 
 func (p *Plan) valuesOf(all fact.Values, except []string) []value {
@@ -187,8 +207,8 @@ func (p *Plan) place(r *Record, locator *Locator) {
 		pages[id] = 0
 	}
 	for _, paths := range r.Paths {
-		for _, path := range paths {
-			if id, page := locator.Find(path, r.Shape == GraphBuilder); id != "" {
+		for _, theirs := range paths {
+			if id, page := locator.Find(theirs, r.Shape == GraphBuilder); id != "" {
 				pages[id] = page
 				break
 			}
@@ -208,8 +228,8 @@ func (r *Record) Path() string {
 	if len(all) == 0 {
 		return ""
 	}
-	path, _, _ := strings.Cut(Public(all[0]), "#page=")
-	return path
+	document, _, _ := strings.Cut(Public(all[0]), "#page=")
+	return document
 }
 
 // Describe names an entity for a person.

@@ -28,6 +28,9 @@ func (p *Plan) Read(id string, passages []fact.Passage) *Document {
 			layout.add(shingles(tokens))
 		}
 	}
+	for _, e := range p.pages[id] {
+		e.own = d.passages()
+	}
 	for _, r := range p.records[id] {
 		d.Records = append(d.Records, r.Record)
 		if r.Text != "" {

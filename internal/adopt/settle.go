@@ -77,6 +77,8 @@ func (p *Plan) evidence(e *Entity) ([]int32, Verdict) {
 		}
 	}
 	switch found = ascending(found); {
+	case len(e.own) > 0:
+		return ascending(append(found, e.own...)), ByEvidence
 	case length < minName:
 		return nil, Short
 	case len(found) == 0:

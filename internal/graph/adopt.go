@@ -40,7 +40,7 @@ func (tx *Tx) Mark(entities []*adopt.Entity, shown func(*adopt.Entity) string) (
 		if err != nil {
 			return nil, err
 		}
-		list, err := tx.List(statement, Params{"rows": rows, "collection": tx.store.settings.Collection, "name": tx.State.Folding.NameProperty})
+		list, err := tx.List(statement, Params{"rows": unsized(rows), "collection": tx.store.settings.Collection, "name": tx.State.Folding.NameProperty})
 		if err != nil {
 			return nil, err
 		}
@@ -93,7 +93,8 @@ func (tx *Tx) MarkRelationships(edges []*adopt.Edge, nodes []adopt.Node) error {
 	for i, e := range edges {
 		rows[i] = Params{"element": e.Element, "type": e.Type, "from": nodes[e.From].Element, "to": nodes[e.To].Element}
 	}
-	found, err := tx.List(cypher.MarkRelationships(), Params{"rows": rows})
+	tx.store.created.forget()
+	found, err := tx.List(seeking(cypher.MarkRelationships(), len(rows)), Params{"rows": unsized(rows)})
 	if err == nil && found.Int(0) != len(rows) {
 		return ErrForeignChanged
 	}

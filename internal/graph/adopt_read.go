@@ -14,6 +14,9 @@ import (
 func (s *Store) Unadopted(ctx context.Context, internal []string, nameProperty string) (found bool, err error) {
 	const enough = 10 // more than are made by hand to try something out
 	err = s.Peek(ctx, func(tx *Tx) error {
+		if count, err := tx.List(cypher.CountNodes(), nil); err != nil || count.Int(0) == 0 {
+			return err // the next statement is slow to plan
+		}
 		answer, err := tx.List(cypher.Unadopted(), Params{"internal": internal, "name": nameProperty, "enough": enough})
 		found = err == nil && answer.Bool(0)
 		return err

@@ -41,6 +41,8 @@ type Batch struct {
 	leaving  map[mention]bool
 	entities map[string]*entity
 	links    map[linkID]*link
+	// folded says that every entity was looked for, so one with no element is new.
+	folded bool
 }
 
 type mention struct{ entity, source string }
@@ -68,6 +70,7 @@ func (tx *Tx) Prepare(changes []Change) (*Batch, error) {
 	if err != nil {
 		return nil, err
 	}
+	b.folded = true
 	return b, b.fold()
 }
 

@@ -14,33 +14,23 @@ import (
 
 func (s *Store) linkName(kind, to string) string { return kind + ":" + s.uid(to) }
 
-func (s *Store) claimProperties(c fact.Claim) Params {
-	p := Params{"name": c.Name}
-	if len(c.Values) > 0 {
-		p["values"] = marshal(c.Values)
-	}
-	if c.Origin != "" {
-		p["origin"] = string(c.Origin)
-	}
-	if len(c.Links) == 0 {
-		return p
-	}
-	links, values := make([]string, len(c.Links)), map[string]fact.Values{}
+// claimRow is a claim as the statements that write entities take it.
+func (s *Store) claimRow(source string, c fact.Claim) []any {
+	links, linkValues := make([]string, len(c.Links)), map[string]fact.Values{}
 	for i, link := range c.Links {
 		links[i] = s.linkName(link.Type, link.To)
 		if len(link.Values) > 0 {
-			values[links[i]] = link.Values
+			linkValues[links[i]] = link.Values
 		}
 	}
-	p["links"] = links
-	if len(values) > 0 {
-		p["link_values"] = marshal(values)
-	}
-	return p
+	return []any{source, c.Name, orNull(marshal(c.Values)), listOrNull(links), orNull(marshal(linkValues)), orNull(string(c.Origin))}
 }
 
 // marshal keeps <, > and & as they are, for those who read claims in Cypher.
 func marshal[T fact.Values | map[string]fact.Values](values T) string {
+	if len(values) == 0 {
+		return ""
+	}
 	var out strings.Builder
 	encoder := json.NewEncoder(&out)
 	encoder.SetEscapeHTML(false)

@@ -29,10 +29,8 @@ func (tx *Tx) Merge(groups [][]WholeNode, join []string) error {
 		}
 		updates, labels = append(updates, Params{"element": kept.Element, "properties": properties}), append(labels, relabelling)
 	}
-	for kind, rows := range movedRelationships(slices.Concat(groups...), heir) {
-		if err := tx.Exec(cypher.CopyRelationships(), Params{"type": kind, "rows": rows}); err != nil {
-			return err
-		}
+	if _, err := listOver(tx, cypher.CreateRelationships(), "rows", movedRelationships(slices.Concat(groups...), heir)); err != nil {
+		return err
 	}
 	// The others go first: a constraint may keep one of their values unique.
 	if err := tx.DeleteNodes(gone); err != nil {
@@ -56,15 +54,15 @@ func inherit(properties Params, from Properties, join []string) {
 	}
 }
 
-// movedRelationships returns, by type, the relationships that the heirs lack.
-func movedRelationships(nodes []WholeNode, heir map[string]string) map[string][]Params {
+// movedRelationships returns the relationships that the heirs lack.
+func movedRelationships(nodes []WholeNode, heir map[string]string) (moved []Params) {
 	resolve := func(end End) string {
 		if kept, ok := heir[end.Element]; ok {
 			return kept
 		}
 		return end.Element
 	}
-	moved, present := map[string][]Params{}, map[[4]string]bool{}
+	present := map[[4]string]bool{}
 	for _, moving := range []bool{false, true} {
 		for _, n := range nodes {
 			for _, r := range n.Relationships {
@@ -75,7 +73,7 @@ func movedRelationships(nodes []WholeNode, heir map[string]string) map[string][]
 				properties, _ := json.Marshal(r.Properties) // Properties encodes every type that Neo4j stores
 				key := [4]string{from, r.Type, to, string(properties)}
 				if moving && !present[key] {
-					moved[r.Type] = append(moved[r.Type], Params{"from": from, "to": to, "properties": r.Properties.params()})
+					moved = append(moved, Params{"from": from, "type": r.Type, "to": to, "properties": r.Properties.params()})
 				}
 				present[key] = true
 			}

@@ -81,7 +81,7 @@ func (tx *Tx) Entities(ids []string) ([]Entity, error) {
 		uids[i] = tx.store.uid(id)
 	}
 	var entities []Entity
-	err := tx.Each(cypher.WholeEntities(), Params{"uids": uids}, func(record Row) error {
+	err := tx.Each(cypher.WholeEntities(), Params{"uids": unsized(uids)}, func(record Row) error {
 		entities = append(entities, tx.store.readEntity(record.Row(0)))
 		return nil
 	})

@@ -173,11 +173,11 @@ func (b *Batch) readEntities() error {
 	return err
 }
 
-// readLinks skips those with an end that is new: the lock proves them new too.
+// readLinks skips those that the lock proves new: by an end that is new, or by the store's record.
 func (b *Batch) readLinks() error {
 	byType := map[string][]*link{}
 	for _, l := range b.links {
-		if b.entities[l.from].element != "" && b.entities[l.to].element != "" {
+		if b.entities[l.from].element != "" && b.entities[l.to].element != "" && !b.tx.store.created.lacks(l.linkID) {
 			byType[l.kind] = append(byType[l.kind], l)
 		}
 	}
@@ -225,7 +225,7 @@ func (b *Batch) recount(stale []rescan) error {
 				rows[i]["values"] = string(fact.String(r.property)) + ":"
 			}
 		}
-		list, err := b.tx.List(cypher.LeadingClaims(), Params{"rows": rows, "limit": limit})
+		list, err := b.tx.List(cypher.LeadingClaims(), Params{"rows": unsized(rows), "limit": limit})
 		if err != nil {
 			return err
 		}

@@ -57,7 +57,7 @@ func (tx *Tx) Passages(documents []Document, detail Detail) (map[string][]Passag
 		params["vector"] = tx.store.vectorProperty()
 	}
 	for some := range slices.Chunk(elements, pageDocuments) {
-		params["documents"] = some
+		params["documents"] = unsized(some)
 		list, err := tx.List(cypher.ReadPassages(), params)
 		if err != nil {
 			return nil, err
@@ -100,7 +100,7 @@ func (tx *Tx) SetVectors(passages []Passage) error {
 	if len(rows) == 0 {
 		return nil
 	}
-	return tx.Exec(cypher.SetVectors(), Params{"rows": rows, "property": tx.store.vectorProperty()})
+	return tx.Exec(cypher.SetVectors(), Params{"rows": unsized(rows), "property": tx.store.vectorProperty()})
 }
 
 // ClearVectors removes the vectors of passages that were read under this lock.

@@ -43,20 +43,18 @@ func TestNoStatementOfAnEditScans(t *testing.T) {
 	defer store.Close()
 	must(t, store.Create(t.Context(), State{Revision: "1", Shared: Shared{Folding: fact.Folding{NameProperty: "name"}}}))
 
+	readRelationships, err := cypher.ReadRelationships("Planned")
+	must(t, err)
 	statements := []cypher.Statement{
 		cypher.Lock(), cypher.ReadPointers(), cypher.PagePointers(false), cypher.ReadPassages(), cypher.ReadEntities(), cypher.PageEntities(),
-		cypher.LeadingClaims(), cypher.ReadAdditions(), cypher.DeleteRelationships(), cypher.DeleteNodes(), cypher.UpdateNodes(),
-		cypher.CreatePassages(), cypher.UpdateEntities(), cypher.UpdateRelationships(), cypher.WholeEntities(),
-	}
-	for _, build := range []func(string) (cypher.Statement, error){cypher.MergeEntities, cypher.ReadRelationships, cypher.CreateRelationships} {
-		statement, err := build("Planned")
-		must(t, err)
-		statements = append(statements, statement)
+		cypher.LeadingClaims(), cypher.ReadAdditions(), cypher.DeleteNodes(), cypher.UpdateNodes(), cypher.SetVectors(), cypher.NameEntities(),
+		cypher.CreatePassages(), cypher.UpdateEntities(), cypher.WholeEntities(), cypher.MergeEntities(), cypher.CreateEntities(),
+		cypher.CreateRelationships(), cypher.RelabelClaimants(), readRelationships,
 	}
 	explain := func(when string) {
 		must(t, store.Peek(t.Context(), func(tx *Tx) error {
 			for _, statement := range statements {
-				result, err := tx.inner.Run(tx.deadline, "CYPHER 5 replan=force EXPLAIN "+statement.Text, nil)
+				result, err := tx.inner.Run(tx.deadline, "CYPHER 5 replan=force EXPLAIN "+strings.TrimPrefix(statement.Text, "CYPHER replan=skip"), nil)
 				must(t, err)
 				summary, err := result.Consume(tx.deadline)
 				must(t, err)
@@ -82,6 +80,11 @@ func TestNoStatementOfAnEditScans(t *testing.T) {
 		}
 		return batch.Write()
 	}))
+	for _, byElement := range []cypher.Statement{cypher.DeleteRelationships(), cypher.UpdateRelationships()} {
+		if statements = append(statements, byElement); !strings.Contains(seeking(byElement, 10000).Text, "replan=force") {
+			t.Errorf("%s could keep the plan of an empty database", byElement.Name)
+		}
+	}
 	explain("after loading")
 }
 

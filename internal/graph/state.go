@@ -112,6 +112,7 @@ func (s State) properties() Params {
 
 // SaveState writes tx.State back.
 func (tx *Tx) SaveState() error {
+	tx.store.created.follow(tx.State.Revision)
 	return tx.Exec(cypher.WriteState(), Params{"collection": tx.store.settings.Collection, "properties": tx.State.properties()})
 }
 
@@ -122,6 +123,13 @@ func (s *Store) Create(ctx context.Context, state State) (err error) {
 		return err
 	}
 	return s.transact(ctx, true, func(tx *Tx) error {
+		leftOver, err := tx.List(cypher.AnyEntity(), s.pageOf("", 1))
+		if err != nil {
+			return err
+		}
+		if len(leftOver) == 0 {
+			s.created.begin(state.Revision)
+		}
 		return tx.Exec(cypher.CreateState(), Params{"collection": s.settings.Collection, "properties": state.properties()})
 	})
 }

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"log/slog"
 	"os"
+	"sync"
 	"time"
 
 	"github.com/neo4j/neo4j-go-driver/v5/neo4j"
@@ -40,6 +41,10 @@ type Store struct {
 	bookmarks neo4j.BookmarkManager
 	// prefix starts every uid, so that a range of the index is one collection.
 	prefix string
+
+	created createdLinks
+	// types holds the relationship types that the database is known to have room for.
+	types sync.Map
 }
 
 // Open connects, and refuses a server that is too old.

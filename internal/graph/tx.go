@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/neo4j/neo4j-go-driver/v5/neo4j"
@@ -61,6 +62,7 @@ func locked(work func(*Tx) error) func(*Tx) error {
 		if err := tx.readState(); err != nil {
 			return err
 		}
+		tx.store.created.observe(tx.State.Revision)
 		return work(tx)
 	}
 }
@@ -151,13 +153,26 @@ func listOver[T string | Params](tx *Tx, statement cypher.Statement, name string
 	const statementItems = 10000
 	var all Row
 	for some := range slices.Chunk(items, statementItems) {
-		list, err := tx.List(statement, Params{name: some})
+		list, err := tx.List(seeking(statement, len(some)), Params{name: unsized(some)})
 		if err != nil {
 			return nil, err
 		}
 		all = append(all, list...)
 	}
 	return all, nil
+}
+
+// unsized hides a list's length from the planner.
+func unsized[T string | Params](list []T) Params { return Params{"all": list} }
+
+// seeking plans a statement anew if it has many rows and its plan is not pinned,
+// since a plan that was made on a nearly empty database may scan for each row.
+func seeking(statement cypher.Statement, rows int) cypher.Statement {
+	const many = 1000
+	if rows >= many && !strings.HasPrefix(statement.Text, "CYPHER") {
+		statement.Text = "CYPHER replan=force " + statement.Text
+	}
+	return statement
 }
 
 // Pager runs one step of a long read under the lock.

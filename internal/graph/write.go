@@ -15,7 +15,7 @@ const maxRelationshipTypes = 5000
 
 // Write makes the batch's changes in its transaction.
 func (b *Batch) Write() error {
-	for _, step := range []func() error{b.remove, b.writeDocuments, b.writePassages, b.writeEntities, b.writeLinks} {
+	for _, step := range []func() error{b.checkTypes, b.remove, b.writeDocuments, b.writePassages, b.writeEntities, b.writeLinks} {
 		if err := step(); err != nil {
 			return err
 		}
@@ -127,49 +127,44 @@ func (v *ballot) changedProperties() Params {
 }
 
 func (b *Batch) writeEntities() error {
-	var updates []Params
-	creations, created := map[string][]Params{}, map[string][]*entity{}
+	var created []*entity
+	var creations, updates []Params
 	for _, id := range slices.Sorted(maps.Keys(b.entities)) {
 		e := b.entities[id]
 		if e.after == nil {
 			continue
 		}
-		properties, claims := e.changedProperties(), make([]Params, len(e.claims))
+		properties, claims := e.changedProperties(), make([]any, len(e.claims))
 		for i, c := range e.claims {
-			claims[i] = b.tx.store.claimProperties(c.claim)
-			claims[i]["source"] = c.passage.element
+			claims[i] = b.tx.store.claimRow(c.passage.element, c.claim)
 		}
 		if e.element == "" || e.mislaid {
-			properties["collection"], properties["key"] = b.tx.store.settings.Collection, e.key
+			properties["uid"], properties["collection"], properties["key"] = b.tx.store.uid(id), b.tx.store.settings.Collection, e.key
 		}
 		switch {
 		case e.element == "":
-			created[e.label] = append(created[e.label], e)
-			creations[e.label] = append(creations[e.label], Params{"uid": b.tx.store.uid(id), "properties": properties, "claims": claims})
+			created, creations = append(created, e), append(creations, Params{"label": e.label, "properties": properties, "claims": claims})
 		case len(properties)+len(claims) > 0:
 			updates = append(updates, Params{"element": e.element, "properties": properties, "claims": claims})
 		}
 	}
-	for label, rows := range creations {
-		statement, err := cypher.MergeEntities(label)
-		if err != nil {
-			return err
-		}
-		elements, err := listOver(b.tx, statement, "rows", rows)
-		if err != nil {
-			return err
-		}
-		for i, e := range created[label] {
-			e.element = elements.Text(i)
-		}
+	statement := cypher.MergeEntities()
+	if b.folded {
+		statement = cypher.CreateEntities()
 	}
-	_, err := listOver(b.tx, cypher.UpdateEntities(), "rows", updates)
+	elements, err := listOver(b.tx, statement, "rows", creations)
+	if err != nil {
+		return err
+	}
+	for i, e := range created {
+		e.element = elements.Text(i)
+	}
+	_, err = listOver(b.tx, cypher.UpdateEntities(), "rows", updates)
 	return err
 }
 
 func (b *Batch) writeLinks() error {
-	var updates []Params
-	creations := map[string][]Params{}
+	var creations, updates []Params
 	for _, l := range b.links {
 		if l.after == nil {
 			continue
@@ -180,39 +175,41 @@ func (b *Batch) writeLinks() error {
 		}
 		switch {
 		case l.element == "":
-			creations[l.kind] = append(creations[l.kind], Params{"from": b.entities[l.from].element, "to": b.entities[l.to].element, "properties": properties})
+			b.tx.store.created.add(l.linkID)
+			creations = append(creations, Params{"from": b.entities[l.from].element, "type": l.kind, "to": b.entities[l.to].element, "properties": properties})
 		case len(properties) > 0:
 			updates = append(updates, Params{"element": l.element, "properties": properties})
 		}
 	}
-	if err := b.tx.checkTypes(slices.Collect(maps.Keys(creations))); err != nil {
+	if _, err := listOver(b.tx, cypher.CreateRelationships(), "rows", creations); err != nil {
 		return err
-	}
-	for kind, rows := range creations {
-		statement, err := cypher.CreateRelationships(kind)
-		if err != nil {
-			return err
-		}
-		if _, err := listOver(b.tx, statement, "rows", rows); err != nil {
-			return err
-		}
 	}
 	_, err := listOver(b.tx, cypher.UpdateRelationships(), "rows", updates)
 	return err
 }
 
-func (tx *Tx) checkTypes(kinds []string) error {
-	if len(kinds) == 0 {
+// checkTypes comes before the writes, which make listing the types slow.
+func (b *Batch) checkTypes() error {
+	unseen := map[string]bool{}
+	for _, l := range b.links {
+		if _, known := b.tx.store.types.Load(l.kind); !known && l.element == "" && l.after != nil {
+			unseen[l.kind] = true
+		}
+	}
+	if len(unseen) == 0 {
 		return nil
 	}
-	inUse, err := tx.List(cypher.RelationshipTypes(), nil)
+	inUse, err := b.tx.List(cypher.RelationshipTypes(), nil)
 	if err != nil {
 		return err
 	}
-	all := slices.Compact(slices.Sorted(slices.Values(append(kinds, texts([]any(inUse))...))))
+	all := slices.Compact(slices.Sorted(slices.Values(slices.AppendSeq(texts([]any(inUse)), maps.Keys(unseen)))))
 	if len(all) > maxRelationshipTypes && len(all) > len(inUse) {
 		return fmt.Errorf("the database would have over %d relationship types, and Neo4j never frees one: "+
 			"list those you want in schema.relationships, and the rest become %s", maxRelationshipTypes, fact.FallbackType)
+	}
+	for _, kind := range all {
+		b.tx.store.types.Store(kind, true)
 	}
 	return nil
 }

@@ -101,6 +101,7 @@ func Private(tb testing.TB, local localdb.Server) (Server, localdb.Server) {
 	if err != nil {
 		tb.Fatal(err)
 	}
+	tb.Cleanup(fromInfo(info).forgetSpares)
 	return fromInfo(info), local
 }
 

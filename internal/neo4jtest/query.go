@@ -2,12 +2,10 @@ package neo4jtest
 
 import (
 	"context"
-	"crypto/rand"
 	"crypto/tls"
 	"crypto/x509"
 	"fmt"
 	"os"
-	"strings"
 	"testing"
 	"time"
 
@@ -68,24 +66,4 @@ func (s Server) Driver() (neo4j.DriverWithContext, error) {
 		c.TlsConfig = trust
 		c.TelemetryDisabled = true
 	})
-}
-
-// Collection returns a collection name that nobody else has, and removes the collection when the test ends.
-func (s Server) Collection(tb testing.TB) string {
-	tb.Helper()
-	name := "t" + strings.ToLower(rand.Text()[:12])
-	tb.Cleanup(func() { s.Drop(tb, name) })
-	return name
-}
-
-// Drop deletes a collection's nodes, and the indexes whose names end in "_" and its name.
-func (s Server) Drop(tb testing.TB, collection string) {
-	tb.Helper()
-	params := map[string]any{"collection": collection}
-	for _, index := range s.Query(tb, `SHOW INDEXES YIELD name WHERE name ENDS WITH '_' + $collection RETURN name`, params) {
-		s.Query(tb, fmt.Sprintf("DROP INDEX `%s` IF EXISTS", index["name"]), nil)
-	}
-	s.Query(tb, `
-		MATCH (n {collection: $collection})
-		CALL (n) { DETACH DELETE n } IN TRANSACTIONS OF 2000 ROWS`, params)
 }
