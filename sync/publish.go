@@ -70,6 +70,9 @@ func (r *run) publish(ctx context.Context, stage string, steps []*step) error {
 }
 
 func (r *run) commitAll(ctx context.Context, ready <-chan *update, progress func(int)) error {
+	if err := r.graph.Warm(ctx); err != nil { // while the first documents are prepared
+		return err
+	}
 	for first := range ready {
 		batch, weight := []*update{first}, first.weight()
 		// Only this goroutine receives, so a length above 0 means no wait.

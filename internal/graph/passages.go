@@ -49,13 +49,7 @@ func (tx *Tx) Passages(documents []Document, detail Detail) (map[string][]Passag
 		}
 	}
 	passages := make(map[string][]Passage, len(documents))
-	params := Params{"claims": detail&Claims != 0, "text": "_none", "vector": "_none"}
-	if detail&Text != 0 {
-		params["text"] = tx.store.textProperty()
-	}
-	if detail&Vectors != 0 {
-		params["vector"] = tx.store.vectorProperty()
-	}
+	params := tx.store.passageParams(detail)
 	for some := range slices.Chunk(elements, pageDocuments) {
 		params["documents"] = unsized(some)
 		list, err := tx.List(cypher.ReadPassages(), params)
@@ -71,6 +65,17 @@ func (tx *Tx) Passages(documents []Document, detail Detail) (map[string][]Passag
 		slices.SortFunc(all, func(a, b Passage) int { return cmp.Or(a.Page-b.Page, strings.Compare(a.SourceID, b.SourceID)) })
 	}
 	return passages, nil
+}
+
+func (s *Store) passageParams(detail Detail) Params {
+	params := Params{"claims": detail&Claims != 0, "text": "_none", "vector": "_none"}
+	if detail&Text != 0 {
+		params["text"] = s.textProperty()
+	}
+	if detail&Vectors != 0 {
+		params["vector"] = s.vectorProperty()
+	}
+	return params
 }
 
 func (s *Store) readPassage(row Row) Passage {

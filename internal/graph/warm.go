@@ -1,0 +1,31 @@
+package graph
+
+import (
+	"context"
+
+	"graphsync/cypher"
+)
+
+// Warm runs the statements that replace a document on no rows, so that a server
+// which has not planned them since it started does so outside the lock.
+func (s *Store) Warm(ctx context.Context) error {
+	none := unsized([]string{})
+	return s.Peek(ctx, func(tx *Tx) error {
+		passages := s.passageParams(Claims)
+		passages["documents"] = none
+		for _, each := range []struct {
+			statement cypher.Statement
+			params    Params
+		}{
+			{cypher.ReadPassages(), passages},
+			{cypher.ReadAdditions(), Params{"elements": none}},
+			{cypher.DeleteNodes(), Params{"elements": none}},
+			{cypher.UpdateNodes(), Params{"rows": none}},
+		} {
+			if err := tx.Exec(each.statement, each.params); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
