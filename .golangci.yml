@@ -85,6 +85,9 @@ linters:
     rules:
       - path: _test\.go
         linters: [noctx, unparam]
+      # The ledger's short writes must end even when the run is interrupted.
+      - path: ^manifest/
+        linters: [noctx]
       # Rolling back after a commit is the usual way to cover every early return.
       - linters: [errcheck]
         source: 'defer .*\.Rollback\('

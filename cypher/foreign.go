@@ -28,13 +28,6 @@ func AddToNode() Statement {
 		FOREACH (label IN $labels | SET n:$(label))`}
 }
 
-// RemoveLabels takes $labels off $element.
-func RemoveLabels() Statement {
-	return Statement{"remove labels", `
-		MATCH (n) WHERE elementId(n) = $element
-		FOREACH (label IN $labels | REMOVE n:$(label))`}
-}
-
 // Relink creates a relationship of $type with $properties from $from to $to,
 // unless an equal one is there.
 func Relink() Statement {

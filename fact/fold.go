@@ -109,7 +109,7 @@ func (t Tally) Add(source string, values Values) {
 }
 
 func (r *rank) add(vote Vote, joined bool) {
-	at, _ := slices.BinarySearchFunc(r.votes, vote, CompareVotes)
+	at, _ := slices.BinarySearchFunc(r.votes, vote, compareVotes)
 	if !joined && r.more && at == len(r.votes) {
 		return // a vote that is not remembered may come before it
 	}
@@ -133,7 +133,7 @@ func (r *rank) add(vote Vote, joined bool) {
 // Retract takes back a passage's values. It can leave properties stale.
 func (t Tally) Retract(source string) {
 	for property, r := range t.ranks {
-		if at, found := slices.BinarySearchFunc(r.votes, Vote{Source: source}, CompareVotes); found {
+		if at, found := slices.BinarySearchFunc(r.votes, Vote{Source: source}, compareVotes); found {
 			r.votes = slices.Delete(r.votes, at, at+1)
 			r.stale = r.stale || r.more && (len(r.votes) == 0 || slices.Contains(t.join, property))
 		}
@@ -218,5 +218,5 @@ func (r *rank) joined() string {
 	return strings.Join(texts, "\n")
 }
 
-// CompareVotes orders votes by source id, in code points, as Neo4j does.
-func CompareVotes(a, b Vote) int { return strings.Compare(a.Source, b.Source) }
+// compareVotes orders votes by source id, in code points, as Neo4j does.
+func compareVotes(a, b Vote) int { return strings.Compare(a.Source, b.Source) }

@@ -30,8 +30,8 @@ type Reserved struct {
 // FallbackType replaces a relationship type that is not allowed.
 const FallbackType = "RELATED_TO"
 
-// MaxNameBytes bounds labels, relationship types and property names.
-const MaxNameBytes = 64
+// maxNameBytes bounds labels, relationship types and property names.
+const maxNameBytes = 64
 
 // Vocabulary is a checked Schema, ready to turn replies into claims.
 type Vocabulary struct {
@@ -160,7 +160,7 @@ func (v *Vocabulary) reservedProperty(name string) bool {
 
 // SafeName reports whether name can stand between backticks as it is.
 func SafeName(name string) bool {
-	return name != "" && len(name) <= MaxNameBytes && !strings.ContainsFunc(name, separator)
+	return name != "" && len(name) <= maxNameBytes && !strings.ContainsFunc(name, separator)
 }
 
 func separator(r rune) bool {

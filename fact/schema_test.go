@@ -13,7 +13,7 @@ func compile(s Schema) (*Vocabulary, error) {
 
 func TestKeys(t *testing.T) {
 	for name, want := range map[string]string{
-		" Norvane \t LTD\n": "norvane ltd", "C++": "c++", "C#": "c#", "Straße": "strasse", "ＡＢＣ\u00a0ﬁ": "abc fi", "e\u0301": "é",
+		"\tNorvane \t LTD\n": "norvane ltd", "C++": "c++", "C#": "c#", "Straße": "strasse", "ＡＢＣ\u00a0ﬁ": "abc fi", "e\u0301": "é",
 	} {
 		if got := Key(name); got != want {
 			t.Errorf("Key(%q) = %q, want %q", name, got, want)

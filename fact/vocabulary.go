@@ -69,7 +69,7 @@ func (v *Vocabulary) addValues(to *Values, from Values, dropped *Drops, naming .
 			dropped.Add("null value", 1)
 		case v.reservedProperty(property):
 			dropped.Add("reserved property name", 1)
-		case strings.TrimSpace(property) == "" || len(property) > MaxNameBytes || strings.ContainsFunc(property, unstorable):
+		case strings.TrimSpace(property) == "" || len(property) > maxNameBytes || strings.ContainsFunc(property, unstorable):
 			dropped.Add("unusable property name", 1)
 		case (*to)[property] == "":
 			if *to == nil {

@@ -74,7 +74,7 @@ func (l *Ledger) DropAllSalvage(kind string) error {
 // EachSalvage visits the records of a kind, in order of subject and run.
 func (s *Store) EachSalvage(kind string, visit func(Salvage) error) error {
 	return traverse(s.ledger, scanText, func(subject string) string { return subject }, func(subject string) error {
-		records, err := s.Salvaged(kind, subject)
+		records, err := s.salvaged(kind, subject)
 		for _, record := range records {
 			if err := visit(record); err != nil {
 				return err
@@ -84,8 +84,8 @@ func (s *Store) EachSalvage(kind string, visit func(Salvage) error) error {
 	}, `SELECT DISTINCT subject FROM salvage WHERE subject > ?1 AND kind = ?3 ORDER BY subject LIMIT ?2`, kind)
 }
 
-// Salvaged returns the records of one subject, in order of run.
-func (s *Store) Salvaged(kind, subject string) ([]Salvage, error) {
+// salvaged returns the records of one subject, in order of run.
+func (s *Store) salvaged(kind, subject string) ([]Salvage, error) {
 	return collect(s.ledger, func(rows *sql.Rows, record *Salvage) error {
 		var at int64
 		var data []byte

@@ -70,7 +70,7 @@ func (l *Lock) Release() {
 func Holder(dir string) string {
 	content, _ := os.ReadFile(lockPath(dir)) // no file, no holder
 	var pid int
-	if _, err := fmt.Sscanf(string(content), "%d ", &pid); err != nil || pid <= 0 || syscall.Kill(pid, 0) == syscall.ESRCH { //nolint:errorlint // a bare errno
+	if _, err := fmt.Sscanf(string(content), "%d ", &pid); err != nil || pid <= 0 || syscall.Kill(pid, 0) == syscall.ESRCH {
 		return ""
 	}
 	_, description, _ := strings.Cut(string(content), " ")

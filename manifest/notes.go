@@ -27,6 +27,9 @@ const (
 	Scrub Note = "scrub"
 )
 
+// LinkedAt names the note of the revision at which all of a source's links were right.
+func LinkedAt(source string) Note { return Note("linked " + source) }
+
 // Note returns a note, or "".
 func (s *Store) Note(name Note) (string, error) {
 	var value string

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"os"
 	"path/filepath"
 	"strings"
@@ -207,4 +208,16 @@ func TestAStampSparesReadingUnlessFull(t *testing.T) {
 	before := len(reads)
 	same(t, "counts", w.refresh(RefreshOptions{Full: true}).Documents, Counts{Unchanged: 3})
 	same(t, "reads", len(reads)-before, 3)
+}
+
+func TestARunWithNoChangeSendsOneStatement(t *testing.T) {
+	w := newWorld(t)
+	w.writeMany("a", 30)
+	w.refresh()
+	var log strings.Builder
+	w.tune = func(e *Engine) {
+		e.log = slog.New(slog.NewTextHandler(&log, &slog.HandlerOptions{Level: slog.LevelDebug}))
+	}
+	w.expect(Counts{Unchanged: 30})
+	same(t, "statements", strings.Count(log.String(), "msg=statement"), 1)
 }

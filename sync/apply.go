@@ -106,7 +106,7 @@ func (r *run) account(s *step) {
 			report.Steps = append(report.Steps, Step{s.action, s.row.ID, s.reason})
 		}
 	})
-	switch s.action { //nolint:exhaustive // the others are no problem; gaps and waits are told once, not for each document
+	switch s.action { // the others are no problem; gaps and waits are told once, not for each document
 	case Failed, Parked:
 		r.problem(Problem{s.action, s.row.ID, s.reason, s.row.Failure.Since, s.fresh})
 	case Conflict:

@@ -149,7 +149,7 @@ func vectorKey(embedder, text string) manifest.Key {
 }
 
 func (r *run) saveVector(embedder, text string, vector []float32, tokens int) error {
-	data := binary.LittleEndian.AppendUint32(make([]byte, 0, 4+4*len(vector)), uint32(tokens)) //nolint:gosec // one passage's tokens
+	data := binary.LittleEndian.AppendUint32(make([]byte, 0, 4+4*len(vector)), uint32(tokens))
 	for _, x := range vector {
 		data = binary.LittleEndian.AppendUint32(data, math.Float32bits(x))
 	}

@@ -67,21 +67,6 @@ func TestOddNamesAndValuesStayText(t *testing.T) {
 	w.requireFresh()
 }
 
-// shelf is an upstream in memory.
-type shelf map[string]string
-
-func (s shelf) List(context.Context, fact.ListRequest) (fact.Listing, error) {
-	var listing fact.Listing
-	for path := range s {
-		listing.Entries = append(listing.Entries, fact.Entry{Path: path, URI: "https://example.org/" + path, Format: fact.Markdown})
-	}
-	return listing, nil
-}
-
-func (s shelf) Read(_ context.Context, entry fact.Entry) (fact.Content, error) {
-	return fact.Content{Data: []byte(s[entry.Path])}, nil
-}
-
 func TestAnIDMayBeLongerThanAnIndexKey(t *testing.T) {
 	w := newWorld(t)
 	long := strings.Repeat("x", 9000)
@@ -156,4 +141,21 @@ func TestLinksEndAsInAFirstBuild(t *testing.T) {
 	w.expect(Counts{Deleted: 1, Changed: 1, Unchanged: 1})
 	links(`{"l":"docs/a.md\u003edocs/y/notes.md"}`)
 	w.requireFresh()
+}
+
+func TestALinkFollowsAFailedTargetThroughACrash(t *testing.T) {
+	w := newWorld(t)
+	w.settings["extract"] = "{kind: rules}"
+	w.write("a.md", "See [b](b.md).")
+	w.refresh()
+	w.writeBytes("b.md", []byte{0})
+	rewind, want := w.saved(), w.firstBuild()
+	contains(t, "a first build", want, "LINKS_TO")
+	w.crashEverywhere(rewind, func() error {
+		_, err := w.engine().Refresh(t.Context(), RefreshOptions{})
+		return err
+	}, func(step string) {
+		w.refresh()
+		same(t, "the export after a crash "+step, w.export(), want)
+	})
 }

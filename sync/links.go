@@ -1,6 +1,7 @@
 package sync
 
 import (
+	"slices"
 	"sync"
 
 	"graphsync/fact"
@@ -63,6 +64,29 @@ func resolved(id string, links []string, index *rules.Index) string {
 	return fact.Fingerprint(append(answers, id)...)
 }
 
+// linksSettled reports whether no link can lead elsewhere: all were right at this
+// revision, and the plan leaves the same targets. If not, it forgets that they were.
+func (r *run) linksSettled(p *plan) (bool, error) {
+	at, err := r.ledger.Note(manifest.LinkedAt(p.source))
+	if err != nil || at == "" {
+		return false, err
+	}
+	if at == string(r.revision) && !slices.ContainsFunc(p.steps, movesTarget) {
+		return true, nil
+	}
+	if r.id == 0 {
+		return false, nil
+	}
+	return false, r.setNote(manifest.LinkedAt(p.source), "")
+}
+
+func movesTarget(s step) bool {
+	if s.row.Decision.Excludes() {
+		return s.make != nothing
+	}
+	return s.make == tombstone || s.from != nil || !s.row.Published.Live() || s.row.Entry().URI != s.row.Published.URI
+}
+
 // relink adds to a plan the documents whose links will lead elsewhere.
 func (r *run) relink(p *plan) error {
 	if r.recipe.rules == nil {
@@ -78,6 +102,9 @@ func (r *run) relink(p *plan) error {
 	}
 	index := r.linkIndex(source, steps)
 	r.indexes[source] = index
+	if settled, err := r.linksSettled(p); settled || err != nil {
+		return err
+	}
 	var more []step
 	err := r.ledger.Documents(source, manifest.Linked(), func(row manifest.Document) error {
 		i, planned := at[row.ID]
@@ -105,6 +132,6 @@ func (r *run) relink(p *plan) error {
 		more = append(more, s)
 		return nil
 	})
-	p.steps = append(steps, more...)
+	p.steps = append(p.steps, more...)
 	return err
 }

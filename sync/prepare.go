@@ -47,7 +47,7 @@ func (r *run) prepare(ctx context.Context, s *step, q *quote) (u *update, err er
 	}()
 	token := max(s.row.Tip, s.row.Published.Generation).Next(r.now())
 	var g manifest.Generation
-	switch s.make { //nolint:exhaustive // nothing is never prepared
+	switch s.make { // nothing is never prepared
 	case tombstone:
 		err = r.prepareTombstone(ctx, u, q)
 	case carry:

@@ -126,7 +126,7 @@ func (e *Engine) newModel(s config.Extract, budget *model.Budget) (*model.Extrac
 func (e *Engine) newEmbedder(budget *model.Budget) (*model.Embedder, error) {
 	s := e.settings.Embed
 	if s == nil {
-		return nil, nil //nolint:nilnil // embedding is optional
+		return nil, nil // embedding is optional
 	}
 	embedder, err := model.NewEmbedder(model.Embedding{
 		Service: model.Service{
@@ -167,7 +167,7 @@ func (r *recipe) parsing(how reading) string {
 // part of it: that belongs to the collection.
 func (r *recipe) of(how reading) string {
 	if known, ok := r.byReading.Load(how); ok {
-		return known.(string) //nolint:forcetypeassert,errcheck // stored below
+		return known.(string)
 	}
 	fingerprint := fact.Fingerprint(r.parsing(how), r.claiming)
 	r.byReading.Store(how, fingerprint)

@@ -231,10 +231,16 @@ func (r *run) recordGaps(name string, gaps []fact.Gap) error {
 }
 
 // recordGood notes the sources that were listed whole, and where nothing was
-// held or left waiting. A document that fails is its own problem.
+// held or left waiting. A document that fails is its own problem, though it
+// leaves its source's links to be looked at again.
 func (r *run) recordGood(plans []*plan) error {
 	return r.update("source", func(l *manifest.Ledger) error {
 		for _, p := range plans {
+			if r.recipe.rules != nil && len(r.report.Problems) == 0 {
+				if err := l.SetNote(manifest.LinkedAt(p.source), string(r.revision)); err != nil {
+					return err
+				}
+			}
 			record := r.known[p.source]
 			if len(record.Gaps) > 0 || len(p.holds(r.settings.Guard)) > 0 || r.report.Documents.Waiting > 0 || r.calls.halted() != nil {
 				continue

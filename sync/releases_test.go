@@ -44,7 +44,9 @@ func releaseWorld(t *testing.T) (*world, shelf, *modeltest.Server) {
 	service.SetEmbedding(8, 1)
 	delete(w.settings, "sources")
 	w.collection, w.settings["embed"] = w.server.Named(t, "release"), fmt.Sprintf("{base_url: %q, model: m, dimensions: 8}", service.URL)
-	w.tune = func(e *Engine) { e.options.Upstreams, e.options.SwitchServer = map[string]Upstream{"shelf": documents}, true }
+	w.tune = func(e *Engine) {
+		e.options.Upstreams, e.options.SwitchServer = map[string]Upstream{"shelf": documents}, true
+	}
 	return w, documents, service
 }
 

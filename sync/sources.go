@@ -113,7 +113,7 @@ func (r *run) openSources() error {
 	return nil
 }
 
-func (r *run) openSource(s config.Source) (Upstream, error) { //nolint:ireturn // chooses among adapters
+func (r *run) openSource(s config.Source) (Upstream, error) {
 	if err := parse.CheckEncoding(s.Encoding); err != nil {
 		return nil, err
 	}

@@ -97,7 +97,7 @@ func sourceStatus(ledger *manifest.Store, name string, record manifest.Source) (
 		add(Problem{Action: Unknown, Subject: fact.DocumentID(name, gap.Path), Reason: gap.Reason, Since: gap.Since})
 	}
 	err = ledger.Documents(name, manifest.Troubled(), func(row manifest.Document) error {
-		switch state := row.State(); state { //nolint:exhaustive // the others are only counted
+		switch state := row.State(); state { // the others are only counted
 		case manifest.Held:
 			if s.HeldSince.IsZero() || row.Hold.Since.Before(s.HeldSince) {
 				s.HeldSince = row.Hold.Since

@@ -47,7 +47,7 @@ func writeSettings(path, dir string) error {
 			return err
 		}
 	}
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644) //nolint:gosec // it holds no secret
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644) // it holds no secret
 	if errors.Is(err, os.ErrExist) {
 		return usagef("%s exists already: edit it, or remove it to start again", path)
 	}

@@ -40,7 +40,7 @@ func TestScripts(t *testing.T) {
 			file := filepath.Join(env.WorkDir, "graph-sync.yaml")
 			settings, err := os.ReadFile(file)
 			if err != nil {
-				return nil //nolint:nilerr // a script with no settings uses no collection of the shared server
+				return nil // a script with no settings uses no collection of the shared server
 			}
 			collection := server.Collection(env.T().(testing.TB))
 			env.Setenv("COLLECTION", collection)

@@ -6,7 +6,7 @@ import (
 )
 
 // A release sets these with the linker.
-var version, commit string //nolint:gochecknoglobals // the linker can set nothing else
+var version, commit string // the linker can set nothing else
 
 // describeVersion names the commit, from the linker or from what the Go tool recorded.
 func describeVersion() string {

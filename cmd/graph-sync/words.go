@@ -103,7 +103,7 @@ func age(since time.Time) string {
 	}
 }
 
-func moment(t time.Time) string { return t.Local().Format("2006-01-02 15:04") } //nolint:gosmopolitan // for the person at this machine
+func moment(t time.Time) string { return t.Local().Format("2006-01-02 15:04") } // for the person at this machine
 
 func size(bytes int64) string {
 	if bytes < 1e6 {

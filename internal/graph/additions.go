@@ -90,8 +90,9 @@ func (tx *Tx) PutBack(a Additions) (lost int, err error) {
 		return 0, err
 	}
 	for _, r := range a.Relationships {
-		from, to := element, ""
-		if to, err = tx.otherEnd(r); err != nil {
+		from := element
+		to, err := tx.otherEnd(r)
+		if err != nil {
 			return 0, err
 		}
 		if to == "" {

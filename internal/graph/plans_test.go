@@ -21,6 +21,16 @@ func must(t *testing.T, err error) {
 	}
 }
 
+func open(t *testing.T, server neo4jtest.Server, collection string) *Store {
+	store, err := Open(t.Context(), Settings{
+		URI: server.URI, Username: server.Username, Password: server.Password, Database: server.Database, CAFile: server.CAFile,
+		Collection: collection, Timeout: time.Minute, Log: slog.New(slog.DiscardHandler),
+	})
+	must(t, err)
+	t.Cleanup(store.Close)
+	return store
+}
+
 func scans(plan neo4j.Plan) (found []string) {
 	if strings.Contains(plan.Operator(), "Scan") {
 		found = append(found, plan.Operator())
@@ -35,12 +45,7 @@ func scans(plan neo4j.Plan) (found []string) {
 // scanning for every row once it is large.
 func TestNoStatementOfAnEditScans(t *testing.T) {
 	server := neo4jtest.Shared(t)
-	store, err := Open(t.Context(), Settings{
-		URI: server.URI, Username: server.Username, Password: server.Password, Database: server.Database, CAFile: server.CAFile,
-		Collection: server.Collection(t), Timeout: time.Minute, Log: slog.New(slog.DiscardHandler),
-	})
-	must(t, err)
-	defer store.Close()
+	store := open(t, server, server.Collection(t))
 	must(t, store.Create(t.Context(), State{Revision: "1", Shared: Shared{Folding: fact.Folding{NameProperty: "name"}}}))
 
 	readRelationships, err := cypher.ReadRelationships("Planned")

@@ -90,7 +90,7 @@ func Open(ctx context.Context, settings Settings) (*Store, error) {
 
 func trusting(caFile string) (*tls.Config, error) {
 	if caFile == "" {
-		return nil, nil //nolint:nilnil // the driver's default is the system's trust
+		return nil, nil // the driver's default is the system's trust
 	}
 	certificates, err := os.ReadFile(caFile)
 	if err != nil {

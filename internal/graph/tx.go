@@ -32,8 +32,8 @@ type Tx struct {
 
 	store    *Store
 	inner    neo4j.ExplicitTransaction
-	caller   context.Context //nolint:containedctx // a transaction lives within one call
-	deadline context.Context //nolint:containedctx // as above
+	caller   context.Context // a transaction lives within one call
+	deadline context.Context
 }
 
 // Write runs work under the collection's lock and commits. After a temporary
@@ -80,7 +80,7 @@ func (s *Store) transact(ctx context.Context, commit bool, work func(*Tx) error)
 		select {
 		case <-ctx.Done():
 			return context.Cause(ctx)
-		case <-time.After(wait/2 + rand.N(wait)): //nolint:gosec // jitter
+		case <-time.After(wait/2 + rand.N(wait)):
 		}
 	}
 }

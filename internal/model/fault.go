@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"graphsync/fact"
+	"graphsync/internal/retryafter"
 )
 
 const keyVariable = "OPENAI_API_KEY, or the variable that api_key_env names"
@@ -69,7 +70,7 @@ func newFault(status int, header http.Header, body []byte, key string) *fault {
 	// The rest of a body may echo the passage, whose words must decide nothing.
 	said := cmp.Or(detail.Message, plain, envelope.Message, string(body))
 	words := fmt.Sprintf("%s %s %s %.500s", detail.Code, detail.Type, detail.Param, said)
-	f := &fault{status: status, words: strings.ToLower(words), retryAfter: retryAfter(header)}
+	f := &fault{status: status, words: strings.ToLower(words), retryAfter: retryafter.In(header)}
 	// A 401's message tends to quote part of the key.
 	if status != http.StatusUnauthorized {
 		f.message = quotable(said, key)
@@ -82,21 +83,6 @@ func quotable(said, key string) string {
 		said = strings.ReplaceAll(said, key, "[key]")
 	}
 	return fmt.Sprintf("%.300s", strings.Join(strings.FieldsFunc(said, func(r rune) bool { return r <= ' ' }), " "))
-}
-
-func retryAfter(header http.Header) time.Duration {
-	const day = 24 * 60 * 60
-	if ms, err := strconv.ParseFloat(header.Get("Retry-After-Ms"), 64); err == nil && ms > 0 {
-		return time.Duration(min(ms, day*1000) * float64(time.Millisecond))
-	}
-	value := header.Get("Retry-After")
-	if seconds, err := strconv.ParseFloat(value, 64); err == nil && seconds > 0 {
-		return time.Duration(min(seconds, day) * float64(time.Second))
-	}
-	if at, err := http.ParseTime(value); err == nil {
-		return max(0, time.Until(at))
-	}
-	return 0
 }
 
 // verdict says whose fault it is, or returns nil if trying again may help.

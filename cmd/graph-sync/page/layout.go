@@ -30,7 +30,7 @@ func arrange(entities int, links []Link) []point {
 		cells[i] = point{i % columns * cellWidth, i / columns * cellHeight}
 	}
 	const steps, firstTolerance = 6000, 400
-	random := rand.New(rand.NewPCG(1, 1)) //nolint:gosec // the same layout each time is the point
+	random := rand.New(rand.NewPCG(1, 1)) // the same layout each time is the point
 	best, cost := slices.Clone(cells[:entities]), clutter(cells[:entities], links)
 	least := cost
 	for step := range steps {

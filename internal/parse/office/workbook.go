@@ -182,7 +182,7 @@ func (b *workbook) cellText(c *node) (string, error) {
 	}
 	number, err := strconv.ParseFloat(value, 64)
 	if err != nil {
-		return value, nil //nolint:nilerr // what is not a number is shown as it is
+		return value, nil // what is not a number is shown as it is
 	}
 	var format numberFormat
 	if style := c.number("s"); style < len(b.formats) {

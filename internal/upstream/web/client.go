@@ -8,11 +8,11 @@ import (
 	"net"
 	"net/http"
 	"net/url"
-	"strconv"
 	"sync"
 	"time"
 
 	"graphsync/fact"
+	"graphsync/internal/retryafter"
 )
 
 const (
@@ -116,7 +116,7 @@ func (c *client) get(ctx context.Context, r request) (answer, error) {
 		if err == nil && !a.busy() || timeout != nil && timeout.Timeout() {
 			return a, err
 		}
-		rest := retryAfter(a.header)
+		rest := retryafter.In(a.header)
 		if attempt < attempts {
 			rest = max(rest, c.backoff*time.Duration(attempt*attempt))
 		}
@@ -141,22 +141,6 @@ func (c *client) wait(ctx context.Context) error {
 	case <-time.After(time.Until(due)):
 	}
 	return ctx.Err()
-}
-
-func retryAfter(header http.Header) time.Duration {
-	value := header.Get("Retry-After")
-	if seconds, err := strconv.ParseUint(value, 10, 32); err == nil || errors.Is(err, strconv.ErrRange) {
-		return time.Duration(seconds) * time.Second
-	}
-	date, err := http.ParseTime(value)
-	if err != nil {
-		return 0
-	}
-	// The site's clock may differ from ours.
-	if now, err := http.ParseTime(header.Get("Date")); err == nil {
-		return max(0, date.Sub(now))
-	}
-	return max(0, time.Until(date))
 }
 
 func (c *client) once(ctx context.Context, r request) (answer, error) {
