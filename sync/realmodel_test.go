@@ -31,13 +31,13 @@ func TestRealModelExtractsEmbedsAndSearches(t *testing.T) {
 	}
 	const curie = "Marie Curie married Pierre Curie."
 	w.writeBytes("science.md", []byte(curie))
-	w.writeBytes("music.md", []byte("Clara Schumann played the piano."))
+	w.writeBytes("music.md", []byte("Clara Schumann married Robert Schumann."))
 	refresh(Counts{Added: 2}, 2, 0)
 	refresh(Counts{Unchanged: 2}, 0, 0)
 
 	// No word of these queries is in a document.
-	same(t, "keyword hits", w.find(Keyword, "keyboard musician"), []Hit{})
-	same(t, "the nearest by vector", w.find(Vector, "keyboard musician")[0].Document, "docs/music.md")
+	same(t, "keyword hits", w.find(Keyword, "romantic composers"), []Hit{})
+	same(t, "the nearest by vector", w.find(Vector, "romantic composers")[0].Document, "docs/music.md")
 	hit := w.find(Hybrid, "wedding of two physicists")[0]
 	same(t, "the best hybrid hit", hit.Text, curie)
 	contains(t, "its entities", fmt.Sprint(hit.Entities), "Curie")
@@ -45,7 +45,7 @@ func TestRealModelExtractsEmbedsAndSearches(t *testing.T) {
 	w.writeBytes("science.md", []byte(curie+"\n\nAda Lovelace met Charles Babbage."))
 	w.remove("music.md")
 	refresh(Counts{Changed: 1, Deleted: 1}, 1, 1)
-	same(t, "documents by vector", documentsHit(w.find(Vector, "keyboard musician")), []string{"docs/science.md", "docs/science.md"})
+	same(t, "documents by vector", documentsHit(w.find(Vector, "romantic composers")), []string{"docs/science.md", "docs/science.md"})
 	t.Logf("the graph:\n%s", w.export())
 	w.requireSound()
 }
