@@ -17,18 +17,17 @@ var spare struct {
 	sync.Mutex
 	recycling bool
 	names     map[Server][]string
+	shared    Server
 }
 
 // Run is m.Run for a package with many tests on a server. They take over each other's collections.
 func Run(m *testing.M) int {
 	spare.recycling, spare.names = true, map[Server][]string{}
 	code := m.Run()
-	for server, names := range spare.names {
-		for _, name := range names {
-			if err := server.dropIndexes(name, ""); err != nil {
-				fmt.Fprintln(os.Stderr, err)
-				return 1
-			}
+	for _, name := range spare.names[spare.shared] {
+		if err := spare.shared.dropIndexes(name, ""); err != nil {
+			fmt.Fprintln(os.Stderr, err)
+			return 1
 		}
 	}
 	return code
@@ -78,10 +77,11 @@ func (s Server) remove(tb testing.TB, collection string, recycle bool) {
 	}
 }
 
-func (s Server) forgetSpares() {
+// outlivesTests says that the server's spare indexes must be dropped in the end.
+func (s Server) outlivesTests() {
 	spare.Lock()
 	defer spare.Unlock()
-	delete(spare.names, s)
+	spare.shared = s
 }
 
 func (s Server) dropIndexes(collection, keep string) error {

@@ -31,6 +31,7 @@ func Shared(tb testing.TB) Server {
 	if err != nil {
 		tb.Fatal(err)
 	}
+	server.outlivesTests()
 	return server
 }
 
@@ -101,7 +102,6 @@ func Private(tb testing.TB, local localdb.Server) (Server, localdb.Server) {
 	if err != nil {
 		tb.Fatal(err)
 	}
-	tb.Cleanup(fromInfo(info).forgetSpares)
 	return fromInfo(info), local
 }
 
