@@ -86,7 +86,7 @@ linters:
       - path: _test\.go
         linters: [noctx, unparam]
       # The ledger's short writes must end even when the run is interrupted.
-      - path: ^manifest/
+      - path: (^|/)manifest/[^/]+\.go$
         linters: [noctx]
       # Rolling back after a commit is the usual way to cover every early return.
       - linters: [errcheck]
