@@ -73,6 +73,9 @@ const (
 	Factless  HoldKind = "the extractor finds no facts in it"
 )
 
+// ConflictReason says why a document is in the state Conflict.
+const ConflictReason = "it changed, and on_change is hold"
+
 // State is a document's place in the ledger.
 type State string
 

@@ -96,7 +96,7 @@ func (r *run) event(s *step, after fact.Token) manifest.Event {
 // account puts a step that is over into the report.
 func (r *run) account(s *step) {
 	r.tell(func(report *Report) {
-		report.Documents.add(s.action, 1)
+		report.Documents.Add(s.action, 1)
 		if s.action == Refilled && s.make == carry {
 			r.refilled[s.row.ID] = true
 		} else if s.action != Unchanged && s.action != "" {

@@ -10,29 +10,6 @@ import (
 	"graphsync/internal/graph"
 )
 
-// Deduplicated says what a dedup did, or for a preview what it would do.
-type Deduplicated struct {
-	Version int   `json:"version"`
-	Run     int64 `json:"run,omitempty"`
-	Preview bool  `json:"preview,omitempty"`
-	// Relabelled counts the nodes whose label is outside schema.labels, and Merged
-	// those that go into another. Changes describes each, on a line.
-	Relabelled int      `json:"relabelled"`
-	Merged     int      `json:"merged"`
-	Changes    []string `json:"changes"`
-	// Aliases are only suggested, for the collection's own entities.
-	Aliases []Alias  `json:"aliases"`
-	Notices []string `json:"notices,omitempty"`
-}
-
-// Alias is a line for schema.aliases.
-type Alias struct {
-	Type   string `json:"type"`
-	Alias  string `json:"alias"`
-	Name   string `json:"name"`
-	Reason string `json:"reason"`
-}
-
 // Dedup relabels and merges nodes that no collection owns, after saving them to
 // the archive. Without confirm, the graph stays as it is.
 func (e *Engine) Dedup(ctx context.Context, confirm bool) (Deduplicated, error) {
@@ -52,7 +29,7 @@ func (e *Engine) Dedup(ctx context.Context, confirm bool) (Deduplicated, error) 
 		}
 		groups := adopt.Untidy(foreign.Nodes, r.vocabulary, r.folding.NameProperty, len(r.settings.Schema.Labels) > 0)
 		for _, g := range groups {
-			result.describe(g)
+			describeGroup(&result, g)
 		}
 		if err := r.suggestAliases(ctx, &result); err != nil || !confirm {
 			return err
@@ -68,7 +45,7 @@ func (e *Engine) Dedup(ctx context.Context, confirm bool) (Deduplicated, error) 
 	return result, err
 }
 
-func (d *Deduplicated) describe(g adopt.Group) {
+func describeGroup(d *Deduplicated, g adopt.Group) {
 	subject := fact.Describe(g.Label, adopt.Public(g.Name))
 	for _, m := range g.Members {
 		if m.Outside != "" {

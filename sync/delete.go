@@ -74,7 +74,7 @@ func (r *run) deletionSet(options DeleteOptions, named bool) (rows []manifest.Do
 		inUse, err := r.ledger.SourcesInUse()
 		return nil, cmp.Or(err, usagef("there is no source %q with documents; there are %q", options.Source, inUse))
 	}
-	return r.newSelection(r.ledger, r.home).rows(names)
+	return r.history(r.ledger, r.home).Find(names)
 }
 
 // checkDigest refuses any other set than the one that was previewed.

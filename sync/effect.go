@@ -10,28 +10,6 @@ import (
 	"graphsync/internal/graph"
 )
 
-// maxExamples bounds each list of examples in a result.
-const maxExamples = 8
-
-// Effect is what happened in the graph.
-type Effect struct {
-	Entities      Tally `json:"entities"`
-	Relationships Tally `json:"relationships"`
-	// Values are single properties, of entities and relationships alike.
-	Values Tally `json:"values"`
-	// Foreign counts the relationships of others that went with pruned entities.
-	Foreign int `json:"foreign_relationships"`
-	// Withdrawn holds examples of what went or changed.
-	Withdrawn []string `json:"withdrawn,omitempty"`
-}
-
-// Tally counts things by what happened to them.
-type Tally struct {
-	Added   int `json:"added"`
-	Changed int `json:"changed"`
-	Removed int `json:"removed"`
-}
-
 // effects adds up committed batches.
 type effects struct {
 	sum     Effect
@@ -82,20 +60,20 @@ func (f *effects) count(d graph.Delta) {
 	if d.Before == nil && len(d.After) > 0 {
 		f.born[hash] = true
 	}
-	f.sum.count(d)
+	countDelta(&f.sum, d)
 }
 
 func (f *effects) total() Effect {
 	total := f.sum
 	for _, id := range slices.Sorted(maps.Keys(f.net)) {
-		total.count(f.net[id])
+		countDelta(&total, f.net[id])
 	}
 	total.Foreign = len(f.foreign)
 	slices.Sort(total.Withdrawn)
 	return total
 }
 
-func (e *Effect) count(d graph.Delta) {
+func countDelta(e *Effect, d graph.Delta) {
 	subjects := &e.Entities
 	if d.Relationship {
 		subjects = &e.Relationships
@@ -105,7 +83,7 @@ func (e *Effect) count(d graph.Delta) {
 		subjects.Added++
 	case d.Before != nil && d.After == nil:
 		subjects.Removed++
-		e.example(d, "", "", "")
+		example(e, d, "", "", "")
 	case !maps.Equal(d.Before, d.After):
 		subjects.Changed++
 	}
@@ -124,12 +102,12 @@ func (e *Effect) count(d graph.Delta) {
 			e.Values.Changed++
 		}
 		if d.After != nil {
-			e.example(d, property, was, d.After[property])
+			example(e, d, property, was, d.After[property])
 		}
 	}
 }
 
-func (e *Effect) example(d graph.Delta, property string, was, is fact.Value) {
+func example(e *Effect, d graph.Delta, property string, was, is fact.Value) {
 	if len(e.Withdrawn) == maxExamples {
 		return
 	}

@@ -74,15 +74,7 @@ type Engine struct {
 	vocabulary *fact.Vocabulary
 }
 
-// UsageError is a fault in the settings or in what was asked. Nothing was changed.
-type UsageError struct {
-	Err error
-}
-
-func (e *UsageError) Error() string { return e.Err.Error() }
-func (e *UsageError) Unwrap() error { return e.Err }
-
-func usagef(format string, args ...any) error { return &UsageError{fmt.Errorf(format, args...)} }
+func usagef(format string, args ...any) error { return &UsageError{Err: fmt.Errorf(format, args...)} }
 
 // Open reads and checks the settings. It touches neither the state folder nor the graph.
 func Open(options Options) (*Engine, error) {
@@ -94,7 +86,7 @@ func Open(options Options) (*Engine, error) {
 	}
 	settings, err := config.Load(options.ConfigFile, options.Getenv)
 	if err != nil {
-		return nil, &UsageError{err}
+		return nil, &UsageError{Err: err}
 	}
 	schema := settings.Schema
 	e := &Engine{
@@ -114,7 +106,7 @@ func Open(options Options) (*Engine, error) {
 		Relationships: schema.Relationships, Aliases: schema.Aliases, NameProperty: schema.NameProperty,
 	}.Compile(cypher.Reserved(e.internal))
 	if err != nil {
-		return nil, &UsageError{err}
+		return nil, &UsageError{Err: err}
 	}
 	return e, nil
 }

@@ -9,7 +9,7 @@ import (
 	"graphsync/manifest"
 )
 
-const conflictReason = "it changed, and on_change is hold"
+const conflictReason = manifest.ConflictReason
 
 // making is how a step's new generation comes about.
 type making int

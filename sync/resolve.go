@@ -21,7 +21,7 @@ func (e *Engine) Resolve(ctx context.Context, options ResolveOptions) (Report, e
 		return Report{Version: jsonVersion}, usagef("give the documents to resolve; graph-sync status lists those in conflict")
 	}
 	return e.intervene(ctx, operation{name: "resolve"}, func(r *run) error {
-		rows, err := r.newSelection(r.ledger, r.home).rows(options.Names)
+		rows, err := r.history(r.ledger, r.home).Find(options.Names)
 		if err != nil {
 			return err
 		}

@@ -67,7 +67,7 @@ func (r *run) restorationSet(options RestoreOptions) (map[string]manifest.Archiv
 			return nil
 		})
 	}
-	rows, err := r.newSelection(r.ledger, r.home).rows(options.Names)
+	rows, err := r.history(r.ledger, r.home).Find(options.Names)
 	for _, row := range rows {
 		versions, err := r.ledger.ArchivedVersions(row.ID)
 		if err != nil {

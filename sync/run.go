@@ -231,19 +231,6 @@ func (r *run) saveRows(step string, rows []manifest.Document) error {
 	return nil
 }
 
-// inspect opens the ledger for a command that only reads it, and so may run
-// beside a refresh.
-func (e *Engine) inspect(read func(*manifest.Store) error) error {
-	if err := e.requireState(); err != nil {
-		return err
-	}
-	ledger, err := manifest.Open(e.settings.State)
-	if err != nil {
-		return err
-	}
-	return cmp.Or(read(ledger), ledger.Close())
-}
-
 func (e *Engine) requireState() error {
 	if !manifest.Exists(e.settings.State) {
 		return usagef("there is no state folder at %s: run graph-sync refresh DIR first, or use the folder or --config of an earlier run", e.settings.State)

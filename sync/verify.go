@@ -32,12 +32,6 @@ type Verification struct {
 	indexes bool
 }
 
-// Difference is one way in which the graph is wrong.
-type Difference struct {
-	Subject string `json:"subject"`
-	Problem string `json:"problem"`
-}
-
 func (v *Verification) add(subject, problem string) {
 	v.Found++
 	if v.Remaining++; len(v.Differences) < maxDifferences {

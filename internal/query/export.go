@@ -1,4 +1,4 @@
-package sync
+package query
 
 import (
 	"bufio"
@@ -58,30 +58,28 @@ const (
 	relationshipSection
 )
 
-// Export writes one revision of the collection as sorted JSON Lines, with no
-// bookkeeping, times or local paths, so that two graphs can be compared with diff.
-func (e *Engine) Export(ctx context.Context, w io.Writer) error {
-	return e.query(ctx, func(store *graph.Store) error {
-		sorter, err := manifest.NewSorter()
-		if err != nil {
+// Export writes the collection as sorted JSON Lines. It reports whether they are
+// all of one revision; if not, each page of documents or entities is.
+func (r Reader) Export(ctx context.Context, w io.Writer) (oneRevision bool, err error) {
+	sorter, err := manifest.NewSorter()
+	if err != nil {
+		return false, err
+	}
+	defer sorter.Close()
+	err = r.Graph.Consistently(ctx, func(page graph.Pager) error {
+		if err := sorter.Reset(); err != nil {
 			return err
 		}
-		defer sorter.Close()
-		err = store.Consistently(ctx, func(page graph.Pager) error {
-			if err := sorter.Reset(); err != nil {
-				return err
-			}
-			if err := exportPages(page, sorter, exportDocuments); err != nil {
-				return err
-			}
-			return exportPages(page, sorter, exportEntities)
-		})
-		if err != nil {
+		if err := exportPages(page, sorter, exportDocuments); err != nil {
 			return err
 		}
-		out := bufio.NewWriter(w)
-		return cmp.Or(sorter.Drain(ctx, out), out.Flush())
+		return exportPages(page, sorter, exportEntities)
 	})
+	if err != nil {
+		return false, err
+	}
+	out := bufio.NewWriter(w)
+	return true, cmp.Or(sorter.Drain(ctx, out), out.Flush())
 }
 
 // sections holds one page's lines.

@@ -1,4 +1,6 @@
-package sync
+// Package result holds what commands return, and the Recorder that gathers a
+// command's events into its Report. Package sync gives each type under the same name.
+package result
 
 import (
 	"time"
@@ -6,8 +8,8 @@ import (
 	"graphsync/fact"
 )
 
-// jsonVersion is in every result. Fields are added without changing it.
-const jsonVersion = 1
+// Version is in every result. Fields are added without changing it.
+const Version = 1
 
 // Report says what a command did, or for a preview what it would do.
 type Report struct {
@@ -90,7 +92,8 @@ type Counts struct {
 	Superseded int `json:"superseded"`
 }
 
-func (c *Counts) add(action Action, n int) {
+// Add counts n documents under an action.
+func (c *Counts) Add(action Action, n int) {
 	counter := map[Action]*int{
 		Added: &c.Added, Changed: &c.Changed, Unchanged: &c.Unchanged, Moved: &c.Moved, Deleted: &c.Deleted,
 		Held: &c.Held, Failed: &c.Failed, Parked: &c.Parked, Conflict: &c.Conflict, Waiting: &c.Waiting,
@@ -144,7 +147,7 @@ type Estimate struct {
 // Hold is the guard's refusal for one source.
 type Hold struct {
 	Source string `json:"source"`
-	// Count documents are held, Of those published; Limit were plausible.
+	// Count documents are held, Of those published; Limit may go unconfirmed.
 	Count int `json:"count"`
 	Of    int `json:"of"`
 	Limit int `json:"limit"`

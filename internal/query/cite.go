@@ -1,4 +1,4 @@
-package sync
+package query
 
 import (
 	"cmp"
@@ -37,36 +37,32 @@ type placed struct {
 // quoter finds a fact's words when they are asked for. The graph stores no
 // positions, which an edit elsewhere in the document would change.
 type quoter struct {
-	*Engine
-	// rules is nil for any other extractor.
-	rules *rules.Extractor
-	// aliases holds the other names of each key.
-	aliases map[string][]string
+	Reader
+	tx *graph.Tx
+	// otherNames holds the aliases of each key.
+	otherNames map[string][]string
 }
 
-func (e *Engine) newQuoter() (q quoter, err error) {
-	q = quoter{Engine: e, aliases: map[string][]string{}}
-	for _, alias := range slices.Sorted(maps.Keys(e.settings.Schema.Aliases)) {
-		key, _ := e.vocabulary.Name(alias)
-		q.aliases[key] = append(q.aliases[key], alias)
+func (r Reader) newQuoter(tx *graph.Tx) quoter {
+	q := quoter{r, tx, map[string][]string{}}
+	for _, alias := range slices.Sorted(maps.Keys(r.Aliases)) {
+		key, _ := r.Vocabulary.Name(alias)
+		q.otherNames[key] = append(q.otherNames[key], alias)
 	}
-	if e.options.Extractor == nil && e.settings.Extract.Kind == "rules" {
-		q.rules, err = rules.New(e.settings.Extract.Rules)
-	}
-	return q, err
+	return q
 }
 
 // read returns some passages that claim the entity, by source id.
-func (q quoter) read(tx *graph.Tx, owner graph.Entity, sources []string) (map[string]citedPassage, error) {
-	found, err := tx.Quotables(owner, sources)
+func (q quoter) read(owner graph.Entity, sources []string) (map[string]citedPassage, error) {
+	found, err := q.tx.Quotables(owner, sources)
 	if err != nil {
 		return nil, err
 	}
 	passages := make(map[string]citedPassage, len(found))
 	for _, each := range found {
 		p := citedPassage{Quotable: each}
-		if q.rules != nil {
-			if p.places, err = q.places(tx, each); err != nil {
+		if q.Rules != nil {
+			if p.places, err = q.places(each); err != nil {
 				return nil, err
 			}
 		}
@@ -78,7 +74,7 @@ func (q quoter) read(tx *graph.Tx, owner graph.Entity, sources []string) (map[st
 // places asks the rules about a passage. The pages that it claims are the best
 // matches for its links in the whole source, so an index of them alone gives the
 // same answers.
-func (q quoter) places(tx *graph.Tx, p graph.Quotable) ([]placed, error) {
+func (q quoter) places(p graph.Quotable) ([]placed, error) {
 	id := fact.DocumentOf(p.SourceID)
 	source, _ := fact.SplitID(id)
 	pages := []string{id}
@@ -87,7 +83,7 @@ func (q quoter) places(tx *graph.Tx, p graph.Quotable) ([]placed, error) {
 			pages = append(pages, c.Key)
 		}
 	}
-	documents, err := tx.Documents(pages)
+	documents, err := q.tx.Documents(pages)
 	if err != nil {
 		return nil, err
 	}
@@ -97,8 +93,8 @@ func (q quoter) places(tx *graph.Tx, p graph.Quotable) ([]placed, error) {
 	}
 	published := rules.Published{Document: id, URI: documents[id].URI, Format: documents[id].Format, Text: p.Text, Siblings: p.Definitions}
 	var all []placed
-	for _, place := range q.rules.Places(published, index.Resolve) {
-		claims, _ := q.vocabulary.Claims(place.Reply)
+	for _, place := range q.Rules.Places(published, index.Resolve) {
+		claims, _ := q.Vocabulary.Claims(place.Reply)
 		all = append(all, placed{place.Words, claims})
 	}
 	return all, nil
@@ -106,7 +102,7 @@ func (q quoter) places(tx *graph.Tx, p graph.Quotable) ([]placed, error) {
 
 // words returns the words that state a fact, or else the whole passage.
 func (q quoter) words(p citedPassage, a assertion) (words string, passageOnly bool) {
-	if a.link.To == "" && a.property == q.folding.NameProperty {
+	if a.link.To == "" && a.property == q.tx.State.Folding.NameProperty {
 		a.property, a.value = "", "" // whatever states the entity states its name
 	}
 	document := fact.DocumentOf(p.SourceID)
@@ -138,7 +134,7 @@ func (q quoter) describe(p citedPassage, a assertion) evidence.Query {
 	query := evidence.Query{Value: a.value, Predicate: cmp.Or(a.property, a.link.Type)}
 	names := map[string]evidence.Term{}
 	for _, c := range p.Mentions {
-		names[c.Entity] = append(evidence.Term{c.Name}, q.aliases[c.Key]...)
+		names[c.Entity] = append(evidence.Term{c.Name}, q.otherNames[c.Key]...)
 		query.Known = append(query.Known, names[c.Entity]...)
 	}
 	query.Names = []evidence.Term{names[a.entity]}

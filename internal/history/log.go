@@ -1,0 +1,54 @@
+package history
+
+import (
+	"graphsync/internal/result"
+	"graphsync/manifest"
+)
+
+// Recent returns the last runs.
+func (h History) Recent(limit int) (log result.Log, err error) {
+	log.Version = result.Version
+	log.Runs, err = h.runs(0, limit)
+	return log, err
+}
+
+// OfRun returns one run, with its first events of each action.
+func (h History) OfRun(id int64, limit int) (result.Log, error) {
+	run, err := h.Run(id)
+	if err != nil {
+		return result.Log{Version: result.Version}, err
+	}
+	events, count, err := h.Ledger.RunEvents(id, limit)
+	if err != nil {
+		return result.Log{Version: result.Version}, err
+	}
+	return h.describe([]result.RunRecord{run}, events, count, limit)
+}
+
+// OfDocument returns the last events of the one document that a name stands for.
+func (h History) OfDocument(name string, limit int) (result.Log, error) {
+	rows, err := h.Find([]string{name})
+	if err == nil && len(rows) > 1 {
+		err = result.Usagef("%q names %d documents, such as %s and %s: give one", name, len(rows), rows[0].ID, rows[1].ID)
+	}
+	if err != nil {
+		return result.Log{Version: result.Version}, err
+	}
+	events, count, err := h.Ledger.DocumentEvents(rows[0].ID, limit)
+	if err != nil {
+		return result.Log{Version: result.Version}, err
+	}
+	return h.describe([]result.RunRecord{}, events, count, limit)
+}
+
+func (h History) describe(runs []result.RunRecord, events []manifest.Event, count, limit int) (result.Log, error) {
+	log := result.Log{Version: result.Version, Runs: runs, EventCount: count}
+	for _, each := range events {
+		event, err := describeEvent(h.Ledger, each, limit)
+		if err != nil {
+			return log, err
+		}
+		log.Events = append(log.Events, event)
+	}
+	return log, nil
+}

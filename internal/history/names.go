@@ -1,0 +1,89 @@
+package history
+
+import (
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"graphsync/fact"
+	"graphsync/internal/result"
+	"graphsync/internal/suggest"
+	"graphsync/internal/upstream"
+	"graphsync/manifest"
+)
+
+// Find returns the rows that the names stand for, tombstones too, in order of
+// id. A name is an id, a file's path, a URL, a path within a source, a folder of
+// any of those, or a glob. One that matches nothing is an error.
+func (h History) Find(names []string) ([]manifest.Document, error) {
+	var all []manifest.Document
+	for _, name := range names {
+		rows, err := h.match(name)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, rows...)
+	}
+	slices.SortFunc(all, func(a, b manifest.Document) int { return strings.Compare(a.ID, b.ID) })
+	return slices.CompactFunc(all, func(a, b manifest.Document) bool { return a.ID == b.ID }), nil
+}
+
+func (h History) match(name string) ([]manifest.Document, error) {
+	if strings.TrimSpace(name) == "" {
+		// An unset variable in a script must not stand for the working folder.
+		return nil, result.Usagef("a document's name is empty: give an id, a path or a glob")
+	}
+	// An id goes first: it may itself hold a * or a [.
+	ids := append([]string{name}, h.idsOfFile(name)...)
+	for _, id := range ids {
+		if row, err := h.Ledger.Document(id); err != nil || row.Seen != (manifest.Version{}) || row.Published.Generation != "" {
+			return []manifest.Document{row}, err
+		}
+	}
+	var byID, byPath []manifest.Document
+	near := suggest.To(name)
+	err := h.Ledger.Documents("", manifest.All(), func(row manifest.Document) error {
+		_, within := fact.SplitID(row.ID)
+		switch {
+		case row.Entry().URI == name || slices.ContainsFunc(ids, func(id string) bool { return covers(id, row.ID) }):
+			byID = append(byID, row)
+		case covers(name, within):
+			byPath = append(byPath, row)
+		case len(byID)+len(byPath) == 0:
+			near.Consider(row.ID, row.ID, within, path.Base(within))
+		}
+		return nil
+	})
+	switch {
+	case err != nil || len(byID) > 0:
+		return byID, err
+	case len(byPath) == 0:
+		return nil, result.Usagef("no document matches %q%s", name, near.Hint("; graph-sync export lists the ids"))
+	}
+	first, _ := fact.SplitID(byPath[0].ID)
+	if last, _ := fact.SplitID(byPath[len(byPath)-1].ID); first != last {
+		return nil, result.Usagef("%q is in more than one source, such as %s and %s: start it with the source's name", name, first, last)
+	}
+	return byPath, nil
+}
+
+// idsOfFile returns the ids that a path on disk would have.
+func (h History) idsOfFile(name string) []string {
+	file, err := filepath.Abs(name)
+	var ids []string
+	for source, definition := range h.Sources {
+		if within, relErr := filepath.Rel(definition.Path, file); definition.Path != "" && err == nil && relErr == nil && filepath.IsLocal(within) {
+			ids = append(ids, path.Join(source, upstream.EncodePath(filepath.ToSlash(within))))
+		}
+	}
+	slices.Sort(ids)
+	return ids
+}
+
+func covers(pattern, id string) bool {
+	matched, _ := doublestar.Match(pattern, id) // a bad pattern matches nothing
+	return matched || pattern == id || strings.HasPrefix(id, strings.TrimSuffix(pattern, "/")+"/")
+}

@@ -1,0 +1,73 @@
+package history
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"graphsync/fact"
+	"graphsync/internal/result"
+	"graphsync/manifest"
+)
+
+const maxStatusProblems = 1000
+
+// Status returns each source's state, and the last refresh.
+func (h History) Status() (result.Status, error) {
+	status := result.Status{Version: result.Version, Running: manifest.Holder(h.Dir), Sources: []result.SourceStatus{}}
+	known, err := h.Ledger.Sources()
+	if err != nil {
+		return status, err
+	}
+	names, err := h.Ledger.SourcesInUse()
+	if err != nil {
+		return status, err
+	}
+	for _, name := range slices.Compact(slices.Sorted(slices.Values(slices.AppendSeq(names, maps.Keys(h.Sources))))) {
+		source, err := sourceStatus(h.Ledger, name, known[name])
+		if err != nil {
+			return status, err
+		}
+		source.Foreign = known[name].Name == "" && h.Sources[name].Name == ""
+		status.Sources = append(status.Sources, source)
+	}
+	const lookBack = 100
+	runs, err := h.runs(0, lookBack)
+	if at := slices.IndexFunc(runs, func(r result.RunRecord) bool { return r.Operation == "refresh" && r.Outcome != result.OutcomeRunning }); at >= 0 {
+		status.LastRefresh = &runs[at]
+	}
+	return status, err
+}
+
+func sourceStatus(ledger *manifest.Store, name string, record manifest.Source) (result.SourceStatus, error) {
+	s := result.SourceStatus{Name: name, LastGood: record.LastGood, Documents: map[string]int{}, Problems: []result.Problem{}}
+	add := func(p result.Problem) {
+		if s.Troubled++; len(s.Problems) < maxStatusProblems {
+			s.Problems = append(s.Problems, p)
+		}
+	}
+	counts, err := ledger.Counts(name)
+	if err != nil {
+		return s, err
+	}
+	for _, state := range manifest.States() {
+		s.Documents[string(state)] = counts[state]
+	}
+	for _, gap := range record.Gaps {
+		add(result.Problem{Action: result.Unknown, Subject: fact.DocumentID(name, gap.Path), Reason: gap.Reason, Since: gap.Since})
+	}
+	err = ledger.Documents(name, manifest.Troubled(), func(row manifest.Document) error {
+		switch state := row.State(); state { // the other states are only counted
+		case manifest.Held:
+			if s.HeldSince.IsZero() || row.Hold.Since.Before(s.HeldSince) {
+				s.HeldSince = row.Hold.Since
+			}
+		case manifest.Conflict:
+			add(result.Problem{Action: result.Conflict, Subject: row.ID, Reason: cmp.Or(row.Failure.Error, manifest.ConflictReason), Since: row.Conflict})
+		case manifest.Failed, manifest.Parked:
+			add(result.Problem{Action: result.Action(state), Subject: row.ID, Reason: row.Failure.Error, Since: row.Failure.Since})
+		}
+		return nil
+	})
+	return s, err
+}

@@ -1,0 +1,21 @@
+// Package query answers questions from the graph: search, why and export. It takes
+// no lock and never writes.
+package query
+
+import (
+	"graphsync/fact"
+	"graphsync/internal/graph"
+	"graphsync/internal/model"
+	"graphsync/internal/rules"
+)
+
+// Reader asks one collection. It is safe for concurrent use.
+type Reader struct {
+	Graph      *graph.Store
+	Vocabulary *fact.Vocabulary
+	// Aliases is the setting schema.aliases.
+	Aliases map[string]string
+	// Rules is nil unless they are the extractor, and Embedder is nil if there is none.
+	Rules    *rules.Extractor
+	Embedder *model.Embedder
+}

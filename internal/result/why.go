@@ -1,0 +1,47 @@
+package result
+
+import "graphsync/fact"
+
+// Explanation gives the passages behind facts. A name can fit several entities.
+type Explanation struct {
+	Version int         `json:"version"`
+	Facts   []Explained `json:"facts"`
+}
+
+// Explained is an entity, or a relationship from it.
+type Explained struct {
+	Entity Mention `json:"entity"`
+	// Relationship and To are set for a relationship.
+	Relationship string   `json:"relationship,omitempty"`
+	To           *Mention `json:"to,omitempty"`
+	// Claims counts the passages that state it, and Passages are the first of them.
+	// There are none for a relationship that someone else added.
+	Claims   int              `json:"claims"`
+	Passages []Citation       `json:"passages"`
+	Values   []ExplainedValue `json:"values"`
+}
+
+// ExplainedValue is one property, with the claims that won and those that lost.
+type ExplainedValue struct {
+	Property string     `json:"property"`
+	Value    fact.Value `json:"value"`
+	// From is empty for a property that someone else wrote or changed.
+	From []Citation `json:"from"`
+	// Losers counts the claims of another value, and Lost are the first of them.
+	Losers int        `json:"losers"`
+	Lost   []Citation `json:"lost,omitempty"`
+}
+
+// Citation is a passage, and the words in it that state a fact.
+type Citation struct {
+	Document string `json:"document"`
+	SourceID string `json:"source_id"`
+	Page     int    `json:"page,omitempty"`
+	Words    string `json:"words"`
+	// PassageOnly says that no words were found that state the fact, so that Words
+	// is the whole passage.
+	PassageOnly bool       `json:"passage_only,omitempty"`
+	Value       fact.Value `json:"value,omitempty"`
+	// Inferred says that backfill attributed the fact to the passage by evidence.
+	Inferred bool `json:"inferred,omitempty"`
+}

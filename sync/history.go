@@ -1,0 +1,67 @@
+package sync
+
+import (
+	"cmp"
+
+	"graphsync/internal/history"
+	"graphsync/internal/result"
+	"graphsync/manifest"
+)
+
+// Status reads the ledger. It works while a refresh runs and when Neo4j is down.
+func (e *Engine) Status() (status Status, err error) {
+	err = e.readLedger(func(h history.History, home manifest.Home) error {
+		status, err = h.Status()
+		status.Collection, status.Server = cmp.Or(home.Collection, e.settings.Collection), home.Server
+		return err
+	})
+	return status, err
+}
+
+// LogOptions choose a part of the log: the last runs, one run, or one document.
+type LogOptions struct {
+	Run      int64
+	Document string
+	// Limit bounds the runs or events, and the facts in each event's lists. It defaults to 20.
+	Limit int
+}
+
+// Log reads the ledger. It works while a refresh runs and when Neo4j is down.
+func (e *Engine) Log(options LogOptions) (log Log, err error) {
+	limit := cmp.Or(options.Limit, 20)
+	if limit < 0 {
+		return log, result.Usagef("--limit %d: give a number above 0", limit)
+	}
+	err = e.readLedger(func(h history.History, _ manifest.Home) error {
+		switch {
+		case options.Document != "":
+			log, err = h.OfDocument(options.Document, limit)
+		case options.Run != 0:
+			log, err = h.OfRun(options.Run, limit)
+		default:
+			log, err = h.Recent(limit)
+		}
+		return err
+	})
+	return log, err
+}
+
+// readLedger opens the ledger without the state folder's lock.
+func (e *Engine) readLedger(read func(history.History, manifest.Home) error) error {
+	if err := e.requireState(); err != nil {
+		return err
+	}
+	home, err := manifest.ReadHome(e.settings.State)
+	if err != nil {
+		return err
+	}
+	ledger, err := manifest.Open(e.settings.State)
+	if err != nil {
+		return err
+	}
+	return cmp.Or(read(e.history(ledger, home), home), ledger.Close())
+}
+
+func (e *Engine) history(ledger *manifest.Store, home manifest.Home) history.History {
+	return history.History{Dir: e.settings.State, Ledger: ledger, Sources: e.definitions(home)}
+}
