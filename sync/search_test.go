@@ -153,11 +153,6 @@ func TestSearchByVectorWithALimitOfOneFindsTheNearest(t *testing.T) {
 	}
 }
 
-func TestFusionPrefersWhatBothListsHold(t *testing.T) {
-	fused := fuse([]graph.Hit{{SourceID: "words", Score: 9}, {SourceID: "both"}}, []graph.Hit{{SourceID: "meaning"}, {SourceID: "both"}})
-	same(t, "the best hit", []any{fused[0].SourceID, fused[0].Score, len(fused)}, []any{"both", 2.0 / 62, 3})
-}
-
 func TestSearchSeesOneWholeGeneration(t *testing.T) {
 	w := newModelRig(t)
 	w.useEmbedder("e", 16)

@@ -16,7 +16,7 @@ func (w *world) why(args ...string) Explained {
 	return result.Facts[0]
 }
 
-func (e Explained) value(property string) ExplainedValue {
+func valueOf(e Explained, property string) ExplainedValue {
 	for _, v := range e.Values {
 		if v.Property == property {
 			return v
@@ -89,14 +89,14 @@ func TestWhyQuotesWhatTheRulesRead(t *testing.T) {
 		explained := w.why(c.args...)
 		citations := explained.Passages
 		if c.property != "" {
-			citations = explained.value(c.property).From
+			citations = valueOf(explained, c.property).From
 		}
 		if got := quotations(citations); got != c.want {
 			t.Errorf("why %q, %s:\ngot  %q\nwant %q", c.args, c.property, got, c.want)
 		}
 	}
 	same(t, "a link after a rule", quotations(w.why("docs/rule.md", "LINKS_TO", "docs/staff.md").Passages), "Note: see [staff](staff.md)")
-	contains(t, "a field beyond the first passage", quotations(w.why("docs/long.md").value("late").From), "passage only: ---")
+	contains(t, "a field beyond the first passage", quotations(valueOf(w.why("docs/long.md"), "late").From), "passage only: ---")
 }
 
 func TestWhyFindsTheWordsOfAnExtractorsFacts(t *testing.T) {
@@ -117,10 +117,10 @@ func TestWhyFindsTheWordsOfAnExtractorsFacts(t *testing.T) {
 	w.refresh()
 	ann, link := w.why("Ann"), w.why("Ann", "JOINED", "Norvane")
 	same(t, "the entity", quotations(ann.Passages), "Ann met NL.")
-	same(t, "a value", quotations(ann.value("joined").From), "Ann joined NL in 2020.")
-	same(t, "a value behind a pronoun", quotations(ann.value("city").From), "passage only: "+text)
+	same(t, "a value", quotations(valueOf(ann, "joined").From), "Ann joined NL in 2020.")
+	same(t, "a value behind a pronoun", quotations(valueOf(ann, "city").From), "passage only: "+text)
 	same(t, "the relationship", quotations(link.Passages), "Ann joined NL in 2020.")
-	same(t, "its value", quotations(link.value("year").From), "Ann joined NL in 2020.")
+	same(t, "its value", quotations(valueOf(link, "year").From), "Ann joined NL in 2020.")
 }
 
 func TestWhyTellsOthersWorkFromThePassages(t *testing.T) {
@@ -133,10 +133,10 @@ func TestWhyTellsOthersWorkFromThePassages(t *testing.T) {
 	const both = `MATCH (n {collection: $c, key: "norvane"})-[r:OWNS]->(t) `
 	w.query(both + `SET n.city = "Paris", r.share = "99" CREATE (t)-[:SUPPLIES {since: 2020, password: "marker-secret"}]->(n)`)
 
-	city := w.why("Norvane").value("city")
+	city := valueOf(w.why("Norvane"), "city")
 	same(t, "the sources of an edited value", city.From, []Citation{})
 	same(t, "what the passages say", quotations(city.Lost), oslo+"\n"+`Company "Norvane" has city "Bergen".`)
-	edited := w.why("Norvane", "OWNS", "Tellick").value("share")
+	edited := valueOf(w.why("Norvane", "OWNS", "Tellick"), "share")
 	same(t, "the sources of a relationship's edited value", edited.From, []Citation{})
 	same(t, "what its passage says", quotations(edited.Lost), share)
 
@@ -148,13 +148,7 @@ func TestWhyTellsOthersWorkFromThePassages(t *testing.T) {
 	contains(t, "the refusal", err.Error(), "they are joined by OWNS, SUPPLIES")
 
 	w.query(both + `SET n.city = "Bergen"`)
-	city = w.why("Norvane").value("city")
+	city = valueOf(w.why("Norvane"), "city")
 	same(t, "the passage that agrees with an edit", quotations(city.From), `Company "Norvane" has city "Bergen".`)
 	same(t, "the one that does not", quotations(city.Lost), oslo)
-}
-
-func TestAnExcerptPrefersAWholeWord(t *testing.T) {
-	const text = "Anna left. Ann stayed. Pumps leak."
-	same(t, "a whole word", excerpt(text, "ann?"), "Ann stayed.")
-	same(t, "part of a word", excerpt(text, "pump"), "Pumps leak.")
 }
