@@ -105,11 +105,10 @@ MATCH (n) WHERE elementId(n) = record[0] AND n._winners IS NULL AND (n:Chunk OR 
 CREATE (d)-[:ADOPTED_FROM {whole: record[1]}]->(n)`}
 }
 
-// RetireRecords takes $rows of {uid, deleted} and removes each document's adopted
-// chunks, and with deleted the other pipeline's node for the document too. A
-// chunk that another document shares stays.
-func RetireRecords() Statement {
-	return Statement{"remove adopted chunks", `
+// UntieRecords takes $rows of {uid, deleted}. It parts each document from its chunks,
+// and a deleted one from all its records. It returns the records that are left with no document.
+func UntieRecords() Statement {
+	return Statement{"part documents from adopted chunks", `
 UNWIND $rows.all AS row
 MATCH (d:SourceDocument {uid: row.uid}) USING INDEX d:SourceDocument(uid)
 UNWIND [(d)-[tie:ADOPTED_FROM]->(n) WHERE row.deleted OR NOT tie.whole | [tie, n]] AS found
@@ -117,7 +116,7 @@ WITH found[1] AS n, collect(found[0]) AS ties
 WITH n, ties, COUNT { (n)<-[:ADOPTED_FROM]-() } = size(ties) AS last
 FOREACH (tie IN ties | DELETE tie)
 WITH n WHERE last
-DETACH DELETE n`}
+RETURN collect(elementId(n))`}
 }
 
 // Relabel takes $rows of {element, add, remove}, which are lists of labels.
@@ -136,11 +135,14 @@ func WholeNodes() Statement {
 UNWIND $elements.all AS element
 MATCH (n) WHERE elementId(n) = element AND n._winners IS NULL AND NOT (n:Source AND n.collection IS NOT NULL)
   AND NOT (n:SourceDocument OR n:DeletedDocument OR n:SyncState)
-RETURN collect([element, labels(n), properties(n), [(n)-[r]-() | ` + wholeRelationship + `]])`}
+RETURN collect(` + wholeNode + `)`}
 }
 
-const wholeRelationship = `[elementId(r), type(r), properties(r),
-  [e IN [startNode(r), endNode(r)] | [elementId(e), labels(e), coalesce(e.name, e.title, e.id, e.source_id, e.key)]]]`
+const (
+	wholeNode         = `[elementId(n), labels(n), properties(n), [(n)-[r]-() | ` + wholeRelationship + `]]`
+	wholeRelationship = `[elementId(r), type(r), properties(r), [e IN [startNode(r), endNode(r)] | ` + end + `]]`
+	end               = `[elementId(e), labels(e), coalesce(e.name, e.title, e.id, e.source_id, e.key)]`
+)
 
 // WholeRelationships returns [element id, type, properties, ends] for those of
 // $elements that exist and are not ours. An end is [element id, labels, name].
@@ -149,4 +151,40 @@ func WholeRelationships() Statement {
 UNWIND $elements.all AS element
 MATCH ()-[r]->() WHERE elementId(r) = element AND r._claims IS NULL
 RETURN collect(` + wholeRelationship + `)`}
+}
+
+// WholeStrayPassages is WholeNodes for up to $limit passages of $collection that are in no document.
+func WholeStrayPassages() Statement {
+	return Statement{"read passages without a document", `
+MATCH (n:Source) WHERE n.collection = $collection AND NOT (n)-[:IN_DOCUMENT]->(:SourceDocument)
+WITH n LIMIT $limit
+RETURN collect(` + wholeNode + `)`}
+}
+
+// DescribeNodes returns [element id, labels, name, properties] for those of $elements that exist.
+func DescribeNodes() Statement {
+	return Statement{"describe nodes", `
+UNWIND $elements.all AS element
+MATCH (e) WHERE elementId(e) = element
+RETURN collect(` + end + ` + [properties(e)])`}
+}
+
+// RecreateNodes takes $rows of {labels, properties}, and returns the new element ids in order.
+func RecreateNodes() Statement {
+	return Statement{"put back nodes", `
+UNWIND $rows.all AS row
+CREATE (n) SET n = row.properties
+FOREACH (label IN row.labels | SET n:$(label))
+RETURN collect(elementId(n))`}
+}
+
+// RecreateRelationships takes $rows of {from, type, to, properties, count}, and adds
+// relationships until there are that many equal ones.
+func RecreateRelationships() Statement {
+	return Statement{"put back relationships", `
+UNWIND $rows.all AS row
+MATCH (a) WHERE elementId(a) = row.from
+MATCH (b) WHERE elementId(b) = row.to
+UNWIND range(1 + size([(a)-[r]->(b) WHERE type(r) = row.type AND properties(r) = row.properties | r]), row.count) AS missing
+CREATE (a)-[r:$(row.type)]->(b) SET r = row.properties`}
 }

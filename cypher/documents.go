@@ -94,11 +94,11 @@ func DeleteNodes() Statement {
 		DETACH DELETE n`}
 }
 
-// StrayPassages returns the element ids and source ids of up to $limit passages
+// StrayPassages returns the source ids of up to $limit passages
 // of $collection that are in no document.
 func StrayPassages() Statement {
 	return Statement{"find passages without a document", `
 		MATCH (s:Source) WHERE s.collection = $collection AND NOT (s)-[:IN_DOCUMENT]->(:SourceDocument)
 		WITH s LIMIT $limit
-		RETURN collect([elementId(s), s.source_id])`}
+		RETURN collect(coalesce(s.source_id, elementId(s)))`}
 }

@@ -65,3 +65,8 @@ func ReplyOf(claims []Claim) Reply {
 
 // Describe names an entity for a person, on one short line.
 func Describe(label, name string) string { return label + " " + String(name).Brief() }
+
+// HasAdopted reports whether backfill gave the passage any of its claims.
+func (p Passage) HasAdopted() bool {
+	return p.Adopted != nil || slices.ContainsFunc(p.Claims, func(c Claim) bool { return c.Origin != "" })
+}

@@ -24,8 +24,10 @@ type Pointer struct {
 	// Extraction covers the extractor alone.
 	Recipe     string `json:"recipe,omitempty"`
 	Extraction string `json:"extraction,omitempty"`
-	// Links are the rules extractor's questions to the listing, and Resolved
-	// is a fingerprint of the document's id and their answers.
+	// Versions names the stages of graph-sync that were past their first version.
+	Versions string `json:"versions,omitempty"`
+	// Links are the links that the rules extractor found, and Resolved is a
+	// fingerprint of the document's id and of where they led.
 	Links    []string `json:"links,omitempty"`
 	Resolved string   `json:"resolved,omitempty"`
 
@@ -40,9 +42,9 @@ type Pointer struct {
 // Live reports whether the document is in the graph.
 func (p Pointer) Live() bool { return p.Generation != "" && !p.Deleted }
 
-// Decision is an operator's word on a document. Of two, the later stands.
+// Decision is what an operator decided about a document. Of two, the later applies.
 type Decision struct {
-	// Verdict is empty once a decision has lapsed.
+	// Verdict is empty once a decision has been cleared.
 	Verdict Verdict `json:"verdict,omitempty"`
 	At      Token   `json:"at,omitempty"`
 }

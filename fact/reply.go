@@ -1,6 +1,9 @@
 package fact
 
-import "fmt"
+import (
+	"fmt"
+	"slices"
+)
 
 // Reply is what an extractor says of one passage, before the schema applies.
 type Reply struct {
@@ -95,4 +98,18 @@ func (e Entity) NameUnder(nameProperty string) (name, property string) {
 		}
 	}
 	return "", ""
+}
+
+// Extended returns the reply with what an enricher added to it.
+func (r Reply) Extended(additions Reply) Reply {
+	if len(r.Entities) == 0 && r.Tokens == 0 && r.Dropped == nil {
+		return additions
+	}
+	sum := Reply{
+		Entities: slices.Concat(r.Entities, additions.Entities), Relationships: slices.Concat(r.Relationships, additions.Relationships),
+		Tokens: r.Tokens + additions.Tokens,
+	}
+	sum.Dropped.Merge(r.Dropped)
+	sum.Dropped.Merge(additions.Dropped)
+	return sum
 }

@@ -45,8 +45,8 @@ func (s *Store) EachArchived(visit func(Archived) error) error {
 		`SELECT record FROM archive WHERE generation > ?1 ORDER BY generation LIMIT ?2`)
 }
 
-// Salvage is something of others' that a command took out of the graph.
-type Salvage struct {
+// ForeignRecord is something that others wrote, as it was before a command changed or removed it.
+type ForeignRecord struct {
 	// Kind says what the record is, and Subject which one.
 	Kind, Subject string
 	// Document is the one whose change removed it, if any.
@@ -56,25 +56,25 @@ type Salvage struct {
 	Record   json.RawMessage
 }
 
-// SaveSalvage archives what is about to leave the graph.
-func (l *Ledger) SaveSalvage(s Salvage) error {
+// ArchiveForeign archives what is about to leave the graph.
+func (l *Ledger) ArchiveForeign(s ForeignRecord) error {
 	return l.exec(`INSERT OR REPLACE INTO salvage VALUES (?, ?, ?, ?, ?, ?)`, s.Kind, s.Subject, s.Document, s.Run, s.At.UnixNano(), string(s.Record))
 }
 
-// DropSalvage forgets a record that went back into the graph.
-func (l *Ledger) DropSalvage(s Salvage) error {
+// DropForeign forgets a record that went back into the graph.
+func (l *Ledger) DropForeign(s ForeignRecord) error {
 	return l.exec(`DELETE FROM salvage WHERE kind = ? AND subject = ? AND run = ?`, s.Kind, s.Subject, s.Run)
 }
 
-// DropAllSalvage forgets the records of a kind.
-func (l *Ledger) DropAllSalvage(kind string) error {
+// DropAllForeign forgets the records of a kind.
+func (l *Ledger) DropAllForeign(kind string) error {
 	return l.exec(`DELETE FROM salvage WHERE kind = ?`, kind)
 }
 
-// EachSalvage visits the records of a kind, in order of subject and run.
-func (s *Store) EachSalvage(kind string, visit func(Salvage) error) error {
+// EachForeign visits the records of a kind, in order of subject and run.
+func (s *Store) EachForeign(kind string, visit func(ForeignRecord) error) error {
 	return traverse(s.ledger, scanText, func(subject string) string { return subject }, func(subject string) error {
-		records, err := s.salvaged(kind, subject)
+		records, err := s.foreignRecords(kind, subject)
 		for _, record := range records {
 			if err := visit(record); err != nil {
 				return err
@@ -85,8 +85,8 @@ func (s *Store) EachSalvage(kind string, visit func(Salvage) error) error {
 }
 
 // salvaged returns the records of one subject, in order of run.
-func (s *Store) salvaged(kind, subject string) ([]Salvage, error) {
-	return collect(s.ledger, func(rows *sql.Rows, record *Salvage) error {
+func (s *Store) foreignRecords(kind, subject string) ([]ForeignRecord, error) {
+	return collect(s.ledger, func(rows *sql.Rows, record *ForeignRecord) error {
 		var at int64
 		var data []byte
 		err := rows.Scan(&record.Document, &record.Run, &at, &data)

@@ -59,9 +59,8 @@ func (s *Store) cache() (*database, error) {
 			return nil, err
 		}
 		s.checkpoints = db
-		// Each result is a commit of its own, and each WAL checkpoint an fsync. Only the
-		// holder of the Lock reads checkpoints, so SQLite need not lock for each one.
-		return db, db.exec(`PRAGMA wal_autocheckpoint = 8000; PRAGMA cache_size = -16000; PRAGMA main.locking_mode = EXCLUSIVE`)
+		// Each result is a commit of its own, so a long journal saves many syncs.
+		return db, db.exec(`PRAGMA wal_autocheckpoint = 8000; PRAGMA cache_size = -16000`)
 	}
 	return s.checkpoints, nil
 }
@@ -90,6 +89,8 @@ func (s *Store) SaveCheckpoint(key Key, data []byte, parts []string, now time.Ti
 		return err
 	}
 	hash := key.hash()
-	return db.exec(`INSERT OR REPLACE INTO checkpoints VALUES (?, ?, ?, ?, ?, ?, ?, ?)`,
-		hash, string(key.Stage), short(key.Input), key.Fingerprint, now.UnixNano(), shortList(parts), seal(hash, data), data)
+	return s.write(string(key.Stage)+" checkpoint", func() error {
+		return db.exec(`INSERT OR REPLACE INTO checkpoints VALUES (?, ?, ?, ?, ?, ?, ?, ?)`,
+			hash, string(key.Stage), short(key.Input), key.Fingerprint, now.UnixNano(), shortList(parts), seal(hash, data), data)
+	})
 }

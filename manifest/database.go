@@ -153,6 +153,9 @@ func (db *database) transact(work func(transaction) error) error {
 // transactDurably is transact with a commit that syncs the journal. That makes
 // all earlier commits durable too and, unlike a checkpoint, waits for no reader.
 func (db *database) transactDurably(work func(transaction) error) error {
+	if db.preview { // SQLite refuses the setting inside a transaction
+		return db.transact(work)
+	}
 	return db.withConnection(func(tx transaction) error {
 		if err := tx.exec(`PRAGMA synchronous = FULL`); err != nil {
 			return err

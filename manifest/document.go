@@ -13,11 +13,11 @@ type Document struct {
 	// Seen is the latest version that upstream had. It is zero once upstream
 	// is known to have none.
 	Seen Version `json:"seen,omitzero"`
-	// Published is the receipt: the newest generation known to have committed.
+	// Published is the newest generation known to have committed.
 	Published fact.Pointer `json:"published,omitzero"`
-	// Tip is the generation that the graph has, which a change must expect. It
-	// differs from the receipt's when the graph was emptied or restored.
-	Tip fact.Token `json:"tip,omitempty"`
+	// GraphGeneration is the generation that the graph has. It differs from that of
+	// Published after the graph was emptied, or restored from a backup.
+	GraphGeneration fact.Token `json:"tip,omitempty"`
 	// Pending is a generation whose commit has begun and has no known outcome.
 	Pending fact.Token `json:"pending,omitempty"`
 	// Decision is the newest that this folder knows, which the graph may lack.
@@ -99,7 +99,7 @@ func States() []State {
 	return []State{Processed, Pending, Ambiguous, Failed, Parked, Conflict, Held, Excluded}
 }
 
-// State is derived, so new bytes can never inherit the old version's.
+// State is computed from the row, so that a new version cannot inherit the state of the old one.
 func (d Document) State() State {
 	switch {
 	case d.Pending != "":
@@ -124,8 +124,13 @@ func (d Document) State() State {
 	return Processed
 }
 
-// Behind reports whether the graph has lost the document's receipt.
-func (d Document) Behind() bool { return d.Tip != d.Published.Generation }
+// Behind reports whether the graph has lost the document's published generation.
+func (d Document) Behind() bool { return d.GraphGeneration != d.Published.Generation }
+
+// NextToken returns a token for the document's next generation.
+func (d Document) NextToken(now time.Time) fact.Token {
+	return max(d.GraphGeneration, d.Published.Generation).Next(now)
+}
 
 // Entry returns the document as its upstream last listed it.
 func (d Document) Entry() fact.Entry {
@@ -133,23 +138,24 @@ func (d Document) Entry() fact.Entry {
 	return fact.Entry{Path: path, URI: cmp.Or(d.Seen.URI, d.Published.URI), Format: cmp.Or(d.Seen.Format, d.Published.Format), Stamp: d.Seen.Stamp, Memo: d.Seen.Memo}
 }
 
-// Proof sums up all that would make a listed document need work. Where it
-// equals the ledger's, the row need not even be read.
-func Proof(listed fact.Entry, recipe string) string {
+// ChangeKey is a hash of all that would make a listed document need work. If it
+// equals the key in the ledger, the row need not be read.
+func ChangeKey(listed fact.Entry, recipe string) string {
 	return fact.Fingerprint(listed.URI, string(listed.Format), listed.Stamp, listed.Memo, recipe)
 }
 
-// ProofOfAbsence is the proof of a row that needs nothing while upstream lacks it.
-const ProofOfAbsence = "gone"
+// AbsentKey is the change key of a row that needs no work while upstream lacks it.
+const AbsentKey = "gone"
 
-func (d Document) proof() string {
+// changeKey is empty for a row that must be read whatever upstream lists.
+func (d Document) changeKey() string {
 	switch state := d.State(); {
 	case d.Behind() || d.Decision != d.Published.Decision || d.Decision.Verdict != "":
 		return ""
 	case state == Gone:
-		return ProofOfAbsence
+		return AbsentKey
 	case state == Processed && d.Seen.Stamp != "" && d.Seen.URI == d.Published.URI:
-		return Proof(d.Entry(), d.Published.Recipe)
+		return ChangeKey(d.Entry(), d.Published.Recipe)
 	}
 	return ""
 }

@@ -4,12 +4,16 @@ import (
 	"database/sql"
 	"encoding/json"
 	"fmt"
+	"slices"
+	"time"
+
+	"graphsync/fact"
 )
 
 // Save writes a row, or removes one that has nothing left to remember.
 func (l *Ledger) Save(d Document) error {
 	state := d.State()
-	if state == Gone && d.Tip == "" && d.Published.Generation == "" && d.Decision.At == "" {
+	if state == Gone && d.GraphGeneration == "" && d.Published.Generation == "" && d.Decision.At == "" {
 		return l.exec(`DELETE FROM documents WHERE id = ?`, d.ID)
 	}
 	record, err := json.Marshal(d)
@@ -25,7 +29,7 @@ func (l *Ledger) Save(d Document) error {
 		snapshot = d.Seen.SHA256
 	}
 	return l.exec(`INSERT OR REPLACE INTO documents VALUES (?, ?, ?, ?, ?, ?, ?, ?)`,
-		d.ID, string(state), d.proof(), d.Hold.Kind != "", len(d.Published.Links) > 0, generation, snapshot, string(record))
+		d.ID, string(state), d.changeKey(), d.Hold.Kind != "", len(d.Published.Links) > 0, generation, snapshot, string(record))
 }
 
 func scanRecord[T any](rows *sql.Rows, into *T) error {
@@ -57,8 +61,8 @@ func All() Filter { return Filter{"TRUE"} }
 // Unsettled takes the rows whose last commit has no known outcome.
 func Unsettled() Filter { return Filter{"state = 'ambiguous'"} }
 
-// Unproven takes the rows that may need work whatever upstream says.
-func Unproven() Filter { return Filter{"proof = ''"} }
+// WithoutKey takes the rows that may need work whatever upstream says.
+func WithoutKey() Filter { return Filter{"proof = ''"} }
 
 // OnHold takes the rows whose deletion is held.
 func OnHold() Filter { return Filter{"held"} }
@@ -86,8 +90,8 @@ func idRange(source string) (from, to string) {
 	return source + "/", source + "0"
 }
 
-// Proofs visits the id and the proof of each row of a source, in order of id.
-func (s *Store) Proofs(source string, visit func(id, proof string) error) error {
+// ChangeKeys visits the id and the change key of each row of a source, in order of id.
+func (s *Store) ChangeKeys(source string, visit func(id, key string) error) error {
 	from, to := idRange(source)
 	return traverse(s.ledger,
 		func(rows *sql.Rows, row *[2]string) error { return rows.Scan(&row[0], &row[1]) },
@@ -119,11 +123,77 @@ func (s *Store) SourcesInUse() ([]string, error) {
 	for after := ""; ; {
 		var name string
 		found, err := s.ledger.get([]any{&name},
-			`SELECT substr(id, 1, instr(id, '/') - 1) FROM documents WHERE id > ? AND proof != ? ORDER BY id LIMIT 1`, after, ProofOfAbsence)
+			`SELECT substr(id, 1, instr(id, '/') - 1) FROM documents WHERE id > ? AND proof != ? ORDER BY id LIMIT 1`, after, AbsentKey)
 		if !found || name == "" {
 			return names, err
 		}
 		names = append(names, name)
 		_, after = idRange(name)
 	}
+}
+
+// SaveRows writes rows in transactions of bounded size.
+func (s *Store) SaveRows(step string, rows []Document) error {
+	for some := range slices.Chunk(rows, 2000) {
+		err := s.Update(step, func(l *Ledger) error {
+			for _, row := range some {
+				if err := l.Save(row); err != nil {
+					return err
+				}
+			}
+			return nil
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Rows returns all rows that a filter takes, in order of id. An empty source means all.
+func (s *Store) Rows(source string, filter Filter) (rows []Document, err error) {
+	err = s.Documents(source, filter, func(row Document) error {
+		rows = append(rows, row)
+		return nil
+	})
+	return rows, err
+}
+
+// AnyLive returns the first row whose document is published, or else the zero row.
+func (s *Store) AnyLive() (Document, error) {
+	found, err := collect(s.ledger, scanRecord[Document], `SELECT record FROM documents WHERE generation != '' ORDER BY id LIMIT 1`)
+	return append(found, Document{})[0], err
+}
+
+// Merged returns a row as it is once the graph was seen to have the pointer p. Tokens
+// sort by time, so a pointer older than Published means that the graph lost something.
+// Published then stays, if this folder has the generation to publish it again.
+func (s *Store) Merged(row Document, p fact.Pointer) (Document, error) {
+	row.Pending, row.GraphGeneration = "", p.Generation
+	if p.Decision.At > row.Decision.At {
+		row.Decision = p.Decision
+	}
+	switch {
+	case p.Generation > row.Published.Generation:
+		if p.Deleted || p.SHA256 != row.Published.SHA256 {
+			row.Hold, row.Conflict = Hold{}, time.Time{}
+		}
+		if p.SHA256 == row.Seen.SHA256 {
+			row.Failure = Failure{}
+		}
+		row.Published = p
+	case row.Behind() && row.Published.Live():
+		if kept, err := s.HasGeneration(row.Published.Generation); err != nil {
+			return row, err
+		} else if !kept {
+			row.Published = p
+		}
+	}
+	return row, nil
+}
+
+// HasUnder reports whether a row has the id, or lies in the folder of that name.
+func (s *Store) HasUnder(id string) (bool, error) {
+	from, to := idRange(id)
+	return s.ledger.get([]any{new(int)}, `SELECT 1 FROM documents WHERE id = ? OR id > ? AND id < ? LIMIT 1`, id, from, to)
 }

@@ -9,7 +9,7 @@ import (
 	"time"
 )
 
-// Forget drops a document's archived versions and what was salvaged on its account.
+// Forget drops a document's archived versions and what others wrote that left the graph with it.
 func (l *Ledger) Forget(id string) error {
 	return l.exec(`DELETE FROM archive WHERE document = ?; DELETE FROM salvage WHERE document = ?`, id, id)
 }
@@ -40,6 +40,10 @@ func (s *Store) ArchivedTwins(ids []string) ([]Archived, error) {
 // earlier version, failed attempt and former name of a purged document. Then it
 // rewrites the databases, so that no free page or journal keeps a copy.
 func (s *Store) Erase(ctx context.Context) error {
+	return s.outsideLedger("erase", func() error { return s.erase(ctx) })
+}
+
+func (s *Store) erase(ctx context.Context) error {
 	// A service's error can quote the passage that it failed on.
 	err := s.ledger.exec(`
 		UPDATE events SET reason = 'the error was erased by a purge' WHERE action = 'failed';
@@ -57,7 +61,7 @@ func (s *Store) Erase(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if err := garbage.Sweep(ctx); err != nil {
+	if err := garbage.sweep(ctx); err != nil {
 		return err
 	}
 	for _, db := range []*database{s.ledger, garbage.cache} {

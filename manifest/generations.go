@@ -1,8 +1,12 @@
 package manifest
 
 import (
+	"database/sql"
 	"encoding/json"
 	"fmt"
+	"iter"
+	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -15,7 +19,7 @@ type Generation struct {
 	Token    fact.Token
 	Snapshot string
 	Passages []fact.Passage
-	// Fingerprints name the recipe's stages, whose checkpoints it keeps alive.
+	// Fingerprints name its recipe, and the stages whose checkpoints it keeps alive.
 	Fingerprints []string
 }
 
@@ -29,8 +33,55 @@ func (s *Store) SaveGeneration(g Generation, now time.Time) error {
 	for i, p := range g.Passages {
 		inputs[i] = fact.Digest([]byte(p.Text))
 	}
-	return s.ledger.exec(`INSERT OR REPLACE INTO generations VALUES (?, ?, ?, ?, ?, ?, ?)`, string(g.Token), now.UnixNano(),
-		g.Snapshot, strings.Join(g.Fingerprints, " "), shortList(inputs), seal(string(g.Token), data), data)
+	return s.write("generation", func() error {
+		return s.ledger.exec(`INSERT OR REPLACE INTO generations VALUES (?, ?, ?, ?, ?, ?, ?)`, string(g.Token), now.UnixNano(),
+			g.Snapshot, strings.Join(g.Fingerprints, " "), shortList(inputs), seal(string(g.Token), data), data)
+	})
+}
+
+// TextIndex finds the generations that may hold a passage, by a hash of its text.
+type TextIndex struct {
+	tokens []fact.Token
+	// entries is sorted. Each is the hash in its upper half, and a place in tokens in its lower.
+	entries []uint64
+}
+
+// IndexTexts indexes the generations that were made under one of the recipes.
+func (s *Store) IndexTexts(recipes []string) (TextIndex, error) {
+	var index TextIndex
+	err := traverse(s.ledger,
+		func(rows *sql.Rows, row *[3]string) error { return rows.Scan(&row[0], &row[1], &row[2]) },
+		func(row [3]string) string { return row[0] },
+		func(row [3]string) error {
+			if slices.ContainsFunc(strings.Fields(row[1]), func(f string) bool { return slices.Contains(recipes, f) }) {
+				for digest := range strings.FieldsSeq(row[2]) {
+					index.entries = append(index.entries, textHash(digest)|uint64(len(index.tokens)))
+				}
+				index.tokens = append(index.tokens, fact.Token(row[0]))
+			}
+			return nil
+		},
+		`SELECT token, fingerprints, inputs FROM generations WHERE token > ?1 ORDER BY token LIMIT ?2`)
+	slices.Sort(index.entries)
+	return index, err
+}
+
+func textHash(digest string) uint64 {
+	hash, _ := strconv.ParseUint(digest[:min(8, len(digest))], 16, 32) // a damaged digest only finds nothing
+	return hash << 32
+}
+
+// Candidates yields the generations whose hashes match the text's.
+func (x TextIndex) Candidates(text string) iter.Seq[fact.Token] {
+	return func(yield func(fact.Token) bool) {
+		hash := textHash(fact.Digest([]byte(text)))
+		at, _ := slices.BinarySearch(x.entries, hash)
+		for _, entry := range x.entries[at:] {
+			if entry>>32 != hash>>32 || !yield(x.tokens[uint32(entry)]) {
+				return
+			}
+		}
+	}
 }
 
 // HasGeneration reports whether a generation is stored, without checking it.

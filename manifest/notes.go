@@ -17,14 +17,16 @@ const (
 	Settings Note = "settings"
 	// Accepted is the extractor whose cost the operator agreed to.
 	Accepted Note = "accepted"
+	// AcceptedUpgrade identifies the release whose cost the operator agreed to.
+	AcceptedUpgrade Note = "accepted upgrade"
 	// Confirming is the digest of the last held deletions that were confirmed, until more are held.
 	Confirming Note = "confirming"
-	// Checked is the extractor that may be paid whatever others wrote in the graph.
-	Checked Note = "checked"
-	// Founded is set if a backfill made the collection, and lists the indexes that it made.
-	Founded Note = "founded"
-	// Scrub is set while a purge has yet to erase what the folder holds.
-	Scrub Note = "scrub"
+	// UnadoptedChecked is the extractor for which the check for another pipeline's graph has passed or been waived.
+	UnadoptedChecked Note = "checked"
+	// CreatedIndexes is set if a backfill made the collection, and lists the indexes that it made.
+	CreatedIndexes Note = "founded"
+	// EraseDue is set while a purge has yet to erase what the folder holds.
+	EraseDue Note = "scrub"
 )
 
 // LinkedAt names the note of the revision at which all of a source's links were right.
@@ -40,6 +42,11 @@ func (s *Store) Note(name Note) (string, error) {
 // SetNote replaces a note.
 func (l *Ledger) SetNote(name Note, value string) error {
 	return l.exec(`INSERT OR REPLACE INTO notes VALUES (?, ?)`, string(name), value)
+}
+
+// SetNote replaces a note, in a transaction of its own.
+func (s *Store) SetNote(name Note, value string) error {
+	return s.Update("note", func(l *Ledger) error { return l.SetNote(name, value) })
 }
 
 // Source is a source that this state folder has had, and so may delete from.

@@ -22,10 +22,10 @@ func filled(t *testing.T) string {
 	dir := t.TempDir()
 	s, err := Open(dir)
 	must(t, err)
-	must(t, s.Update(func(l *Ledger) error {
+	must(t, s.Update("test", func(l *Ledger) error {
 		for i := range filledRows {
 			p := fact.Pointer{ID: fmt.Sprintf("docs/%03d.csv", i), Generation: fact.Token(fmt.Sprint("g", i)), SHA256: "abc"}
-			must(t, l.Save(Document{ID: p.ID, Published: p, Tip: p.Generation, Hold: Hold{Kind: Emptied}}))
+			must(t, l.Save(Document{ID: p.ID, Published: p, GraphGeneration: p.Generation, Hold: Hold{Kind: Emptied}}))
 			must(t, l.Archive(Archived{Pointer: p, Run: 7, Reason: fmt.Sprintf("reason %03d", i)}))
 		}
 		return l.SetNote(Revision, "r")
@@ -110,7 +110,7 @@ func TestARecordThatDoesNotParseIsRebuiltFromItsRow(t *testing.T) {
 	if must(t, err); fmt.Sprint(versions[0].Pointer) != fmt.Sprint(fact.Pointer{ID: "docs/005.csv", Generation: "g5", SHA256: "abc", Format: fact.CSV}) {
 		t.Fatalf("the archive has %+v", versions)
 	}
-	if due, err := s.Note(Scrub); due != "due" || err != nil {
+	if due, err := s.Note(EraseDue); due != "due" || err != nil {
 		t.Fatalf("what was in the journal is lost: %q, %v", due, err)
 	}
 	if _, err := os.Stat(recovery.Kept + journalSuffix); err != nil {

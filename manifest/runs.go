@@ -19,8 +19,11 @@ type Run struct {
 	Summary json.RawMessage
 }
 
-// StartRun logs a run and returns its id.
+// StartRun logs a run and returns its id. A preview has the id 0, and is not logged.
 func (s *Store) StartRun(r Run) (id int64, err error) {
+	if s.ledger.preview {
+		return 0, nil
+	}
 	_, err = s.ledger.get([]any{&id}, `INSERT INTO runs (command, who, started, summary) VALUES (?, ?, ?, ?) RETURNING id`,
 		r.Command, r.Who, r.Started.UnixNano(), string(r.Summary))
 	return id, err

@@ -24,7 +24,10 @@ func (s *Store) snapshotPath(folder, digest string) string {
 
 // Stage stores the bytes whose digest is given.
 func (s *Store) Stage(digest string, data []byte) error {
-	path := s.snapshotPath(stagingFolder, digest)
+	return s.write("snapshot", func() error { return writeWhole(s.snapshotPath(stagingFolder, digest), data) })
+}
+
+func writeWhole(path string, data []byte) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return fileError(path, err)
 	}
@@ -52,6 +55,10 @@ func (s *Store) Snapshot(digest string) ([]byte, bool) {
 // ArchiveSnapshot moves staged bytes to the archive, where a copy of the
 // document that is still live finds them just as well.
 func (s *Store) ArchiveSnapshot(digest string) error {
+	return s.outsideLedger("archive", func() error { return s.moveToArchive(digest) })
+}
+
+func (s *Store) moveToArchive(digest string) error {
 	path := s.snapshotPath(archiveFolder, digest)
 	err := os.MkdirAll(filepath.Dir(path), 0o700)
 	if err == nil {

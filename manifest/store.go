@@ -7,10 +7,13 @@
 package manifest
 
 import (
+	"cmp"
 	"errors"
 	"os"
 	"path/filepath"
 	"sync"
+
+	"graphsync/internal/failpoint"
 )
 
 const (
@@ -24,6 +27,9 @@ const (
 // Store is an open state folder. It is safe for concurrent use. Any number of
 // processes may read it; only the one that holds the Lock may write.
 type Store struct {
+	// Failpoint, if set, is called around each write.
+	Failpoint failpoint.Hook
+
 	dir    string
 	ledger *database
 
@@ -35,9 +41,17 @@ type Store struct {
 // Open opens the state folder, making or migrating it as needed.
 func Open(dir string) (*Store, error) { return openStore(dir, openDatabase) }
 
-// Preview opens the state folder with a ledger that reads its own writes and
-// keeps none of them. Checkpoints and staged snapshots are caches, and are kept.
+// Preview opens the state folder with a ledger that reads its own writes and keeps
+// none of them. No file changes, but for checkpoints and staged snapshots, which are caches.
 func Preview(dir string) (*Store, error) { return openStore(dir, previewDatabase) }
+
+// Inspect opens the state folder for a reader without the Lock. If it has no ledger, it gets none.
+func Inspect(dir string) (*Store, error) {
+	if Exists(dir) {
+		return Open(dir)
+	}
+	return Preview(dir)
+}
 
 func openStore(dir string, open func(path string, migrations []string) (*database, error)) (*Store, error) {
 	if err := makeFolder(dir); err != nil {
@@ -86,11 +100,34 @@ type Ledger struct{ transaction }
 // Update makes the changes of write together or not at all. Until it returns,
 // no other method of the Store may be called from write. The changes survive the
 // death of the process but not a power cut, which is enough for what the graph can rebuild.
-func (s *Store) Update(write func(*Ledger) error) error {
-	return s.ledger.transact(func(tx transaction) error { return write(&Ledger{tx}) })
+// Step names the write to the Failpoint.
+func (s *Store) Update(step string, write func(*Ledger) error) error {
+	return s.write(step, func() error {
+		return s.ledger.transact(func(tx transaction) error { return write(&Ledger{tx}) })
+	})
 }
 
 // UpdateDurably is an Update that survives a power cut, with all updates before it.
-func (s *Store) UpdateDurably(write func(*Ledger) error) error {
-	return s.ledger.transactDurably(func(tx transaction) error { return write(&Ledger{tx}) })
+func (s *Store) UpdateDurably(step string, write func(*Ledger) error) error {
+	return s.write(step, func() error {
+		return s.ledger.transactDurably(func(tx transaction) error { return write(&Ledger{tx}) })
+	})
+}
+
+// write runs a step whose effect outlasts the process. A failpoint's error is a fault of the folder.
+func (s *Store) write(step string, do func() error) error {
+	var failure error
+	stopped := s.Failpoint.Around(step, func() error {
+		failure = do()
+		return failure
+	})
+	return cmp.Or(failure, fileError(s.dir, stopped))
+}
+
+// outsideLedger is write for a step that no rollback would take back, which a preview leaves out.
+func (s *Store) outsideLedger(step string, do func() error) error {
+	if s.ledger.preview {
+		return nil
+	}
+	return s.write(step, do)
 }

@@ -52,7 +52,7 @@ func TestMigrationsAreAllOrNothingAndANewerFormatIsRefused(t *testing.T) {
 func TestATraversalVisitsOneSourceInOrderAndMayWrite(t *testing.T) {
 	s := open(t)
 	const rows = 2*pageSize + 1
-	must(t, s.Update(func(l *Ledger) error {
+	must(t, s.Update("test", func(l *Ledger) error {
 		for i := range rows {
 			for _, source := range []string{"doc", "docs", "docs-2", "docs0"} {
 				must(t, l.Save(Document{ID: fmt.Sprintf("%s/%05d", source, i), Seen: Version{SHA256: "x"}}))
@@ -66,7 +66,7 @@ func TestATraversalVisitsOneSourceInOrderAndMayWrite(t *testing.T) {
 			t.Fatalf("got %s, want %s", d.ID, want)
 		}
 		visited++
-		return s.Update(func(l *Ledger) error { return l.Save(d) })
+		return s.Update("test", func(l *Ledger) error { return l.Save(d) })
 	}))
 	names, err := s.SourcesInUse()
 	if must(t, err); visited != rows || fmt.Sprint(names) != "[doc docs-2 docs docs0]" {
@@ -75,11 +75,11 @@ func TestATraversalVisitsOneSourceInOrderAndMayWrite(t *testing.T) {
 }
 
 func TestNewBytesDoNotInheritAState(t *testing.T) {
-	d := Document{ID: "a/b", Seen: Version{SHA256: "old", Stamp: "1"}, Published: fact.Pointer{Generation: "g", SHA256: "old"}, Tip: "g"}
-	if d.State() != Processed || d.proof() == "" {
+	d := Document{ID: "a/b", Seen: Version{SHA256: "old", Stamp: "1"}, Published: fact.Pointer{Generation: "g", SHA256: "old"}, GraphGeneration: "g"}
+	if d.State() != Processed || d.changeKey() == "" {
 		t.Fatalf("a published row is %s", d.State())
 	}
-	if d.Seen.SHA256 = "new"; d.State() != Pending || d.proof() != "" {
+	if d.Seen.SHA256 = "new"; d.State() != Pending || d.changeKey() != "" {
 		t.Fatalf("a changed row is %s", d.State())
 	}
 }
@@ -126,16 +126,16 @@ func TestAPreviewReadsItsOwnWritesAndKeepsNone(t *testing.T) {
 		before, _ := os.ReadFile(filepath.Join(dir, ledgerFile))
 		s, err := Preview(dir)
 		must(t, err)
-		must(t, s.Update(func(l *Ledger) error { return l.SetNote(Scrub, "due") }))
+		must(t, s.Update("test", func(l *Ledger) error { return l.SetNote(EraseDue, "due") }))
 		undone := errors.New("undone")
-		if err := s.Update(func(l *Ledger) error { return errors.Join(l.SetNote(Scrub, "other"), undone) }); !errors.Is(err, undone) {
+		if err := s.Update("test", func(l *Ledger) error { return errors.Join(l.SetNote(EraseDue, "other"), undone) }); !errors.Is(err, undone) {
 			t.Fatal(err)
 		}
-		if note, err := s.Note(Scrub); note != "due" || err != nil {
+		if note, err := s.Note(EraseDue); note != "due" || err != nil {
 			t.Fatalf("the note is %q: %v", note, err)
 		}
 		// SQLite rolls back by itself after some errors.
-		if must(t, s.ledger.exec(`ROLLBACK`)); s.Update(func(l *Ledger) error { return l.SetNote(Scrub, "due") }) == nil {
+		if must(t, s.ledger.exec(`ROLLBACK`)); s.Update("test", func(l *Ledger) error { return l.SetNote(EraseDue, "due") }) == nil {
 			t.Fatal("a write after the end of the transaction was committed")
 		}
 		must(t, s.Close())
@@ -150,11 +150,11 @@ func TestADurableUpdateSyncsItsCommitBesideAReader(t *testing.T) {
 	reader, err := Preview(s.dir)
 	must(t, err)
 	defer reader.Close()
-	_, err = reader.Note(Scrub)
+	_, err = reader.Note(EraseDue)
 	must(t, err)
-	level := func(update func(func(*Ledger) error) error) (level int) {
-		must(t, update(func(l *Ledger) error {
-			return errors.Join(l.SetNote(Scrub, "due"), l.conn.QueryRowContext(t.Context(), `PRAGMA synchronous`).Scan(&level))
+	level := func(update func(string, func(*Ledger) error) error) (level int) {
+		must(t, update("test", func(l *Ledger) error {
+			return errors.Join(l.SetNote(EraseDue, "due"), l.conn.QueryRowContext(t.Context(), `PRAGMA synchronous`).Scan(&level))
 		}))
 		return level
 	}
@@ -170,7 +170,7 @@ func TestOnlyTheOwnerCanReadTheDatabases(t *testing.T) {
 		s, err := Open(dir)
 		must(t, err)
 		must(t, s.SaveCheckpoint(Key{}, []byte("text"), nil, time.Now()))
-		must(t, s.Update(func(l *Ledger) error { return l.SetNote(Scrub, "due") }))
+		must(t, s.Update("test", func(l *Ledger) error { return l.SetNote(EraseDue, "due") }))
 		entries, err := os.ReadDir(dir)
 		must(t, err)
 		for _, entry := range entries {

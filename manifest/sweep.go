@@ -16,7 +16,7 @@ import (
 // Retention says what is old. Only what is old and not needed is swept.
 type Retention struct {
 	// Work covers generations, checkpoints and snapshots; Archive covers
-	// deleted documents and salvage; Runs covers the log.
+	// deleted documents and what others wrote; Runs covers the log.
 	Work, Archive, Runs time.Time
 	// ArchivedBytes covers the archived snapshots that no row names. After damage
 	// to the ledger, one of them may be the only copy of a deleted document.
@@ -124,6 +124,10 @@ func (s *Store) Mark(ctx context.Context, r Retention) (*Garbage, error) {
 // Sweep removes the garbage. Records go before what they refer to, so stopping
 // anywhere harms nothing.
 func (g *Garbage) Sweep(ctx context.Context) error {
+	return g.store.outsideLedger("sweep", func() error { return g.sweep(ctx) })
+}
+
+func (g *Garbage) sweep(ctx context.Context) error {
 	err := g.attached(ctx, func() error {
 		return g.run(ctx, `
 			DELETE `+oldArchive+`;

@@ -74,7 +74,7 @@ func adoptsBesideTakenNames(w *world) {
 	same(w.t, "the indexes after undoing", w.query(`SHOW INDEXES YIELD name`), indexes)
 }
 
-func adoptsByRecord(w *world, shape string, p pipeline) {
+func adoptsByRecord(w *world, shape string, p otherPipeline) {
 	t := w.t
 	w.load(p, w.writeCompanies()...)
 	theirs := w.database()
@@ -129,7 +129,7 @@ func adoptsByEvidence(w *world) {
 	service := modeltest.New(w.t)
 	service.SetEmbedding(8, 1)
 	w.settings["embed"] = fmt.Sprintf("{base_url: %q, model: m, dimensions: 8}", service.URL)
-	w.load(pipeline{naming: "name"}, w.writeCompanies()...)
+	w.load(otherPipeline{naming: "name"}, w.writeCompanies()...)
 	w.query(`MATCH (a {name: 'Ada Byron'}) SET a.api_key = 'marker-secret', a.seen = date('2020-01-02') CREATE (:Topic {name: 'Go'}), (:Topic {name: 'Withdrawn'})`)
 	result := w.backfill(BackfillOptions{Confirm: true})
 	same(w.t, "nodes", result.Nodes[1:], []Attribution{{"no evidence", 1, []string{`Topic "Withdrawn"`}}, {"short name", 1, []string{`Topic "Go"`}}})

@@ -50,7 +50,7 @@ func TestBudgetStopsARunAndTheNextGoesOn(t *testing.T) {
 
 	// The flag replaces the setting.
 	w.writeMany("b", 1)
-	w.tune = func(e *Engine) { e.options.MaxTokens = 10 }
+	w.tune = func(e *Engine) { e.settings.Budget.MaxTokens = 10 }
 	w.expect(Counts{Unchanged: 21, Waiting: 1})
 	w.sent(0, 0)
 	w.requireSound()

@@ -4,9 +4,12 @@
 //
 // A refresh flows one way:
 //
-//	reconcile -> list -> snapshot -> plan -> parse -> extract -> enrich -> embed -> publish
-//	                                    \-> guard -> delete -> archive
+//	source -> plan -> pipeline (prepare -> publish) -> Neo4j -> query
 //
 // The engine returns data and prints nothing. A program can give it its own
-// [Upstream] or [Extractor] through [Options].
+// [Upstream] or [Extractor] through [Options], and can keep it up as a [Session].
+//
+// The types of results are aliases. Their fields are listed by, for example:
+//
+//	go doc graphsync/internal/result Report
 package sync

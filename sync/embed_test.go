@@ -12,6 +12,7 @@ import (
 	"graphsync/internal/failpoint"
 	"graphsync/internal/graph"
 	"graphsync/internal/model/modeltest"
+	"graphsync/internal/query"
 )
 
 func (w modelRig) useEmbedder(name string, dimensions int, more ...string) {
@@ -22,7 +23,8 @@ func (w modelRig) useEmbedder(name string, dimensions int, more ...string) {
 func (w modelRig) vectorsBySeed() map[int]int {
 	w.t.Helper()
 	counts := map[int]int{}
-	w.must(w.engine().query(w.t.Context(), func(store *graph.Store) error {
+	w.must(w.engine().readGraph(w.t.Context(), func(r query.Reader) error {
+		store := r.Graph
 		return store.Read(w.t.Context(), func(tx *graph.Tx) error {
 			for after := graph.Cursor(""); ; {
 				passages, next, err := tx.PassagePage(after, graph.Text|graph.Vectors)

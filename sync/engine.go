@@ -3,7 +3,6 @@ package sync
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"log/slog"
 	"os"
 	"slices"
@@ -11,7 +10,10 @@ import (
 
 	"graphsync/cypher"
 	"graphsync/fact"
+	"graphsync/internal/adopt"
+	"graphsync/internal/backfill"
 	"graphsync/internal/config"
+	"graphsync/internal/result"
 )
 
 // Upstream is where a source's documents come from.
@@ -62,24 +64,24 @@ type Options struct {
 	Now func() time.Time
 }
 
-// Engine runs commands on one collection. Each command opens what it needs and
-// closes it again, so there is nothing to close.
+// Engine runs commands on one collection. Each command opens what it needs and closes
+// it again, so there is nothing to close. A program that runs many commands can use a [Session].
 type Engine struct {
-	options    Options
-	settings   config.Config
-	log        *slog.Logger
-	now        func() time.Time
-	folding    fact.Folding
-	internal   []string
-	vocabulary *fact.Vocabulary
+	options  Options
+	settings config.Config
+	log      *slog.Logger
+	schema   backfill.Schema
+	// kept is set in a Session.
+	kept *resources
 }
-
-func usagef(format string, args ...any) error { return &UsageError{Err: fmt.Errorf(format, args...)} }
 
 // Open reads and checks the settings. It touches neither the state folder nor the graph.
 func Open(options Options) (*Engine, error) {
 	if options.Getenv == nil {
 		options.Getenv = os.Getenv
+	}
+	if options.Now == nil {
+		options.Now = time.Now
 	}
 	if options.Progress == nil {
 		options.Progress = func(string, int, int) {}
@@ -88,23 +90,22 @@ func Open(options Options) (*Engine, error) {
 	if err != nil {
 		return nil, &UsageError{Err: err}
 	}
+	settings.Budget.MaxTokens = cmp.Or(options.MaxTokens, settings.Budget.MaxTokens)
 	schema := settings.Schema
 	e := &Engine{
-		options: options, settings: settings, now: options.Now,
-		log:      cmp.Or(options.Logger, slog.New(slog.DiscardHandler)),
-		folding:  fact.Folding{NameProperty: schema.NameProperty, Join: schema.Join},
-		internal: cypher.InternalLabels(schema.InternalLabels),
-	}
-	if e.now == nil {
-		e.now = time.Now
+		options: options, settings: settings, log: cmp.Or(options.Logger, slog.New(slog.DiscardHandler)),
+		schema: backfill.Schema{
+			Settings: adopt.Settings{Folding: fact.Folding{NameProperty: schema.NameProperty, Join: schema.Join}, Aliases: schema.Aliases},
+			Internal: cypher.InternalLabels(schema.InternalLabels),
+		},
 	}
 	if slices.Contains(schema.Join, schema.NameProperty) {
-		return nil, usagef("schema.join: %q is the name property, which cannot be joined: remove it from the list", schema.NameProperty)
+		return nil, result.Usagef("schema.join: %q is the name property, which cannot be joined: remove it from the list", schema.NameProperty)
 	}
-	e.vocabulary, err = fact.Schema{
+	e.schema.Vocabulary, err = fact.Schema{
 		Labels: schema.Labels, FallbackLabel: schema.FallbackLabel, LabelAliases: schema.LabelAliases,
 		Relationships: schema.Relationships, Aliases: schema.Aliases, NameProperty: schema.NameProperty,
-	}.Compile(cypher.Reserved(e.internal))
+	}.Compile(cypher.Reserved(e.schema.Internal))
 	if err != nil {
 		return nil, &UsageError{Err: err}
 	}

@@ -76,7 +76,7 @@ func TestARememberedFolderInsideASourceIsForgottenAndHeld(t *testing.T) {
 	w.refresh(RefreshOptions{Dir: filepath.Join(w.docs, "hr")})
 	w.settings["sources"] = outer
 	contains(t, "the notice", w.expect(Counts{Added: 1, Held: 1}).Notices[0], `no longer the source "hr"`)
-	home, err := manifest.ReadHome(w.state())
+	home, err := manifest.ReadBinding(w.state())
 	w.must(err)
 	same(t, "remembered folders", len(home.Folders), 0)
 	w.delete(DeleteOptions{Confirm: true})

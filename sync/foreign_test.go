@@ -9,13 +9,13 @@ import (
 	"graphsync/internal/saytest"
 )
 
-// pipeline is how another tool stores a passage and ties an entity e to it as p.
-type pipeline struct {
+// otherPipeline is how another tool stores a passage and ties an entity e to it as p.
+type otherPipeline struct {
 	passage, labels, naming, mention string
 }
 
-func pipelines() map[string]pipeline {
-	return map[string]pipeline{
+func pipelines() map[string]otherPipeline {
+	return map[string]otherPipeline{
 		"neo4j-graphrag": {
 			`MERGE (d:Document {path: $file}) CREATE (p:Chunk {text: $text})-[:FROM_DOCUMENT]->(d)`,
 			":__Entity__:__KGBuilder__", "name", `(%s)-[:FROM_CHUNK]->(p)`,
@@ -36,7 +36,7 @@ func pipelines() map[string]pipeline {
 }
 
 // load writes documents' facts as another pipeline would. One with no passage keeps no provenance.
-func (w *world) load(with pipeline, paths ...string) {
+func (w *world) load(with otherPipeline, paths ...string) {
 	for _, path := range paths {
 		file := filepath.Join(w.docs, path)
 		data, err := os.ReadFile(file)

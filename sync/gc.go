@@ -4,7 +4,7 @@ import (
 	"context"
 	"time"
 
-	"graphsync/fact"
+	"graphsync/internal/result"
 	"graphsync/manifest"
 )
 
@@ -27,7 +27,7 @@ type Collected struct {
 // archived needs, and the archive and the log, each after its retention period.
 // It does not need the graph.
 func (e *Engine) GC(ctx context.Context, options GCOptions) (Collected, error) {
-	collected := Collected{Version: jsonVersion, Preview: options.DryRun}
+	collected := Collected{Version: result.Version, Preview: options.DryRun}
 	if err := e.requireState(); err != nil {
 		return collected, err
 	}
@@ -35,28 +35,17 @@ func (e *Engine) GC(ctx context.Context, options GCOptions) (Collected, error) {
 	if options.Retention != nil {
 		keep.Work = *options.Retention
 	}
-	report, err := e.operate(ctx, operation{name: "gc", preview: options.DryRun}, func(r *run) error {
-		retention := manifest.Retention{Work: r.started.Add(-keep.Work), Archive: r.started.Add(-keep.Archive), Runs: r.started.Add(-keep.Runs)}
-		retention.ArchivedBytes = retention.Archive
-		// Work under today's recipe is spared even if no generation has it yet.
-		retention.Fingerprints = []string{r.recipe.embedding()}
-		encodings := map[string]bool{"": true}
-		for _, s := range r.settings.Sources {
-			encodings[s.Encoding] = true
-		}
-		for encoding := range encodings {
-			for _, format := range fact.Formats() {
-				retention.Fingerprints = append(retention.Fingerprints, r.recipe.fingerprints(reading{format, encoding})...)
-			}
-		}
-		garbage, err := r.ledger.Mark(ctx, retention)
+	report, err := e.withState(ctx, "gc", chooseMode(options.DryRun), func(s openState) error {
+		now := s.events.Started()
+		garbage, err := s.ledger.Mark(ctx, manifest.Retention{
+			Work: now.Add(-keep.Work), Archive: now.Add(-keep.Archive), ArchivedBytes: now.Add(-keep.Archive), Runs: now.Add(-keep.Runs),
+			Fingerprints: s.recipe.AllStages(), // work under today's recipe is spared even if no generation has it yet
+		})
 		if err != nil {
 			return err
 		}
-		if collected.Swept = garbage.Swept; options.DryRun {
-			return nil
-		}
-		return r.durably("sweep", func() error { return garbage.Sweep(ctx) })
+		collected.Swept = garbage.Swept
+		return garbage.Sweep(ctx)
 	})
 	collected.Notices = report.Notices
 	return collected, err

@@ -5,14 +5,15 @@ import (
 
 	"graphsync/internal/history"
 	"graphsync/internal/result"
+	"graphsync/internal/source"
 	"graphsync/manifest"
 )
 
 // Status reads the ledger. It works while a refresh runs and when Neo4j is down.
 func (e *Engine) Status() (status Status, err error) {
-	err = e.readLedger(func(h history.History, home manifest.Home) error {
+	err = e.readLedger(func(h history.History, binding manifest.Binding) error {
 		status, err = h.Status()
-		status.Collection, status.Server = cmp.Or(home.Collection, e.settings.Collection), home.Server
+		status.Collection, status.Server = cmp.Or(binding.Collection, e.settings.Collection), binding.Server
 		return err
 	})
 	return status, err
@@ -32,7 +33,7 @@ func (e *Engine) Log(options LogOptions) (log Log, err error) {
 	if limit < 0 {
 		return log, result.Usagef("--limit %d: give a number above 0", limit)
 	}
-	err = e.readLedger(func(h history.History, _ manifest.Home) error {
+	err = e.readLedger(func(h history.History, _ manifest.Binding) error {
 		switch {
 		case options.Document != "":
 			log, err = h.OfDocument(options.Document, limit)
@@ -47,11 +48,11 @@ func (e *Engine) Log(options LogOptions) (log Log, err error) {
 }
 
 // readLedger opens the ledger without the state folder's lock.
-func (e *Engine) readLedger(read func(history.History, manifest.Home) error) error {
+func (e *Engine) readLedger(read func(history.History, manifest.Binding) error) error {
 	if err := e.requireState(); err != nil {
 		return err
 	}
-	home, err := manifest.ReadHome(e.settings.State)
+	binding, err := manifest.ReadBinding(e.settings.State)
 	if err != nil {
 		return err
 	}
@@ -59,9 +60,9 @@ func (e *Engine) readLedger(read func(history.History, manifest.Home) error) err
 	if err != nil {
 		return err
 	}
-	return cmp.Or(read(e.history(ledger, home), home), ledger.Close())
+	return cmp.Or(read(e.history(ledger, binding), binding), ledger.Close())
 }
 
-func (e *Engine) history(ledger *manifest.Store, home manifest.Home) history.History {
-	return history.History{Dir: e.settings.State, Ledger: ledger, Sources: e.definitions(home)}
+func (e *Engine) history(ledger *manifest.Store, binding manifest.Binding) history.History {
+	return history.History{Dir: e.settings.State, Ledger: ledger, Sources: source.Definitions(e.settings, binding.Folders)}
 }

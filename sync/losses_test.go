@@ -180,7 +180,7 @@ func TestGCSparesWhatIsActiveArchivedOrUnfinished(t *testing.T) {
 	w.remove("archived.md")
 	w.refresh()
 	collect := func(after time.Duration, dryRun bool) [4]int {
-		w.tune = func(e *Engine) { e.now = func() time.Time { return time.Now().Add(after) } }
+		w.tune = func(e *Engine) { e.options.Now = func() time.Time { return time.Now().Add(after) } }
 		defer func() { w.tune = nil }()
 		c, err := w.engine().GC(t.Context(), GCOptions{DryRun: dryRun})
 		w.must(err)

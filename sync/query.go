@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"graphsync/internal/graph"
 	"graphsync/internal/query"
 	"graphsync/internal/result"
 )
@@ -75,12 +74,14 @@ func (e *Engine) Export(ctx context.Context, w io.Writer) error {
 }
 
 func (e *Engine) readGraph(ctx context.Context, read func(query.Reader) error) error {
-	recipe, err := e.newRecipe()
-	if err != nil {
+	if err := e.requireGraph(); err != nil {
 		return err
 	}
-	defer recipe.Close()
-	return e.query(ctx, func(store *graph.Store) error {
-		return read(query.Reader{Graph: store, Vocabulary: e.vocabulary, Aliases: e.settings.Schema.Aliases, Rules: recipe.rules, Embedder: recipe.embedder})
+	return e.withSession(func(s *resources) error {
+		store, err := e.dial(ctx, s)
+		if err != nil {
+			return err
+		}
+		return read(query.Reader{Graph: store, Vocabulary: e.schema.Vocabulary, Aliases: e.schema.Aliases, Rules: s.recipe.Rules, Embedder: s.recipe.Embedder})
 	})
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"encoding/json"
+	"errors"
 	"flag"
 	"fmt"
 	"maps"
@@ -101,7 +102,8 @@ func keepThisRelease(t *testing.T, dir string) {
 	_, err = ledger.Exec(`UPDATE runs SET who = 'user@host'; VACUUM`)
 	w.must(err)
 	w.must(ledger.Close())
-	w.must(manifest.Home{Database: "neo4j", Collection: w.collection}.Write(w.state()))
+	binding, err := json.Marshal(manifest.Binding{Database: "neo4j", Collection: w.collection})
+	w.must(errors.Join(err, os.WriteFile(filepath.Join(w.state(), "home.json"), binding, 0o600)))
 	dump, err := json.Marshal(w.backUpGraph())
 	w.must(err)
 	w.must(os.Remove(filepath.Join(w.state(), ".gitignore")))

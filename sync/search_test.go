@@ -16,6 +16,7 @@ import (
 	"graphsync/internal/failpoint"
 	"graphsync/internal/graph"
 	"graphsync/internal/model/modeltest"
+	"graphsync/internal/query"
 )
 
 func (w *world) find(mode SearchMode, query string) []Hit {
@@ -243,7 +244,8 @@ func TestSearchSeesOneWholeGeneration(t *testing.T) {
 	same(t, "the answers after a run died", answers(), before)
 
 	// Nor do passages show that a transaction wrote before it was broken off.
-	w.must(w.engine().query(t.Context(), func(store *graph.Store) error {
+	w.must(w.engine().readGraph(t.Context(), func(r query.Reader) error {
+		store := r.Graph
 		return brokenOffRewrite(t, store, died)
 	}))
 	for i, hits := range answers() {

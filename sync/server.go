@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 
 	"graphsync/internal/localdb"
+	"graphsync/internal/result"
 )
 
 // Server is the state folder's own Neo4j, which serves when no URI is given.
@@ -28,7 +29,7 @@ func (e *Engine) localServer() localdb.Server {
 }
 
 func serverOf(info localdb.Info) Server {
-	return Server{jsonVersion, info.Running, info.URI, info.Username, info.PasswordFile, info.LogFile, info.PID, info.Password}
+	return Server{result.Version, info.Running, info.URI, info.Username, info.PasswordFile, info.LogFile, info.PID, info.Password}
 }
 
 // StartServer starts the local server unless it runs. It stays up after this

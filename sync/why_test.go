@@ -141,7 +141,7 @@ func TestWhyTellsOthersWorkFromThePassages(t *testing.T) {
 	same(t, "what its passage says", quotations(edited.Lost), share)
 
 	same(t, "a relationship that someone added", w.why("Norvane", "supplies", "Tellick"), Explained{
-		Entity: Mention{"Company", "Tellick"}, Relationship: "SUPPLIES", To: &Mention{"Company", "Norvane"}, Passages: []Citation{},
+		Entity: Mention{Type: "Company", Name: "Tellick"}, Relationship: "SUPPLIES", To: &Mention{Type: "Company", Name: "Norvane"}, Passages: []Citation{},
 		Values: []ExplainedValue{{Property: "since", Value: fact.Int(2020), From: []Citation{}}},
 	})
 	_, err := w.engine().Why(t.Context(), WhyOptions{Name: "Norvane", Type: "SUES", Other: "Tellick"})

@@ -78,10 +78,10 @@ func (p pastRuns) add(command string, work sync.Work, edits ...pastEdit) {
 			Before: version("old "+e.id, e.before), After: version("new "+e.id, e.after), Live: e.after != nil,
 		}
 	}
-	p.must(p.store.Update(func(l *manifest.Ledger) error {
+	p.must(p.store.Update("test", func(l *manifest.Ledger) error {
 		for i, e := range edits {
 			token := events[i].After
-			row := manifest.Document{ID: e.id, Published: fact.Pointer{ID: e.id, Generation: token}, Tip: token}
+			row := manifest.Document{ID: e.id, Published: fact.Pointer{ID: e.id, Generation: token}, GraphGeneration: token}
 			if e.held {
 				row.Hold = manifest.Hold{Kind: manifest.Missing, Since: now}
 			} else if e.failure != "" {

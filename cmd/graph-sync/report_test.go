@@ -89,7 +89,7 @@ func TestReportShowsAKilledRunWhoseVersionsAreGone(t *testing.T) {
 	p := newPastRuns(t)
 	id, err := p.store.StartRun(manifest.Run{Started: time.Now()})
 	p.must(err)
-	p.must(p.store.Update(func(l *manifest.Ledger) error {
+	p.must(p.store.Update("test", func(l *manifest.Ledger) error {
 		return l.Log(manifest.Event{Run: id, Document: "docs/a.md", Action: string(sync.Added), After: "collected", Live: true})
 	}))
 	p.add("quiet", sync.Work{})

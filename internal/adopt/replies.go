@@ -85,3 +85,6 @@ func valuesIn(all []value, passage int32) fact.Values {
 	}
 	return values
 }
+
+// Graph returns the graph that the plan attributes.
+func (p *Plan) Graph() *Graph { return p.graph }

@@ -16,10 +16,22 @@ func With(ctx context.Context, hook Hook) context.Context {
 	return context.WithValue(ctx, hookKey{}, hook)
 }
 
-// From returns the hook of a context, or else one that never fails.
+// From returns the hook of a context, or else nil.
 func From(ctx context.Context) Hook {
-	if hook, ok := ctx.Value(hookKey{}).(Hook); ok {
-		return hook
+	hook, _ := ctx.Value(hookKey{}).(Hook)
+	return hook
+}
+
+// Around calls the hook, if it is not nil, before a step and after its success.
+func (h Hook) Around(step string, do func() error) error {
+	if h == nil {
+		return do()
 	}
-	return func(string) error { return nil }
+	if err := h("before " + step); err != nil {
+		return err
+	}
+	if err := do(); err != nil {
+		return err
+	}
+	return h("after " + step)
 }

@@ -115,17 +115,6 @@ func (tx *Tx) Tie(records map[string][]*adopt.Record) error {
 	return err
 }
 
-// Retire removes the chunks that documents adopted. The map says, by id, whether
-// the document is deleted.
-func (tx *Tx) Retire(deleted map[string]bool) error {
-	var rows []Params
-	for id, gone := range deleted {
-		rows = append(rows, Params{"uid": tx.store.documentUID(id), "deleted": gone})
-	}
-	_, err := listOver(tx, cypher.RetireRecords(), "rows", rows)
-	return err
-}
-
 // Relabelling changes the labels of one node.
 type Relabelling struct {
 	Element     string
@@ -140,4 +129,16 @@ func (tx *Tx) Relabel(all []Relabelling) error {
 	}
 	_, err := listOver(tx, cypher.Relabel(), "rows", rows)
 	return err
+}
+
+// UntieRecords parts documents from the chunks that they adopted and, where the map
+// says by id that the document is deleted, from the other pipeline's nodes for the
+// whole document. It returns the element ids of those that no document has any more.
+func (tx *Tx) UntieRecords(deleted map[string]bool) ([]string, error) {
+	var rows []Params
+	for id, gone := range deleted {
+		rows = append(rows, Params{"uid": tx.store.documentUID(id), "deleted": gone})
+	}
+	list, err := listOver(tx, cypher.UntieRecords(), "rows", rows)
+	return texts([]any(list)), err
 }

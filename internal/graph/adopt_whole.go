@@ -52,11 +52,21 @@ type End struct {
 // WholeNodes reads those of elements that exist and are not ours.
 func (tx *Tx) WholeNodes(elements []string) ([]WholeNode, error) {
 	list, err := listOver(tx, cypher.WholeNodes(), "elements", elements)
+	return readWholeNodes(list), err
+}
+
+// WholeStrayPassages reads some of the passages that are in no document.
+func (tx *Tx) WholeStrayPassages(limit int) ([]WholeNode, error) {
+	list, err := tx.List(cypher.WholeStrayPassages(), Params{"collection": tx.store.settings.Collection, "limit": limit})
+	return readWholeNodes(list), err
+}
+
+func readWholeNodes(list Row) []WholeNode {
 	nodes := make([]WholeNode, len(list))
 	for i, row := range list.Rows() {
 		nodes[i] = WholeNode{row.Text(0), row.Texts(1), row.Map(2), readWholeRelationships(row.Row(3))}
 	}
-	return nodes, err
+	return nodes
 }
 
 // WholeRelationships reads those of elements that exist and are not ours.
@@ -65,11 +75,12 @@ func (tx *Tx) WholeRelationships(elements []string) ([]WholeRelationship, error)
 	return readWholeRelationships(list), err
 }
 
+func readEnd(row Row) End { return End{row.Text(0), row.Texts(1), adopt.Public(row.Text(2))} }
+
 func readWholeRelationships(list Row) []WholeRelationship {
-	end := func(row Row) End { return End{row.Text(0), row.Texts(1), adopt.Public(row.Text(2))} }
 	all := make([]WholeRelationship, len(list))
 	for i, row := range list.Rows() {
-		all[i] = WholeRelationship{row.Text(0), row.Text(1), row.Map(2), end(row.Row(3).Row(0)), end(row.Row(3).Row(1))}
+		all[i] = WholeRelationship{row.Text(0), row.Text(1), row.Map(2), readEnd(row.Row(3).Row(0)), readEnd(row.Row(3).Row(1))}
 	}
 	return all
 }

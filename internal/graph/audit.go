@@ -190,17 +190,13 @@ func (b *Batch) reclaimStrays() error {
 	return err
 }
 
-// StrayPassages lists passages that are in no document, by source id, and with
-// remove deletes them. Audit then finds what they alone claimed.
-func (tx *Tx) StrayPassages(remove bool) ([]string, error) {
+// StrayPassages lists the source ids of passages that are in no document.
+func (tx *Tx) StrayPassages() ([]string, error) {
 	const limit = 5000
 	list, err := tx.List(cypher.StrayPassages(), Params{"collection": tx.store.settings.Collection, "limit": limit})
-	var elements, ids []string
-	for _, row := range list.Rows() {
-		elements, ids = append(elements, row.Text(0)), append(ids, row.Text(1))
-	}
-	if remove && err == nil {
-		_, err = listOver(tx, cypher.DeleteNodes(), "elements", elements)
+	ids := make([]string, len(list))
+	for i := range list {
+		ids[i] = list.Text(i)
 	}
 	return ids, err
 }

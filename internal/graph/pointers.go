@@ -45,7 +45,7 @@ func readDocument(row Row) Document {
 		ID: as[string](p["id"]), Generation: fact.Token(as[string](p["generation"])), Deleted: row.Bool(1),
 		URI: as[string](p["uri"]), Format: fact.Format(as[string](p["format"])),
 		SHA256: as[string](p["sha256"]), Size: as[int64](p["size"]),
-		Recipe: as[string](p["recipe"]), Extraction: as[string](p["extraction"]),
+		Recipe: as[string](p["recipe"]), Extraction: as[string](p["extraction"]), Versions: as[string](p["versions"]),
 		Links: texts(p["links"]), Resolved: as[string](p["resolved"]),
 		Passages: int(as[int64](p["passages"])), Claims: int(as[int64](p["claims"])), Adopted: as[bool](p["adopted"]),
 		Decision: fact.Decision{Verdict: fact.Verdict(as[string](p["decision"])), At: fact.Token(as[string](p["decided"]))},
@@ -56,7 +56,8 @@ func (s *Store) pointerProperties(p fact.Pointer) Params {
 	return Params{
 		"uid": s.documentUID(p.ID), "id": p.ID, "collection": s.settings.Collection, "generation": string(p.Generation),
 		"uri": orNull(p.URI), "format": orNull(string(p.Format)), "sha256": orNull(p.SHA256), "size": orNull(p.Size),
-		"recipe": orNull(p.Recipe), "extraction": orNull(p.Extraction), "links": listOrNull(p.Links), "resolved": orNull(p.Resolved),
+		"recipe": orNull(p.Recipe), "extraction": orNull(p.Extraction), "versions": orNull(p.Versions),
+		"links": listOrNull(p.Links), "resolved": orNull(p.Resolved),
 		"passages": orNull(p.Passages), "claims": orNull(p.Claims), "adopted": orNull(p.Adopted),
 		"decision": orNull(string(p.Decision.Verdict)), "decided": orNull(string(p.Decision.At)),
 	}

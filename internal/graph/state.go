@@ -3,6 +3,8 @@ package graph
 import (
 	"context"
 	"fmt"
+	"maps"
+	"slices"
 
 	"graphsync/cypher"
 	"graphsync/fact"
@@ -18,6 +20,8 @@ type State struct {
 	Shared
 	Indexes  IndexNames
 	Backfill BackfillStage
+	// Owners holds, for each source, a fingerprint of the state folder that last took it up.
+	Owners map[string]string
 }
 
 // BackfillStage is how far the adoption of another pipeline's graph has come.
@@ -96,12 +100,22 @@ func (tx *Tx) readState() error {
 		},
 		Backfill: BackfillStage(as[string](p["backfill"])),
 		Indexes:  IndexNames{as[string](p["keyword_index"]), as[string](p["vector_index"]), as[string](p["entity_index"])},
+		Owners:   map[string]string{},
+	}
+	for _, entry := range texts(p["owners"]) {
+		source, owner := fact.SplitID(entry)
+		tx.State.Owners[source] = owner
 	}
 	return nil
 }
 
 func (s State) properties() Params {
+	var owners []string
+	for _, source := range slices.Sorted(maps.Keys(s.Owners)) {
+		owners = append(owners, fact.DocumentID(source, s.Owners[source]))
+	}
 	return Params{
+		"owners": listOrNull(owners),
 		"format": Format, "revision": string(s.Revision), "settings": string(s.Version),
 		"name_property": s.Folding.NameProperty, "join": listOrNull(s.Folding.Join),
 		"embedder": orNull(s.Embedder), "dimensions": orNull(s.Dimensions),

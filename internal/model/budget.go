@@ -24,6 +24,13 @@ func NewBudget(maxTokens int) *Budget {
 	return &Budget{limit: maxTokens, settled: make(chan struct{})}
 }
 
+// Renew starts the next run. No call may be in flight.
+func (b *Budget) Renew() {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.spent = 0
+}
+
 // Spent is the tokens of all finished calls, failed ones too.
 func (b *Budget) Spent() int {
 	b.mu.Lock()

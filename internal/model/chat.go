@@ -93,7 +93,8 @@ func (e *Extractor) complete(ctx context.Context, text string, expected cost) (c
 	var used dialect
 	rationed := false
 	res, err := e.client.call(ctx, request{
-		cost: &expected,
+		budget: e.client.service.Budget,
+		cost:   &expected,
 		// A response holds the reply with JSON's escapes, and may hold the model's reasoning twice.
 		limit: responseLimit(4 * maxTokenBytes * e.maxOutput),
 		read: func(body []byte) error {

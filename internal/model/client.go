@@ -101,6 +101,7 @@ func (c *client) describe(err error) error {
 
 // request is one call, which may take several tries.
 type request struct {
+	budget *Budget
 	// cost is read before each try, so adapt may lower it.
 	cost *cost
 	// body is given the output tokens that the budget allows.
@@ -165,11 +166,11 @@ func (c *client) call(ctx context.Context, req request) (response, error) {
 
 func (c *client) try(ctx context.Context, req request) (res response, err error) {
 	input := withMargin(req.cost.input)
-	granted, err := c.service.Budget.reserve(ctx, input+req.cost.output, input+req.cost.maxOutput)
+	granted, err := req.budget.reserve(ctx, input+req.cost.output, input+req.cost.maxOutput)
 	if err != nil {
 		return res, err
 	}
-	defer func() { c.service.Budget.settle(granted, res.tokens) }()
+	defer func() { req.budget.settle(granted, res.tokens) }()
 	// OpenAI and Azure charge max_tokens against the token rate, however short the reply is.
 	room := granted - input
 	charged := req.cost.input + room

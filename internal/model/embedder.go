@@ -16,8 +16,7 @@ import (
 )
 
 const (
-	embedderVersion = "embed/1"
-	maxBatch        = 2048
+	maxBatch = 2048
 	// componentBytes is the most that a number takes in a response, with every digit and an indent.
 	componentBytes = 40
 )
@@ -52,9 +51,10 @@ func NewEmbedder(settings Embedding) (*Embedder, error) {
 	}, nil
 }
 
-// Fingerprint is equal for two embedders whose vectors may be compared.
+// Fingerprint is equal for two embedders whose vectors may be compared. It holds no
+// version of ours, since a change would embed every collection again without asking.
 func (e *Embedder) Fingerprint() string {
-	return fact.Fingerprint(embedderVersion, e.client.service.Model, e.client.service.Identity, strconv.Itoa(e.dimensions))
+	return fact.Fingerprint("embed/1", e.client.service.Model, e.client.service.Identity, strconv.Itoa(e.dimensions))
 }
 
 // BatchSize is the most texts that Embed takes.
@@ -71,12 +71,12 @@ func (e *Embedder) Estimate(text string) int { return 2 + estimateTokens(text) }
 func (e *Embedder) Embed(ctx context.Context, texts []string) ([][]float32, int, error) {
 	tokens := 0
 	for tries := 1; ; tries++ {
-		vectors, spent, err := e.embed(ctx, texts, retries{except: http.StatusInternalServerError})
+		vectors, spent, err := e.embed(ctx, texts, e.client.service.Budget, retries{except: http.StatusInternalServerError})
 		tokens += spent
 		if !errors.Is(err, errFailsOnText) {
 			return vectors, tokens, err
 		}
-		_, spent, outage := e.embed(ctx, []string{"hello"}, retries{})
+		_, spent, outage := e.embed(ctx, []string{"hello"}, e.client.service.Budget, retries{})
 		if tokens += spent; outage != nil {
 			return nil, tokens, outage
 		}
@@ -88,12 +88,12 @@ func (e *Embedder) Embed(ctx context.Context, texts []string) ([][]float32, int,
 }
 
 // EmbedQuery is Embed for somebody who is waiting. It gives up after two tries
-// or ten seconds, whether the server hangs or asks for a pause.
+// or ten seconds, whether the server hangs or asks for a pause. It is outside the budget.
 func (e *Embedder) EmbedQuery(ctx context.Context, text string) ([]float32, error) {
 	const tries, patience = 2, 10 * time.Second
 	limited, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
-	vectors, _, err := e.embed(limited, []string{text}, retries{tries: tries})
+	vectors, _, err := e.embed(limited, []string{text}, NewBudget(0), retries{tries: tries})
 	switch {
 	case err == nil:
 		return vectors[0], nil
@@ -103,7 +103,7 @@ func (e *Embedder) EmbedQuery(ctx context.Context, text string) ([]float32, erro
 	return nil, err
 }
 
-func (e *Embedder) embed(ctx context.Context, texts []string, policy retries) (vectors [][]float32, tokens int, err error) {
+func (e *Embedder) embed(ctx context.Context, texts []string, budget *Budget, policy retries) (vectors [][]float32, tokens int, err error) {
 	if len(texts) == 0 {
 		return nil, 0, nil
 	}
@@ -121,7 +121,8 @@ func (e *Embedder) embed(ctx context.Context, texts []string, policy retries) (v
 		expected.input += e.Estimate(text)
 	}
 	res, err := e.client.call(ctx, request{
-		cost: &expected, retries: policy, limit: responseLimit(len(texts) * e.dimensions * componentBytes),
+		budget: budget,
+		cost:   &expected, retries: policy, limit: responseLimit(len(texts) * e.dimensions * componentBytes),
 		read: func(raw []byte) (err error) {
 			vectors, err = e.read(raw, len(texts))
 			return err

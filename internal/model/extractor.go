@@ -14,8 +14,10 @@ import (
 	"graphsync/internal/reply"
 )
 
+// Version changes with the built-in prompts, and with anything else of ours that changes a reply.
+const Version = "1"
+
 const (
-	extractorVersion = "llm/1"
 	// maxHalvings gives a passage at most seven calls, the last on quarters.
 	maxHalvings = 2
 	// framingTokens covers the chat template around the two messages.
@@ -61,7 +63,7 @@ func NewExtractor(settings Extraction) (*Extractor, error) {
 
 // Fingerprint covers what can change the facts; the address, key and rates cannot.
 func (e *Extractor) Fingerprint() string {
-	return fact.Fingerprint(extractorVersion, reply.Version, e.client.service.Model, e.client.service.Identity, e.form, e.prompt)
+	return fact.Fingerprint("llm/"+Version, reply.Version, e.client.service.Model, e.client.service.Identity, e.form, e.prompt)
 }
 
 // Estimate guesses the tokens of one call, taking the reply to be a little

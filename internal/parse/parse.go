@@ -77,24 +77,22 @@ func CheckEncoding(name string) error {
 // Fingerprint changes exactly when the text of a format can.
 func (p *Parser) Fingerprint(format fact.Format, encoding string) string {
 	encoding, _ = decode.Name(encoding) // under an unknown one nothing parses
-	var parts []string
+	parts := []string{Version(format)}
 	switch format {
-	case fact.Markdown, fact.Plain:
-		parts = []string{textVersion, encoding}
-	case fact.CSV:
-		parts = []string{csvVersion, encoding}
-	case fact.HTML:
-		parts = []string{html.Version, encoding}
-	case fact.DOCX:
-		parts = []string{docxVersion}
-	case fact.PPTX:
-		parts = []string{pptxVersion}
-	case fact.XLSX:
-		parts = []string{xlsxVersion}
+	case fact.Markdown, fact.Plain, fact.CSV, fact.HTML:
+		parts = append(parts, encoding)
 	case fact.PDF:
-		parts = []string{pdfVersion, p.ocr.Settings()}
+		parts = append(parts, p.ocr.Settings())
 	}
 	return fact.Fingerprint(append(parts, string(format))...)
+}
+
+// Version returns the version of a format's parser.
+func Version(format fact.Format) string {
+	return map[fact.Format]string{
+		fact.Markdown: textVersion, fact.Plain: textVersion, fact.CSV: csvVersion, fact.HTML: html.Version,
+		fact.DOCX: docxVersion, fact.PPTX: pptxVersion, fact.XLSX: xlsxVersion, fact.PDF: pdfVersion,
+	}[format]
 }
 
 // Parse reads one document. Blank pages are left out, so a document that says

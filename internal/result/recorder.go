@@ -31,9 +31,9 @@ func NewRecorder(log *slog.Logger, progress func(stage string, done, total int),
 	}
 }
 
-// Discard returns a Recorder for work that the report must not count.
-func Discard(now func() time.Time) *Recorder {
-	return NewRecorder(slog.New(slog.DiscardHandler), func(string, int, int) {}, now)
+// Silent returns a Recorder with the same clock, for work that the report must not count.
+func (r *Recorder) Silent() *Recorder {
+	return NewRecorder(slog.New(slog.DiscardHandler), func(string, int, int) {}, r.now)
 }
 
 // Now is the command's clock.
@@ -115,13 +115,12 @@ func (r *Recorder) Estimate(work []Unpaid) {
 			report.Estimate = &Estimate{
 				Parse: e.Parse + u.Parse, OCR: e.OCR + u.OCR, Extract: e.Extract + u.Extract, Enrich: e.Enrich + u.Enrich, Embed: e.Embed + u.Embed,
 				InputTokens: e.InputTokens + u.InputTokens, OutputTokens: e.OutputTokens + u.OutputTokens, EmbedTokens: e.EmbedTokens + u.EmbedTokens,
-				Cost: e.Cost + u.Cost,
 			}
 		}
 	})
 }
 
-// Report returns the report so far. No stage may be running.
+// Report returns the report so far. Call it only while no stage is at work.
 func (r *Recorder) Report() Report {
 	r.mu.Lock()
 	defer r.mu.Unlock()

@@ -17,8 +17,8 @@ import (
 	"graphsync/fact"
 )
 
-// version changes whenever the same document may give other facts.
-const version = "1"
+// Version changes whenever the same document may give other facts.
+const Version = "1"
 
 const (
 	pageLabel   = "Page"
@@ -64,7 +64,7 @@ func New(settings Settings) (*Extractor, error) {
 	}
 	fields, _ := json.Marshal(e.fields) // strings and booleans always encode
 	patterns, _ := json.Marshal(e.patterns)
-	e.fingerprint = fact.Fingerprint("rules", version, string(fields), string(patterns))
+	e.fingerprint = fact.Fingerprint("rules", Version, string(fields), string(patterns))
 	return e, nil
 }
 

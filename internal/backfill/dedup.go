@@ -1,0 +1,68 @@
+package backfill
+
+import (
+	"context"
+	"fmt"
+
+	"graphsync/fact"
+	"graphsync/internal/adopt"
+	"graphsync/internal/graph"
+	"graphsync/internal/plan"
+	"graphsync/internal/publish"
+	"graphsync/internal/result"
+)
+
+// Dedup relabels and merges the nodes that no collection owns, and suggests aliases for the
+// collection's own entities. Closed says that the settings list the labels that are allowed.
+func Dedup(ctx context.Context, p publish.Publisher, schema Schema, closed bool) (result.Deduplicated, error) {
+	report := result.Deduplicated{Changes: []string{}, Aliases: []result.Alias{}}
+	p.Collection.Events.Progress("reading the graph", 0, 0)
+	foreign, err := p.Collection.Graph.Foreign(ctx, schema.Internal, false)
+	if err != nil {
+		return report, err
+	}
+	groups := adopt.Untidy(foreign.Nodes, schema.Vocabulary, schema.Folding.NameProperty, closed)
+	for _, g := range groups {
+		describe(&report, g)
+	}
+	if p.Collection.Exists() {
+		names, err := entityNames(ctx, p.Collection.Graph)
+		if err != nil {
+			return report, err
+		}
+		for _, a := range adopt.Similar(names) {
+			report.Aliases = append(report.Aliases, result.Alias{Type: a.Label, Alias: a.Alias, Name: a.Name, Reason: a.Reason})
+		}
+	}
+	return report, p.Foreign.Deduplicate(ctx, plan.Confirmed(), groups)
+}
+
+func describe(report *result.Deduplicated, g adopt.Group) {
+	subject := fact.Describe(g.Label, adopt.Public(g.Name))
+	for _, m := range g.Members {
+		if m.Outside != "" {
+			report.Relabelled++
+			report.Changes = append(report.Changes, fmt.Sprintf("%s, from the label %s", subject, m.Outside))
+		}
+	}
+	if n := len(g.Members); n > 1 {
+		report.Merged += n - 1
+		report.Changes = append(report.Changes, fmt.Sprintf("%s, from %d nodes", subject, n))
+	}
+}
+
+func entityNames(ctx context.Context, store *graph.Store) (names []adopt.Named, _ error) {
+	for after, looked := graph.Cursor(""), 1; looked > 0; {
+		var page []adopt.Named
+		from := after
+		err := store.Read(ctx, func(tx *graph.Tx) (err error) {
+			page, after, looked, err = tx.NamePage(from)
+			return err
+		})
+		if err != nil {
+			return nil, err
+		}
+		names = append(names, page...)
+	}
+	return names, nil
+}

@@ -1,0 +1,54 @@
+package pipeline
+
+import (
+	"context"
+
+	"graphsync/internal/plan"
+	"graphsync/internal/publish"
+	"graphsync/internal/result"
+	"graphsync/manifest"
+)
+
+// Begin readies the graph for a command that changes documents: the collection exists,
+// has this host's settings, and holds all that the ledger says was published.
+// It returns the documents that were published again for that.
+func (p *Pipeline) Begin(ctx context.Context, authority publish.Authority) (refilled map[string]bool, err error) {
+	if err := p.ApplySettings(ctx, authority); err != nil {
+		return nil, err
+	}
+	var steps []plan.Step
+	err = p.Ledger.Documents("", manifest.WithoutKey(), func(row manifest.Document) error {
+		if s, lacking := plan.Refill(row); lacking {
+			steps = append(steps, s)
+		}
+		return nil
+	})
+	if err != nil || len(steps) == 0 {
+		return nil, err
+	}
+	defer p.Events.Phase("refill")()
+	outcomes, err := p.Run(ctx, "refilling", plan.Exact(steps))
+	return outcomes.With(result.Refilled), err
+}
+
+// ApplySettings is Begin without publishing any document.
+func (p *Pipeline) ApplySettings(ctx context.Context, authority publish.Authority) error {
+	collection := p.Publisher.Collection
+	if err := collection.Create(ctx); err != nil {
+		return err
+	}
+	refold, reembed, err := collection.Differences(authority)
+	if err != nil {
+		return err
+	}
+	if refold {
+		p.Events.Notice("the fold settings changed, so every entity is folded again from its claims")
+	}
+	if reembed {
+		p.Events.Notice("the embedder changed, so the old vectors are cleared, and the new embedder, if there is one, gets every passage")
+		if err := p.tryEmbedder(ctx); err != nil {
+			return err
+		}
+	}
+	return collection.ApplySettings(ctx, refold, reembed)
+}

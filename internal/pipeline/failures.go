@@ -1,0 +1,64 @@
+package pipeline
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"graphsync/fact"
+	"graphsync/internal/plan"
+	"graphsync/internal/prepare"
+	"graphsync/internal/publish"
+	"graphsync/internal/result"
+	"graphsync/internal/source"
+	"graphsync/manifest"
+)
+
+// graphError is a failure to read the graph, which is no document's fault.
+type graphError struct{ error }
+
+func (g graphError) Unwrap() error { return g.error }
+
+// Fatal reports whether an error must end the command, as opposed to failing one document.
+func Fatal(ctx context.Context, err error) bool {
+	return err != nil && (ctx.Err() != nil || errors.As(err, new(graphError)) || errors.As(err, new(*manifest.Error)))
+}
+
+// setAside deals with a step that was not published. Its document keeps its facts.
+func (e *execution) setAside(ctx context.Context, s plan.Step, cause error) error {
+	switch {
+	case Fatal(ctx, cause):
+		return cause
+	case errors.Is(cause, errNoGeneration) && s.Action == result.Refilled:
+		return e.Publisher.Mirror.Abandon(ctx, s.Row)
+	case errors.Is(cause, publish.ErrSuperseded):
+		e.report(s.Stopped(result.Superseded, cause.Error()))
+		return nil
+	case errors.Is(cause, fact.ErrBudget), errors.Is(cause, fact.ErrRefused):
+		e.report(s.Stopped(result.Waiting, cause.Error()))
+		if halt := e.Preparer.Halted(); errors.Is(halt, fact.ErrBudget) {
+			e.budgetSpent.Do(func() { e.Events.NewProblem(result.Waiting, "budget", halt.Error()) })
+		}
+		return nil
+	}
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if errors.Is(cause, errAtRisk) {
+		e.atRisk = append(e.atRisk, s)
+		return nil
+	}
+	service, _ := errors.AsType[prepare.ServiceError](cause)
+	temporary := errors.Is(cause, fact.ErrUnavailable) || errors.Is(cause, source.ErrChanged)
+	e.failures = append(e.failures, plan.Failure{Step: s, Cause: cause.Error(), Temporary: temporary, Service: service.Stage})
+	return nil
+}
+
+// recordFailures comes after the other steps, since only those show whether a service was down.
+func (e *execution) recordFailures() error {
+	steps := e.Policy.Fail(e.failures, e.Preparer.Answered())
+	e.failures = nil
+	for _, s := range steps {
+		e.report(s)
+	}
+	return e.Publisher.Documents.Record("failure", slices.Values(steps))
+}

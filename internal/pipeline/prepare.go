@@ -1,0 +1,179 @@
+package pipeline
+
+import (
+	"cmp"
+	"context"
+	"errors"
+
+	"graphsync/fact"
+	"graphsync/internal/plan"
+	"graphsync/internal/prepare"
+	"graphsync/internal/publish"
+	"graphsync/manifest"
+)
+
+const (
+	// textInFlight bounds the text of the documents between parsing and commit.
+	// Their claims and vectors take several times as much.
+	textInFlight = 8 << 20
+	minShare     = 8 << 10
+	// claimBytes is how many bytes of text take as much memory as one claim.
+	claimBytes = 64
+)
+
+var (
+	errAtRisk       = errors.New("it would lose its facts")
+	errNoGeneration = errors.New("neither the state folder nor the graph has its passages any more")
+)
+
+// prepared is an update, with its share of the memory for documents in flight.
+type prepared struct {
+	publish.Update
+	reserved int64
+}
+
+// prepare makes a step's generation, completely, in the state folder. Even after an
+// error, into has the step and the memory that was reserved.
+func (e *execution) prepare(ctx context.Context, s plan.Step, into *prepared) error {
+	into.Step = s
+	token := s.Row.NextToken(e.Events.Now())
+	if s.Removes() {
+		into.Update = publish.NewUpdate(s, tombstone(s, token), nil, e.Events.Now())
+		return e.readyArchive(ctx, into.Update)
+	}
+	d, err := e.draft(ctx, e.Preparer, s, into)
+	if err != nil {
+		return err
+	}
+	republish, _ := s.Op.(plan.Republish)
+	if republish.New {
+		token = republish.Pointer.Generation
+	}
+	generation, pointer := d.Generation(token)
+	if d.Complete() {
+		s = e.Policy.Assess(s, pointer)
+	}
+	if into.Update = publish.NewUpdate(s, pointer, d.Passages, e.Events.Now()); s.Risk != "" && !s.Permit.Granted() {
+		return errAtRisk
+	}
+	// An extractor's claims can outweigh the text many times over.
+	if err := e.reserve(ctx, into, claimBytes*pointer.Claims); err != nil {
+		return err
+	}
+	if !republish.SkipVectors {
+		unpaid, err := e.Preparer.Embed(ctx, d.Passages)
+		if d.Unpaid = append(d.Unpaid, unpaid...); err != nil {
+			return err
+		}
+	}
+	e.Events.Estimate(d.Unpaid)
+	if err := e.readyArchive(ctx, into.Update); err != nil || republish.New {
+		return err
+	}
+	return e.Ledger.SaveGeneration(generation, e.Events.Now())
+}
+
+func tombstone(s plan.Step, token fact.Token) fact.Pointer {
+	p := fact.Pointer{Generation: token, Deleted: true}
+	if s.Decision.Excludes() { // with the digest, the decision can follow a move
+		p.SHA256 = cmp.Or(s.Row.Seen.SHA256, s.Row.Published.SHA256)
+	}
+	return p
+}
+
+// readyArchive sees to it that the state folder has the generation that an update archives.
+func (e *execution) readyArchive(ctx context.Context, u publish.Update) error {
+	if !u.Archives() {
+		return nil
+	}
+	_, _, err := e.generation(ctx, u.Step.Previous())
+	return err
+}
+
+// draft returns the passages and claims that a Build or a Republish is to publish.
+func (e *execution) draft(ctx context.Context, preparer *prepare.Preparer, s plan.Step, into *prepared) (*prepare.Draft, error) {
+	if op, ok := s.Op.(plan.Republish); ok {
+		// The size of the text is not known before it is read, so this is its upper bound.
+		if err := e.reserve(ctx, into, op.Pointer.Passages*e.Recipe.MaxChars()); err != nil {
+			return nil, err
+		}
+		return e.Stored(ctx, op.Pointer)
+	}
+	op := s.Op.(plan.Build)
+	d, err := e.parse(ctx, preparer, s, op, into)
+	if err != nil {
+		return nil, err
+	}
+	job := prepare.Job{Base: op.Base, Reextract: op.Reextract, Links: e.links.of(s.Row.ID)}
+	if op.Base.Adopted || e.Recipe.Rules == nil && op.Base.Recipe == d.Pointer.Recipe {
+		previous, _, err := e.generation(ctx, op.Base)
+		if job.Previous = previous.Passages; err != nil {
+			return nil, err
+		}
+	}
+	return d, preparer.Extract(ctx, d, job)
+}
+
+// parse reserves the memory for a document's text before it lets the next one be parsed.
+func (e *execution) parse(ctx context.Context, preparer *prepare.Preparer, s plan.Step, op plan.Build, into *prepared) (*prepare.Draft, error) {
+	if err := e.parsing.Acquire(ctx, 1); err != nil {
+		return nil, err
+	}
+	defer e.parsing.Release(1)
+	d, err := preparer.Parse(ctx, s.Row.ID, op.Version)
+	if errors.Is(err, prepare.ErrNoSnapshot) {
+		d, err = e.parseWithoutSnapshot(ctx, preparer, s, op)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return d, e.reserve(ctx, into, d.TextBytes())
+}
+
+// parseWithoutSnapshot reads upstream again. For a restored document that upstream lacks,
+// the published passages are all that is left of it.
+func (p *Pipeline) parseWithoutSnapshot(ctx context.Context, preparer *prepare.Preparer, s plan.Step, op plan.Build) (*prepare.Draft, error) {
+	if s.Decision.Verdict == fact.Restored && s.Row.Seen.SHA256 != op.Version.SHA256 {
+		published, err := p.Stored(ctx, op.Base)
+		if err != nil {
+			return nil, err
+		}
+		return preparer.FromPassages(s.Row.ID, op.Version, published.Passages), nil
+	}
+	if err := p.Sources.Restage(ctx, s.Row, op.Version.SHA256); err != nil {
+		return nil, err
+	}
+	return preparer.Parse(ctx, s.Row.ID, op.Version)
+}
+
+// Stored returns a draft that equals a stored generation.
+func (p *Pipeline) Stored(ctx context.Context, pointer fact.Pointer) (*prepare.Draft, error) {
+	g, found, err := p.generation(ctx, pointer)
+	if err != nil || !found {
+		return nil, cmp.Or(err, errNoGeneration)
+	}
+	return &prepare.Draft{Pointer: pointer, Passages: g.Passages, Stages: g.Fingerprints}, nil
+}
+
+func (p *Pipeline) generation(ctx context.Context, pointer fact.Pointer) (manifest.Generation, bool, error) {
+	g, found, err := p.Publisher.Mirror.Generation(ctx, pointer)
+	if err != nil {
+		err = graphError{err}
+	}
+	return g, found, err
+}
+
+// reserve waits until a document may hold so many bytes, unless it may already.
+func (e *execution) reserve(ctx context.Context, p *prepared, bytes int) error {
+	share := min(max(int64(bytes), minShare), textInFlight)
+	if share <= p.reserved {
+		return nil
+	}
+	// Two documents that each kept their share while waiting for more could wait for ever.
+	e.memory.Release(p.reserved)
+	if p.reserved = 0; e.memory.Acquire(ctx, share) != nil {
+		return context.Cause(ctx)
+	}
+	p.reserved = share
+	return nil
+}

@@ -1,0 +1,115 @@
+package pipeline
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"sync"
+	"sync/atomic"
+
+	"golang.org/x/sync/errgroup"
+
+	"graphsync/fact"
+	"graphsync/internal/plan"
+	"graphsync/internal/publish"
+)
+
+// A batch ends at whichever limit it reaches first. Weight is roughly the number of
+// records that a change writes or deletes.
+const (
+	batchDocuments = 500
+	batchWeight    = 20000
+)
+
+// publish prepares steps in parallel, while one writer commits whatever is ready.
+func (e *execution) publish(ctx context.Context, stage string, steps []*plan.Step) error {
+	if len(steps) == 0 {
+		return nil
+	}
+	defer e.Events.Phase(stage)()
+	group, working := errgroup.WithContext(ctx)
+	ready := make(chan *prepared, batchDocuments)
+	var next, done atomic.Int64
+	progress := func(n int) { e.Events.Progress(stage, int(done.Add(int64(n))), len(steps)) }
+	progress(0)
+	var preparing sync.WaitGroup
+	// There are more preparers than calls, so that the next documents are always waiting for their turn.
+	for range min(len(steps), e.Workers+16) {
+		preparing.Add(1)
+		group.Go(func() error {
+			defer preparing.Done()
+			for i := next.Add(1) - 1; int(i) < len(steps) && e.refusal() == nil; i = next.Add(1) - 1 {
+				p := &prepared{}
+				if err := e.prepare(working, *steps[i], p); err != nil {
+					e.memory.Release(p.reserved)
+					progress(1)
+					if err := e.setAside(working, p.Step, err); err != nil {
+						return err
+					}
+					continue
+				}
+				select {
+				case ready <- p:
+				case <-working.Done():
+					return context.Cause(working)
+				}
+			}
+			return nil
+		})
+	}
+	go func() {
+		preparing.Wait()
+		close(ready)
+	}()
+	group.Go(func() error { return e.commitAll(working, ready, progress) })
+	if err := cmp.Or(group.Wait(), context.Cause(ctx)); err != nil {
+		return err
+	}
+	return cmp.Or(e.recordFailures(), e.refusal())
+}
+
+// refusal returns the fault that every further call would meet, if a service has reported one.
+func (e *execution) refusal() error {
+	if err := e.Preparer.Halted(); errors.Is(err, fact.ErrRefused) {
+		return err
+	}
+	return nil
+}
+
+func (e *execution) commitAll(ctx context.Context, ready <-chan *prepared, progress func(int)) error {
+	if err := e.Publisher.Documents.Warm(ctx); err != nil { // meanwhile the first documents are prepared
+		return err
+	}
+	for first := range ready {
+		batch, weight, reserved := []publish.Update{first.Update}, first.weight(), first.reserved
+		// Only this goroutine receives, so a length above 0 means no wait.
+		for len(batch) < batchDocuments && weight < batchWeight && len(ready) > 0 {
+			p := <-ready
+			batch, weight, reserved = append(batch, p.Update), weight+p.weight(), reserved+p.reserved
+		}
+		outcomes, err := e.Publisher.Documents.Commit(ctx, batch)
+		for _, o := range outcomes {
+			if o.Err != nil {
+				err = cmp.Or(err, e.setAside(ctx, o.Step, o.Err))
+				continue
+			}
+			e.Events.Log().Debug("document", "action", o.Step.Action, "id", o.Step.Row.ID, "reason", o.Step.Reason)
+			e.report(o.Step)
+		}
+		if err != nil {
+			return err
+		}
+		e.memory.Release(reserved)
+		progress(len(batch))
+	}
+	return nil
+}
+
+func (p *prepared) weight() int {
+	was, is := p.Step.Previous(), p.Change.Pointer
+	weight := 1 + was.Passages + was.Claims + is.Claims
+	for _, passage := range p.Change.Passages {
+		weight += 1 + (len(passage.Text)+9*len(passage.Vector))/500
+	}
+	return weight
+}

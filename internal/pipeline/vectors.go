@@ -1,0 +1,99 @@
+package pipeline
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"graphsync/fact"
+	"graphsync/internal/graph"
+	"graphsync/internal/result"
+)
+
+// tryEmbedder embeds one published passage, so that an embedder that does not work is
+// noticed while the old vectors are still there.
+func (p *Pipeline) tryEmbedder(ctx context.Context) error {
+	if p.Recipe.Embedder == nil {
+		return nil
+	}
+	passages, _, err := p.Publisher.Collection.Passages(ctx, "")
+	if err != nil || len(passages) == 0 {
+		return err
+	}
+	// The fault can lie in a passage, so a few are tried. It is least likely to lie in the shortest.
+	const tries = 3
+	slices.SortFunc(passages, func(a, b graph.Passage) int {
+		return cmp.Or(len(a.Text)-len(b.Text), strings.Compare(a.Text, b.Text))
+	})
+	passages = slices.CompactFunc(passages, func(a, b graph.Passage) bool { return a.Text == b.Text })
+	for _, passage := range passages[:min(tries, len(passages))] {
+		if _, err = p.Preparer.Embed(ctx, []fact.Passage{passage.Passage}); err == nil {
+			return nil
+		}
+		if Fatal(ctx, err) || errors.Is(err, fact.ErrUnavailable) {
+			break
+		}
+	}
+	return fmt.Errorf("try the new embedder (the old vectors are kept): %w", err)
+}
+
+// FillVectors embeds the passages that have no vector after a change of embedder or a
+// backfill. Call it after the documents have changed, so that no text is paid for on its way out.
+func (p *Pipeline) FillVectors(ctx context.Context) error {
+	collection := p.Publisher.Collection
+	if collection.State().Vectors != graph.Filling {
+		return nil
+	}
+	defer p.Events.Phase("embed")()
+	var lastFailure error
+	for after, done := graph.Cursor(""), 0; ; {
+		page, next, err := collection.Passages(ctx, after)
+		if err != nil {
+			return err
+		}
+		if len(page) == 0 {
+			break
+		}
+		if err := p.fillPage(ctx, page); Fatal(ctx, err) || errors.Is(err, fact.ErrRefused) {
+			return err
+		} else if err != nil {
+			lastFailure = err
+		}
+		after, done = next, done+len(page)
+		p.Events.Progress("embedding", done, 0)
+	}
+	if lastFailure != nil {
+		p.Events.NewProblem(result.Waiting, "vectors", "some passages have no vector yet: "+lastFailure.Error())
+		return nil
+	}
+	return collection.Update(ctx, func(state *graph.State) { state.Vectors = "" })
+}
+
+// fillPage writes the vectors that it got, even if others failed.
+func (p *Pipeline) fillPage(ctx context.Context, page []graph.Passage) error {
+	var missing []fact.Passage
+	var ids []string // the document of each missing passage
+	for _, passage := range page {
+		if passage.Vector == nil {
+			missing, ids = append(missing, passage.Passage), append(ids, fact.DocumentOf(passage.SourceID))
+		}
+	}
+	unpaid, failure := p.Preparer.Embed(ctx, missing)
+	if p.Events.Estimate(unpaid); len(missing) == 0 || Fatal(ctx, failure) {
+		return failure
+	}
+	if at := slices.IndexFunc(missing, func(p fact.Passage) bool { return p.Vector == nil }); at >= 0 && failure != nil {
+		failure = fmt.Errorf("%s: %w", ids[at], failure)
+	}
+	vectors := map[string][]float32{}
+	for _, passage := range missing {
+		vectors[passage.Text] = passage.Vector
+	}
+	if err := p.Publisher.Collection.SetVectors(ctx, slices.Compact(ids), vectors); err != nil {
+		return graphError{err}
+	}
+	return failure
+}

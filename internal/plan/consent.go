@@ -1,0 +1,59 @@
+package plan
+
+import (
+	"slices"
+
+	"graphsync/internal/result"
+)
+
+// Change is a reason to build unedited documents again that can need --accept-recipe.
+type Change string
+
+// The changes. Each reads as the reason why a document waits.
+const (
+	Upgrade  Change = "this release of graph-sync reads or extracts it in another way"
+	NewModel Change = "the model or the prompt changed"
+)
+
+// Rebuilds returns the steps of a plan that build published bytes again because of a change.
+func (p Policy) Rebuilds(plan Plan, change Change) []Step {
+	var steps []Step
+	for _, s := range plan.steps {
+		b, built := s.Op.(Build)
+		if !built || !b.Base.Live() || b.Base.SHA256 != b.Version.SHA256 || b.Reextract && b.Base.Adopted {
+			continue
+		}
+		upgraded := b.Base.Recipe != "" && b.Base.Versions != p.Recipe.Versions(b.Version.Format)
+		newModel := p.Recipe.ByModel && b.Base.Extraction != p.Recipe.Extraction
+		if change == Upgrade && upgraded || change == NewModel && newModel {
+			steps = append(steps, s)
+		}
+	}
+	return steps
+}
+
+// Allows reports whether n documents may be paid for again without consent. After an
+// upgrade none may. After the user's own change of model, as many as the guard's limit may.
+func (p Plan) Allows(change Change, n int) bool {
+	return n == 0 || change == NewModel && n <= p.limit
+}
+
+// Withhold returns the plan without the Builds of some documents, which wait. A move
+// goes through, with the facts that the document has.
+func (p Plan) Withhold(ids map[string]bool, change Change) Plan {
+	p.steps = slices.Clone(p.steps)
+	for i, s := range p.steps {
+		b, built := s.Op.(Build)
+		switch {
+		case !built || !ids[s.Row.ID]:
+		case s.From != nil:
+			b.Base.URI = b.Version.URI
+			p.steps[i].Op = Republish{Pointer: b.Base}
+		case s.Action == "":
+			p.steps[i].Op = nil
+		default:
+			p.steps[i] = s.Stopped(result.Waiting, string(change))
+		}
+	}
+	return p
+}

@@ -1,0 +1,63 @@
+package plan
+
+import (
+	"slices"
+
+	"graphsync/internal/result"
+	"graphsync/manifest"
+)
+
+// Target returns the address at which links can reach the step's document once the
+// step is done, and false if they cannot.
+func (s Step) Target() (uri string, ok bool) {
+	switch op := s.Op.(type) {
+	case Build:
+		return op.Version.URI, true
+	case Republish:
+		return op.Pointer.URI, true
+	case Remove:
+		return "", false
+	}
+	// A document that failed is a target, as it would be in a first build.
+	return s.Row.Entry().URI, !s.Row.Decision.Excludes() && (s.Row.Published.Live() || s.Row.Seen != manifest.Version{})
+}
+
+// ChangesTargets reports whether a link may lead elsewhere after the plan.
+func (p Plan) ChangesTargets() bool {
+	return slices.ContainsFunc(p.steps, func(s Step) bool {
+		if s.Row.Decision.Excludes() {
+			return s.Op != nil
+		}
+		return s.Removes() || s.From != nil || !s.Row.Published.Live() || s.Row.Entry().URI != s.Row.Published.URI
+	})
+}
+
+// Relink returns the plan with a Build for each of the stale rows, whose links will
+// lead elsewhere, unless the plan publishes or removes that document anyway.
+func (p Plan) Relink(stale []manifest.Document) Plan {
+	if len(stale) == 0 {
+		return p
+	}
+	at := make(map[string]int, len(p.steps))
+	for i, s := range p.steps {
+		if at[s.Row.ID] = i; s.From != nil && s.Op != nil {
+			at[s.From.ID] = i
+		}
+	}
+	p.steps = slices.Clone(p.steps)
+	for _, row := range stale {
+		s := Step{Action: result.Changed, Reason: "a link of it leads elsewhere now", Op: rebuild(row), Row: row, Decision: row.Decision, KeepStatus: true}
+		switch i, planned := at[row.ID]; {
+		case !planned:
+			p.steps, p.unchanged = append(p.steps, s), max(0, p.unchanged-1)
+		case p.steps[i].Op != nil:
+		case p.steps[i].Action == result.Unchanged:
+			s.Row, s.RowChanged = p.steps[i].Row, p.steps[i].RowChanged
+			p.steps[i] = s
+		default: // its own step counts it already, as held or failed for example
+			s.Action, s.Row = "", p.steps[i].Row
+			p.steps = append(p.steps, s)
+		}
+	}
+	return p
+}

@@ -1,0 +1,98 @@
+package plan
+
+import (
+	"fmt"
+
+	"graphsync/fact"
+	"graphsync/internal/result"
+	"graphsync/manifest"
+)
+
+// The steps of an operator's commands.
+
+func (p Policy) decide(row manifest.Document, verdict fact.Verdict) fact.Decision {
+	return fact.Decision{Verdict: verdict, At: row.Decision.At.Next(p.Now)}
+}
+
+// Delete returns the step for a document that the operator named, and false if it is deleted already.
+func (p Policy) Delete(row manifest.Document, purge bool, permit Permit) (Step, bool) {
+	s := Step{Action: result.Deleted, Op: Remove{}, Row: row, Permit: permit}
+	if purge {
+		s.Reason, s.Decision = "an operator purged it", p.decide(row, fact.Purged)
+		return s, row.Decision.Verdict != fact.Purged
+	}
+	s.Reason, s.Decision = "an operator deleted it", p.decide(row, fact.Deleted)
+	return s, !row.Decision.Excludes() && row.State() != manifest.Gone
+}
+
+// ConfirmHold returns the step for a held document, given what upstream has now. It
+// spares a document that is no longer as it was held, and never takes more than was held.
+func (p Policy) ConfirmHold(o Observation, purge bool, permit Permit) Step {
+	row, kind := o.Row, o.Row.Hold.Kind
+	s := Step{Action: result.Deleted, Reason: string(kind), Op: Remove{}, Row: row, Decision: row.Decision, Risk: kind, Permit: permit}
+	edited := kind == manifest.Emptied || kind == manifest.Collapsed || kind == manifest.Factless
+	same := o.Version.SHA256 == row.Seen.SHA256 || o.Version.Blank && row.Seen.Blank
+	switch {
+	case o.Err != nil || o.Presence == Unknown && !o.Gap.Wall:
+		return Step{Action: result.Unknown, Reason: "upstream could not be asked, so it stays held", Row: row}
+	case o.Presence == Present && (!edited || !same):
+		row.Hold, row.Seen = manifest.Hold{}, o.Version
+		return Step{Action: result.Spared, Reason: "upstream has it again", Row: row, RowChanged: true}
+	case purge:
+		s.Reason, s.Decision = s.Reason+"; an operator purged it", p.decide(row, fact.Purged)
+	case edited && isRestored(row) && (o.Presence != Present || o.Version.Blank):
+		s.Action, s.Op = result.Changed, rebuild(row)
+	case edited && o.Presence == Present:
+		s.Action, s.Op, s.Decision = result.Changed, Build{Version: row.Seen, Base: row.Published}, Cleared(row.Decision, p.Now)
+	default:
+		s.Row.Seen = manifest.Version{}
+	}
+	return s
+}
+
+// Restorable is what the archive has of a document.
+type Restorable struct {
+	// Archived is the zero value if it has nothing.
+	manifest.Archived
+	// Stored says that the state folder still has the generation.
+	Stored bool
+	// Replaced says that the document's last change replaced the archived version.
+	Replaced bool
+}
+
+// Restore returns the step that undoes a document's deletion. It has no action if there is none to undo.
+func (p Policy) Restore(row manifest.Document, r Restorable, permit Permit) Step {
+	s, is := Step{Row: row}, row.Published
+	switch {
+	case is.Live() && (!r.Replaced && is.Passages > 0 || is.SHA256 == r.Pointer.SHA256 && is.Claims > 0):
+		// The document has come back since. Only a version that lost its facts is replaced.
+	case r.Stored:
+		s.Action, s.Reason, s.Op = result.Restored, fmt.Sprintf("from run %d", r.Run), Republish{Pointer: r.Pointer}
+		s.Decision, s.Permit = p.decide(row, fact.Restored), permit
+	case row.Decision.Excludes():
+		s.Action, s.Reason, s.Op = result.Restored, "no copy is archived: it returns with the next refresh, if upstream has it", Remove{}
+		s.Decision, s.Permit = Cleared(row.Decision, p.Now), permit
+	}
+	return s
+}
+
+// AcceptChange returns the step that publishes the changed bytes of a document in conflict.
+func (p Policy) AcceptChange(row manifest.Document, permit Permit) Step {
+	return Step{
+		Action: result.Changed, Reason: "an operator accepted its change", Op: Build{Version: row.Seen, Base: row.Published},
+		Row: row, Decision: Cleared(row.Decision, p.Now), Permit: permit,
+	}
+}
+
+// KeepOld returns the step that publishes an old version under the id of row. It counts
+// as restored, since upstream will never list that id.
+func (p Policy) KeepOld(old, row manifest.Document) Step {
+	s := Step{
+		Action: result.Added, Reason: "the old version of " + old.ID, Op: Republish{Pointer: old.Published},
+		Row: row, Decision: p.decide(row, fact.Restored),
+	}
+	if p.Recipe.ByRules { // their claims hold the document's id
+		s.Op = rebuild(old)
+	}
+	return s
+}

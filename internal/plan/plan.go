@@ -1,0 +1,102 @@
+// Package plan decides what is to happen to each document, and why. It does no
+// I/O. A Plan never changes: each method that revises one returns another.
+package plan
+
+import (
+	"iter"
+	"maps"
+	"slices"
+	"time"
+
+	"graphsync/fact"
+	"graphsync/internal/config"
+	"graphsync/internal/result"
+)
+
+// Plan is the steps for one source.
+type Plan struct {
+	source string
+	steps  []Step
+	// unchanged counts the documents that need no step.
+	unchanged int
+	// published counts the source's documents before the plan, and atRisk those
+	// that the guard has seen so far. Limit is how many may go unconfirmed.
+	published, atRisk, limit int
+}
+
+// Policy is all that planning takes from the settings and the flags.
+type Policy struct {
+	Recipe Recipe
+	Guard  config.Guard
+	// HoldChanges is on_change: hold.
+	HoldChanges bool
+	MaxAttempts int
+	RetryFailed bool
+	Reextract   bool
+	Now         time.Time
+}
+
+// Recipe identifies today's way of making documents.
+type Recipe struct {
+	// Of and Versions give what fact.Pointer stores as Recipe and Versions.
+	Of       func(id string, format fact.Format) string
+	Versions func(format fact.Format) string
+	// Extraction identifies the extractor, which may be a model or the rules.
+	Extraction       string
+	ByModel, ByRules bool
+}
+
+// BySource makes a plan for each of the sources, also for one with no steps, whose
+// links may still need work. The steps of any other source go into one Exact plan.
+func (p Policy) BySource(steps []Step, sources []string) []Plan {
+	grouped := map[string][]Step{}
+	for _, name := range sources {
+		grouped[name] = nil
+	}
+	for _, s := range steps {
+		name, _ := fact.SplitID(s.Row.ID)
+		if !slices.Contains(sources, name) {
+			name = ""
+		}
+		grouped[name] = append(grouped[name], s)
+	}
+	var plans []Plan
+	for _, name := range slices.Sorted(maps.Keys(grouped)) {
+		plans = append(plans, Plan{source: name, steps: grouped[name], limit: p.Guard.AlwaysAllow})
+	}
+	return plans
+}
+
+// Exact is a plan of no source, to which no steps are added for links.
+func Exact(steps []Step) Plan { return Plan{steps: slices.Clone(steps)} }
+
+// Source is empty for an Exact plan.
+func (p Plan) Source() string { return p.source }
+
+func (p Plan) covers(id string) bool {
+	source, _ := fact.SplitID(id)
+	return source == p.source || p.source == "" && slices.ContainsFunc(p.steps, func(s Step) bool { return s.Row.ID == id })
+}
+
+// Steps yields a copy of each step.
+func (p Plan) Steps() iter.Seq[Step] { return slices.Values(p.steps) }
+
+// Unchanged counts the documents that need no step.
+func (p Plan) Unchanged() int { return p.unchanged }
+
+// Published counts the source's documents before the plan.
+func (p Plan) Published() int { return p.published }
+
+// Outcomes say what became of the steps of some plans.
+type Outcomes []result.Step
+
+// With returns the ids of the documents that had one of the actions.
+func (o Outcomes) With(actions ...result.Action) map[string]bool {
+	ids := map[string]bool{}
+	for _, each := range o {
+		if slices.Contains(actions, each.Action) {
+			ids[each.Document] = true
+		}
+	}
+	return ids
+}

@@ -1,0 +1,192 @@
+package plan
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"graphsync/fact"
+	"graphsync/internal/result"
+	"graphsync/manifest"
+)
+
+const (
+	reasonRecipe    = "the recipe changed"
+	reasonReextract = "its adopted claims are replaced"
+)
+
+// Refresh decides what brings a source up to date. The steps are in order of id.
+func (p Policy) Refresh(survey Survey) Plan {
+	plan := Plan{source: survey.Source, published: survey.Unobserved}
+	if !survey.Partial {
+		plan.unchanged = survey.Unobserved
+	}
+	origins, collapsed := findMoves(survey.Observations), findCollapsed(survey)
+	movedAway, outside := map[string]bool{}, map[string]bool{}
+	for _, origin := range origins {
+		movedAway[origin.ID] = true
+	}
+	listsText := survey.Unobserved > 0
+	steps := make([]Step, 0, len(survey.Observations))
+	for _, o := range survey.Observations {
+		if o.Row.Published.Live() {
+			plan.published++
+		}
+		if o.Outside {
+			outside[o.Row.ID] = true
+		}
+		listsText = listsText || o.Presence == Present && !o.Version.Blank
+		if movedAway[o.Row.ID] {
+			continue
+		}
+		s := Step{Row: o.Row, Decision: o.Row.Decision, refilled: o.Refilled}
+		switch o.Presence {
+		case Present:
+			s = p.present(s, o, origins[o.Row.ID], collapsed[o.Row.ID])
+		case Absent:
+			s = p.absent(s, survey.Dropped)
+		case Unknown:
+			s = unknown(s, o.Gap)
+		}
+		was, is := o.Row, s.Row
+		s.RowChanged = was.Seen != is.Seen || was.Failure != is.Failure || was.Hold != is.Hold || !was.Conflict.Equal(is.Conflict)
+		steps = append(steps, s)
+	}
+	plan.limit = deletionLimit(p.Guard, plan.published)
+	plan.atRisk = plan.guard(steps, !listsText, p.Now)
+	plan.steps = slices.DeleteFunc(steps, func(s Step) bool { return outside[s.Row.ID] && (s.From == nil || outside[s.From.ID]) })
+	return plan
+}
+
+// present plans a document that upstream lists. Origin is the row that it moved from, or nil.
+func (p Policy) present(s Step, o Observation, origin *manifest.Document, collapsed bool) Step {
+	row, v := &s.Row, o.Version
+	row.Seen = v
+	switch {
+	case row.Decision.Excludes():
+		return s.Stopped(result.Excluded, "an operator deleted it")
+	case o.Err != nil:
+		// Reading costs nothing, so it is tried on every run and never parked.
+		if s.FirstReport = row.Failure.Error == "" || row.Failure.Work != ""; s.FirstReport {
+			row.Failure = manifest.Failure{Since: p.Now}
+		}
+		row.Failure.Error = o.Err.Error()
+		return s.Stopped(result.Failed, o.Err.Error())
+	case origin != nil && origin.Decision.Excludes():
+		s.Action, s.Reason, s.Op, s.Permit = result.Excluded, "an operator deleted it as "+origin.ID, Remove{}, recorded
+		s.From, s.Decision = origin, fact.Decision{Verdict: origin.Decision.Verdict, At: max(origin.Decision.At, row.Decision.At).Next(p.Now)}
+		return s
+	case isRestored(*row) && v.Blank && v.SHA256 != row.Published.SHA256:
+		return p.restored(s)
+	}
+	work := p.Work(row.ID, v)
+	if row.Failure.Work != work {
+		row.Failure = manifest.Failure{}
+	} else if p.RetryFailed {
+		row.Failure.Attempts, row.Failure.Parked = 0, false
+	}
+	s.Decision, s.From = Cleared(row.Decision, p.Now), origin
+	hold, conflict := cmp.Or(origin, row).Hold, row.Conflict
+	row.Hold, row.Conflict = manifest.Hold{}, time.Time{}
+	if s.Action, s.Reason = p.difference(s, v); s.Reason == "" {
+		row.Failure = manifest.Failure{}
+		return s
+	}
+	s.Op = Build{Version: v, Base: s.Previous(), Reextract: p.Reextract}
+	edited := s.Action == result.Changed && v.SHA256 != row.Published.SHA256
+	switch {
+	case edited && p.HoldChanges:
+		row.Conflict, s.FirstReport = cmp.Or(conflict, p.Now), conflict.IsZero()
+		return s.Stopped(result.Conflict, manifest.ConflictReason)
+	case row.Failure.Attempts >= p.MaxAttempts:
+		row.Failure.Parked = true
+		return s.Stopped(result.Parked, row.Failure.Error)
+	case hold.Work == work:
+		s.Risk = hold.Kind
+	case edited && v.Blank && row.Published.Passages > 0:
+		s.Risk, s.Reason = manifest.Emptied, string(manifest.Emptied)
+	case edited && (collapsed || hold.Kind == manifest.Collapsed && v.SHA256 == o.Row.Seen.SHA256):
+		s.Risk = manifest.Collapsed
+	}
+	if s.Risk != "" && origin == nil {
+		row.Hold = hold
+	}
+	return s
+}
+
+// difference says why a readable version must be built. The reason is empty if it need not be.
+func (p Policy) difference(s Step, v manifest.Version) (result.Action, string) {
+	switch published := s.Row.Published; {
+	case s.From != nil:
+		return result.Moved, "from " + s.From.ID
+	case !published.Live():
+		return result.Added, "new upstream"
+	case v.SHA256 != published.SHA256:
+		return result.Changed, "its bytes changed"
+	case p.Reextract && published.Adopted:
+		return result.Changed, reasonReextract
+	case p.Recipe.Of(s.Row.ID, v.Format) != published.Recipe:
+		return result.Changed, reasonRecipe
+	case v.URI != published.URI:
+		return result.Changed, "its address changed"
+	case s.Decision != s.Row.Decision:
+		return result.Unchanged, "it was restored, and upstream has it again"
+	}
+	return result.Unchanged, ""
+}
+
+func (p Policy) absent(s Step, dropped bool) Step {
+	row := &s.Row
+	row.Seen, row.Conflict = manifest.Version{}, time.Time{}
+	if isRestored(*row) {
+		return p.restored(s)
+	}
+	row.Failure = manifest.Failure{}
+	if !row.Published.Live() || row.Decision.Excludes() {
+		return s
+	}
+	if s.Risk = manifest.Missing; dropped {
+		s.Risk = manifest.Dropped
+	}
+	s.Action, s.Reason, s.Op = result.Deleted, string(s.Risk), Remove{}
+	return s
+}
+
+func isRestored(row manifest.Document) bool {
+	return row.Decision.Verdict == fact.Restored && row.Published.Live()
+}
+
+// restored keeps a document that an operator restored and upstream lacks, and keeps it
+// up to date with the recipe.
+func (p Policy) restored(s Step) Step {
+	build := rebuild(s.Row)
+	build.Reextract, s.KeepStatus = p.Reextract, true
+	switch {
+	case p.Reextract && build.Base.Adopted:
+		s.Action, s.Reason, s.Op = result.Changed, reasonReextract, build
+	case p.Recipe.Of(s.Row.ID, build.Version.Format) != build.Base.Recipe:
+		s.Action, s.Reason, s.Op = result.Changed, reasonRecipe, build
+	default:
+		s.Action, s.Row.Failure = result.Unchanged, manifest.Failure{}
+	}
+	if s.Op != nil && s.Row.Hold.Work == p.Work(s.Row.ID, build.Version) {
+		s.Risk = s.Row.Hold.Kind
+	} else {
+		s.Row.Hold = manifest.Hold{}
+	}
+	return s
+}
+
+func unknown(s Step, gap fact.Gap) Step {
+	switch row := s.Row; {
+	case !row.Published.Live() || row.Decision.Excludes():
+	case row.Hold.Kind != "":
+		s.Risk = row.Hold.Kind
+	default:
+		s.Action, s.Reason = result.Unknown, gap.Reason
+		if gap.Wall && row.Decision.Verdict != fact.Restored {
+			s.Risk = manifest.Walled
+		}
+	}
+	return s
+}

@@ -1,0 +1,126 @@
+package plan
+
+import (
+	"cmp"
+	"time"
+
+	"graphsync/fact"
+	"graphsync/internal/adopt"
+	"graphsync/internal/result"
+	"graphsync/manifest"
+)
+
+// Step is what is to happen to one document.
+type Step struct {
+	// Action and Reason are what the report and the log say. The empty action is not reported.
+	Action result.Action
+	Reason string
+	// Op is the change to the graph, or nil if at most the row changes.
+	Op Op
+
+	// Row is the ledger's row with what planning learnt, and RowChanged says that it differs.
+	Row        manifest.Document
+	RowChanged bool
+	// From is set for a move. It is the row of the old id, which is removed in the same transaction.
+	From *manifest.Document
+	// Decision is the operator's decision that goes with the new pointer.
+	Decision fact.Decision
+
+	// Risk says why the document would lose its facts, if it would.
+	Risk manifest.HoldKind
+	// Permit is needed by a step that removes a document or has a Risk.
+	Permit Permit
+
+	// KeepStatus says that the step does not publish upstream's latest version, so
+	// the row's failure, hold or conflict outlasts it.
+	KeepStatus bool
+	// FirstReport says that no earlier run reported this hold, conflict or failure.
+	FirstReport bool
+	// refilled says that this run has counted the document as refilled.
+	refilled bool
+}
+
+// Op is a Build, a Republish or a Remove.
+type Op interface{ isOp() }
+
+// Build makes a generation from a version's bytes, under today's recipe.
+type Build struct {
+	Version manifest.Version
+	// Base is the generation whose claims are reused for equal passages.
+	Base fact.Pointer
+	// Reextract reuses no adopted claims.
+	Reextract bool
+}
+
+// Republish publishes a stored generation as it is.
+type Republish struct {
+	Pointer fact.Pointer
+	// New says that the generation was stored for this step, and so needs no other token.
+	New bool
+	// Rewrite replaces the document's nodes, and trusts nothing that they hold.
+	Rewrite bool
+	// SkipVectors leaves embedding to the next refresh.
+	SkipVectors bool
+	// Adoption is set if the claims are of another pipeline's nodes, which become ours.
+	Adoption *Adoption
+}
+
+// Adoption is what a backfill attributed to one document.
+type Adoption struct {
+	Plan     *adopt.Plan
+	Document *adopt.Document
+}
+
+// Remove replaces a document with a tombstone.
+type Remove struct{}
+
+func (Build) isOp()     {}
+func (Republish) isOp() {}
+func (Remove) isOp()    {}
+
+// Previous is the pointer that the step replaces: the old id's for a move.
+func (s Step) Previous() fact.Pointer { return cmp.Or(s.From, &s.Row).Published }
+
+// Removes reports whether the step's Op is Remove.
+func (s Step) Removes() bool {
+	_, removes := s.Op.(Remove)
+	return removes
+}
+
+// Outcome is the step as the report gives it.
+func (s Step) Outcome() result.Step {
+	if s.refilled && s.Action == result.Unchanged {
+		s.Action = ""
+	}
+	return result.Step{Action: s.Action, Document: s.Row.ID, Reason: s.Reason}
+}
+
+// Stopped returns the step without its change to the graph, and with another outcome.
+func (s Step) Stopped(action result.Action, reason string) Step {
+	s.Action, s.Reason, s.Op = action, reason, nil
+	return s
+}
+
+// VersionOf returns the version from which a generation was built.
+func VersionOf(p fact.Pointer) manifest.Version {
+	return manifest.Version{URI: p.URI, Format: p.Format, SHA256: p.SHA256, Size: p.Size}
+}
+
+// rebuild builds the published version again.
+func rebuild(row manifest.Document) Build {
+	return Build{Version: VersionOf(row.Published), Base: row.Published}
+}
+
+// Cleared returns a decision that no longer applies. It is newer than d, so that
+// a copy of d on another host or in a backup does not win.
+func Cleared(d fact.Decision, now time.Time) fact.Decision {
+	if d.Verdict == "" {
+		return d
+	}
+	return fact.Decision{At: d.At.Next(now)}
+}
+
+// Work identifies the bytes and the recipe that attempts are spent on, or that a hold is about.
+func (p Policy) Work(id string, v manifest.Version) string {
+	return fact.Fingerprint(v.SHA256, p.Recipe.Of(id, v.Format))
+}

@@ -1,0 +1,47 @@
+package plan
+
+import (
+	"graphsync/fact"
+	"graphsync/manifest"
+)
+
+// Survey is a source as planning needs it. Documents that are known to be unchanged
+// are only counted, so its size follows the change.
+type Survey struct {
+	Source       string
+	Observations []Observation
+	// Unobserved counts the published documents that have no observation.
+	Unobserved int
+	// Partial says that only some paths are refreshed. The unobserved documents are then outside them.
+	Partial bool
+	// Rendered says that a server makes the documents on request.
+	Rendered bool
+	// Dropped says that the settings no longer have the source.
+	Dropped bool
+}
+
+// Observation is a row of the ledger beside what upstream has now.
+type Observation struct {
+	Row      manifest.Document
+	Presence Presence
+	// Version is set if the document is present, and Err if it could not be read.
+	Version manifest.Version
+	Err     error
+	// Gap is why the document is Unknown.
+	Gap fact.Gap
+	// Outside says that the document is not under the paths that are refreshed. It
+	// counts toward the guard and can be one end of a move, and has no step of its own.
+	Outside bool
+	// Refilled says that this run has published the document again already.
+	Refilled bool
+}
+
+// Presence is what a listing proves about a document.
+type Presence int
+
+// Unknown is the zero value, so that a forgotten case deletes nothing.
+const (
+	Unknown Presence = iota
+	Present
+	Absent
+)

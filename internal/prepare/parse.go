@@ -1,0 +1,121 @@
+package prepare
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"graphsync/fact"
+	"graphsync/internal/parse"
+	"graphsync/internal/split"
+	"graphsync/manifest"
+)
+
+// maxPassages keeps a document within one transaction.
+const maxPassages = 20000
+
+// ErrNoSnapshot means that the state folder has neither a version's bytes nor its parsed text.
+var ErrNoSnapshot = errors.New("its snapshot is lost")
+
+// parsedDocument is the checkpoint of parsing and splitting.
+type parsedDocument struct {
+	Text  fact.Text   `json:"text"`
+	Spans []fact.Span `json:"spans"`
+}
+
+func (p *Preparer) newDraft(id string, v manifest.Version) *Draft {
+	how := p.recipe.decodingOf(id, v.Format)
+	return &Draft{id: id, Stages: p.recipe.stages(how), Pointer: fact.Pointer{
+		URI: v.URI, Format: v.Format, SHA256: v.SHA256, Size: v.Size,
+		Recipe: p.recipe.of(how), Extraction: p.recipe.Extraction, Versions: Versions(v.Format),
+	}}
+}
+
+func (d *Draft) setText(parsed parsedDocument) {
+	d.parsed, d.Passages = parsed, make([]fact.Passage, len(parsed.Spans))
+	for i, span := range parsed.Spans {
+		d.Passages[i] = fact.Passage{Text: parsed.Text.At(span), Page: parsed.Text.Pages[span.Page].Number}
+	}
+}
+
+// Parse returns a draft of a document's version, whose passages have no claims yet.
+func (p *Preparer) Parse(ctx context.Context, id string, v manifest.Version) (*Draft, error) {
+	d, how := p.newDraft(id, v), p.recipe.decodingOf(id, v.Format)
+	key := manifest.Key{Stage: manifest.Parse, Input: v.SHA256, Fingerprint: p.recipe.parsing(how)}
+	// Copies of one file wait for each other, and the second finds the checkpoint.
+	defer p.exclusive(key)()
+	parsed, found, err := load[parsedDocument](p.ledger, key)
+	if found || err != nil {
+		d.setText(parsed)
+		return d, err
+	}
+	data, found := p.ledger.Snapshot(v.SHA256)
+	if !found {
+		return nil, ErrNoSnapshot
+	}
+	var pages []string
+	var ledgerErr *manifest.Error // the parser does not keep the type of an error
+	parsed.Text, err = p.recipe.parser.Parse(ctx, parse.Input{
+		Data: data, Format: how.format, Encoding: how.encoding,
+		Recognize: func(page, fingerprint string, ocr func() (string, error)) (string, error) {
+			pages = append(pages, page)
+			text, err := p.recognize(d, manifest.Key{Stage: manifest.OCR, Input: page, Fingerprint: fingerprint}, ocr)
+			errors.As(err, &ledgerErr)
+			return text, err
+		},
+	})
+	if ledgerErr != nil {
+		return nil, ledgerErr
+	}
+	if err != nil {
+		return nil, err
+	}
+	if parsed.Spans = split.Spans(parsed.Text, p.recipe.settings.Split.MaxChars); len(parsed.Spans) > maxPassages {
+		return nil, fmt.Errorf("it makes %d passages, over the limit of %d: split the file, or raise split.max_chars", len(parsed.Spans), maxPassages)
+	}
+	d.setText(parsed)
+	return d, p.supplier.parsed(d, key, pages)
+}
+
+func (p *Preparer) recognize(d *Draft, key manifest.Key, ocr func() (string, error)) (string, error) {
+	defer p.exclusive(key)()
+	if text, found, err := load[string](p.ledger, key); found || err != nil {
+		return text, err
+	}
+	return p.supplier.recognize(d, key, ocr)
+}
+
+// FromPassages is Parse for a version whose bytes are nowhere any more. It keeps the
+// passages that the version was published with, so a change of parser or of split does not reach them.
+func (p *Preparer) FromPassages(id string, v manifest.Version, passages []fact.Passage) *Draft {
+	// The graph keeps no order, and the rules look for the title and the front matter in the first passage.
+	titleOf := func(passage fact.Passage) string {
+		at := slices.IndexFunc(passage.Claims, func(c fact.Claim) bool { return c.Key == id })
+		if at < 0 {
+			return ""
+		}
+		return passage.Claims[at].Values["title"].Text()
+	}
+	first := slices.IndexFunc(passages, func(passage fact.Passage) bool {
+		return titleOf(passage) != "" || strings.HasPrefix(passage.Text, "---\n")
+	})
+	var parsed parsedDocument
+	if first >= 0 {
+		passages = slices.Concat(passages[first:first+1], passages[:first], passages[first+1:])
+		parsed.Text.Title = titleOf(passages[0])
+	}
+	var page strings.Builder
+	for i, passage := range passages {
+		parsed.Spans = append(parsed.Spans, fact.Span{Page: len(parsed.Text.Pages), Start: page.Len(), End: page.Len() + len(passage.Text)})
+		page.WriteString(passage.Text + "\n\n")
+		if i+1 == len(passages) || passages[i+1].Page != passage.Page {
+			parsed.Text.Pages = append(parsed.Text.Pages, fact.Page{Number: passage.Page, Text: page.String()})
+			page.Reset()
+		}
+	}
+	d := p.newDraft(id, v)
+	d.setText(parsed)
+	return d
+}

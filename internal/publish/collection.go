@@ -1,0 +1,173 @@
+// Package publish is the only writer of the graph. It keeps the ledger's copy of the
+// graph's pointers true through crashes and other hosts' commits, and it archives
+// whatever it removes.
+package publish
+
+import (
+	"context"
+	"errors"
+
+	"graphsync/fact"
+	"graphsync/internal/graph"
+	"graphsync/internal/result"
+	"graphsync/manifest"
+)
+
+// Publisher is one command's means of changing a collection. Only one goroutine may
+// use it at a time, except for Mirror.Generation.
+type Publisher struct {
+	Collection *Collection
+	Documents  *Documents
+	Mirror     *Mirror
+	Foreign    *Foreign
+}
+
+// Settings configure a Publisher.
+type Settings struct {
+	Graph  *graph.Store
+	Ledger *manifest.Store
+	Events *result.Recorder
+	Target Target
+	// Run is the id under which events and archived things are stored.
+	Run int64
+	// Collection is its name, and Wanted are this host's settings for it.
+	Collection string
+	Wanted     graph.Shared
+	// Follows reports whether the state folder keeps copies of what other hosts publish in a source.
+	Follows func(source string) bool
+}
+
+// Open reads the collection's state. It is the zero State if there is no collection yet.
+func Open(ctx context.Context, settings Settings) (Publisher, error) {
+	settings.Events.Progress("connecting", 0, 0)
+	state, err := settings.Graph.State(ctx)
+	if err != nil && !errors.Is(err, graph.ErrNoCollection) {
+		return Publisher{}, err
+	}
+	c := &Collection{Settings: settings, state: state}
+	return Publisher{c, &Documents{c}, &Mirror{c}, &Foreign{c}}, nil
+}
+
+// Collection owns the collection's state and its revision.
+type Collection struct {
+	Settings
+	state graph.State
+	// revision is the graph's revision that the ledger's pointers agree with, or else empty.
+	revision fact.Token
+}
+
+// State is the state as this command last saw or wrote it.
+func (c *Collection) State() graph.State { return c.state }
+
+// Exists reports whether the graph has the collection.
+func (c *Collection) Exists() bool { return c.state.Revision != "" }
+
+// Revision is the graph's revision that the ledger agrees with, or else empty.
+func (c *Collection) Revision() fact.Token { return c.revision }
+
+// Create makes the collection and its indexes, if they are missing.
+func (c *Collection) Create(ctx context.Context) error {
+	if c.Exists() {
+		return nil
+	}
+	defer c.Events.Phase("create")()
+	c.Events.Progress("creating indexes", 0, 0)
+	first := graph.State{Revision: fact.Token("").Next(c.Events.Now()), Shared: c.Wanted, Owners: map[string]string{}}
+	first.Version = first.Revision
+	found := first
+	err := c.Target.write("create", func() (err error) {
+		if err = c.Graph.Create(ctx, first); err == nil {
+			found, err = c.Graph.State(ctx)
+		}
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	if c.state = found; found.Revision != first.Revision { // another host was quicker
+		return (&Mirror{c}).Reconcile(ctx, true)
+	}
+	c.revision = first.Revision
+	return c.Ledger.SetNote(manifest.Revision, string(c.revision))
+}
+
+// Update commits a change of the collection's state. Applying change twice must equal applying it once.
+func (c *Collection) Update(ctx context.Context, change func(*graph.State)) error {
+	err := c.write(ctx, func(tx *graph.Tx) error {
+		change(&tx.State)
+		return nil
+	})
+	if err == nil {
+		change(&c.state) // a Target need not have run it
+	}
+	return err
+}
+
+// write commits work that moves no pointer. If the answer is lost the command fails,
+// and the next one learns the outcome from the graph.
+func (c *Collection) write(ctx context.Context, work func(*graph.Tx) error) error {
+	t, err := c.transact(ctx, work)
+	if err != nil {
+		return err
+	}
+	return c.Ledger.Update("confirm", func(l *manifest.Ledger) error { return c.advance(l, t) })
+}
+
+// writePages commits one page at a time, until a page has no items.
+func (c *Collection) writePages(ctx context.Context, stage string, page func(*graph.Tx, graph.Cursor) (next graph.Cursor, items int, err error)) error {
+	for after, done := graph.Cursor(""), 0; ; {
+		var next graph.Cursor
+		var items int
+		err := c.write(ctx, func(tx *graph.Tx) (err error) {
+			next, items, err = page(tx, after)
+			return err
+		})
+		if err != nil || items == 0 {
+			return err
+		}
+		after, done = next, done+items
+		c.Events.Progress(stage, done, 0)
+	}
+}
+
+// transition is a transaction's step from one revision to the next.
+type transition struct {
+	from fact.Token
+	to   graph.State
+	// sent says that the work ended, so that a COMMIT may have followed.
+	sent bool
+}
+
+var errOtherSettings = errors.New("another host changed the collection's embedder or fold settings during this run: give this host the same, and run again")
+
+// transact commits work under the settings that this command has seen, with a new revision.
+func (c *Collection) transact(ctx context.Context, work func(*graph.Tx) error) (transition, error) {
+	t := transition{from: c.revision, to: c.state}
+	err := c.Target.write("commit", func() error {
+		return c.Graph.Write(ctx, func(tx *graph.Tx) error {
+			if tx.State.Version != c.state.Version {
+				return errOtherSettings
+			}
+			t.from = tx.State.Revision
+			if err := work(tx); err != nil {
+				return err
+			}
+			tx.State.Revision = t.from.Next(c.Events.Now())
+			if err := tx.SaveState(); err != nil {
+				return err
+			}
+			t.to, t.sent = tx.State, true
+			return nil
+		})
+	})
+	return t, err
+}
+
+// advance takes on a new revision, but only if the ledger agreed with the one that it replaced.
+func (c *Collection) advance(l *manifest.Ledger, t transition) error {
+	agreed := c.revision != "" && t.from == c.revision
+	if c.state, c.revision = t.to, ""; agreed {
+		c.revision = t.to.Revision
+	}
+	return l.SetNote(manifest.Revision, string(c.revision))
+}

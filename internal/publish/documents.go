@@ -1,0 +1,170 @@
+package publish
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"graphsync/fact"
+	"graphsync/internal/graph"
+	"graphsync/internal/plan"
+)
+
+// commitTries bounds how often a batch is sent whose COMMIT is known not to have taken effect.
+const commitTries = 3
+
+// Documents commits documents, and records in the ledger what became of them.
+type Documents struct{ c *Collection }
+
+// Update is a step that is prepared. No reader sees any of it until it is committed.
+type Update struct {
+	Step   plan.Step
+	Change graph.Change
+}
+
+// NewUpdate returns the update that gives a step's document a pointer, which is a
+// tombstone if the step removes it.
+func NewUpdate(s plan.Step, p fact.Pointer, passages []fact.Passage, now time.Time) Update {
+	p.ID, p.Decision = s.Row.ID, s.Decision
+	u := Update{s, graph.Change{Pointer: p, Passages: passages, Expect: s.Row.GraphGeneration}}
+	if from := s.From; from != nil {
+		tombstone := fact.Pointer{ID: from.ID, Generation: from.NextToken(now), Deleted: true, Decision: plan.Cleared(from.Decision, now)}
+		u.Change.From = &graph.Change{Pointer: tombstone, Expect: from.GraphGeneration}
+	}
+	return u
+}
+
+func changesOf(updates []Update) []graph.Change {
+	changes := make([]graph.Change, len(updates))
+	for i, u := range updates {
+		changes[i] = u.Change
+	}
+	return changes
+}
+
+// ErrSuperseded means that another run changed a document first.
+var ErrSuperseded = errors.New("another run changed it first")
+
+// Outcome is what became of an update.
+type Outcome struct {
+	Step plan.Step
+	// Err is nil if it was committed. Otherwise it is ErrSuperseded, or wraps graph.ErrTooLarge.
+	Err error
+}
+
+// attempt is one transaction for a batch.
+type attempt struct {
+	transition
+	batch *graph.Batch
+	// superseded lists the documents that were left out, because their pointers had moved.
+	superseded []string
+	additions  []graph.Additions
+}
+
+// Warm lets the server plan the statements of a commit ahead of time.
+func (d *Documents) Warm(ctx context.Context) error { return d.c.Graph.Warm(ctx) }
+
+// Commit publishes whole documents in one transaction, or in several if that is too
+// large. The ledger calls them ambiguous until the outcome is known. After an error,
+// the outcomes are those of the transactions before it.
+func (d *Documents) Commit(ctx context.Context, updates []Update) ([]Outcome, error) {
+	if err := checkPermits(updates); err != nil {
+		return nil, err
+	}
+	if err := d.logIntent(updates); err != nil {
+		return nil, err
+	}
+	for try := 1; ; try++ {
+		var a attempt
+		t, err := d.c.transact(ctx, func(tx *graph.Tx) (err error) {
+			a, err = d.write(tx, updates)
+			return err
+		})
+		a.transition = t
+		unknown := errors.Is(err, graph.ErrUnknownOutcome)
+		if unknown {
+			d.c.Events.Log().Warn("the answer to a commit was lost; asking the graph", "documents", len(updates), "cause", err)
+			committed, askErr := d.didCommit(ctx, updates, t)
+			if askErr != nil {
+				return nil, fmt.Errorf("%w, and the next run will settle it: %w", graph.ErrUnknownOutcome, askErr)
+			}
+			if a.sent = committed; committed {
+				err = nil
+			}
+		}
+		switch {
+		case err == nil:
+			return d.confirm(updates, a)
+		case a.sent:
+			return nil, err
+		case unknown && try < commitTries && !errors.Is(err, graph.ErrTooLarge):
+			continue
+		}
+		if withdrawErr := d.withdrawIntent(updates); withdrawErr != nil || !errors.Is(err, graph.ErrTooLarge) {
+			return nil, cmp.Or(withdrawErr, err)
+		}
+		return d.split(ctx, updates, err)
+	}
+}
+
+// split commits the halves of a batch that was too large.
+func (d *Documents) split(ctx context.Context, updates []Update, cause error) ([]Outcome, error) {
+	if len(updates) == 1 {
+		return []Outcome{{updates[0].Step, fmt.Errorf("it does not fit one transaction: %w", cause)}}, nil
+	}
+	d.c.Events.Log().Debug("splitting a batch", "documents", len(updates), "cause", cause)
+	first, err := d.Commit(ctx, updates[:len(updates)/2])
+	if err != nil {
+		return first, err
+	}
+	second, err := d.Commit(ctx, updates[len(updates)/2:])
+	return append(first, second...), err
+}
+
+// write is the work of a batch under the collection's lock. The steps of one batch are of one kind.
+func (d *Documents) write(tx *graph.Tx, updates []Update) (a attempt, err error) {
+	if err := d.markAdopted(tx, updates); err != nil {
+		return a, err
+	}
+	if op, _ := updates[0].Step.Op.(plan.Republish); op.Rewrite {
+		a.batch, a.superseded, err = tx.Rewrite(changesOf(updates))
+	} else if a.batch, err = tx.Prepare(changesOf(updates)); err == nil {
+		a.superseded = a.batch.Dropped
+	}
+	if err != nil {
+		return a, err
+	}
+	purged := map[string]bool{}
+	for _, u := range updates {
+		if u.purges() {
+			purged[u.Step.Row.ID] = true
+		}
+	}
+	if err := d.c.removeChunks(tx, updates, a.superseded, len(purged) > 0); err != nil {
+		return a, err
+	}
+	if a.additions, err = d.c.writeBatch(a.batch, purged); err != nil {
+		return a, err
+	}
+	return a, tieAdopted(tx, updates)
+}
+
+// didCommit finds out whether a commit took effect. Getting the lock proves that its
+// transaction is over, and since tokens never repeat, finding one of them proves the commit.
+func (d *Documents) didCommit(ctx context.Context, updates []Update, t transition) (committed bool, err error) {
+	err = d.c.Graph.Read(ctx, func(tx *graph.Tx) error {
+		ids := make([]string, len(updates))
+		for i, u := range updates {
+			ids[i] = u.Step.Row.ID
+		}
+		stored, err := tx.Documents(ids)
+		committed = tx.State.Revision == t.to.Revision || slices.ContainsFunc(updates, func(u Update) bool {
+			return stored[u.Step.Row.ID].Generation == u.Change.Pointer.Generation
+		})
+		return err
+	})
+	return committed, err
+}

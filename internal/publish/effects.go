@@ -1,0 +1,121 @@
+package publish
+
+import (
+	"fmt"
+	"hash/maphash"
+	"maps"
+	"slices"
+
+	"graphsync/fact"
+	"graphsync/internal/graph"
+	"graphsync/internal/result"
+)
+
+// effects adds up committed batches.
+type effects struct {
+	sum     result.Effect
+	foreign map[string]bool
+	// added holds a hash of each entity, and each relationship with values, that this
+	// run added. What a later batch does to one counts as part of adding it.
+	added map[uint64]bool
+	seed  maphash.Seed
+	// net, if not nil, keeps each subject's first and last state.
+	net map[string]graph.Delta
+}
+
+func (f *effects) add(batch *graph.Batch, additions []graph.Additions) {
+	for _, a := range additions {
+		for _, r := range a.Relationships {
+			if f.foreign == nil {
+				f.foreign = map[string]bool{}
+			}
+			// One that joins two pruned entities is seen from both.
+			f.foreign[r.Element+r.Type] = true
+		}
+	}
+	for delta := range batch.Deltas() {
+		if f.net == nil {
+			f.count(delta)
+			continue
+		}
+		if first, ok := f.net[delta.ID]; ok {
+			delta.Before = first.Before
+		}
+		subject := delta.Subject() // the function holds on to the whole batch
+		delta.Subject = func() string { return subject }
+		f.net[delta.ID] = delta
+	}
+}
+
+func (f *effects) count(d graph.Delta) {
+	if f.added == nil {
+		f.added, f.seed = map[uint64]bool{}, maphash.MakeSeed()
+	}
+	hash := maphash.String(f.seed, d.ID)
+	if f.added[hash] && d.Before != nil && d.After != nil {
+		f.sum.Values.Added += len(d.After) - len(d.Before)
+		return
+	}
+	if d.Before == nil && len(d.After) > 0 {
+		f.added[hash] = true
+	}
+	countDelta(&f.sum, d)
+}
+
+func (f *effects) total() result.Effect {
+	total := f.sum
+	for _, id := range slices.Sorted(maps.Keys(f.net)) {
+		countDelta(&total, f.net[id])
+	}
+	total.Foreign = len(f.foreign)
+	slices.Sort(total.Withdrawn)
+	return total
+}
+
+func countDelta(e *result.Effect, d graph.Delta) {
+	subjects := &e.Entities
+	if d.Relationship {
+		subjects = &e.Relationships
+	}
+	switch {
+	case d.Before == nil && d.After != nil:
+		subjects.Added++
+	case d.Before != nil && d.After == nil:
+		subjects.Removed++
+		addExample(e, d, "", "", "")
+	case !maps.Equal(d.Before, d.After):
+		subjects.Changed++
+	}
+	for property := range d.After {
+		if d.Before[property] == "" {
+			e.Values.Added++
+		}
+	}
+	for property, was := range d.Before {
+		switch is := d.After[property]; is {
+		case was:
+			continue
+		case "":
+			e.Values.Removed++
+		default:
+			e.Values.Changed++
+		}
+		if d.After != nil {
+			addExample(e, d, property, was, d.After[property])
+		}
+	}
+}
+
+func addExample(e *result.Effect, d graph.Delta, property string, was, is fact.Value) {
+	if len(e.Withdrawn) == result.MaxExamples {
+		return
+	}
+	line := d.Subject()
+	if property != "" {
+		line += fmt.Sprintf(" %s = %s", property, was.Brief())
+	}
+	if is != "" {
+		line += ", now " + is.Brief()
+	}
+	e.Withdrawn = append(e.Withdrawn, line)
+}

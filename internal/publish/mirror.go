@@ -1,0 +1,161 @@
+package publish
+
+import (
+	"context"
+	"slices"
+
+	"graphsync/fact"
+	"graphsync/internal/graph"
+	"graphsync/manifest"
+)
+
+const pointerPage = 1000
+
+// Mirror keeps the ledger's copy of the graph's pointers and generations.
+type Mirror struct{ c *Collection }
+
+// Reconcile makes the ledger's pointers agree with the graph's. It must come before any
+// upstream is read, or old bytes could get a new pointer. Unless it is thorough, it trusts
+// an equal revision.
+func (m *Mirror) Reconcile(ctx context.Context, thorough bool) error {
+	c := m.c
+	if agrees, err := m.agrees(ctx); err != nil || agrees && !thorough {
+		c.revision = c.state.Revision
+		return err
+	}
+	if err := c.Ledger.SetNote(manifest.Revision, ""); err != nil {
+		return err
+	}
+	inGraph := map[string]bool{}
+	if c.Exists() {
+		if err := m.readPointers(ctx, inGraph); err != nil {
+			return err
+		}
+	}
+	var lost []graph.Document
+	err := c.Ledger.Documents("", manifest.All(), func(row manifest.Document) error {
+		if !inGraph[row.ID] && (row.GraphGeneration != "" || row.Pending != "") {
+			lost = append(lost, graph.Document{Pointer: fact.Pointer{ID: row.ID}})
+		}
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	for some := range slices.Chunk(lost, pointerPage) {
+		if err := m.mergePointers(ctx, some); err != nil {
+			return err
+		}
+	}
+	c.revision = c.state.Revision
+	return c.Ledger.SetNote(manifest.Revision, string(c.revision))
+}
+
+// agrees reports whether the ledger has the graph's revision and no commit of unknown
+// outcome. It also looks for one document, since another program that removes all our
+// documents leaves the revision as it was.
+func (m *Mirror) agrees(ctx context.Context) (agrees bool, err error) {
+	c := m.c
+	revision, err := c.Ledger.Note(manifest.Revision)
+	if err != nil || revision == "" || fact.Token(revision) != c.state.Revision {
+		return false, err
+	}
+	if unsettled, err := c.Ledger.Rows("", manifest.Unsettled()); err != nil || len(unsettled) > 0 {
+		return false, err
+	}
+	row, err := c.Ledger.AnyLive()
+	if err != nil || row.ID == "" {
+		return err == nil, err
+	}
+	err = c.Graph.Peek(ctx, func(tx *graph.Tx) error {
+		stored, err := tx.Documents([]string{row.ID})
+		agrees = stored[row.ID].Generation == row.GraphGeneration
+		return err
+	})
+	return agrees, err
+}
+
+// readPointers takes the collection's state from its first page. Taking the lock there waits
+// for any commit whose answer was lost. If another host commits between pages, that
+// revision is out of date, and the next run reads all pointers again.
+func (m *Mirror) readPointers(ctx context.Context, inGraph map[string]bool) error {
+	first := true
+	for _, tombstones := range []bool{false, true} {
+		for after, more := graph.Cursor(""), true; more; {
+			var page []graph.Document
+			var next graph.Cursor
+			err := m.c.Graph.Read(ctx, func(tx *graph.Tx) (err error) {
+				if first {
+					m.c.state = tx.State
+				}
+				page, next, err = tx.DocumentPage(tombstones, after, pointerPage)
+				return err
+			})
+			if err != nil {
+				return err
+			}
+			first, after, more = false, next, len(page) == pointerPage
+			for _, d := range page {
+				inGraph[d.ID] = true
+			}
+			if err := m.mergePointers(ctx, page); err != nil {
+				return err
+			}
+			m.c.Events.Progress("reading the graph", len(inGraph), 0)
+		}
+	}
+	return nil
+}
+
+// mergePointers brings rows into line with what the graph has.
+func (m *Mirror) mergePointers(ctx context.Context, documents []graph.Document) error {
+	var before, after []manifest.Document
+	var unknown []fact.Pointer
+	for _, d := range documents {
+		row, err := m.c.Ledger.Document(d.ID)
+		if err != nil {
+			return err
+		}
+		if row.GraphGeneration == d.Generation && row.Pending == "" {
+			continue
+		}
+		merged, err := m.c.Ledger.Merged(row, d.Pointer)
+		if err != nil {
+			return err
+		}
+		before, after = append(before, row), append(after, merged)
+		if source, _ := fact.SplitID(d.ID); m.c.Follows(source) && d.Live() && !merged.Behind() && d.Generation != row.Pending {
+			unknown = append(unknown, d.Pointer)
+		}
+	}
+	if err := m.pull(ctx, unknown); err != nil || len(after) == 0 {
+		return err
+	}
+	return m.c.Ledger.Update("reconcile", func(l *manifest.Ledger) error {
+		for i, row := range after {
+			if was := before[i]; was.Pending != "" && was.Pending != row.GraphGeneration {
+				if err := l.Unlog(row.ID, was.Pending); err != nil {
+					return err
+				}
+			}
+			if err := savePublished(l, before[i], row); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// Abandon makes a row whose generation is lost start again from what the graph has.
+func (m *Mirror) Abandon(ctx context.Context, row manifest.Document) error {
+	err := m.c.Graph.Read(ctx, func(tx *graph.Tx) error {
+		stored, err := tx.Documents([]string{row.ID})
+		// GraphGeneration stays, so that a pointer that has moved since is still noticed.
+		row.Published = stored[row.ID].Pointer
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	return m.c.Ledger.SaveRows("plan", []manifest.Document{row})
+}

@@ -1,0 +1,123 @@
+package publish
+
+import (
+	"context"
+	"fmt"
+
+	"graphsync/fact"
+	"graphsync/internal/graph"
+	"graphsync/internal/plan"
+	"graphsync/internal/result"
+	"graphsync/manifest"
+)
+
+// Authority says what a command may do if this host's embedder or fold settings are not the collection's.
+type Authority int
+
+const (
+	// KeepSettings refuses to run.
+	KeepSettings Authority = iota
+	// OwnChange applies a change that was made on this host.
+	OwnChange
+	// AnyChange also overrules a change that another host made.
+	AnyChange
+)
+
+// Differences compares this host's settings with the collection's, and refuses those that it may not apply.
+func (c *Collection) Differences(authority Authority) (refold, reembed bool, err error) {
+	have := c.state.Shared
+	refold, reembed = !have.Folding.Equal(c.Wanted.Folding), have.Embedder != c.Wanted.Embedder
+	if !refold && !reembed {
+		return false, false, nil
+	}
+	what := fmt.Sprintf("schema.name_property %q and schema.join %q", have.Folding.NameProperty, have.Folding.Join)
+	if reembed {
+		what = fmt.Sprintf("another embedder (%d dimensions)", have.Dimensions)
+		if have.Embedder == "" {
+			what = "no embedder"
+		}
+	}
+	known, err := c.Ledger.Note(manifest.Settings)
+	switch {
+	case err != nil:
+	case have.Version > fact.Token(known) && authority != AnyChange:
+		err = result.Usagef("collection %q has %s, which this state folder did not set: give this host the same settings, "+
+			"or change the collection for all hosts with graph-sync refresh --accept-recipe", c.Collection, what)
+	case authority == KeepSettings:
+		err = result.Usagef("collection %q still has %s: run graph-sync refresh first, which applies the new settings", c.Collection, what)
+	}
+	return refold, reembed, err
+}
+
+// ApplySettings gives the collection this host's settings where Differences found some. Then
+// it does what must precede any publishing under them, also for a run that was stopped.
+func (c *Collection) ApplySettings(ctx context.Context, refold, reembed bool) error {
+	version := c.state.Version
+	if refold || reembed {
+		version = version.Next(c.Events.Now())
+	}
+	// The note comes first, or a crash just after the commit would make the change look like another host's.
+	known, err := c.Ledger.Note(manifest.Settings)
+	if err == nil && known != string(version) {
+		err = c.Ledger.SetNote(manifest.Settings, string(version))
+	}
+	if err == nil && version != c.state.Version {
+		err = c.Update(ctx, func(state *graph.State) {
+			next := c.Wanted
+			if next.Version, next.Refolding, next.Vectors = version, state.Refolding || refold, state.Vectors; reembed {
+				next.Vectors = graph.Clearing
+			}
+			state.Shared = next
+		})
+	}
+	if err == nil && c.state.Vectors == graph.Clearing {
+		err = c.clearVectors(ctx)
+	}
+	if err != nil || !c.state.Refolding {
+		return err
+	}
+	defer c.Events.Phase("refold")()
+	if err := c.FoldEntities(ctx, "folding"); err != nil {
+		return err
+	}
+	return c.Update(ctx, func(state *graph.State) { state.Refolding = false })
+}
+
+// FoldEntities makes each entity and relationship the fold of its claims. Doing that twice changes nothing.
+func (c *Collection) FoldEntities(ctx context.Context, stage string) error {
+	return c.writePages(ctx, stage, func(tx *graph.Tx, after graph.Cursor) (graph.Cursor, int, error) {
+		page, next, err := tx.EntityPage(after)
+		if err != nil {
+			return next, 0, err
+		}
+		batch, _, err := tx.Audit(graph.IDsOf(page))
+		if err == nil {
+			_, err = c.writeBatch(batch, nil)
+		}
+		return next, len(page), err
+	})
+}
+
+// EnsureIndexes makes the indexes that are missing, and records their names.
+func (c *Collection) EnsureIndexes(ctx context.Context) error {
+	names := c.state.Indexes
+	err := c.Target.write("indexes", func() (err error) {
+		names, err = c.Graph.EnsureIndexes(ctx, c.state.Dimensions)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	return c.Update(ctx, func(state *graph.State) { state.Indexes = names })
+}
+
+// RemoveStrays archives and removes the passages that are in no document.
+func (c *Collection) RemoveStrays(ctx context.Context, permit plan.Permit) error {
+	return c.writePages(ctx, "removing passages", func(tx *graph.Tx, _ graph.Cursor) (graph.Cursor, int, error) {
+		strays, err := tx.WholeStrayPassages(foreignBatch)
+		if err != nil {
+			return "", 0, err
+		}
+		return "", len(strays), c.removeNodes(tx, permit, strayKind, strays)
+	})
+}

@@ -1,0 +1,102 @@
+package publish
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+
+	"graphsync/internal/failpoint"
+	"graphsync/internal/graph"
+	"graphsync/internal/result"
+)
+
+// Target is where a Publisher's writes go: into the graph, or for a preview nowhere.
+type Target interface {
+	// write runs a step that changes the graph.
+	write(step string, do func() error) error
+	// committed is told of each batch of documents.
+	committed(updates []Update, a attempt)
+
+	// CountNet starts the Effect anew. From then on, what one batch changes and the next
+	// removes counts once. That takes memory in proportion to the change, so a refresh does without.
+	CountNet()
+	effect(ctx context.Context, store *graph.Store) (result.Effect, error)
+}
+
+// Effect is what the command's batches did to entities and relationships.
+func (c *Collection) Effect(ctx context.Context) (result.Effect, error) {
+	return c.Target.effect(ctx, c.Graph)
+}
+
+// Live returns the Target that writes.
+func Live(hook failpoint.Hook) Target { return &live{hook: hook} }
+
+type live struct {
+	hook    failpoint.Hook
+	effects effects
+}
+
+func (l *live) write(step string, do func() error) error { return l.hook.Around(step, do) }
+func (l *live) committed(_ []Update, a attempt)          { l.effects.add(a.batch, a.additions) }
+func (l *live) CountNet()                                { l.effects = effects{net: map[string]graph.Delta{}} }
+
+func (l *live) effect(context.Context, *graph.Store) (result.Effect, error) {
+	return l.effects.total(), nil
+}
+
+// Preview returns the Target that writes nothing, and says that every write succeeded.
+// It knows an Effect only after CountNet.
+func Preview(failpoint.Hook) Target { return &preview{} }
+
+type preview struct {
+	// updates holds the last of each document since CountNet.
+	updates map[string]Update
+}
+
+func (p *preview) write(string, func() error) error { return nil }
+func (p *preview) CountNet()                        { p.updates = map[string]Update{} }
+
+func (p *preview) committed(updates []Update, _ attempt) {
+	for _, u := range updates {
+		if p.updates != nil {
+			p.updates[u.Step.Row.ID] = u
+		}
+	}
+}
+
+// effect works out all updates as one batch, in a transaction that is rolled back.
+func (p *preview) effect(ctx context.Context, store *graph.Store) (result.Effect, error) {
+	var total effects
+	if len(p.updates) == 0 {
+		return result.Effect{}, nil
+	}
+	ids := slices.Sorted(maps.Keys(p.updates))
+	err := store.Read(ctx, func(tx *graph.Tx) error {
+		stored, err := tx.Documents(ids)
+		if err != nil {
+			return err
+		}
+		updates := make([]Update, len(ids))
+		for i, id := range ids {
+			// The graph has none of the generations that the preview made before.
+			updates[i] = p.updates[id]
+			updates[i].Change.Expect = stored[id].Generation
+		}
+		batch, err := tx.Prepare(changesOf(updates))
+		if err != nil {
+			return err
+		}
+		// The relationships of the chunks that would go must not count as others'.
+		chunks, err := untieChunks(tx, updates, nil)
+		if err = cmp.Or(err, tx.DeleteNodes(chunks)); err != nil {
+			return err
+		}
+		additions, err := batch.Additions()
+		if total = (effects{net: map[string]graph.Delta{}}); err == nil {
+			total.add(batch, additions)
+		}
+		return err
+	})
+	return total.total(), err
+}

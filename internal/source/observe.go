@@ -1,0 +1,117 @@
+package source
+
+import (
+	"context"
+	"net/url"
+	"path/filepath"
+	"slices"
+
+	"graphsync/fact"
+	"graphsync/internal/plan"
+	"graphsync/internal/result"
+)
+
+// Request says what to observe of a source.
+type Request struct {
+	Source string
+	Scope  Scope
+	// Recipe gives today's recipe for a document. If it is nil, unchanged documents are observed too.
+	Recipe func(id string, format fact.Format) string
+	// Full reads every document in the scope, whatever its stamp says.
+	Full bool
+	// SwitchFolder accepts a folder other than the one that the source was published from.
+	SwitchFolder bool
+	// Refilled holds the documents that this run has published again.
+	Refilled map[string]bool
+}
+
+// Observe lists a source, snapshots what is new in it, and reports what it could not see.
+func (s *Set) Observe(ctx context.Context, request Request) (plan.Survey, error) {
+	survey, listing, err := s.survey(ctx, request, request.Scope)
+	if err == nil && survey.Partial && slices.ContainsFunc(survey.Observations, isNoEdit) {
+		// A document that came or went may have moved, and the guard must count all that went.
+		survey, listing, err = s.survey(ctx, request, nil)
+	}
+	if err != nil {
+		return survey, err
+	}
+	if survey.Partial && !slices.ContainsFunc(survey.Observations, leftItsPlace) {
+		survey = withoutOutside(survey)
+	}
+	if survey.Observations, err = s.snapshot(ctx, request.Source, survey.Observations); err != nil {
+		return survey, err
+	}
+	if !request.SwitchFolder {
+		if err := checkSameFolder(s.definitions[request.Source].Path, survey); err != nil {
+			return survey, err
+		}
+	}
+	if !survey.Partial {
+		s.events.Update(func(r *result.Report) { r.Skipped.Merge(listing.Skipped) })
+	}
+	return survey, s.recordGaps(request.Source, request.Scope, listing.Gaps)
+}
+
+// ObserveHeld returns what upstream now has of a source's held documents.
+func (s *Set) ObserveHeld(ctx context.Context, request Request) ([]plan.Observation, error) {
+	survey, _, err := s.survey(ctx, request, nil)
+	if err != nil {
+		return nil, err
+	}
+	return s.snapshot(ctx, request.Source, slices.DeleteFunc(survey.Observations, func(o plan.Observation) bool { return o.Row.Hold.Kind == "" }))
+}
+
+func isNoEdit(o plan.Observation) bool { return !o.Row.Published.Live() || leftItsPlace(o) }
+
+func leftItsPlace(o plan.Observation) bool {
+	return o.Presence == plan.Absent || o.Presence == plan.Present && o.Row.Published.Live() && o.Version.URI != o.Row.Published.URI
+}
+
+// withoutOutside saves reading the documents outside the scope.
+func withoutOutside(survey plan.Survey) plan.Survey {
+	survey.Observations = slices.DeleteFunc(survey.Observations, func(o plan.Observation) bool {
+		if o.Outside && o.Row.Published.Live() {
+			survey.Unobserved++
+		}
+		return o.Outside
+	})
+	return survey
+}
+
+// checkSameFolder refuses a folder that has only its name in common with the one
+// that a source was published from. One that has moved, or that another host
+// mounts elsewhere, has the same paths or most of the same bytes.
+func checkSameFolder(root string, survey plan.Survey) error {
+	listed := map[string]bool{}
+	for _, o := range survey.Observations {
+		if o.Presence == plan.Present {
+			listed[o.Version.SHA256] = true
+		}
+	}
+	if root == "" || len(listed) == 0 { // the guard holds the documents of an empty mount
+		return nil
+	}
+	published, lacking, example, samePaths := survey.Unobserved, 0, "", true
+	for _, o := range survey.Observations {
+		row := o.Row
+		samePaths = samePaths && (row.Published.Live() == (o.Presence == plan.Present) || row.Decision.Verdict != "")
+		if !row.Published.Live() || row.Hold.Kind != "" || row.Decision.Verdict == fact.Restored {
+			continue
+		}
+		published++
+		if o.Presence == plan.Unknown || o.Err != nil || listed[row.Published.SHA256] {
+			continue
+		}
+		if from, err := url.Parse(row.Published.URI); err == nil && from.Scheme == "file" {
+			if within, err := filepath.Rel(root, from.Path); err != nil || !filepath.IsLocal(within) {
+				lacking, example = lacking+1, from.Path
+			}
+		}
+	}
+	if samePaths || lacking == 0 || 2*lacking < published {
+		return nil
+	}
+	return result.Usagef("the source %q was published from another folder, and %s lacks %d of its %d documents, such as %s: "+
+		"give this folder a name or a collection of its own in graph-sync.yaml, or let it take the other's place with graph-sync refresh --switch-folder",
+		survey.Source, root, lacking, published, example)
+}

@@ -1,0 +1,129 @@
+package source
+
+import (
+	"cmp"
+	"maps"
+	"os"
+	"slices"
+
+	"graphsync/fact"
+	"graphsync/internal/result"
+	"graphsync/manifest"
+)
+
+// What the state folder remembers of its sources.
+
+// ErrNone is for a command that has no source to read.
+func ErrNone() error {
+	return result.Usagef("there are no documents to read: give a folder, as in graph-sync refresh DIR, or list sources in graph-sync.yaml")
+}
+
+// Empty reports whether there is no source, and the state folder never had one.
+func (s *Set) Empty() bool { return len(s.upstreams)+len(s.records) == 0 }
+
+// Had reports whether the state folder has listed a source before.
+func (s *Set) Had(name string) bool { return s.records[name].Name != "" }
+
+// All returns the sources that a whole refresh covers: those with an upstream, and those
+// that still have documents and were once this folder's. Owned says so of a source if
+// the folder has been lost since. Any other source is another host's.
+func (s *Set) All(owned func(name string) bool) ([]string, error) {
+	inUse, err := s.ledger.SourcesInUse()
+	if err != nil {
+		return nil, err
+	}
+	if err := s.forgetFolders(inUse); err != nil {
+		return nil, err
+	}
+	names := s.Names()
+	for _, name := range inUse {
+		switch {
+		case s.Has(name):
+		case s.Had(name) || owned(name):
+			names = append(names, name)
+		default:
+			s.events.Notice("the collection also has the source %q, which this state folder never had: it is left alone; "+
+				"if no host refreshes it any more, remove it with graph-sync delete --source %s", name, name)
+		}
+	}
+	return slices.Sorted(slices.Values(names)), nil
+}
+
+// forgetFolders drops the remembered folders that are gone and have no documents left.
+func (s *Set) forgetFolders(inUse []string) error {
+	for name := range s.folders {
+		if _, err := os.Stat(s.definitions[name].Path); !os.IsNotExist(err) || len(s.upstreams) == 1 {
+			continue
+		}
+		counts, err := s.ledger.Counts(name)
+		if err != nil {
+			return err
+		}
+		if delete(counts, manifest.Excluded); slices.Contains(inUse, name) && len(counts) > 0 {
+			continue
+		}
+		delete(s.folders, name)
+		delete(s.upstreams, name)
+		s.events.Notice("the folder of the source %q is gone and it has no documents left: it is forgotten", name)
+	}
+	return nil
+}
+
+// RememberFolders stores the command's folders. Call it once Observe has accepted them.
+func (s *Set) RememberFolders() error {
+	return s.ledger.Bind(func(b *manifest.Binding) { b.Folders = maps.Clone(s.folders) })
+}
+
+// recordGaps reports what could not be seen, with its age. It also makes the source
+// this folder's, before any of its documents is published.
+func (s *Set) recordGaps(name string, scope Scope, gaps []fact.Gap) error {
+	had, record := s.Had(name), s.records[name]
+	before := record.Gaps
+	since := map[string]manifest.Gap{}
+	record.Name, record.Gaps = name, nil
+	for _, gap := range before {
+		if since[gap.Path] = gap; !scope.touches(gap.Path) {
+			record.Gaps = append(record.Gaps, gap)
+		}
+	}
+	for _, gap := range gaps {
+		if !scope.touches(gap.Path) {
+			continue
+		}
+		old, known := since[gap.Path]
+		if !known {
+			old.Since = s.events.Started()
+		}
+		record.Gaps = append(record.Gaps, manifest.Gap{Path: gap.Path, Reason: gap.Reason, Since: old.Since})
+		s.events.Problem(result.Problem{Action: result.Unknown, Subject: fact.DocumentID(name, gap.Path), Reason: gap.Reason, Since: old.Since, New: !known})
+	}
+	if had && len(before)+len(gaps) == 0 {
+		return nil
+	}
+	return s.save(record)
+}
+
+// RecordGood notes the time of a whole refresh of a source, unless its listing had gaps.
+func (s *Set) RecordGood(name string) error {
+	record := s.records[name]
+	if len(record.Gaps) > 0 {
+		return nil
+	}
+	record.LastGood = s.events.Now()
+	return s.save(record)
+}
+
+func (s *Set) save(record manifest.Source) error {
+	s.records[record.Name] = record
+	return s.ledger.Update("source", func(l *manifest.Ledger) error { return l.SaveSource(record) })
+}
+
+// CheckMissing refuses a path that is neither on disk nor in the ledger, and so is probably misspelt.
+func (s *Set) CheckMissing(selection Selection) error {
+	for _, id := range slices.Sorted(maps.Keys(selection.Missing)) {
+		if known, err := s.ledger.HasUnder(id); err != nil || !known {
+			return cmp.Or(err, result.Usagef("%s does not exist, and no document ever had that path: check its spelling", selection.Missing[id]))
+		}
+	}
+	return nil
+}

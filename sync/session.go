@@ -1,0 +1,101 @@
+package sync
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"sync"
+
+	"graphsync/internal/graph"
+	"graphsync/internal/prepare"
+)
+
+// Session is an Engine that stays up. Between commands it keeps the connections to Neo4j,
+// the PDF engine, the extractor's and enrichers' processes, and the models' rate limits.
+//
+// It is safe for concurrent use. Questions and Verify run beside each other and beside a
+// command that writes. Such a command, or its preview, holds the state folder's lock from its
+// start to its end, and a second one fails at once, as it would in another process. Between
+// commands nothing is locked. Each command has a token budget of its own.
+type Session struct {
+	*Engine
+}
+
+// Session returns a session with the engine's settings. It connects when a command first needs to.
+func (e *Engine) Session() (*Session, error) {
+	kept, err := e.newResources()
+	if err != nil {
+		return nil, err
+	}
+	staying := *e
+	staying.kept = kept
+	return &Session{&staying}, nil
+}
+
+// Close ends the session's connections and processes. No command may be running.
+func (s *Session) Close() error { return s.kept.close() }
+
+// resources are what outlasts a command in a Session.
+type resources struct {
+	recipe *prepare.Recipe
+
+	mu     sync.Mutex // guards what follows
+	graph  *graph.Store
+	closed bool
+}
+
+var errClosed = errors.New("the session is closed")
+
+func (e *Engine) newResources() (*resources, error) {
+	recipe, err := prepare.NewRecipe(e.settings, e.schema.Vocabulary, e.options.Extractor, e.options.Getenv)
+	return &resources{recipe: recipe}, err
+}
+
+func (r *resources) close() error {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.closed = true; r.graph != nil {
+		r.graph.Close()
+	}
+	return r.recipe.Close()
+}
+
+// withSession runs a command on the resources of the engine's Session, or else on its own.
+func (e *Engine) withSession(command func(*resources) error) error {
+	if e.kept != nil {
+		return command(e.kept)
+	}
+	own, err := e.newResources()
+	if err != nil {
+		return err
+	}
+	return cmp.Or(command(own), own.close())
+}
+
+// dial returns the connection to the collection, and starts the local server if the settings name no other.
+func (e *Engine) dial(ctx context.Context, r *resources) (_ *graph.Store, err error) {
+	if err := e.checkBinding(); err != nil {
+		return nil, err
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.closed {
+		return nil, errClosed
+	}
+	if r.graph != nil {
+		return r.graph, nil
+	}
+	neo := e.settings.Neo4j
+	if neo.URI == "" {
+		server, err := e.StartServer(ctx)
+		if err != nil {
+			return nil, err
+		}
+		neo.URI, neo.Username, neo.Password = server.URI, server.Username, server.password
+	}
+	r.graph, err = graph.Open(ctx, graph.Settings{
+		URI: neo.URI, Username: neo.Username, Password: neo.Password, Database: neo.Database,
+		CAFile: neo.CAFile, Collection: e.settings.Collection, Timeout: neo.Timeout, Log: e.log,
+	})
+	return r.graph, err
+}

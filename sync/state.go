@@ -1,0 +1,114 @@
+package sync
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/user"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"graphsync/internal/failpoint"
+	"graphsync/internal/prepare"
+	"graphsync/internal/publish"
+	"graphsync/internal/result"
+	"graphsync/manifest"
+)
+
+// mode holds the parts in which a preview differs from a real run.
+type mode struct {
+	preview  bool
+	ledger   func(dir string) (*manifest.Store, error)
+	target   func(failpoint.Hook) publish.Target
+	preparer func(*prepare.Recipe, *manifest.Store, *result.Recorder) *prepare.Preparer
+	// recoveries is how many damaged databases are made anew.
+	recoveries int
+}
+
+// chooseMode is the only code that asks whether a command is a preview.
+func chooseMode(preview bool) mode {
+	if preview {
+		return mode{preview: true, ledger: manifest.Preview, target: publish.Preview, preparer: prepare.NewEstimator}
+	}
+	return mode{ledger: manifest.Open, target: publish.Live, preparer: prepare.New, recoveries: 2}
+}
+
+// openState is the state folder while a command holds its lock.
+type openState struct {
+	*resources
+	mode    mode
+	ledger  *manifest.Store
+	binding manifest.Binding
+	events  *result.Recorder
+	// run is the command's id in the log.
+	run int64
+}
+
+// withState runs a command with the state folder locked and open, and logs it. If a database
+// there turns out to be damaged, it is recovered and the command begins again.
+func (e *Engine) withState(ctx context.Context, operation string, m mode, command func(openState) error) (report Report, err error) {
+	report.Version = result.Version
+	run := manifest.Run{Command: cmp.Or(e.options.Command, operation), Who: whoami(), Started: e.options.Now()}
+	err = e.withSession(func(r *resources) error {
+		lock, err := manifest.Acquire(e.settings.State, fmt.Sprintf("%q (%s, process %d, since %s)", run.Command, run.Who, os.Getpid(), run.Started.Format(time.DateTime)))
+		if err != nil {
+			return err
+		}
+		defer lock.Release()
+		r.recipe.Budget.Renew()
+		var notices []string
+		for {
+			report, err = e.attempt(ctx, operation, run, openState{resources: r, mode: m}, command)
+			report.Notices = append(slices.Clip(notices), report.Notices...)
+			damage, _ := errors.AsType[*manifest.Error](err)
+			if damage == nil || !damage.Corrupt || len(notices) == m.recoveries {
+				return err
+			}
+			recovery, err := damage.Recover()
+			if err != nil {
+				return err
+			}
+			notices = append(notices, fmt.Sprintf("%s was damaged, and was made anew from the %d rows that could be read: "+
+				"the damaged file is kept as %s until you remove it", damage.Path, recovery.Rows, filepath.Base(recovery.Kept)))
+			e.log.Error(notices[len(notices)-1]) // a quiet run prints no notices, and neither does one that fails
+		}
+	})
+	return report, err
+}
+
+func (e *Engine) attempt(ctx context.Context, operation string, run manifest.Run, s openState, command func(openState) error) (report Report, err error) {
+	s.events = result.NewRecorder(e.log, e.options.Progress, e.options.Now)
+	if s.binding, err = manifest.ReadBinding(e.settings.State); err != nil {
+		return s.events.Report(), err
+	}
+	if s.ledger, err = s.mode.ledger(e.settings.State); err != nil {
+		return s.events.Report(), err
+	}
+	defer func() { err = cmp.Or(err, s.ledger.Close()) }()
+	s.ledger.Failpoint = failpoint.From(ctx)
+	log := e.history(s.ledger, s.binding)
+	if s.run, err = log.Start(operation, run); err != nil {
+		return s.events.Report(), err
+	}
+	if err = command(s); err != nil && ctx.Err() != nil {
+		err = context.Cause(ctx)
+	}
+	report = s.events.Report()
+	report.Run, report.Preview = s.run, s.mode.preview
+	if report.Work.TokensSpent += s.recipe.Budget.Spent(); report.Estimate != nil {
+		report.Estimate.Cost = s.recipe.Price(*report.Estimate)
+	}
+	return report, cmp.Or(err, log.Finish(operation, report, err, e.options.Now()))
+}
+
+func whoami() string {
+	name := fmt.Sprint("uid ", os.Getuid())
+	if account, err := user.Current(); err == nil {
+		name = account.Username
+	}
+	host, _ := os.Hostname() // a run needs no host name
+	return name + "@" + host
+}

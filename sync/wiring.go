@@ -1,0 +1,82 @@
+package sync
+
+import (
+	"cmp"
+	"context"
+
+	"graphsync/internal/failpoint"
+	"graphsync/internal/graph"
+	"graphsync/internal/pipeline"
+	"graphsync/internal/plan"
+	"graphsync/internal/prepare"
+	"graphsync/internal/publish"
+	"graphsync/internal/source"
+)
+
+// openPublisher connects to the collection, and binds the state folder to it.
+func (e *Engine) openPublisher(ctx context.Context, s openState, follows func(source string) bool) (publish.Publisher, error) {
+	store, err := e.dial(ctx, s.resources)
+	if err != nil {
+		return publish.Publisher{}, err
+	}
+	wanted := graph.Shared{Folding: e.schema.Folding}
+	wanted.Embedder, wanted.Dimensions = s.recipe.Embedding()
+	// Reading the collection's state proves the database's name, so a misspelt one is not bound.
+	publisher, err := publish.Open(ctx, publish.Settings{
+		Graph: store, Ledger: s.ledger, Events: s.events, Target: s.mode.target(failpoint.From(ctx)), Run: s.run,
+		Collection: e.settings.Collection, Wanted: wanted, Follows: follows,
+	})
+	if err != nil {
+		return publisher, err
+	}
+	return publisher, e.bind(s.ledger, s.binding)
+}
+
+// stages say how a command wants its pipeline.
+type stages struct {
+	// folders are the remembered folders that are sources.
+	folders map[string]string
+	// needSources refuses to connect if there is none.
+	needSources bool
+	// thorough reads all of the graph's pointers, whatever its revision says.
+	thorough bool
+}
+
+// withPipeline runs a command on a pipeline whose ledger agrees with the graph.
+func (e *Engine) withPipeline(ctx context.Context, s openState, wanted stages, command func(*pipeline.Pipeline) error) (err error) {
+	given := map[string]source.Upstream{}
+	for name, upstream := range e.options.Upstreams {
+		given[name] = upstream
+	}
+	sources, err := source.Open(source.Settings{Config: e.settings, Folders: wanted.folders, Given: given, Getenv: e.options.Getenv}, s.ledger, s.events)
+	if err != nil {
+		return err
+	}
+	defer func() { err = cmp.Or(err, sources.Close()) }()
+	if wanted.needSources && sources.Empty() {
+		return source.ErrNone()
+	}
+	connected := s.events.Phase("connect")
+	publisher, err := e.openPublisher(ctx, s, func(name string) bool { return sources.Has(name) || sources.Had(name) })
+	if err == nil {
+		err = publisher.Mirror.Reconcile(ctx, wanted.thorough)
+	}
+	if connected(); err != nil {
+		return err
+	}
+	err = command(&pipeline.Pipeline{
+		Policy: e.policy(s.recipe), Recipe: s.recipe, Sources: sources,
+		Preparer: s.mode.preparer(s.recipe, s.ledger, s.events), Estimator: prepare.NewEstimator(s.recipe, s.ledger, s.events),
+		Publisher: publisher, Ledger: s.ledger, Events: s.events, Workers: e.settings.Workers,
+	})
+	effect, effectErr := publisher.Collection.Effect(ctx)
+	s.events.Update(func(r *Report) { r.Graph = effect })
+	return cmp.Or(err, effectErr)
+}
+
+func (e *Engine) policy(recipe *prepare.Recipe) plan.Policy {
+	return plan.Policy{
+		Recipe: plan.Recipe{Of: recipe.Of, Versions: prepare.Versions, Extraction: recipe.Extraction, ByModel: recipe.ByModel(), ByRules: recipe.Rules != nil},
+		Guard:  e.settings.Guard, HoldChanges: e.settings.OnChange == "hold", MaxAttempts: e.settings.MaxAttempts, Now: e.options.Now(),
+	}
+}
