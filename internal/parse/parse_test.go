@@ -29,6 +29,7 @@ func TestText(t *testing.T) {
 		{name: "blank", data: "\xef\xbb\xbf \r\n\t"},
 		{name: "other encoding", data: "a\r\nZo\xeb\n", refusal: "line 2 is not valid utf-8"},
 		{name: "invalid in stated encoding", data: "\x82", encoding: "shift_jis", refusal: "not valid shift_jis"},
+		{name: "invalid after a UTF-8 mark", data: "\xef\xbb\xbfa\nZo\xeb", encoding: "latin1", refusal: "line 2 is not valid utf-8"},
 		{name: "cut UTF-16", data: "\xff\xfeZ\x00o", refusal: "not valid utf-16le"},
 		{name: "UTF-16 without a mark", data: "Z\x00o\x00", refusal: "binary"},
 		{name: "binary", data: "\x89PNG\r\n\x1a\n\x00", refusal: "binary"},

@@ -43,6 +43,7 @@ type Page struct {
 // else windows-1252, as in a browser.
 func Read(data []byte, contentType string, base *url.URL) (Page, error) {
 	_, parameters, _ := mime.ParseMediaType(contentType) // a malformed header declares nothing
+	// charset.DetermineEncoding takes UTF-8 for windows-1252 if the first 1,024 bytes are ASCII.
 	fallback := "utf-8"
 	if !utf8.Valid(data) {
 		fallback = "windows-1252"

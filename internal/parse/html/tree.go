@@ -81,8 +81,9 @@ func (c cancellable) Read(p []byte) (int, error) {
 	return c.reader.Read(p[:min(len(p), 4096)])
 }
 
-// declaredEncoding returns the encoding that a meta element names, if any. The
-// charset package cannot tell a declaration from its own guess.
+// declaredEncoding returns the encoding that a meta element names, if any.
+// charset.DetermineEncoding would miss one after the first 1,024 bytes, and does
+// not say whether its answer was declared or guessed.
 func declaredEncoding(data []byte) string {
 	tokens := html.NewTokenizer(bytes.NewReader(data[:min(len(data), declarationBytes)]))
 	for tokens.Next() != html.ErrorToken {

@@ -13,11 +13,8 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/text/encoding/htmlindex"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"graphsync/fact"
+	"graphsync/internal/parse/decode"
 	"graphsync/internal/parse/html"
 	"graphsync/internal/upstream"
 )
@@ -123,16 +120,14 @@ func (s *Site) interpret(ctx context.Context, name string, a answer) (document, 
 
 func toUTF8(a answer) ([]byte, error) {
 	_, parameters, _ := mime.ParseMediaType(a.header.Get("Content-Type"))
-	label := cmp.Or(parameters["charset"], "utf-8")
-	encoding, err := htmlindex.Get(label)
+	encoding, err := decode.Name(parameters["charset"])
 	if err != nil {
-		return nil, fmt.Errorf("its charset %.40q is unknown; mend the site's Content-Type", label)
+		return nil, fmt.Errorf("its charset %.40q is unknown; mend the site's Content-Type", parameters["charset"])
 	}
-	if encoding == unicode.UTF8 {
+	if encoding == "utf-8" {
 		return a.body, nil // the parser names a bad byte, where decoding would hide it
 	}
-	data, _, err := transform.Bytes(unicode.BOMOverride(encoding.NewDecoder()), a.body)
-	return data, err
+	return decode.ToUTF8(a.body, encoding)
 }
 
 func (s *Site) readPage(ctx context.Context, name string, a answer) (document, error) {
