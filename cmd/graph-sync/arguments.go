@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/agnivade/levenshtein"
 	"github.com/urfave/cli/v2"
-	"github.com/xrash/smetrics"
 )
 
 // orderArguments puts the command first, then all flags, then the arguments. The
@@ -65,7 +65,7 @@ func commandNames(commands []*cli.Command) []string {
 // didYouMean offers a name only if it is close. The library offers its best however far that is.
 func didYouMean(typed string, names []string, otherwise string) string {
 	const slips = 2
-	distance := func(name string) int { return smetrics.WagnerFischer(typed, name, 1, 1, 1) }
+	distance := func(name string) int { return levenshtein.ComputeDistance(typed, name) }
 	if best := slices.MinFunc(append(names, otherwise), func(a, b string) int { return distance(a) - distance(b) }); distance(best) <= slips {
 		return "did you mean " + best + "?"
 	}

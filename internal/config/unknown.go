@@ -5,6 +5,8 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+
+	"github.com/agnivade/levenshtein"
 )
 
 // unknown explains a key that its section does not have.
@@ -19,7 +21,7 @@ func unknown(section, name string, keys []string) string {
 	const slips = 2
 	best, fewest := "", slips+1
 	for _, key := range keys {
-		if d := distance(strings.ToLower(name), key); d < fewest && d < len(key)-1 {
+		if d := levenshtein.ComputeDistance(strings.ToLower(name), key); d < fewest && d < len(key)-1 {
 			best, fewest = key, d
 		}
 	}
@@ -66,23 +68,4 @@ func secretRemedy(key string) string {
 		return "name a variable under headers for a site, or set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY for a bucket"
 	}
 	return "set NEO4J_PASSWORD, or name the variable that holds a model's key in api_key_env"
-}
-
-// distance counts the bytes to insert, delete or replace to make b of a.
-func distance(a, b string) int {
-	row := make([]int, len(b)+1)
-	for j := range row {
-		row[j] = j
-	}
-	for i := range len(a) {
-		diagonal := row[0]
-		row[0] = i + 1
-		for j := range len(b) {
-			if a[i] != b[j] {
-				diagonal++
-			}
-			diagonal, row[j+1] = row[j+1], min(diagonal, row[j]+1, row[j+1]+1)
-		}
-	}
-	return row[len(b)]
 }

@@ -13,6 +13,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/cenkalti/backoff/v5"
 	"github.com/minio/minio-go/v7/pkg/s3utils"
 	"github.com/minio/minio-go/v7/pkg/signer"
 
@@ -98,30 +99,27 @@ func statusOf(err error) int {
 // do makes a request, again if the fault may pass or the bucket turns out to be
 // in another region.
 func (b *Bucket) do(ctx context.Context, r request) (response, error) {
-	for attempt := 1; ; attempt++ {
+	pauses := backoff.NewExponentialBackOff()
+	pauses.InitialInterval, pauses.Multiplier = b.firstPause, 4
+	return backoff.Retry(ctx, func() (response, error) {
 		signed, region, err := b.sign(ctx, r)
 		if err != nil {
-			return response{}, err
+			return response{}, backoff.Permanent(err)
 		}
 		res, err := b.send(signed)
-		if err == nil || errors.Is(err, errTooLarge) || attempt == attempts {
-			return res, err
-		}
-		if refused, ok := errors.AsType[*refusal](err); ok && !refused.passing() {
-			if !isWord(refused.region) || refused.region == region {
-				return res, err
-			}
+		switch refused, ok := errors.AsType[*refusal](err); {
+		case errors.Is(err, errTooLarge):
+			err = backoff.Permanent(err)
+		case !ok || refused.passing():
+		case isWord(refused.region) && refused.region != region:
 			b.mu.Lock()
 			b.region = refused.region
 			b.mu.Unlock()
-			continue
+		default:
+			err = backoff.Permanent(err)
 		}
-		select {
-		case <-ctx.Done():
-			return res, ctx.Err()
-		case <-time.After(b.backoff * time.Duration(attempt*attempt)):
-		}
-	}
+		return res, err
+	}, backoff.WithBackOff(pauses), backoff.WithMaxTries(attempts), backoff.WithMaxElapsedTime(attempts*requestTimeout))
 }
 
 func (b *Bucket) sign(ctx context.Context, r request) (signed *http.Request, region string, err error) {

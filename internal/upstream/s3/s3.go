@@ -39,7 +39,7 @@ type Bucket struct {
 	filter       upstream.Filter
 	keys         *keychain
 	client       *http.Client
-	backoff      time.Duration
+	firstPause   time.Duration
 
 	mu     sync.Mutex
 	region string
@@ -72,7 +72,7 @@ func New(s Settings) (*Bucket, error) {
 	return &Bucket{
 		name: name, prefix: prefix, endpoint: endpoint, filter: s.Filter, region: region,
 		keys:   &keychain{getenv: getenv, onAWS: endpoint == nil, client: client},
-		client: client, backoff: 200 * time.Millisecond,
+		client: client, firstPause: 200 * time.Millisecond,
 	}, nil
 }
 

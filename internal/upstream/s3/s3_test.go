@@ -38,7 +38,7 @@ func open(t *testing.T, s Settings) *Bucket {
 	if err != nil {
 		t.Fatal(err)
 	}
-	b.backoff = time.Millisecond
+	b.firstPause = time.Millisecond
 	t.Cleanup(func() { _ = b.Close() })
 	return b
 }
