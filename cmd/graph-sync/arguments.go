@@ -6,6 +6,8 @@ import (
 
 	"github.com/agnivade/levenshtein"
 	"github.com/urfave/cli/v2"
+
+	"graphsync/internal/render"
 )
 
 // orderArguments puts the command first, then all flags, then the arguments. The
@@ -91,7 +93,7 @@ func takesValue(app *cli.App, known []cli.Flag, name string) bool {
 func commandLine(args []string) string {
 	words := []string{"graph-sync"}
 	for _, arg := range args[1:] {
-		words = append(words, shellQuote(arg))
+		words = append(words, render.ShellQuote(arg))
 	}
 	return strings.Join(words, " ")
 }

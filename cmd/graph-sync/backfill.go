@@ -5,6 +5,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"graphsync/internal/render"
 	"graphsync/sync"
 )
 
@@ -40,25 +41,17 @@ func (t *terminal) renderBackfill(b sync.Backfilled, undo bool) {
 	if b.Pruned != nil {
 		work += b.Pruned.Nodes + b.Pruned.Relationships + b.Pruned.Records
 	}
-	if !t.quiet || b.Preview {
+	if !t.Quiet || b.Preview {
 		if undo {
-			t.sayHeadline(plural(b.Released, "node")+" given back, from "+plural(b.Documents, "document"), b.Preview, b.Run)
+			t.SayHeadline(render.Plural(b.Released, "node")+" given back, from "+render.Plural(b.Documents, "document"), b.Preview, b.Run)
 		} else {
-			t.sayHeadline(plural(b.Documents, "document")+" adopted", b.Preview, b.Run)
+			t.SayHeadline(render.Plural(b.Documents, "document")+" adopted", b.Preview, b.Run)
 			t.sayAttributions(b)
 		}
 	}
-	t.sayTrouble(sync.Report{Problems: b.Problems, Notices: b.Notices})
+	t.SayTrouble(sync.Report{Problems: b.Problems, Notices: b.Notices})
 	if b.Preview && work > 0 {
-		t.say("To apply this:  %s", t.commandWith("--confirm"))
-	}
-}
-
-func (t *terminal) sayHeadline(what string, preview bool, run int64) {
-	if preview {
-		t.say("preview: %s; nothing was done", what)
-	} else {
-		t.say("%s (run %d)", what, run)
+		t.Say("To apply this:  %s", t.commandWith("--confirm"))
 	}
 }
 
@@ -66,34 +59,34 @@ func (t *terminal) sayAttributions(b sync.Backfilled) {
 	const examples = 3
 	sayNames := func(names []string) {
 		for _, name := range names[:min(len(names), examples)] {
-			t.say("  %-16s %s", "", name)
+			t.Say("  %-16s %s", "", name)
 		}
 	}
 	if len(b.Recognized) > 0 {
-		t.say("  %-14s %s", "records", tallies(b.Recognized))
+		t.Say("  %-14s %s", "records", render.Tallies(b.Recognized))
 	}
 	for i, all := range [][]sync.Attribution{b.Nodes, b.Relationships} {
 		label := []string{"nodes", "relationships"}[i]
 		for _, a := range all {
-			t.say("  %-14s %s: %s", label, a.Verdict, number(a.Count))
+			t.Say("  %-14s %s: %s", label, a.Verdict, render.Number(a.Count))
 			sayNames(a.Names)
 			label = ""
 		}
 	}
 	if len(b.Unmatched) > 0 {
-		t.say("  %-14s %s in the graph and in no source", "unmatched", plural(len(b.Unmatched), "document"))
+		t.Say("  %-14s %s in the graph and in no source", "unmatched", render.Plural(len(b.Unmatched), "document"))
 		sayNames(b.Unmatched)
 	}
 	if b.Repaired > 0 {
-		t.say("  %-14s %s that had lost the label Source", "repaired", plural(b.Repaired, "page"))
+		t.Say("  %-14s %s that had lost the label Source", "repaired", render.Plural(b.Repaired, "page"))
 	}
 	if b.Duplicates > 0 {
-		t.say("  %-14s %s with the type and name of another; dedup merges them only before they are adopted", "duplicates", plural(b.Duplicates, "node"))
+		t.Say("  %-14s %s with the type and name of another; dedup merges them only before they are adopted", "duplicates", render.Plural(b.Duplicates, "node"))
 	}
 	if b.Unextracted > 0 {
-		t.say("  %-14s %s that the graph shows no sign of, for the next refresh", "to extract", plural(b.Unextracted, "passage"))
+		t.Say("  %-14s %s that the graph shows no sign of, for the next refresh", "to extract", render.Plural(b.Unextracted, "passage"))
 	}
 	if p := b.Pruned; p != nil {
-		t.say("  %-14s %s, %s and %s of unmatched documents, saved to the archive", "pruned", plural(p.Nodes, "node"), plural(p.Relationships, "relationship"), plural(p.Records, "record"))
+		t.Say("  %-14s %s, %s and %s of unmatched documents, saved to the archive", "pruned", render.Plural(p.Nodes, "node"), render.Plural(p.Relationships, "relationship"), render.Plural(p.Records, "record"))
 	}
 }

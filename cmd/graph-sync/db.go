@@ -32,14 +32,14 @@ func (t *terminal) dbCommand() *cli.Command {
 
 func (t *terminal) renderServer(s sync.Server) {
 	switch {
-	case t.quiet:
+	case t.Quiet:
 	case !s.Running:
-		t.say("the local Neo4j is stopped")
+		t.Say("the local Neo4j is stopped")
 	default:
-		t.say("the local Neo4j is running (process %d)", s.PID)
-		t.say("  uri       %s", s.URI)
-		t.say("  username  %s", s.Username)
-		t.say("  password  in %s", s.PasswordFile)
-		t.say("  log       %s", s.LogFile)
+		t.Say("the local Neo4j is running (process %d)", s.PID)
+		t.Say("  uri       %s", s.URI)
+		t.Say("  username  %s", s.Username)
+		t.Say("  password  in %s", s.PasswordFile)
+		t.Say("  log       %s", s.LogFile)
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"graphsync/fact"
+	"graphsync/internal/render"
 	"graphsync/sync"
 )
 
@@ -27,22 +28,22 @@ func (t *terminal) dedupCommand() *cli.Command {
 }
 
 func (t *terminal) renderDedup(d sync.Deduplicated) {
-	if t.quiet && !d.Preview {
+	if t.Quiet && !d.Preview {
 		return
 	}
-	t.sayHeadline(fmt.Sprintf("%s relabelled, %s merged into others", plural(d.Relabelled, "node"), number(d.Merged)), d.Preview, d.Run)
-	list(t, d.Changes, len(d.Changes), shown, func(change string) { t.say("  %s", change) })
+	t.SayHeadline(fmt.Sprintf("%s relabelled, %s merged into others", render.Plural(d.Relabelled, "node"), render.Number(d.Merged)), d.Preview, d.Run)
+	render.List(t.Printer, d.Changes, len(d.Changes), render.Shown, func(change string) { t.Say("  %s", change) })
 	if d.Preview && len(d.Changes) > 0 {
-		t.say("To apply this:  %s", t.commandWith("--confirm"))
+		t.Say("To apply this:  %s", t.commandWith("--confirm"))
 	}
-	t.sayNotices(d.Notices)
+	t.SayNotices(d.Notices)
 	if len(d.Aliases) == 0 {
 		return
 	}
-	t.say("These entities may be the same. Copy the lines that are right into the settings, and refresh:")
-	t.say("schema:")
-	t.say("  aliases:")
+	t.Say("These entities may be the same. Copy the lines that are right into the settings, and refresh:")
+	t.Say("schema:")
+	t.Say("  aliases:")
 	for _, a := range d.Aliases {
-		t.say("    %s: %s  # %s, %s", fact.String(a.Alias), fact.String(a.Name), a.Type, a.Reason) // JSON strings are YAML too
+		t.Say("    %s: %s  # %s, %s", fact.String(a.Alias), fact.String(a.Name), a.Type, a.Reason) // JSON strings are YAML too
 	}
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"graphsync/internal/render"
 	"graphsync/sync"
 )
 
@@ -34,26 +35,26 @@ func (t *terminal) renderDelete(r sync.Report, options sync.DeleteOptions) {
 	switch {
 	case len(r.Steps) == 0:
 	case !r.Preview:
-		t.renderSteps(r)
+		t.SayChanges(r)
 		if !options.Purge && r.Documents.Deleted+r.Documents.Changed > 0 {
-			t.advise("To undo this:  graph-sync restore --run %d", r.Run)
+			t.Advise("To undo this:  graph-sync restore --run %d", r.Run)
 		}
 	default:
-		t.say("preview: %s; nothing was done", documentCounts(r.Documents))
+		t.Say("preview: %s; nothing was done", render.DocumentCounts(r.Documents))
 		for i, step := range r.Steps {
 			if step.Action == sync.Deleted && (len(options.Names) > 0 || options.Source != "") {
 				r.Steps[i].Reason = "you named it" // the engine's reason is for the log, and in the past tense
 			}
 		}
-		t.saySteps(r.Steps, shown)
-		t.sayEffect(r.Graph, true)
+		t.SaySteps(r.Steps, render.Shown)
+		t.SayEffect(r.Graph, true)
 		if options.Purge {
-			t.say("A purge cannot be undone.")
+			t.Say("A purge cannot be undone.")
 		}
 		flags := []string{"--confirm"}
 		if options.Expect == "" {
 			flags = append(flags, "--expect", r.Digest)
 		}
-		t.say("To apply exactly this:  %s", t.commandWith(flags...))
+		t.Say("To apply exactly this:  %s", t.commandWith(flags...))
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 
+	"graphsync/internal/render"
 	"graphsync/manifest"
 	"graphsync/sync"
 )
@@ -58,7 +59,7 @@ type failure struct {
 
 // exit reports an error and returns the exit code.
 func (t *terminal) exit(ctx context.Context, err error) int {
-	t.progress.clear()
+	t.progress.Clear()
 	if t.broken != nil && exitCode(ctx, err) == exitDone {
 		err = fmt.Errorf("write the result: %w", t.broken)
 	}
@@ -68,7 +69,7 @@ func (t *terminal) exit(ctx context.Context, err error) int {
 	}
 	if ctx.Err() != nil {
 		if t.progress != nil {
-			fmt.Fprint(t.stderr, eraseLine) // the terminal's echo of ^C
+			fmt.Fprint(t.stderr, render.EraseLine) // the terminal's echo of ^C
 		}
 		err = errors.New("interrupted; finished work is kept, and the next run goes on")
 	}
@@ -78,7 +79,7 @@ func (t *terminal) exit(ctx context.Context, err error) int {
 	if t.jsonLogs {
 		t.log.Error(err.Error(), "exit", code)
 	} else {
-		fmt.Fprintln(t.stderr, "graph-sync:", printableLines(err.Error()))
+		fmt.Fprintln(t.stderr, "graph-sync:", render.PrintableLines(err.Error()))
 	}
 	return code
 }

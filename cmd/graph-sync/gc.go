@@ -6,6 +6,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"graphsync/internal/config"
+	"graphsync/internal/render"
 	"graphsync/sync"
 )
 
@@ -40,12 +41,12 @@ func (t *terminal) renderGC(c sync.Collected) {
 		verb = "would remove"
 	}
 	switch {
-	case t.quiet:
+	case t.Quiet:
 	case c.Generations+c.Checkpoints+c.Snapshots+c.Archived+c.Runs == 0:
-		t.say("nothing to remove")
+		t.Say("nothing to remove")
 	default:
-		t.say("%s %s, %s, %s, %s and %s (%s)", verb, plural(c.Generations, "generation"), plural(c.Checkpoints, "checkpoint"),
-			plural(c.Snapshots, "snapshot"), plural(c.Archived, "archived document"), plural(c.Runs, "logged run"), size(c.Bytes))
+		t.Say("%s %s, %s, %s, %s and %s (%s)", verb, render.Plural(c.Generations, "generation"), render.Plural(c.Checkpoints, "checkpoint"),
+			render.Plural(c.Snapshots, "snapshot"), render.Plural(c.Archived, "archived document"), render.Plural(c.Runs, "logged run"), render.Size(c.Bytes))
 	}
-	t.sayTrouble(sync.Report{Notices: c.Notices})
+	t.SayTrouble(sync.Report{Notices: c.Notices})
 }

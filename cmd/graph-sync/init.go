@@ -28,11 +28,11 @@ func (t *terminal) initCommand() *cli.Command {
 			file := cmp.Or(c.String("config"), config.DefaultFile)
 			dir := cmp.Or(c.Args().First(), "./docs")
 			return show(t, written{1, file}, writeSettings(file, dir), func(w written) {
-				if !t.quiet {
-					t.advise("wrote %s; look it over, then:  graph-sync refresh", w.File)
+				if !t.Quiet {
+					t.Advise("wrote %s; look it over, then:  graph-sync refresh", w.File)
 				}
 				if info, err := os.Stat(dir); err != nil || !info.IsDir() {
-					t.say("note: there is no folder %s: make it, or change the path in %s", dir, w.File)
+					t.Say("note: there is no folder %s: make it, or change the path in %s", dir, w.File)
 				}
 			})
 		},

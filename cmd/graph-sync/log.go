@@ -8,6 +8,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"graphsync/internal/render"
 	"graphsync/sync"
 )
 
@@ -17,7 +18,7 @@ func (t *terminal) logCommand() *cli.Command {
 		Usage: "list past runs, or show what one run did or what happened to one document",
 		Flags: []cli.Flag{
 			&cli.Int64Flag{Name: "run", Usage: "show the run `ID`, as a number given alone does", DefaultText: "none"},
-			&cli.IntFlag{Name: "limit", Value: shown, Usage: "print up to `N` items in each list"},
+			&cli.IntFlag{Name: "limit", Value: render.Shown, Usage: "print up to `N` items in each list"},
 		},
 		Action: t.action(func(_ context.Context, c *cli.Context, engine *sync.Engine) error {
 			if err := expectArguments(c, 0, 1); err != nil {
@@ -38,29 +39,29 @@ func (t *terminal) logCommand() *cli.Command {
 
 func (t *terminal) renderLog(log sync.Log) {
 	if len(log.Runs)+len(log.Events) == 0 {
-		t.say("the log has nothing on that")
+		t.Say("the log has nothing on that")
 	}
 	for _, r := range log.Runs {
-		t.say("run %d  %s  %s  %s", r.ID, moment(r.Started), r.Who, r.Command)
+		t.Say("run %d  %s  %s  %s", r.ID, render.Moment(r.Started), r.Who, r.Command)
 		line := string(r.Outcome)
-		if detail := cmp.Or(r.Error, documentCounts(r.Documents)); detail != "" {
+		if detail := cmp.Or(r.Error, render.DocumentCounts(r.Documents)); detail != "" {
 			line += ": " + detail
 		}
-		t.say("  %s", line)
+		t.Say("  %s", line)
 	}
-	list(t, log.Events, log.EventCount, len(log.Events), func(e sync.Event) {
+	render.List(t.Printer, log.Events, log.EventCount, len(log.Events), func(e sync.Event) {
 		if len(log.Runs) == 0 {
-			t.say("run %d  %s  %s %s: %s", e.Run, moment(e.At), e.Action, e.Document, e.Reason)
+			t.Say("run %d  %s  %s %s: %s", e.Run, render.Moment(e.At), e.Action, e.Document, e.Reason)
 		} else {
-			t.say("%s %s: %s", e.Action, e.Document, e.Reason)
+			t.Say("%s %s: %s", e.Action, e.Document, e.Reason)
 		}
 		if e.Expired {
-			t.say("  its facts are no longer in the state folder")
+			t.Say("  its facts are no longer in the state folder")
 		}
-		list(t, e.Withdrawn, e.WithdrawnCount, len(e.Withdrawn), func(s sync.Statement) { t.say("  - %s", s) })
-		list(t, e.Added, e.AddedCount, len(e.Added), func(s sync.Statement) { t.say("  + %s", s) })
+		render.List(t.Printer, e.Withdrawn, e.WithdrawnCount, len(e.Withdrawn), func(s sync.Statement) { t.Say("  - %s", s) })
+		render.List(t.Printer, e.Added, e.AddedCount, len(e.Added), func(s sync.Statement) { t.Say("  + %s", s) })
 	})
 	if slices.ContainsFunc(log.Events, func(e sync.Event) bool { return e.WithdrawnCount > 0 }) {
-		t.say("A - marks what the document stopped saying. The graph keeps it if another document says it too.")
+		t.Say("A - marks what the document stopped saying. The graph keeps it if another document says it too.")
 	}
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"graphsync/internal/render"
 	"graphsync/sync"
 )
 
@@ -56,20 +57,20 @@ func (t *terminal) refreshCommand() *cli.Command {
 }
 
 func (t *terminal) renderRefresh(r sync.Report) {
-	line := documentCounts(r.Documents)
-	if idle(r.Documents) {
+	line := render.DocumentCounts(r.Documents)
+	if render.Idle(r.Documents) {
 		line = "no changes: " + cmp.Or(line, "no documents")
 	}
 	if r.Preview {
-		t.say("plan: %s", line)
-		t.saySteps(r.Steps, math.MaxInt)
+		t.Say("plan: %s", line)
+		t.SaySteps(r.Steps, math.MaxInt)
 		if r.Estimate != nil {
-			t.sayEstimate(*r.Estimate)
+			t.SayEstimate(*r.Estimate)
 		}
-		t.sayWork(sync.Report{Skipped: r.Skipped})
+		t.SayWork(sync.Report{Skipped: r.Skipped})
 		return
 	}
-	t.say("%s (run %d, %.2f s)", line, r.Run, r.Seconds["total"])
-	t.sayEffect(r.Graph, false)
-	t.sayWork(r)
+	t.Say("%s (run %d, %.2f s)", line, r.Run, r.Seconds["total"])
+	t.SayEffect(r.Graph, false)
+	t.SayWork(r)
 }

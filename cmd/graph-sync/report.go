@@ -5,11 +5,11 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"strings"
 
 	"github.com/urfave/cli/v2"
 
-	"graphsync/cmd/graph-sync/page"
+	"graphsync/internal/page"
+	"graphsync/internal/render"
 	"graphsync/sync"
 )
 
@@ -48,12 +48,12 @@ func (t *terminal) printReport(report page.Report) error {
 		printJSON(t, report)
 		return nil
 	}
-	html, err := report.HTML(page.Words{Number: number, Plural: plural, Moment: moment, Place: place, Counts: documentCounts, Tallies: tallies})
+	html, err := report.HTML()
 	if err != nil {
 		return err
 	}
 	// The page may land on a terminal, and a name must not reorder the text beside it in a browser either.
-	_, _ = io.WriteString(t, printableLines(html)) // t keeps the error
+	_, _ = io.WriteString(t, render.PrintableLines(html)) // t keeps the error
 	return nil
 }
 
@@ -65,8 +65,8 @@ func (t *terminal) saveReport(report page.Report, path string) error {
 	if err := writePrivate(path, content.Bytes()); err != nil {
 		return fmt.Errorf("write --output: %w", err)
 	}
-	if !t.json && !t.quiet {
-		t.say("wrote run %d to %s", report.Run.ID, path)
+	if !t.json && !t.Quiet {
+		t.Say("wrote run %d to %s", report.Run.ID, path)
 	}
 	return nil
 }
@@ -90,12 +90,7 @@ func readReport(engine *sync.Engine, run int64) (page.Report, error) {
 		return page.Report{}, err
 	}
 	status, err := engine.Status()
-	var next []page.Advice
-	for _, step := range nextSteps(status) {
-		text, command, _ := strings.Cut(step, ":  ")
-		next = append(next, page.Advice{Text: text, Command: command})
-	}
-	return page.New(log, recent.Runs, status, next), err
+	return page.New(log, recent.Runs, status), err
 }
 
 // lastChange returns the last run that changed the graph or, if none did, the newest.

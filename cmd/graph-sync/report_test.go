@@ -11,7 +11,7 @@ import (
 	"testing"
 	"time"
 
-	"graphsync/cmd/graph-sync/page"
+	"graphsync/internal/page"
 	"graphsync/manifest"
 	"graphsync/sync"
 )

@@ -6,6 +6,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"graphsync/internal/render"
 	"graphsync/sync"
 )
 
@@ -28,25 +29,25 @@ func (t *terminal) searchCommand() *cli.Command {
 
 func (t *terminal) renderSearch(result sync.SearchResult) {
 	if len(result.Hits) == 0 {
-		t.say("no passage matches")
+		t.Say("no passage matches")
 	}
 	for i, hit := range result.Hits {
 		if i > 0 {
-			t.say("")
+			t.Say("")
 		}
-		t.say("%d. %s (passage %s, score %.3g)", i+1, place(hit.Document, hit.Page), strings.TrimPrefix(hit.SourceID, hit.Document), hit.Score)
-		t.say("   %s", hit.Excerpt)
+		t.Say("%d. %s (passage %s, score %.3g)", i+1, render.Place(hit.Document, hit.Page), strings.TrimPrefix(hit.SourceID, hit.Document), hit.Score)
+		t.Say("   %s", hit.Excerpt)
 		const mentions = 6
 		var names []string
 		for _, entity := range hit.Entities[:min(len(hit.Entities), mentions)] {
 			names = append(names, entity.String())
 		}
 		if more := len(hit.Entities) - mentions; more > 0 {
-			names = append(names, number(more)+" more")
+			names = append(names, render.Number(more)+" more")
 		}
 		if len(names) > 0 {
-			t.say("   states: %s", strings.Join(names, ", "))
+			t.Say("   states: %s", strings.Join(names, ", "))
 		}
 	}
-	t.sayNotices(result.Notices)
+	t.SayNotices(result.Notices)
 }

@@ -1,32 +1,31 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
-	"fmt"
 	"io"
 	"log/slog"
-	"strings"
 
 	"github.com/urfave/cli/v2"
 
 	"graphsync/internal/config"
+	"graphsync/internal/render"
 	"graphsync/sync"
 )
 
 // terminal is one command's streams and the flags that say how to use them.
 // Results go to stdout; progress and logs go to stderr.
 type terminal struct {
+	render.Printer
 	stdout, stderr io.Writer
 	// command is the command line as typed, and ordered its words as they were parsed.
 	command string
 	ordered []string
-	// config is the value of --config, which every suggested command needs too.
-	config string
 
-	json, quiet, jsonLogs bool
-	log                   *slog.Logger
-	progress              *progress
+	json, jsonLogs bool
+	log            *slog.Logger
+	progress       *render.Progress
 
 	// printed says that a result went out, and broken why it could not.
 	printed bool
@@ -55,7 +54,7 @@ func (t *terminal) action(do func(context.Context, *cli.Context, *sync.Engine) e
 		}
 		engine, err := sync.Open(sync.Options{
 			ConfigFile: c.String("config"), SwitchServer: c.Bool("switch-server"), MaxTokens: c.Int("max-tokens"),
-			Command: t.command, Logger: t.log, Progress: t.progress.show,
+			Command: t.command, Logger: t.log, Progress: t.progress.Show,
 		})
 		if err != nil {
 			return err
@@ -68,7 +67,7 @@ func (t *terminal) action(do func(context.Context, *cli.Context, *sync.Engine) e
 }
 
 func (t *terminal) configure(c *cli.Context) error {
-	t.json, t.quiet, t.config = c.Bool("json"), c.Bool("quiet"), c.String("config")
+	t.json, t.Printer = c.Bool("json"), render.Printer{Out: t, Quiet: c.Bool("quiet"), Config: c.String("config")}
 	if err := refuseEmpty(c); err != nil {
 		return err
 	}
@@ -76,20 +75,20 @@ func (t *terminal) configure(c *cli.Context) error {
 	if err := level.UnmarshalText([]byte(c.String("log-level"))); err != nil {
 		return usagef("--log-level %s: give debug, info, warn or error", c.String("log-level"))
 	}
-	if t.quiet && !c.IsSet("log-level") {
+	if t.Quiet && !c.IsSet("log-level") {
 		level = slog.LevelError
 	}
-	if !t.quiet {
-		t.progress = newProgress(t.stderr)
+	if !t.Quiet {
+		t.progress = render.NewProgress(t.stderr)
 	}
-	out, options := t.progress.around(t.stderr), &slog.HandlerOptions{Level: level}
+	out, options := t.progress.Around(t.stderr), &slog.HandlerOptions{Level: level}
 	switch format := c.String("log-format"); format {
 	case "json":
 		t.log, t.jsonLogs = slog.New(slog.NewJSONHandler(out, options)), true
 	case "text":
 		var handler slog.Handler = slog.NewTextHandler(out, options)
 		if t.progress != nil && level > slog.LevelDebug {
-			handler = watchedLog{handler, out}
+			handler = render.WatchedLog{Handler: handler, Out: out}
 		}
 		t.log = slog.New(handler)
 	default:
@@ -100,27 +99,12 @@ func (t *terminal) configure(c *cli.Context) error {
 
 // Write sends part of a result to stdout.
 func (t *terminal) Write(data []byte) (int, error) {
-	t.progress.clear()
+	t.progress.Clear()
 	n, err := t.stdout.Write(data)
 	if t.printed = true; t.broken == nil {
 		t.broken = err
 	}
 	return n, err
-}
-
-// say prints a line. Documents, models and file names reach the terminal only
-// through here, and cannot send it control characters.
-func (t *terminal) say(format string, args ...any) {
-	fmt.Fprintln(t, printable(fmt.Sprintf(format, args...)))
-}
-
-// advise prints a line that ends in a command to paste.
-func (t *terminal) advise(format string, args ...any) {
-	line := fmt.Sprintf(format, args...)
-	if t.config != "" && strings.Contains(line, ":  graph-sync ") {
-		line += " --config " + shellQuote(t.config)
-	}
-	t.say("%s", line)
 }
 
 func printJSON[T any](t *terminal, result T) {
@@ -132,13 +116,38 @@ func printJSON[T any](t *terminal, result T) {
 }
 
 // show prints a result for a person or, with --json, for a program.
-func show[T any](t *terminal, result T, err error, render func(T)) error {
+func show[T any](t *terminal, result T, err error, forPerson func(T)) error {
 	switch {
 	case err != nil:
 	case t.json:
 		printJSON(t, result)
 	default:
-		render(result)
+		forPerson(result)
 	}
 	return err
+}
+
+// conclude prints a report and turns it into the command's outcome. A run that
+// failed halfway still says what it got done.
+func (t *terminal) conclude(report sync.Report, err error, forPerson func(sync.Report)) error {
+	if err != nil && render.Idle(report.Documents) {
+		return err
+	}
+	switch {
+	case t.json:
+		output := struct {
+			sync.Report
+			Error string `json:"error,omitempty"`
+		}{Report: report}
+		if err != nil {
+			output.Error = err.Error()
+		}
+		printJSON(t, output)
+	case t.Quiet && !report.Preview:
+		t.SayTrouble(report)
+	default:
+		forPerson(report)
+		t.SayTrouble(report)
+	}
+	return cmp.Or[error](err, outcome(report.Outcome()))
 }

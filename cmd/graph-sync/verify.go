@@ -5,6 +5,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"graphsync/internal/render"
 	"graphsync/sync"
 )
 
@@ -26,20 +27,20 @@ func (t *terminal) verifyCommand() *cli.Command {
 }
 
 func (t *terminal) renderVerify(v sync.Verification, repaired bool) {
-	if t.quiet && v.Found == 0 {
+	if t.Quiet && v.Found == 0 {
 		return
 	}
-	list(t, v.Differences, v.Found, len(v.Differences), func(d sync.Difference) { t.say("%s: %s", d.Subject, d.Problem) })
-	checked := plural(v.Documents, "document") + ", " + plural(v.Passages, "passage") + ", " +
-		plural(v.Entities, "entity") + " and " + plural(v.Relationships, "relationship")
+	render.List(t.Printer, v.Differences, v.Found, len(v.Differences), func(d sync.Difference) { t.Say("%s: %s", d.Subject, d.Problem) })
+	checked := render.Plural(v.Documents, "document") + ", " + render.Plural(v.Passages, "passage") + ", " +
+		render.Plural(v.Entities, "entity") + " and " + render.Plural(v.Relationships, "relationship")
 	switch {
 	case v.Found == 0:
-		t.say("no differences in %s", checked)
+		t.Say("no differences in %s", checked)
 	case repaired:
-		t.say("%s found in %s; repaired, and %d left", plural(v.Found, "difference"), checked, v.Remaining)
+		t.Say("%s found in %s; repaired, and %d left", render.Plural(v.Found, "difference"), checked, v.Remaining)
 	default:
-		t.say("%s in %s", plural(v.Found, "difference"), checked)
-		t.advise("To mend them:  graph-sync verify --repair")
+		t.Say("%s in %s", render.Plural(v.Found, "difference"), checked)
+		t.Advise("To mend them:  graph-sync verify --repair")
 	}
-	t.sayNotices(v.Notices)
+	t.SayNotices(v.Notices)
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"graphsync/internal/render"
 	"graphsync/sync"
 )
 
@@ -28,33 +29,33 @@ func (t *terminal) whyCommand() *cli.Command {
 func (t *terminal) renderWhy(result sync.Explanation) {
 	for i, f := range result.Facts {
 		if i > 0 {
-			t.say("")
+			t.Say("")
 		}
 		subject := f.Entity.String()
 		if f.To != nil {
 			subject += " " + f.Relationship + " " + f.To.String()
 		}
 		if f.Claims == 0 {
-			t.say("%s is not from any passage: someone else added it", subject)
+			t.Say("%s is not from any passage: someone else added it", subject)
 		} else {
-			t.say("%s is stated by %s", subject, plural(f.Claims, "passage"))
+			t.Say("%s is stated by %s", subject, render.Plural(f.Claims, "passage"))
 		}
-		list(t, f.Passages, f.Claims, len(f.Passages), func(c sync.Citation) { t.say("  %s", citation(c)) })
+		render.List(t.Printer, f.Passages, f.Claims, len(f.Passages), func(c sync.Citation) { t.Say("  %s", citation(c)) })
 		for _, v := range f.Values {
-			t.say("%s = %s", v.Property, v.Value.Brief())
+			t.Say("%s = %s", v.Property, v.Value.Brief())
 			if len(v.From) == 0 {
-				t.say("  not from any passage: someone else wrote it")
+				t.Say("  not from any passage: someone else wrote it")
 			}
 			for _, c := range v.From {
-				t.say("  from %s", citation(c))
+				t.Say("  from %s", citation(c))
 			}
-			list(t, v.Lost, v.Losers, len(v.Lost), func(c sync.Citation) { t.say("  lost: %s from %s", c.Value.Brief(), citation(c)) })
+			render.List(t.Printer, v.Lost, v.Losers, len(v.Lost), func(c sync.Citation) { t.Say("  lost: %s from %s", c.Value.Brief(), citation(c)) })
 		}
 	}
 }
 
 func citation(c sync.Citation) string {
-	where := place(c.Document, c.Page)
+	where := render.Place(c.Document, c.Page)
 	if c.Inferred {
 		where += " (inferred)"
 	}

@@ -1,4 +1,4 @@
-package main
+package render
 
 import (
 	"context"
@@ -12,8 +12,8 @@ import (
 	"golang.org/x/term"
 )
 
-// progress is one line on a terminal that is written over. A nil one shows nothing.
-type progress struct {
+// Progress is one line on a terminal that is written over. A nil one shows nothing.
+type Progress struct {
 	out *os.File
 
 	mu          sync.Mutex // guards what follows
@@ -26,19 +26,19 @@ type progress struct {
 // redraw also keeps a quick run from flickering.
 const redraw = 100 * time.Millisecond
 
-// eraseLine goes back to the start of the line and clears it.
-const eraseLine = "\r\x1b[K"
+// EraseLine goes back to the start of the line and clears it.
+const EraseLine = "\r\x1b[K"
 
-func newProgress(stderr io.Writer) *progress {
+func NewProgress(stderr io.Writer) *Progress {
 	file, ok := stderr.(*os.File)
 	if !ok || !term.IsTerminal(int(file.Fd())) || os.Getenv("TERM") == "dumb" {
 		return nil
 	}
-	return &progress{out: file}
+	return &Progress{out: file}
 }
 
-// show draws a little later, so that the last word before a long wait is never lost.
-func (p *progress) show(stage string, done, total int) {
+// Show draws a little later, so that the last word before a long wait is never lost.
+func (p *Progress) Show(stage string, done, total int) {
 	if p == nil {
 		return
 	}
@@ -50,7 +50,7 @@ func (p *progress) show(stage string, done, total int) {
 	}
 }
 
-func (p *progress) draw() {
+func (p *Progress) draw() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if !p.due {
@@ -59,52 +59,52 @@ func (p *progress) draw() {
 	line := printable(p.stage)
 	switch {
 	case p.total > 0:
-		line += fmt.Sprintf(" %s of %s (%d%%)", number(p.done), number(p.total), 100*p.done/p.total)
+		line += fmt.Sprintf(" %s of %s (%d%%)", Number(p.done), Number(p.total), 100*p.done/p.total)
 	case p.done > 0:
-		line += " " + number(p.done)
+		line += " " + Number(p.done)
 	}
 	// A line that wrapped could not be erased.
 	const noWrap, wrap = "\x1b[?7l", "\x1b[?7h"
-	fmt.Fprint(p.out, eraseLine+noWrap+line+wrap)
+	fmt.Fprint(p.out, EraseLine+noWrap+line+wrap)
 	p.due, p.visible = false, true
 }
 
-func (p *progress) clear() {
+func (p *Progress) Clear() {
 	if p == nil {
 		return
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.visible {
-		fmt.Fprint(p.out, eraseLine)
+		fmt.Fprint(p.out, EraseLine)
 	}
 	p.due, p.visible = false, false
 }
 
-// watchedLog is the log for a person at a terminal, who needs no time or level.
-type watchedLog struct {
+// WatchedLog is the log for a person at a terminal, who needs no time or level.
+type WatchedLog struct {
 	slog.Handler
-	out io.Writer
+	Out io.Writer
 }
 
-func (w watchedLog) Handle(_ context.Context, record slog.Record) error {
+func (w WatchedLog) Handle(_ context.Context, record slog.Record) error {
 	text := printable(record.Message) + "\n"
 	for attr := range record.Attrs {
 		text += printable(fmt.Sprintf("  %-14s %s", attr.Key, attr.Value)) + "\n"
 	}
-	_, err := io.WriteString(w.out, text)
+	_, err := io.WriteString(w.Out, text)
 	return err
 }
 
 type clearing struct {
-	progress *progress
+	progress *Progress
 	out      io.Writer
 }
 
 func (c clearing) Write(data []byte) (int, error) {
-	c.progress.clear()
+	c.progress.Clear()
 	return c.out.Write(data)
 }
 
-// around returns a writer that takes the line away before it writes.
-func (p *progress) around(out io.Writer) io.Writer { return clearing{p, out} }
+// Around returns a writer that takes the line away before it writes.
+func (p *Progress) Around(out io.Writer) io.Writer { return clearing{p, out} }

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"graphsync/sync"
+	"graphsync/internal/result"
 )
 
 // Drawing is a part of what the listed documents began or ceased to say.
@@ -19,7 +19,7 @@ type Drawing struct {
 
 // Entity is a box of the drawing.
 type Entity struct {
-	sync.Mention
+	result.Mention
 	fate
 	Passages     []Passage `json:"passages"`
 	PassageCount int       `json:"passage_count"`
@@ -96,7 +96,7 @@ func newDrawing(documents []Document) Drawing {
 
 // alternate takes a document of each action in turn.
 func alternate(documents []Document) []Document {
-	turn, seen := map[string]int{}, map[sync.Action]int{}
+	turn, seen := map[string]int{}, map[result.Action]int{}
 	for _, document := range documents {
 		turn[document.ID] = seen[document.Action]
 		seen[document.Action]++

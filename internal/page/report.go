@@ -7,7 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"graphsync/sync"
+	"graphsync/internal/render"
+	"graphsync/internal/result"
 )
 
 // How much of each list is shown.
@@ -28,20 +29,20 @@ const (
 
 // Report is all that the page shows.
 type Report struct {
-	Version    int            `json:"version"`
-	Collection string         `json:"collection"`
-	Run        sync.RunRecord `json:"run"`
+	Version    int              `json:"version"`
+	Collection string           `json:"collection"`
+	Run        result.RunRecord `json:"run"`
 	// Runs are the last ones, the newest first, and Work is their sum.
-	Runs []sync.RunRecord `json:"runs"`
-	Work sync.Work        `json:"work"`
+	Runs []result.RunRecord `json:"runs"`
+	Work result.Work        `json:"work"`
 
 	Documents     []Document `json:"documents"`
 	DocumentCount int        `json:"document_count"`
 	Drawing       Drawing    `json:"drawing"`
 
 	// Sources and Next describe the present, whichever run is shown.
-	Sources []sync.SourceStatus `json:"sources"`
-	Next    []Advice            `json:"next"`
+	Sources []result.SourceStatus `json:"sources"`
+	Next    []Advice              `json:"next"`
 }
 
 // Advice is a next step, with its command if it has one.
@@ -52,14 +53,14 @@ type Advice struct {
 
 // Document is what the run did to one document.
 type Document struct {
-	ID        string      `json:"id"`
-	Action    sync.Action `json:"action"`
-	Reason    string      `json:"reason"`
-	Expired   bool        `json:"expired,omitempty"`
-	Added     int         `json:"added"`
-	Changed   int         `json:"changed"`
-	Withdrawn int         `json:"withdrawn"`
-	Facts     []Fact      `json:"facts"`
+	ID        string        `json:"id"`
+	Action    result.Action `json:"action"`
+	Reason    string        `json:"reason"`
+	Expired   bool          `json:"expired,omitempty"`
+	Added     int           `json:"added"`
+	Changed   int           `json:"changed"`
+	Withdrawn int           `json:"withdrawn"`
+	Facts     []Fact        `json:"facts"`
 
 	// known holds all the facts that the log gave, for the drawing to choose from.
 	known []Fact
@@ -69,10 +70,14 @@ type Document struct {
 func (d Document) More() int { return d.Added + d.Changed + d.Withdrawn - len(d.Facts) }
 
 // New describes the one run of log, beside the last runs and the present status.
-func New(log sync.Log, runs []sync.RunRecord, status sync.Status, next []Advice) Report {
+func New(log result.Log, runs []result.RunRecord, status result.Status) Report {
 	r := Report{
 		Version: log.Version, Collection: status.Collection, Run: log.Runs[0], Runs: runs,
-		Documents: []Document{}, DocumentCount: log.EventCount, Sources: slices.Clone(status.Sources), Next: next,
+		Documents: []Document{}, DocumentCount: log.EventCount, Sources: slices.Clone(status.Sources),
+	}
+	for _, step := range render.NextSteps(status) {
+		text, command, _ := strings.Cut(step, ":  ")
+		r.Next = append(r.Next, Advice{Text: text, Command: command})
 	}
 	for _, run := range runs {
 		r.Work = addWork(r.Work, run.Work)
@@ -94,7 +99,7 @@ func New(log sync.Log, runs []sync.RunRecord, status sync.Status, next []Advice)
 	return r
 }
 
-func newDocument(e sync.Event) Document {
+func newDocument(e result.Event) Document {
 	facts := factsOf(e)
 	changed := 0
 	for _, f := range facts {
@@ -110,16 +115,16 @@ func newDocument(e sync.Event) Document {
 }
 
 // rank puts first the actions that can take facts away.
-func rank(action sync.Action) int {
-	order := []sync.Action{sync.Deleted, sync.Changed, sync.Added, sync.Restored, sync.Refilled, sync.Moved}
+func rank(action result.Action) int {
+	order := []result.Action{result.Deleted, result.Changed, result.Added, result.Restored, result.Refilled, result.Moved}
 	if at := slices.Index(order, action); at >= 0 {
 		return at
 	}
 	return len(order)
 }
 
-func addWork(a, b sync.Work) sync.Work {
-	return sync.Work{
+func addWork(a, b result.Work) result.Work {
+	return result.Work{
 		Parsed: a.Parsed + b.Parsed, Recognized: a.Recognized + b.Recognized, Extracted: a.Extracted + b.Extracted,
 		Enriched: a.Enriched + b.Enriched, Embedded: a.Embedded + b.Embedded, Reused: a.Reused + b.Reused,
 		TokensSpent: a.TokensSpent + b.TokensSpent, TokensSaved: a.TokensSaved + b.TokensSaved,

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"slices"
 
-	"graphsync/sync"
+	"graphsync/internal/result"
 )
 
 // Change is what became of something that a document says.
@@ -25,12 +25,12 @@ func (c Change) Sign() string {
 
 // Fact is an entity, a relationship, or a value of either.
 type Fact struct {
-	Change       Change       `json:"change"`
-	Entity       sync.Mention `json:"entity"`
-	Relationship string       `json:"relationship,omitempty"`
-	To           sync.Mention `json:"to,omitzero"`
-	Property     string       `json:"property,omitempty"`
-	Value        string       `json:"value,omitempty"`
+	Change       Change         `json:"change"`
+	Entity       result.Mention `json:"entity"`
+	Relationship string         `json:"relationship,omitempty"`
+	To           result.Mention `json:"to,omitzero"`
+	Property     string         `json:"property,omitempty"`
+	Value        string         `json:"value,omitempty"`
 	// Was is the value before a change.
 	Was string `json:"was,omitempty"`
 
@@ -41,7 +41,7 @@ type Fact struct {
 
 type identity struct{ label, key string }
 
-func newFact(change Change, s sync.Statement) Fact {
+func newFact(change Change, s result.Statement) Fact {
 	f := Fact{
 		Change: change, Entity: brief(s.Entity), Relationship: s.Relationship, To: brief(s.To), Property: clip(s.Property, maxLineChars),
 		from: identity{s.Entity.Type, s.Key}, to: identity{s.To.Type, s.ToKey}, passage: s.Passage, page: s.Page,
@@ -52,13 +52,13 @@ func newFact(change Change, s sync.Statement) Fact {
 	return f
 }
 
-func brief(m sync.Mention) sync.Mention {
-	return sync.Mention{Type: m.Type, Name: clip(m.Name, maxLineChars)}
+func brief(m result.Mention) result.Mention {
+	return result.Mention{Type: m.Type, Name: clip(m.Name, maxLineChars)}
 }
 
 // factsOf lists what changed, then what went, then what came. A value that was
 // withdrawn and given anew is one change.
-func factsOf(e sync.Event) []Fact {
+func factsOf(e result.Event) []Fact {
 	facts := make([]Fact, 0, len(e.Added)+len(e.Withdrawn))
 	for _, s := range e.Added {
 		facts = append(facts, newFact(Added, s))
@@ -109,7 +109,7 @@ func (f Fact) ends() []identity {
 
 // group is facts under the entity that they are about. Bare entities have no heading.
 type group struct {
-	Heading sync.Mention
+	Heading result.Mention
 	Facts   []Fact
 
 	subject identity

@@ -10,7 +10,8 @@ import (
 	"time"
 
 	"graphsync/internal/evidence"
-	"graphsync/sync"
+	"graphsync/internal/render"
+	"graphsync/internal/result"
 )
 
 var (
@@ -22,21 +23,11 @@ var (
 	script string
 )
 
-// Words are the command's own ways to say things, so that the page and the terminal agree.
-type Words struct {
-	Number  func(int) string
-	Plural  func(n int, noun string) string
-	Moment  func(time.Time) string
-	Place   func(document string, page int) string
-	Counts  func(sync.Counts) string
-	Tallies func(map[string]int) string
-}
-
 // HTML renders the page.
-func (r Report) HTML(words Words) (string, error) {
+func (r Report) HTML() (string, error) {
 	parsed, err := template.New("page.html").Funcs(template.FuncMap{
-		"number": words.Number, "plural": words.Plural, "moment": words.Moment,
-		"place": words.Place, "counts": words.Counts, "tallies": words.Tallies,
+		"number": render.Number, "plural": render.Plural, "moment": render.Moment,
+		"place": render.Place, "counts": render.DocumentCounts, "tallies": render.Tallies,
 		"policy": policy,
 		"style":  func() template.CSS { return template.CSS(style) },
 		"script": func() template.JS { return template.JS(script) },
@@ -71,7 +62,7 @@ type segment struct {
 	X, Width float64
 }
 
-func segments(c sync.Counts) (all []segment, total float64) {
+func segments(c result.Counts) (all []segment, total float64) {
 	all = []segment{
 		{Class: "added", Width: float64(c.Added + c.Restored + c.Refilled)}, {Class: "changed", Width: float64(c.Changed + c.Moved)},
 		{Class: "withdrawn", Width: float64(c.Deleted)}, {Class: "trouble", Width: float64(c.Held + c.Failed + c.Conflict)},
@@ -82,7 +73,7 @@ func segments(c sync.Counts) (all []segment, total float64) {
 	return all, total
 }
 
-func (r Report) bar(c sync.Counts) (bar []segment) {
+func (r Report) bar(c result.Counts) (bar []segment) {
 	longest := 1.0
 	for _, run := range r.Runs {
 		_, total := segments(run.Documents)
@@ -101,7 +92,7 @@ func (r Report) bar(c sync.Counts) (bar []segment) {
 	return bar
 }
 
-func took(run sync.RunRecord) time.Duration {
+func took(run result.RunRecord) time.Duration {
 	d := run.Finished.Sub(run.Started)
 	if d < 10*time.Second {
 		return d.Round(10 * time.Millisecond)

@@ -1,0 +1,128 @@
+package render
+
+import (
+	"cmp"
+	"slices"
+
+	"graphsync/internal/result"
+)
+
+// Idle reports whether every document was unchanged or kept out.
+func Idle(c result.Counts) bool {
+	return c == result.Counts{Unchanged: c.Unchanged, Excluded: c.Excluded}
+}
+
+func DocumentCounts(c result.Counts) string {
+	return counts(
+		count{c.Added, "added"}, count{c.Changed, "changed"}, count{c.Moved, "moved"}, count{c.Deleted, "deleted"},
+		count{c.Restored, "restored"}, count{c.Refilled, "refilled"}, count{c.Spared, "spared"},
+		count{c.Held, "held"}, count{c.Failed, "failed"}, count{c.Conflict, "in conflict"}, count{c.Waiting, "waiting"},
+		count{c.Unknown, "unknown"}, count{c.Superseded, "changed by another run"}, count{c.Excluded, "kept out"},
+		count{c.Unchanged, "unchanged"},
+	)
+}
+
+func (p Printer) SayEffect(e result.Effect, preview bool) {
+	added, changed, removed, label := "added", "changed", "removed", "withdrawn"
+	if preview {
+		added, changed, removed, label = "would come", "would change", "would go", "for example"
+	}
+	for _, row := range []struct {
+		name  string
+		tally result.Tally
+	}{{"entities", e.Entities}, {"relationships", e.Relationships}, {"values", e.Values}} {
+		if line := counts(count{row.tally.Added, added}, count{row.tally.Changed, changed}, count{row.tally.Removed, removed}); line != "" {
+			p.Say("  %-14s %s", row.name, line)
+		}
+	}
+	if e.Foreign > 0 {
+		p.Say("  %-14s %s that others wrote %s with their entities", "also", Plural(e.Foreign, "relationship"), removed)
+	}
+	for _, example := range e.Withdrawn {
+		p.Say("  %-14s %s", label, example)
+		label = ""
+	}
+}
+
+func (p Printer) SayWork(r result.Report) {
+	w := r.Work
+	for _, row := range [][2]string{
+		{"passages", counts(count{w.Extracted, "extracted"}, count{w.Enriched, "enriched"}, count{w.Embedded, "embedded"}, count{w.Reused, "reused"})},
+		{"scans", counts(count{w.Recognized, "pages recognised"})},
+		{"tokens", counts(count{w.TokensSpent, "spent"}, count{w.TokensSaved, "saved by checkpoints"})},
+		{"from replies", Tallies(r.Dropped)},
+		{"skipped files", Tallies(r.Skipped)},
+	} {
+		if row[1] != "" {
+			p.Say("  %-14s %s", row[0], row[1])
+		}
+	}
+}
+
+func (p Printer) SayEstimate(e result.Estimate) {
+	p.Say("  %-14s %s", "to do", cmp.Or(counts(
+		count{e.Parse, "to parse"}, count{e.OCR, "pages to recognise"}, count{e.Extract, "passages to extract"},
+		count{e.Enrich, "enricher calls"}, count{e.Embed, "passages to embed"},
+	), "nothing to compute"))
+	if tokens := counts(count{e.InputTokens, "in"}, count{e.OutputTokens, "out"}, count{e.EmbedTokens, "to embed"}); tokens != "" {
+		p.Say("  %-14s about %s", "tokens", tokens)
+	}
+	if e.Cost > 0 {
+		p.Say("  %-14s about %.4f at the prices in the settings", "cost", e.Cost)
+	}
+}
+
+// SaySteps lists up to limit steps of each action, so that many of one kind hide no other.
+func (p Printer) SaySteps(steps []result.Step, limit int) {
+	for len(steps) > 0 {
+		action := steps[0].Action
+		some := slices.DeleteFunc(slices.Clone(steps), func(s result.Step) bool { return s.Action != action })
+		List(p, some, len(some), limit, func(s result.Step) { p.Say("  %-9s %s: %s", s.Action, s.Document, s.Reason) })
+		steps = slices.DeleteFunc(slices.Clone(steps), func(s result.Step) bool { return s.Action == action })
+	}
+}
+
+// SayTrouble prints what wants attention. With --quiet that is only what is
+// new, so that one unreadable file does not send mail every night.
+func (p Printer) SayTrouble(r result.Report) {
+	problems := slices.DeleteFunc(slices.Clone(r.Problems), func(problem result.Problem) bool { return p.Quiet && !problem.New })
+	slices.SortStableFunc(problems, func(a, b result.Problem) int { return b.Since.Compare(a.Since) })
+	List(p, problems, len(problems), Shown, func(problem result.Problem) {
+		when := "new"
+		if !problem.New {
+			when = "for " + Age(problem.Since)
+		}
+		p.Say("%s: %s: %s (%s)", problem.Action, problem.Subject, problem.Reason, when)
+	})
+	if r.Estimate != nil && !r.Preview {
+		p.SayEstimate(*r.Estimate)
+	}
+	for _, advice := range adviceFor(problems) {
+		p.Advise("%s", advice)
+	}
+	for _, h := range r.Holds {
+		p.Say("held: %d of %s in %q would be deleted (%s; limit %d); they keep their facts",
+			h.Count, Plural(h.Of, "document"), h.Source, Tallies(h.Reasons), h.Limit)
+	}
+	if len(r.Holds) > 0 {
+		p.Advise("If the source is all there and this is right, review and confirm:  graph-sync delete")
+	}
+	if !p.Quiet {
+		p.SayNotices(r.Notices)
+	}
+}
+
+func (p Printer) SayNotices(notices []string) {
+	List(p, notices, len(notices), Shown, func(notice string) { p.Say("note: %s", notice) })
+}
+
+// SayChanges prints the result of an operator's command.
+func (p Printer) SayChanges(r result.Report) {
+	if len(r.Steps) == 0 {
+		return
+	}
+	p.Say("%s (run %d)", DocumentCounts(r.Documents), r.Run)
+	p.SaySteps(r.Steps, Shown)
+	p.SayEffect(r.Graph, false)
+	p.SayWork(result.Report{Work: r.Work})
+}
