@@ -49,7 +49,8 @@ type Gap struct {
 }
 
 // Listing is what an upstream has now. A document that is in no entry and
-// under no gap is absent, so a listing is complete if it has no gaps.
+// under no gap is absent, so a listing is complete if it has no gaps. If the
+// request had Paths, that holds only at and under them.
 type Listing struct {
 	Entries []Entry
 	Gaps    []Gap
@@ -69,6 +70,10 @@ type ListRequest struct {
 	Known iter.Seq[Entry]
 	// Full asks for a listing that trusts no timestamp or validator.
 	Full bool
+	// Paths, if not empty, says that only the documents at or under these paths
+	// are of interest. Each names a file or a folder as Entry.Path would, with no
+	// final slash. An upstream may ignore Paths and list everything.
+	Paths []string
 }
 
 // Content is one consistent version of a document.

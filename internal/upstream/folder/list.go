@@ -22,12 +22,23 @@ import (
 // Links are followed within the folder's bounds, but each directory is listed
 // once: under its own path if it has one in the source, else under the first link
 // to it. So neither a loop nor a mesh of links multiplies documents.
-func (f *Folder) List(ctx context.Context, _ fact.ListRequest) (fact.Listing, error) {
-	w := walk{Folder: f, limits: f.bounds(), seen: map[node]bool{}, pending: []string{""}}
+//
+// With request.Paths, it walks only those paths and the folders on the way to them.
+// It lists everything if it meets a link to a directory, or if the folder holds a
+// mount point: a directory can then have two paths, and only a whole walk tells
+// under which of them it is listed.
+func (f *Folder) List(ctx context.Context, request fact.ListRequest) (fact.Listing, error) {
+	w := walk{Folder: f, limits: f.bounds(), scope: scopeOf(request.Paths), seen: map[node]bool{}, pending: []string{""}}
+	if !w.scope.whole() && mountsBelow(mountTable(), w.limits.realRoot) {
+		w.scope = scope{}
+	}
 	w.listing.Skipped = map[string]int{}
 	w.fence()
 	for i := 0; i < len(w.pending) && ctx.Err() == nil; i++ {
-		w.linked = i > 0
+		if w.linked = i > 0; w.linked && !w.scope.whole() {
+			request.Paths = nil
+			return f.List(ctx, request)
+		}
 		w.directory(ctx, w.pending[i])
 	}
 	if err := ctx.Err(); err != nil {
@@ -40,6 +51,7 @@ func (f *Folder) List(ctx context.Context, _ fact.ListRequest) (fact.Listing, er
 type walk struct {
 	*Folder
 	limits  bounds
+	scope   scope
 	listing fact.Listing
 	seen    map[node]bool
 	// pending is the root, and then the links to directories as they turn up.
@@ -100,6 +112,9 @@ func (w *walk) files(ctx context.Context, dir string) (subfolders []string, err 
 	}
 	w.seen[nodeOf(&stat)] = true
 	children, err := file.ReadDir(-1) // those read before an error are still good
+	if !w.scope.whole() {
+		children = slices.DeleteFunc(children, func(child fs.DirEntry) bool { return !w.scope.visits(upstream.EncodePath(dir + child.Name())) })
+	}
 	slices.SortFunc(children, func(a, b fs.DirEntry) int { return strings.Compare(a.Name(), b.Name()) })
 	for _, child := range children {
 		if ctx.Err() != nil {
