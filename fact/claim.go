@@ -11,10 +11,11 @@ type Passage struct {
 	Page int    `json:"page,omitempty"`
 	// Claims are sorted by entity id, one for each entity.
 	Claims []Claim `json:"claims,omitempty"`
-	// Adopted stands in for the extractor's reply where backfill attributed
-	// existing facts to the passage.
+	// Adopted holds the existing facts that backfill attributed to the passage.
+	// If set, it is used in place of an extractor's reply.
 	Adopted *Reply `json:"adopted,omitempty"`
-	// Vector is kept in its own checkpoint, since it belongs to the text alone.
+	// Vector is saved in a checkpoint of its own, because it depends on the text
+	// and not on the claims.
 	Vector []float32 `json:"-"`
 }
 
@@ -47,7 +48,7 @@ func (c Claim) Equal(other Claim) bool {
 		})
 }
 
-// ReplyOf turns claims back into a reply that gives them.
+// ReplyOf builds a reply from which the same claims would be derived.
 func ReplyOf(claims []Claim) Reply {
 	var reply Reply
 	for _, c := range claims {

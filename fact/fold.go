@@ -10,7 +10,8 @@ import (
 // MaxJoined is the length, in characters, at which a joined property is cut.
 const MaxJoined = 2000
 
-// Runners-up are remembered so that a winner can leave without a rescan.
+// A tally keeps some votes after the winning one, up to these limits, so that
+// retracting the winner seldom means reading the claims again.
 const (
 	maxVotes     = 8
 	maxVoteBytes = 2048
@@ -30,7 +31,7 @@ func (f Folding) Equal(other Folding) bool {
 		slices.Equal(slices.Sorted(slices.Values(f.Join)), slices.Sorted(slices.Values(other.Join)))
 }
 
-// Properties returns what a claim votes for: its values and its name.
+// Properties returns a claim's values, with its name under the name property.
 func (f Folding) Properties(c Claim) Values {
 	values := make(Values, len(c.Values)+1)
 	maps.Copy(values, c.Values)
@@ -44,17 +45,19 @@ type Vote struct {
 	Value  Value
 }
 
-// Tally folds the claims on one entity or relationship. It remembers only the
-// leading votes for each property, so its size does not grow with popularity.
+// Tally folds the claims on one entity or relationship into one value for each
+// property. It keeps only the votes with the smallest source ids, so its size
+// does not grow with the number of claims.
 type Tally struct {
 	join  []string
 	ranks map[string]*rank
 }
 
+// rank holds the votes that a tally keeps for one property.
 type rank struct {
-	votes []Vote // by source id
-	more  bool   // there may be votes that are not remembered
-	stale bool   // one of those may now count
+	votes []Vote // sorted by source id
+	more  bool   // there may be votes that were not kept
+	stale bool   // a vote that was not kept may now decide the value
 }
 
 // Tally resumes from the text that Encode gave, or starts afresh from "".
@@ -74,8 +77,9 @@ func (f Folding) Tally(encoded string) Tally {
 	return t
 }
 
-// Encode writes a line for each property, of fields in JSON that tabs separate:
-// its name, "+" if votes were left out or else "=", then sources and values in turn.
+// Encode writes one line of tab-separated fields for each property: its name, then
+// "+" if votes were left out or else "=", then each vote's source and value.
+// Names, sources and values are in JSON, so they hold no tab or line break.
 func (t Tally) Encode() string {
 	var out strings.Builder
 	for _, property := range slices.Sorted(maps.Keys(t.ranks)) {
@@ -111,7 +115,7 @@ func (t Tally) Add(source string, values Values) {
 func (r *rank) add(vote Vote, joined bool) {
 	at, _ := slices.BinarySearchFunc(r.votes, vote, compareVotes)
 	if !joined && r.more && at == len(r.votes) {
-		return // a vote that is not remembered may come before it
+		return // a vote that was not kept may sort before this one
 	}
 	r.votes = slices.Insert(r.votes, at, vote)
 	kept, size := r.votes[:0], 0
@@ -140,7 +144,7 @@ func (t Tally) Retract(source string) {
 	}
 }
 
-// Stale lists the properties whose value depends on votes that are not remembered.
+// Stale lists the properties whose value depends on votes that were not kept.
 func (t Tally) Stale() []string {
 	var stale []string
 	for property, r := range t.ranks {
@@ -151,8 +155,9 @@ func (t Tally) Stale() []string {
 	return stale
 }
 
-// Recount replaces a property's votes with the leading ones, or with all. It
-// reports whether they were enough; if not, recount with more.
+// Recount replaces a property's votes. The given votes must be those with the
+// smallest source ids, and all says that there are no others. It reports whether
+// they decide the value; if not, call it again with more votes.
 func (t Tally) Recount(property string, votes []Vote, all bool) bool {
 	r, joined := &rank{}, slices.Contains(t.join, property)
 	for _, vote := range votes {
@@ -180,9 +185,10 @@ func (t Tally) Values() Values {
 	return values
 }
 
-// Bears reports whether an encoded tally, whatever history led to it, is sound
-// beside t, which has counted all claims.
-func (t Tally) Bears(encoded string) bool {
+// ConsistentWith reports whether the stored votes in encoded agree with t, which
+// must be a full recount. Retractions can leave fewer votes stored than t keeps,
+// so the stored ones need only be the first of t's.
+func (t Tally) ConsistentWith(encoded string) bool {
 	other := Folding{Join: t.join}.Tally(encoded)
 	for property, r := range other.ranks {
 		full := t.ranks[property]

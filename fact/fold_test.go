@@ -64,7 +64,7 @@ func TestATallyEqualsTheFoldOfAllClaims(t *testing.T) {
 			for _, s := range slices.Sorted(maps.Keys(claims)) {
 				full.Add(s, claims[s])
 			}
-			if !full.Bears(encoded) {
+			if !full.ConsistentWith(encoded) {
 				t.Fatalf("seed %d, step %d: a full count does not bear %q", seed, step, encoded)
 			}
 		}

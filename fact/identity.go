@@ -20,7 +20,8 @@ func Digest(data []byte) string {
 	return hex.EncodeToString(sum[:])
 }
 
-// Fingerprint hashes a list of strings so that no two lists run together.
+// Fingerprint hashes a list of strings. It includes their lengths, so that
+// ("ab", "c") and ("a", "bc") differ.
 func Fingerprint(parts ...string) string {
 	buffer := make([]byte, 0, 128)
 	for _, part := range parts {
@@ -30,8 +31,8 @@ func Fingerprint(parts ...string) string {
 	return hex.EncodeToString(sum[:16])
 }
 
-// Key is the identity of a name: NFKC, case folded, white space collapsed.
-// Punctuation stays, so that C++ and C# differ.
+// Key returns the form in which names are compared: NFKC, with case folded and
+// white space collapsed. Punctuation stays, so that C++ and C# differ.
 func Key(name string) string {
 	if isASCII(name) {
 		name = strings.ToLower(name)
@@ -41,7 +42,8 @@ func Key(name string) string {
 	return strings.Join(strings.Fields(name), " ")
 }
 
-// Loose is Key without diacritics. It finds names in text; it never identifies.
+// Loose is Key without diacritics. Use it to search for a name, and never as an
+// identity, because different names can have the same loose form.
 func Loose(name string) string {
 	key := Key(name)
 	if isASCII(key) {
@@ -52,7 +54,7 @@ func Loose(name string) string {
 	return loose
 }
 
-// unstroke covers the letters whose mark Unicode does not decompose.
+// unstroke gives the plain letter for those that NFD does not split into a letter and a mark.
 func unstroke(r rune) rune {
 	switch r {
 	case 'ł':
@@ -90,7 +92,8 @@ func SplitID(id string) (source, path string) {
 	return source, path
 }
 
-// SourceIDs names the passages of a document, in their order.
+// SourceIDs returns the id of each passage, in order. An id is the document's id
+// and a hash of the text, with a number added if the same text came earlier.
 func SourceIDs(document string, passages []Passage) []string {
 	ids := make([]string, len(passages))
 	repeats := make(map[string]int, len(passages))

@@ -29,10 +29,10 @@ type Entry struct {
 	Path   string
 	URI    string
 	Format Format
-	// Stamp is equal between two listings only if the bytes are. An empty
-	// stamp proves nothing, and the document is read.
+	// Stamp must change whenever the document's bytes do. If it is empty, the
+	// document is read to see whether it changed.
 	Stamp string
-	// Memo is whatever the upstream wants back with its next listing.
+	// Memo is for the upstream's own use. It is stored, and passed back in ListRequest.Known.
 	Memo string
 }
 
@@ -58,8 +58,9 @@ type Listing struct {
 	Gone []string
 	// Skipped counts the files that are no documents, by extension or by reason.
 	Skipped map[string]int
-	// Rendered marks documents that a server makes up on request. When many
-	// collapse to little or to the same text, that is a fault and not an edit.
+	// Rendered says that a server generates the documents on request. If many of
+	// them shrink to little text or to the same text, that is treated as a fault
+	// of the server and not as an edit.
 	Rendered bool
 }
 
@@ -79,6 +80,7 @@ type ListRequest struct {
 // Content is one consistent version of a document.
 type Content struct {
 	Data []byte
-	// Stamp belongs to Data, which may be newer than the listing.
+	// Stamp is the stamp of Data. It differs from the entry's if the document
+	// changed after it was listed.
 	Stamp string
 }

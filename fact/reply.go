@@ -11,7 +11,7 @@ type Reply struct {
 	Relationships []Relationship `json:"relationships"`
 	// Dropped counts what was discarded or rewritten while reading the reply.
 	Dropped Drops `json:"dropped,omitempty"`
-	// Tokens is what the reply cost, and so what reusing it saves.
+	// Tokens is what the reply cost. Each reuse of the reply counts that many as saved.
 	Tokens int `json:"tokens,omitempty"`
 }
 
@@ -24,7 +24,7 @@ type Entity struct {
 	// or else name, title, id or key.
 	Name       string `json:"name"`
 	Properties Values `json:"properties,omitempty"`
-	// Key, if set, identifies the entity exactly, with no folding or aliases.
+	// Key, if set, identifies the entity exactly, with no case folding or aliases.
 	Key string `json:"key,omitempty"`
 	// Origin is empty unless the mention was adopted from an existing graph.
 	Origin Origin `json:"origin,omitempty"`
@@ -79,7 +79,7 @@ func (r Reply) Validate() error {
 			return fmt.Errorf("entity %d of the reply has no id: give each entity one", i+1)
 		}
 		if seen[e.ID] {
-			return fmt.Errorf("two entities have the id %.40q: ids must be unique, also as text", e.ID)
+			return fmt.Errorf("two entities have the id %.40q: ids must be unique, and 1 and \"1\" count as the same", e.ID)
 		}
 		seen[e.ID] = true
 	}

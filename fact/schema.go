@@ -11,8 +11,8 @@ import (
 	"golang.org/x/text/unicode/norm"
 )
 
-// Schema is the user's vocabulary. It applies to any extractor's replies, after
-// their checkpoint, so changing it costs no extraction.
+// Schema is the user's vocabulary. It is applied to a reply after the reply has
+// been saved as a checkpoint, so changing it needs no new extraction.
 type Schema struct {
 	Labels        []string
 	FallbackLabel string
@@ -37,9 +37,9 @@ const maxNameBytes = 64
 type Vocabulary struct {
 	schema      Schema
 	reserved    Reserved
-	labels      map[string]string // by bare spelling, with aliases
-	types       map[string]string // by bare spelling
-	aliases     map[string]string // from key to the name at the end of its chain
+	labels      map[string]string // from the Bare form of a label or alias to the label
+	types       map[string]string // from the Bare form of a type to the type
+	aliases     map[string]string // from the Key of an alias to its final name, through other aliases
 	fingerprint string
 }
 
@@ -104,11 +104,11 @@ func followAliases(written map[string]string) (map[string]string, error) {
 	return final, nil
 }
 
-// Fingerprint changes whenever the claims of some reply can.
+// Fingerprint changes whenever the same reply could give different claims.
 func (v *Vocabulary) Fingerprint() string { return v.fingerprint }
 
-// Label returns the label for a type as an extractor wrote it, and whether that
-// took the fallback.
+// Label returns the label for a type as an extractor wrote it, and whether it
+// had to use the fallback label.
 func (v *Vocabulary) Label(written string) (label string, fellBack bool) {
 	if label, ok := v.labels[Bare(written)]; ok {
 		return label, false
@@ -124,7 +124,8 @@ func (v *Vocabulary) Label(written string) (label string, fellBack bool) {
 	return label, false
 }
 
-// Type is Label for relationships.
+// Type returns the relationship type for one as an extractor wrote it, and
+// whether it had to use FallbackType.
 func (v *Vocabulary) Type(written string) (kind string, fellBack bool) {
 	if kind, ok := v.types[Bare(written)]; ok {
 		return kind, false
@@ -158,7 +159,7 @@ func (v *Vocabulary) reservedProperty(name string) bool {
 	return strings.HasPrefix(name, "_") || slices.Contains(v.reserved.Properties, name)
 }
 
-// SafeName reports whether name can stand between backticks as it is.
+// SafeName reports whether name can be put between backticks in Cypher without escaping.
 func SafeName(name string) bool {
 	return name != "" && len(name) <= maxNameBytes && !strings.ContainsFunc(name, separator)
 }
@@ -171,7 +172,7 @@ func words(written string) []string {
 	return strings.FieldsFunc(strings.Trim(norm.NFC.String(written), "_ "), separator)
 }
 
-// Bare is the spelling under which "works at", "worksAt" and WORKS_AT are one.
+// Bare drops case and separators, so that "works at", "worksAt" and WORKS_AT are equal.
 func Bare(written string) string {
 	return strings.Map(func(r rune) rune {
 		if r == '_' || separator(r) {

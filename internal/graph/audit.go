@@ -51,8 +51,9 @@ func (tx *Tx) Audit(ids []string) (*Batch, []Difference, error) {
 	return b, differences, nil
 }
 
-// refold starts the entity's ballots from nothing and casts all its claims. It
-// returns the relationships that have no ballot.
+// refold counts all of an entity's claims again, ignoring its stored tallies. It
+// returns the relationships that must be deleted because they repeat another or
+// lead to no entity.
 func (b *Batch) refold(stored Entity) (twins []Relationship) {
 	folding := b.tx.State.Folding
 	e := b.entity(stored.ID)
@@ -63,7 +64,7 @@ func (b *Batch) refold(stored Entity) (twins []Relationship) {
 	}
 	e.label, e.key = stored.Label, stored.Key
 	e.close()
-	e.before = inQuestion(stored.Values, stored.Own(folding), e.after)
+	e.before = auditedValues(stored.Values, stored.Own(folding), e.after)
 	if len(e.after) == 0 {
 		e.after = nil
 	}
@@ -78,13 +79,14 @@ func (b *Batch) refold(stored Entity) (twins []Relationship) {
 		for _, c := range l.cast {
 			maps.Copy(claimed, c.values)
 		}
-		l.before = inQuestion(r.Values, r.Own(folding), claimed)
+		l.before = auditedValues(r.Values, r.Own(folding), claimed)
 	}
 	return twins
 }
 
-// inQuestion returns the actual values of the properties that we wrote or that are claimed.
-func inQuestion(actual, ours, claimed fact.Values) fact.Values {
+// auditedValues returns the actual values of the properties that graph-sync wrote
+// or that a passage claims. Other properties belong to other writers.
+func auditedValues(actual, ours, claimed fact.Values) fact.Values {
 	for property := range claimed {
 		if actual[property] != "" {
 			ours[property] = actual[property]
@@ -93,12 +95,13 @@ func inQuestion(actual, ours, claimed fact.Values) fact.Values {
 	return ours
 }
 
-// readTargets finds the far ends of relationships, which the batch leaves as they are.
+// readTargets looks up the entities that the audited relationships lead to. The
+// batch does not change them.
 func (b *Batch) readTargets() error {
 	var ids []string
 	for id, e := range b.entities {
 		if e.element == "" {
-			ids, e.bystander = append(ids, id), true
+			ids, e.targetOnly = append(ids, id), true
 		}
 	}
 	for _, l := range b.links {
@@ -116,9 +119,9 @@ func (e *entity) problems(stored Entity, collection string) []string {
 	if e.after == nil {
 		return []string{"is claimed by no passage"}
 	}
-	problems := e.ballot.problems()
+	problems := e.foldState.problems()
 	if stored.collection != collection {
-		e.mislaid = true
+		e.wrongCollection = true
 		problems = append(problems, fmt.Sprintf("has the collection %q", stored.collection))
 	}
 	return problems
@@ -131,17 +134,17 @@ func (l *link) problems() []string {
 	case l.after == nil:
 		return []string{"is claimed by no passage"}
 	case l.claims != len(l.cast):
-		return append(l.ballot.problems(), fmt.Sprintf("counts %d claims, not %d", l.claims, len(l.cast)))
+		return append(l.foldState.problems(), fmt.Sprintf("counts %d claims, not %d", l.claims, len(l.cast)))
 	}
-	return l.ballot.problems()
+	return l.foldState.problems()
 }
 
-func (v *ballot) problems() []string {
+func (s *foldState) problems() []string {
 	var problems []string
-	all := maps.Clone(v.before)
-	maps.Copy(all, v.after)
+	all := maps.Clone(s.before)
+	maps.Copy(all, s.after)
 	for _, property := range slices.Sorted(maps.Keys(all)) {
-		switch is, want := v.before[property], v.after[property]; {
+		switch is, want := s.before[property], s.after[property]; {
 		case is == want:
 		case is == "":
 			problems = append(problems, fmt.Sprintf("lacks %s = %s", property, want.Brief()))
@@ -151,15 +154,16 @@ func (v *ballot) problems() []string {
 			problems = append(problems, fmt.Sprintf("has %s = %s, not %s", property, is.Brief(), want.Brief()))
 		}
 	}
-	if len(problems) == 0 && !v.tally.Bears(v.stored) {
-		problems = append(problems, "remembers the wrong winning claims")
+	if len(problems) == 0 && !s.tally.ConsistentWith(s.stored) {
+		problems = append(problems, "its record of which passage supplies each value is wrong")
 	}
 	return problems
 }
 
 // Rewrite writes the documents' passages and claims anew, trusting nothing that
 // is stored, and folds the entities concerned from all their claims. It returns
-// the batch of those entities unwritten, so that what it prunes can be saved.
+// the batch for those entities without writing it, so that the caller can first
+// archive what it would prune, and the ids of the changes that were dropped.
 func (tx *Tx) Rewrite(changes []Change) (*Batch, []string, error) {
 	b, err := tx.diff(changes, true)
 	if err != nil {
@@ -183,8 +187,8 @@ func (tx *Tx) Rewrite(changes []Change) (*Batch, []string, error) {
 	return refolded, b.Dropped, err
 }
 
-// reclaimStrays gives back its label to an entity that lost it, so that it is
-// found by uid and not made a second time.
+// reclaimStrays restores the entity label where it was removed. Without the label
+// the node would not be found by its uid, and would be created a second time.
 func (b *Batch) reclaimStrays() error {
 	_, err := listOver(b.tx, cypher.RelabelClaimants(), "elements", b.oldNodes)
 	return err
@@ -201,5 +205,5 @@ func (tx *Tx) StrayPassages() ([]string, error) {
 	return ids, err
 }
 
-// Relationships counts those that the batch looked at.
+// Relationships returns the number of relationships that the batch examined.
 func (b *Batch) Relationships() int { return len(b.links) }

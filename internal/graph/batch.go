@@ -8,7 +8,7 @@ import (
 
 // Change replaces one document's generation.
 type Change struct {
-	// Pointer is the new pointer, or the tombstone.
+	// Pointer is the document's new pointer, or its tombstone if it is deleted.
 	Pointer  fact.Pointer
 	Passages []fact.Passage
 	// Expect is the generation that the plan saw. If the graph has another, the
@@ -26,22 +26,24 @@ func (c Change) IDs() []string {
 	return []string{c.Pointer.ID}
 }
 
-// Batch is the work that some changes come to, given the graph as it is under
-// the lock. Making one writes nothing, so it is also a preview.
+// Batch holds the writes that some changes need, computed from the graph as the
+// transaction sees it. Computing it writes nothing, so it also serves as a preview.
 type Batch struct {
-	// Dropped lists the ids of the changes whose pointer had moved.
+	// Dropped lists the documents whose change was left out, because the graph no
+	// longer has the generation that the change expects.
 	Dropped []string
 
 	tx        *Tx
 	documents []*documentWrite
 	passages  []*passageWrite
-	// Element ids of what goes.
+	// oldNodes and oldEdges hold the element ids of what is to be deleted.
 	oldNodes, oldEdges []string
 	// leaving holds the claims that are retracted, which a rescan must ignore.
 	leaving  map[mention]bool
 	entities map[string]*entity
 	links    map[linkID]*link
-	// folded says that every entity was looked for, so one with no element is new.
+	// folded says that every entity was looked up, so one with no element id can
+	// be created without a MERGE.
 	folded bool
 }
 
@@ -57,7 +59,7 @@ type passageWrite struct {
 	document *documentWrite
 	sourceID string
 	element  string // empty until created
-	dirty    bool   // kept, with another id or page
+	dirty    bool   // the node stays, but its source id or page changes
 }
 
 func (tx *Tx) newBatch() *Batch {
@@ -74,8 +76,8 @@ func (tx *Tx) Prepare(changes []Change) (*Batch, error) {
 	return b, b.fold()
 }
 
-// diff compares the changes with the stored passages. With afresh, no stored
-// passage or claim is trusted to be what its id says.
+// diff compares the changes with the stored passages. With afresh, it replaces
+// every stored passage and claim, because one may have been edited under the same id.
 func (tx *Tx) diff(changes []Change, afresh bool) (*Batch, error) {
 	var ids []string
 	for _, c := range changes {
@@ -121,7 +123,8 @@ func (b *Batch) replace(old Document, stored []Passage, c Change, afresh bool) {
 		b.retire(old, stored)
 		stored = nil
 	}
-	// What follows the document's id in a source id stands for the text.
+	// Passages are matched by the part of the source id after the document's id.
+	// That part is a hash of the text, so it stays the same when the document moves.
 	unmatched := make(map[string]Passage, len(stored))
 	for _, p := range stored {
 		text := p.SourceID[len(fact.DocumentOf(p.SourceID)):]

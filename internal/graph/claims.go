@@ -14,7 +14,7 @@ import (
 
 func (s *Store) linkName(kind, to string) string { return kind + ":" + s.uid(to) }
 
-// claimRow is a claim as the statements that write entities take it.
+// claimRow encodes a claim as a parameter of the statements that write entities.
 func (s *Store) claimRow(source string, c fact.Claim) []any {
 	links, linkValues := make([]string, len(c.Links)), map[string]fact.Values{}
 	for i, link := range c.Links {
@@ -26,7 +26,7 @@ func (s *Store) claimRow(source string, c fact.Claim) []any {
 	return []any{source, c.Name, orNull(marshal(c.Values)), listOrNull(links), orNull(marshal(linkValues)), orNull(string(c.Origin))}
 }
 
-// marshal keeps <, > and & as they are, for those who read claims in Cypher.
+// marshal does not escape <, > and &, so that people can read claims in Cypher.
 func marshal[T fact.Values | map[string]fact.Values](values T) string {
 	if len(values) == 0 {
 		return ""
@@ -39,7 +39,7 @@ func marshal[T fact.Values | map[string]fact.Values](values T) string {
 }
 
 // readClaim reads [name, values, links, link_values] and, if there, origin.
-// What a hand edit made unreadable is left out, for verify to find.
+// It leaves out what it cannot parse, so that verify reports that as a difference.
 func (s *Store) readClaim(row Row) fact.Claim {
 	c := fact.Claim{Name: row.Text(0)}
 	if values := row.Text(1); values != "" {
@@ -61,8 +61,8 @@ func (s *Store) readClaim(row Row) fact.Claim {
 	return c
 }
 
-// typeOf picks an entity's type from its labels, to which others may have
-// added. It is empty if no label fits the entity's id.
+// typeOf returns the label that, with the key, hashes to the entity's id, or "" if
+// none does. Other writers may have given the node more labels.
 func typeOf(entity, key string, labels []string) string {
 	for _, label := range labels {
 		if label != cypher.EntityLabel && fact.EntityID(label, key) == entity {

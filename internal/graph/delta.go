@@ -10,16 +10,16 @@ import (
 
 // Delta is what a batch does to one entity or relationship.
 type Delta struct {
-	// ID tells it from every other entity and relationship of the collection.
+	// ID is unique among the entities and relationships of the collection.
 	ID           string
 	Relationship bool
 	// Subject reads `Person "Ada"` or `Person "Ada" WORKS_AT Company "Norvane"`.
 	Subject func() string
-	// Before and After are nil where it does not exist.
+	// Before is nil if the batch creates it, and After is nil if the batch deletes it.
 	Before, After fact.Values
 }
 
-// Deltas yields the entities and relationships that come, go or change a value.
+// Deltas yields the entities and relationships that are created, deleted or changed in value.
 func (b *Batch) Deltas() iter.Seq[Delta] {
 	return func(yield func(Delta) bool) {
 		for _, e := range b.entities {
@@ -35,8 +35,8 @@ func (b *Batch) Deltas() iter.Seq[Delta] {
 	}
 }
 
-func (v *ballot) differs() bool {
-	return (v.before == nil) != (v.after == nil) || !maps.Equal(v.before, v.after)
+func (s *foldState) differs() bool {
+	return (s.before == nil) != (s.after == nil) || !maps.Equal(s.before, s.after)
 }
 
 func (b *Batch) describeLink(l *link) string {

@@ -10,7 +10,7 @@ import (
 	"graphsync/internal/adopt"
 )
 
-// Named is an entity as a list of them gives it.
+// Named is a summary of an entity, without its values or the claims themselves.
 type Named struct {
 	ID, Label, Key, Title string
 	Claims                int
@@ -21,7 +21,8 @@ type Named struct {
 // Entity is all that the graph holds of one entity.
 type Entity struct {
 	ID, Label, Key string
-	// Values holds every property but our bookkeeping, so others' too, less their credentials.
+	// Values includes the properties that other writers set. It omits graph-sync's
+	// bookkeeping, and other writers' properties that look like credentials.
 	Values        fact.Values
 	Claims        []Cited
 	Relationships []Relationship
@@ -29,14 +30,14 @@ type Entity struct {
 	element, collection, tally string
 }
 
-// Cited is a claim with its passage. Those of an entity are in order of source id.
+// Cited is a claim with the passage that makes it. Entity.Claims is sorted by source id.
 type Cited struct {
 	fact.Claim
 	SourceID string
 	Page     int
 }
 
-// Relationship is an outgoing relationship of ours.
+// Relationship is an outgoing relationship that graph-sync wrote.
 type Relationship struct {
 	fact.Link
 	Claims int
@@ -74,7 +75,7 @@ func IDsOf(entities []Named) []string {
 	return ids
 }
 
-// Entities reads those of ids that exist, with all their claims.
+// Entities reads entities with all their claims. It skips ids that are not in the graph.
 func (tx *Tx) Entities(ids []string) ([]Entity, error) {
 	uids := make([]string, len(ids))
 	for i, id := range ids {
@@ -143,7 +144,7 @@ func own(all fact.Values, tally string, folding fact.Folding) fact.Values {
 	return values
 }
 
-// Identities returns the type and key of those of ids that exist.
+// Identities returns the type and key of entities. It skips ids that are not in the graph.
 func (tx *Tx) Identities(ids []string) (map[string]Named, error) {
 	uids := make([]string, len(ids))
 	for i, id := range ids {
@@ -158,7 +159,7 @@ func (tx *Tx) Identities(ids []string) (map[string]Named, error) {
 	return named, err
 }
 
-// Quotable is a passage, with what it takes to find a fact's words in it.
+// Quotable is a passage, with the context needed to find the words that state a fact.
 type Quotable struct {
 	SourceID, Text string
 	// Mentions are its claims, without their values and links.
@@ -167,7 +168,7 @@ type Quotable struct {
 	Definitions []string
 }
 
-// Quotables returns those of some passages that claim the entity.
+// Quotables reads the passages with the given source ids, if they claim the entity.
 func (tx *Tx) Quotables(e Entity, sources []string) ([]Quotable, error) {
 	list, err := tx.List(cypher.ClaimingPassages(), Params{"element": e.element, "sources": sources, "text": tx.store.textProperty()})
 	var passages []Quotable
@@ -181,8 +182,8 @@ func (tx *Tx) Quotables(e Entity, sources []string) ([]Quotable, error) {
 	return passages, err
 }
 
-// OthersLinks returns the relationships that others wrote from an entity to any of
-// some others, less their credentials.
+// OthersLinks returns the relationships that other writers made from one entity to
+// any of the given ones. It omits properties that look like credentials.
 func (tx *Tx) OthersLinks(from Entity, to []Entity) ([]fact.Link, error) {
 	uids := make([]string, len(to))
 	for i, e := range to {

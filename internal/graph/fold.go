@@ -8,19 +8,20 @@ import (
 	"graphsync/fact"
 )
 
-// rescanClaims is how many claims a rescan asks for first.
+// rescanClaims is how many claims the first query of a recount reads.
 const rescanClaims = 64
 
-// ballot is the folded state of an entity or a relationship, with the votes
-// that a batch takes from it and gives to it.
-type ballot struct {
-	element string // empty if the graph lacks it
+// foldState is the stored tally of an entity or a relationship, with the votes
+// that a batch retracts from it and adds to it.
+type foldState struct {
+	element string // its element id, or empty if it is not in the graph
 	stored  string // its tally as the graph has it
 	tally   fact.Tally
 
 	retracted []string // source ids
 	cast      []cast
-	// before and after are nil where it does not exist.
+	// before and after are its values on either side of the batch. Each is nil if
+	// the entity or relationship does not exist then.
 	before, after fact.Values
 }
 
@@ -30,14 +31,16 @@ type cast struct {
 }
 
 type entity struct {
-	ballot
+	foldState
 	id, label, key string
-	// document is one whose change retracts a claim on the entity.
+	// document is the id of one of the documents that retract a claim on the entity.
 	document string
 	claims   []claimWrite
-	// An audit can find an entity mislaid, with a wrong collection, and reads
-	// bystanders only as the ends of relationships.
-	mislaid, bystander bool
+	// wrongCollection is set by an audit if the node's collection property is wrong.
+	wrongCollection bool
+	// targetOnly marks an entity that an audit read only because a relationship
+	// leads to it. Its claims were not read, so it must not be pruned.
+	targetOnly bool
 }
 
 type claimWrite struct {
@@ -48,10 +51,10 @@ type claimWrite struct {
 type linkID struct{ from, kind, to string }
 
 type link struct {
-	ballot
+	foldState
 	linkID
-	claims    int  // as stored
-	recounted bool // all its claims are cast, not only the new ones
+	claims    int  // the number of claims that the graph records
+	recounted bool // cast holds all its claims, not only the new ones
 }
 
 func (l *link) claimsAfter() int {
@@ -142,22 +145,22 @@ func (b *Batch) fold() error {
 }
 
 // open takes back the retracted votes and returns the properties left stale.
-func (v *ballot) open(folding fact.Folding) []string {
-	v.tally = folding.Tally(v.stored)
-	if v.element != "" {
-		v.before = v.tally.Values()
+func (s *foldState) open(folding fact.Folding) []string {
+	s.tally = folding.Tally(s.stored)
+	if s.element != "" {
+		s.before = s.tally.Values()
 	}
-	for _, source := range v.retracted {
-		v.tally.Retract(source)
+	for _, source := range s.retracted {
+		s.tally.Retract(source)
 	}
-	return v.tally.Stale()
+	return s.tally.Stale()
 }
 
-func (v *ballot) close() {
-	for _, c := range v.cast {
-		v.tally.Add(c.source, c.values)
+func (s *foldState) close() {
+	for _, c := range s.cast {
+		s.tally.Add(c.source, c.values)
 	}
-	v.after = v.tally.Values()
+	s.after = s.tally.Values()
 }
 
 func (b *Batch) readEntities() error {
@@ -173,7 +176,9 @@ func (b *Batch) readEntities() error {
 	return err
 }
 
-// readLinks skips those that the lock proves new: by an end that is new, or by the store's record.
+// readLinks reads the stored relationships that the batch touches. It skips those
+// that cannot exist yet, because one end is new or because the store's record of
+// what it created lacks them. Both tests hold only under the write lock.
 func (b *Batch) readLinks() error {
 	byType := map[string][]*link{}
 	for _, l := range b.links {
@@ -204,7 +209,8 @@ func (b *Batch) readLinks() error {
 	return nil
 }
 
-// rescan is a property whose remembered winners have all left.
+// rescan is a property whose claims must be read again, because the votes that
+// its tally kept no longer decide its value.
 type rescan struct {
 	entity   *entity
 	link     *link // nil for the entity's own property
@@ -212,8 +218,8 @@ type rescan struct {
 	property string
 }
 
-// recount reads the leading claims of stale properties, and more of them for as
-// long as those were not enough.
+// recount reads the claims on stale properties in order of source id, and asks
+// again with a higher limit until they decide each value.
 func (b *Batch) recount(stale []rescan) error {
 	for limit := rescanClaims; len(stale) > 0; limit *= 32 {
 		rows := make([]Params, len(stale))

@@ -10,10 +10,10 @@ import (
 	"graphsync/fact"
 )
 
-// A page of a walk ends at whichever limit it reaches first.
+// Documents are read in pages to bound memory. A page ends at whichever limit it reaches first.
 const pageDocuments, pagePassages = 200, 2000
 
-// Passage is a Source as the graph has it.
+// Passage is a Source node as it was read from the graph.
 type Passage struct {
 	fact.Passage
 	SourceID string
@@ -94,7 +94,8 @@ func (s *Store) readPassage(row Row) Passage {
 	return p
 }
 
-// SetVectors stores the vectors of passages that were read under this lock.
+// SetVectors stores the vectors of passages. The passages must come from this
+// transaction, because Neo4j reuses the element ids of deleted nodes.
 func (tx *Tx) SetVectors(passages []Passage) error {
 	var rows []Params
 	for _, p := range passages {
@@ -108,7 +109,7 @@ func (tx *Tx) SetVectors(passages []Passage) error {
 	return tx.Exec(cypher.SetVectors(), Params{"rows": unsized(rows), "property": tx.store.vectorProperty()})
 }
 
-// ClearVectors removes the vectors of passages that were read under this lock.
+// ClearVectors removes the vectors of passages, which must come from this transaction.
 func (tx *Tx) ClearVectors(passages []Passage) error {
 	rows := make([]Params, len(passages))
 	for i, p := range passages {
@@ -119,7 +120,7 @@ func (tx *Tx) ClearVectors(passages []Passage) error {
 }
 
 // DocumentsWithPassages reads the next live documents, as many as make a page of
-// bounded size, and their passages. No documents is the end.
+// bounded size, and their passages. It returns no documents after the last page.
 func (tx *Tx) DocumentsWithPassages(after Cursor, detail Detail) ([]Document, map[string][]Passage, Cursor, error) {
 	documents, _, err := tx.DocumentPage(false, after, pageDocuments)
 	if err != nil || len(documents) == 0 {
@@ -136,7 +137,7 @@ func (tx *Tx) DocumentsWithPassages(after Cursor, detail Detail) ([]Document, ma
 	return documents, passages, documents[len(documents)-1].place, err
 }
 
-// Whole reads the pointers and the passages of ids.
+// Whole reads the pointers and the passages of the documents with these ids.
 func (tx *Tx) Whole(ids []string, detail Detail) (map[string]Document, map[string][]Passage, error) {
 	documents, err := tx.Documents(ids)
 	if err != nil {
@@ -146,7 +147,8 @@ func (tx *Tx) Whole(ids []string, detail Detail) (map[string]Document, map[strin
 	return documents, passages, err
 }
 
-// PassagePage reads the passages of the next documents that have any. No passages is the end.
+// PassagePage reads the passages of the next documents that have any.
+// It returns no passages after the last page.
 func (tx *Tx) PassagePage(after Cursor, detail Detail) ([]Passage, Cursor, error) {
 	for {
 		documents, passages, next, err := tx.DocumentsWithPassages(after, detail)

@@ -43,7 +43,7 @@ func (b *Batch) remove() error {
 func (b *Batch) pruned() []*entity {
 	var pruned []*entity
 	for _, e := range b.entities {
-		if e.element != "" && e.after == nil && !e.bystander {
+		if e.element != "" && e.after == nil && !e.targetOnly {
 			pruned = append(pruned, e)
 		}
 	}
@@ -106,21 +106,21 @@ func (b *Batch) writePassages() error {
 	return b.tx.SetVectors(vectors)
 }
 
-// changedProperties holds what differs between before and after, with null for
-// what goes. Properties that others wrote are in neither.
-func (v *ballot) changedProperties() Params {
+// changedProperties returns the properties to set, with null for those to remove.
+// It leaves other writers' properties alone, because before and after omit them.
+func (s *foldState) changedProperties() Params {
 	changed := Params{}
-	for property := range v.before {
-		if v.after[property] == "" {
+	for property := range s.before {
+		if s.after[property] == "" {
 			changed[property] = nil
 		}
 	}
-	for property, value := range v.after {
-		if v.before[property] != value {
+	for property, value := range s.after {
+		if s.before[property] != value {
 			changed[property] = value.Native()
 		}
 	}
-	if tally := v.tally.Encode(); tally != v.stored {
+	if tally := s.tally.Encode(); tally != s.stored {
 		changed["_winners"] = orNull(tally)
 	}
 	return changed
@@ -138,7 +138,7 @@ func (b *Batch) writeEntities() error {
 		for i, c := range e.claims {
 			claims[i] = b.tx.store.claimRow(c.passage.element, c.claim)
 		}
-		if e.element == "" || e.mislaid {
+		if e.element == "" || e.wrongCollection {
 			properties["uid"], properties["collection"], properties["key"] = b.tx.store.uid(id), b.tx.store.settings.Collection, e.key
 		}
 		switch {
@@ -188,7 +188,8 @@ func (b *Batch) writeLinks() error {
 	return err
 }
 
-// checkTypes comes before the writes, which make listing the types slow.
+// checkTypes refuses a batch that would exceed maxRelationshipTypes. It runs first,
+// because listing the types is slow once the transaction has written.
 func (b *Batch) checkTypes() error {
 	unseen := map[string]bool{}
 	for _, l := range b.links {
