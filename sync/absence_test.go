@@ -89,7 +89,7 @@ func TestAnUnreadableFolderIsKeptAndReportedWithItsAge(t *testing.T) {
 	same(t, "problems", fmt.Sprint(len(first), first[0].Subject, first[0].New), fmt.Sprint(1, "docs/locked/", true))
 	for range 4 {
 		again := w.expect(Counts{Unchanged: 9, Unknown: 10})
-		same(t, "problems", again.Problems, []Problem{{Unknown, "docs/locked/", "permission denied", first[0].Since, false}})
+		same(t, "problems", again.Problems, []Problem{{Action: Unknown, Subject: "docs/locked/", Reason: "permission denied", Since: first[0].Since}})
 	}
 	contains(t, "the export", w.export(), "locked 9")
 }

@@ -132,7 +132,7 @@ func adoptsByEvidence(w *world) {
 	w.load(otherPipeline{naming: "name"}, w.writeCompanies()...)
 	w.query(`MATCH (a {name: 'Ada Byron'}) SET a.api_key = 'marker-secret', a.seen = date('2020-01-02') CREATE (:Topic {name: 'Go'}), (:Topic {name: 'Withdrawn'})`)
 	result := w.backfill(BackfillOptions{Confirm: true})
-	same(w.t, "nodes", result.Nodes[1:], []Attribution{{"no evidence", 1, []string{`Topic "Withdrawn"`}}, {"short name", 1, []string{`Topic "Go"`}}})
+	same(w.t, "nodes", result.Nodes[1:], []Attribution{{Verdict: "no evidence", Count: 1, Names: []string{`Topic "Withdrawn"`}}, {Verdict: "short name", Count: 1, Names: []string{`Topic "Go"`}}})
 	same(w.t, "embedder calls", service.EmbedCalls(), 0)
 
 	w.must(os.RemoveAll(w.state()))
@@ -342,7 +342,7 @@ func dedupKeepsProvenance(w *world) {
 	w.must(err)
 	same(t, "the graph after a preview", w.database(), before)
 	same(t, "changes", []int{preview.Relabelled, preview.Merged}, []int{2, 1})
-	same(t, "aliases", preview.Aliases, []Alias{{"Company", "Norvane", "Norvane Ltd", "legal suffix"}})
+	same(t, "aliases", preview.Aliases, []Alias{{Type: "Company", Alias: "Norvane", Name: "Norvane Ltd", Reason: "legal suffix"}})
 
 	_, err = w.engine().Dedup(t.Context(), true)
 	w.must(err)

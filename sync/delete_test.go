@@ -184,7 +184,9 @@ func TestADryRunChangesNothing(t *testing.T) {
 	w.write("a/02.md", owns, owns)
 	plan := w.refresh(RefreshOptions{DryRun: true})
 	same(t, "steps", plan.Steps, []Step{
-		{Deleted, "docs/a/00.md", "no longer upstream"}, {Changed, "docs/a/02.md", "its bytes changed"}, {Moved, "docs/b.md", "from docs/a/01.md"},
+		{Action: Deleted, Document: "docs/a/00.md", Reason: "no longer upstream"},
+		{Action: Changed, Document: "docs/a/02.md", Reason: "its bytes changed"},
+		{Action: Moved, Document: "docs/b.md", Reason: "from docs/a/01.md"},
 	})
 	same(t, "estimate", *plan.Estimate, Estimate{Parse: 1, Extract: 1})
 	same(t, "calls", w.calls(), 0)

@@ -57,7 +57,7 @@ func TestSearchCitesItsOwnCollection(t *testing.T) {
 		hit := result.Hits[0]
 		same(t, "the hit", hit, Hit{
 			Document: "docs/owner.md", SourceID: hit.SourceID, Score: hit.Score, Text: `An old story. Company "Norvane" OWNS Company "Tellick".`,
-			Excerpt: `Company "Norvane" OWNS Company "Tellick".`, Entities: []Mention{{"Company", "Norvane"}, {"Company", "Tellick"}},
+			Excerpt: `Company "Norvane" OWNS Company "Tellick".`, Entities: []Mention{{Type: "Company", Name: "Norvane"}, {Type: "Company", Name: "Tellick"}},
 		})
 		if mode == "" {
 			same(t, "the default mode", result.Mode, Hybrid)
@@ -176,7 +176,7 @@ func TestSearchSeesOneWholeGeneration(t *testing.T) {
 		for _, hit := range hits {
 			for _, m := range part.FindAllStringSubmatch(hit.Text, -1) {
 				found, editions = append(found, m[1]), append(editions, m[2])
-				if !slices.Equal(hit.Entities, []Mention{{"Book", "manual"}, {"Edition", m[2]}}) {
+				if !slices.Equal(hit.Entities, []Mention{{Type: "Book", Name: "manual"}, {Type: "Edition", Name: m[2]}}) {
 					return "", fmt.Errorf("a passage of %s states %v", m[2], hit.Entities)
 				}
 			}

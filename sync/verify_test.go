@@ -22,7 +22,7 @@ func TestVerifyFindsAndMendsHandEdits(t *testing.T) {
 	for _, c := range [][2]string{
 		{norvane + `SET e.code = 'other'`, `has code = "other", not "ZX-41"`},
 		{norvane + `REMOVE e.code`, `lacks code`},
-		{norvane + `SET e._winners = ''`, `winning claims`},
+		{norvane + `SET e._winners = ''`, `which passage supplies each value`},
 		{norvane + `REMOVE e:Company SET e:Person`, `Company "Norvane"`},
 		{norvane + `REMOVE e:__Entity__`, `Company "Norvane"`},
 		{norvane + `SET e.key = 'other'`, `Company "Norvane"`},

@@ -14,14 +14,14 @@ import (
 
 func (t *terminal) refreshCommand() *cli.Command {
 	return &cli.Command{
-		Name: "refresh", ArgsUsage: "[DIR]",
+		Name: "refresh", ArgsUsage: "[PATH...]",
 		Usage:       "bring the graph up to date with the documents",
-		Description: "With DIR, refreshes that folder and remembers it. Without, refreshes every source.",
+		Description: "With PATH, refreshes only those files and folders; a folder that is in no source becomes one. Without, refreshes every source.",
 		Flags: []cli.Flag{
 			switchFlag("dry-run", "print the plan and its cost; call no model and change nothing"),
 			switchFlag("full", "read every byte and trust no timestamp or ETag"),
 			switchFlag("retry-failed", "try parked documents again"),
-			switchFlag("accept-recipe", "pay for a changed model or prompt; overrule the collection's settings"),
+			switchFlag("accept-recipe", "pay again after an upgrade or a change of model or prompt; overrule the collection's settings"),
 			switchFlag("reextract", "replace adopted claims by extracting their passages"),
 			switchFlag("ignore-unadopted", "extract although another pipeline's graph is there to adopt"),
 			switchFlag("switch-folder", "let a folder take the place of another with the same name and other documents"),
@@ -31,11 +31,8 @@ func (t *terminal) refreshCommand() *cli.Command {
 		Action: func(c *cli.Context) error {
 			var m metrics
 			err := t.action(func(ctx context.Context, c *cli.Context, engine *sync.Engine) (err error) {
-				if err := expectArguments(c, 0, 1); err != nil {
-					return err
-				}
 				m.report, err = engine.Refresh(ctx, sync.RefreshOptions{
-					Dir: c.Args().First(), DryRun: c.Bool("dry-run"), Full: c.Bool("full"), RetryFailed: c.Bool("retry-failed"),
+					Paths: c.Args().Slice(), DryRun: c.Bool("dry-run"), Full: c.Bool("full"), RetryFailed: c.Bool("retry-failed"),
 					AcceptRecipe: c.Bool("accept-recipe"), Reextract: c.Bool("reextract"), IgnoreUnadopted: c.Bool("ignore-unadopted"),
 					SwitchFolder: c.Bool("switch-folder"),
 				})

@@ -1,7 +1,6 @@
 package source
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -12,6 +11,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"graphsync/fact"
+	"graphsync/internal/parse/decode"
 	"graphsync/internal/plan"
 	"graphsync/internal/result"
 	"graphsync/internal/upstream"
@@ -79,7 +79,7 @@ func (s *Set) read(ctx context.Context, source string, o *plan.Observation) []by
 	default:
 		v := &o.Version
 		v.Stamp, v.SHA256, v.Size = content.Stamp, fact.Digest(content.Data), int64(len(content.Data))
-		v.Blank = blank(content.Data)
+		v.Blank = decode.Blank(content.Data)
 	}
 	return content.Data
 }
@@ -101,12 +101,4 @@ func (s *Set) Restage(ctx context.Context, row manifest.Document, digest string)
 		return ErrChanged
 	}
 	return s.ledger.Stage(digest, content.Data)
-}
-
-// blank reports whether an editor could have saved data for an empty document.
-func blank(data []byte) bool {
-	if utf16 := bytes.HasPrefix(data, []byte{0xFF, 0xFE}) || bytes.HasPrefix(data, []byte{0xFE, 0xFF}); utf16 {
-		return len(bytes.TrimLeft(data[2:], " \t\r\n\x00")) == 0
-	}
-	return len(bytes.TrimLeft(data, " \t\r\n\uFEFF")) == 0
 }

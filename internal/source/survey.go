@@ -30,7 +30,7 @@ func (s *Set) list(ctx context.Context, request Request, paths Scope) (fact.List
 			ledgerErr = errors.Join(ledgerErr, err)
 		}
 	}
-	listing, err := s.upstreams[request.Source].List(ctx, fact.ListRequest{Known: known, Full: request.Full})
+	listing, err := s.upstreams[request.Source].List(ctx, fact.ListRequest{Known: known, Full: request.Full, Paths: paths})
 	if ctx.Err() != nil || ledgerErr != nil {
 		return listing, errors.Join(context.Cause(ctx), ledgerErr)
 	}
