@@ -27,13 +27,14 @@ MATCH (d)-[tie:ADOPTED_FROM]->() WHERE elementId(d) = element
 DELETE tie`}
 }
 
-// DeleteEmptyState removes the SyncState of $collection if it has no documents and
-// no tombstones. It returns [whether it is gone, how many collections are left].
+// DeleteEmptyState removes the SyncState and the marks of $collection if it has no documents
+// and no tombstones. It returns [whether it is gone, how many collections are left].
 func DeleteEmptyState() Statement {
 	return Statement{"remove the empty collection", `
 OPTIONAL MATCH (s:SyncState {collection: $collection})
 WHERE NOT EXISTS { (d:SourceDocument|DeletedDocument) WHERE d.collection = $collection }
-DELETE s
+OPTIONAL MATCH (m:__SyncMarks__ {collection: s.collection})
+DELETE s, m
 WITH count(*) AS done
 RETURN [NOT EXISTS { (:SyncState {collection: $collection}) }, COUNT { (:SyncState) }]`}
 }

@@ -11,17 +11,23 @@ import (
 // EntityLabel is on every entity, beside its type.
 const EntityLabel = "__Entity__"
 
+// marksLabel has underscores so that no existing type of entity has the same name.
+const marksLabel = "__SyncMarks__"
+
 // InternalLabels lists the labels of nodes that are not entities: ours, other
 // pipelines' bookkeeping, and extra, from schema.internal_labels. Every walk
 // over the graph, and the schema, is handed this one list.
 func InternalLabels(extra []string) []string {
-	return slices.Concat([]string{"Source", "SourceDocument", "DeletedDocument", "SyncState", "ProcessedDocument", "PipelineRun"}, extra)
+	return slices.Concat([]string{"Source", "SourceDocument", "DeletedDocument", "SyncState", marksLabel, "ProcessedDocument", "PipelineRun"}, extra)
 }
 
 // Reserved returns the names that extraction may not produce.
 func Reserved(internalLabels []string) fact.Reserved {
+	// These labels are part of every document's recipe, so one more would rebuild all documents.
+	labels := slices.DeleteFunc(slices.Concat(internalLabels, []string{EntityLabel}), func(label string) bool { return label == marksLabel })
 	return fact.Reserved{
-		Labels:     slices.Concat(internalLabels, []string{EntityLabel}),
+		Labels:     labels,
+		Unlikely:   []string{marksLabel},
 		Types:      []string{"FROM_SOURCE", "IN_DOCUMENT", "ADOPTED_FROM"},
 		Properties: []string{"uid", "collection", "key", "source_id"},
 	}

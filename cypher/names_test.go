@@ -1,8 +1,11 @@
 package cypher
 
 import (
+	"slices"
 	"strings"
 	"testing"
+
+	"graphsync/fact"
 )
 
 func TestOnlyPlainNamesReachAStatement(t *testing.T) {
@@ -18,6 +21,23 @@ func TestOnlyPlainNamesReachAStatement(t *testing.T) {
 	}
 	if s, err := KeywordIndex("a`b").Create(); err == nil {
 		t.Errorf("a backtick gives %s", s.Text)
+	}
+}
+
+func TestTheMarksAreInternalAndOutsideTheRecipe(t *testing.T) {
+	internal := InternalLabels(nil)
+	if !slices.Contains(internal, marksLabel) || slices.Contains(Reserved(internal).Labels, marksLabel) {
+		t.Errorf("%s must be internal, and not among the recipe's labels", marksLabel)
+	}
+	if _, err := (fact.Schema{NameProperty: "name", FallbackLabel: marksLabel}).Compile(Reserved(internal)); err == nil {
+		t.Errorf("the settings can make %s a type", marksLabel)
+	}
+	vocabulary, err := fact.Schema{NameProperty: "name", FallbackLabel: "Topic"}.Compile(Reserved(internal))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if label, _ := vocabulary.Label("/" + marksLabel + "/"); label != "Topic" {
+		t.Errorf("a reply can make %s a type", label)
 	}
 }
 

@@ -9,10 +9,13 @@ func Lock() Statement {
 		SET s._lock = true REMOVE s._lock`}
 }
 
-// ReadState returns the properties of the SyncState of $collection.
+// ReadState returns [the properties of the SyncState of $collection, the token
+// that its marks were last opened with], if there is such a collection.
 func ReadState() Statement {
 	return Statement{"read the collection's state", pinned + `
-		MATCH (s:SyncState {collection: $collection}) RETURN properties(s)`}
+		MATCH (s:SyncState {collection: $collection})
+		OPTIONAL MATCH (m:__SyncMarks__ {collection: $collection})
+		RETURN [properties(s), m.opened]`}
 }
 
 // CreateState makes the SyncState of $collection with $properties, unless it exists.

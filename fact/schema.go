@@ -25,6 +25,13 @@ type Schema struct {
 // Reserved holds the names that no reply may use.
 type Reserved struct {
 	Labels, Types, Properties []string
+	// Unlikely labels are refused like Labels, but are no part of the fingerprint:
+	// no document is expected to use one, so adding one should rebuild none.
+	Unlikely []string
+}
+
+func (r Reserved) hasLabel(label string) bool {
+	return slices.Contains(r.Labels, label) || slices.Contains(r.Unlikely, label)
 }
 
 // FallbackType replaces a relationship type that is not allowed.
@@ -51,7 +58,7 @@ func (s Schema) Compile(reserved Reserved) (*Vocabulary, error) {
 	}
 	named := slices.Concat(s.Labels, []string{s.FallbackLabel}, slices.Sorted(maps.Values(s.LabelAliases)))
 	for _, label := range named {
-		if !SafeName(label) || slices.Contains(reserved.Labels, label) {
+		if !SafeName(label) || reserved.hasLabel(label) {
 			return nil, fmt.Errorf("schema: the label %q is internal or not a plain name: choose another, of letters, digits and underscores", label)
 		}
 		if len(s.Labels) > 0 && label != s.FallbackLabel && !slices.Contains(s.Labels, label) {
@@ -118,7 +125,7 @@ func (v *Vocabulary) Label(written string) (label string, fellBack bool) {
 		letters[0] = unicode.ToUpper(letters[0])
 		label += string(letters)
 	}
-	if len(v.schema.Labels) > 0 || !SafeName(label) || slices.Contains(v.reserved.Labels, label) {
+	if len(v.schema.Labels) > 0 || !SafeName(label) || v.reserved.hasLabel(label) {
 		return v.schema.FallbackLabel, true
 	}
 	return label, false

@@ -64,8 +64,10 @@ func (s *Store) classify(server *neo4j.Neo4jError) (kind error, remedy string) {
 		return ErrTooLarge, "give the server a larger heap"
 	case strings.Contains(code, "TransactionTimedOut"):
 		return nil, "raise neo4j.timeout, or end the transaction that holds the collection's lock"
+	case strings.HasSuffix(code, ".Security.Forbidden"):
+		return nil, fmt.Sprintf("give %q that right, or set NEO4J_USERNAME and NEO4J_PASSWORD to a user who has it", s.settings.Username)
 	case strings.Contains(code, ".Security."):
-		return nil, fmt.Sprintf("set NEO4J_PASSWORD to the password of %q, who must be allowed to write, "+
+		return nil, fmt.Sprintf("set NEO4J_PASSWORD to the password of %q, "+
 			"or NEO4J_USERNAME to another user (on newer Aura instances, the instance's id)", s.settings.Username)
 	case strings.HasSuffix(code, "DatabaseNotFound"):
 		return nil, "set neo4j.database or NEO4J_DATABASE to the database's name (on newer Aura instances, the instance's id)"

@@ -134,7 +134,7 @@ func (s *Store) DropVectorIndex(ctx context.Context) error {
 // idempotent, and two hosts that start at once collide there.
 func (s *Store) changeSchema(ctx context.Context, change func(cypher.Index) (cypher.Statement, error), indexes ...cypher.Index) (err error) {
 	for range 2 {
-		err = s.transact(ctx, true, func(tx *Tx) error {
+		err = s.commitUnmarked(ctx, func(tx *Tx) error {
 			for _, index := range indexes {
 				statement, err := change(index)
 				if err != nil {

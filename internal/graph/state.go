@@ -6,6 +6,8 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/neo4j/neo4j-go-driver/v5/neo4j"
+
 	"graphsync/cypher"
 	"graphsync/fact"
 )
@@ -62,33 +64,44 @@ type IndexNames struct {
 }
 
 // State reads the collection's state with no lock. An unchanged revision proves
-// only that no commit had ended.
+// only that no commit had ended. On a cluster it asks the leader, as Peek does.
 func (s *Store) State(ctx context.Context) (State, error) {
-	var state State
-	err := s.Peek(ctx, func(tx *Tx) error {
-		err := tx.readState()
-		state = tx.State
+	var row Row
+	err := s.retry(ctx, func() (err error) {
+		row, err = s.autocommit(ctx, neo4j.AccessModeWrite, cypher.ReadState(), Params{"collection": s.settings.Collection})
 		return err
 	})
-	return state, err
+	if err != nil {
+		return State{}, err
+	}
+	return s.stateOf(row)
 }
 
 func (tx *Tx) readState() error {
-	var p Params
-	settings := tx.store.settings
-	err := tx.Each(cypher.ReadState(), Params{"collection": settings.Collection}, func(record Row) error {
-		p = record.Map(0)
-		return nil
-	})
-	switch format := as[int64](p["format"]); {
-	case err != nil:
+	row, err := tx.List(cypher.ReadState(), Params{"collection": tx.store.settings.Collection})
+	if err != nil {
 		return err
-	case p == nil:
-		return fault{ErrNoCollection, fmt.Sprintf("Neo4j at %s has no collection %q: run graph-sync refresh", settings.URI, settings.Collection)}
-	case format > Format:
-		return fmt.Errorf("collection %q has graph format %d, and this graph-sync reads up to %d: upgrade graph-sync", settings.Collection, format, Format)
 	}
-	tx.State = State{
+	if tx.State, err = tx.store.stateOf(row); err == nil {
+		tx.lastOpened, tx.hasMarks = row[1].(string)
+	}
+	return err
+}
+
+func (s *Store) stateOf(row Row) (State, error) {
+	if row == nil {
+		return State{}, fault{ErrNoCollection, fmt.Sprintf("Neo4j at %s has no collection %q: run graph-sync refresh", s.settings.URI, s.settings.Collection)}
+	}
+	p := row.Map(0)
+	if format := as[int64](p["format"]); format > Format {
+		return State{}, fmt.Errorf("collection %q has graph format %d, and this graph-sync reads up to %d: upgrade graph-sync", s.settings.Collection, format, Format)
+	}
+	owners := map[string]string{}
+	for _, entry := range texts(p["owners"]) {
+		source, owner := fact.SplitID(entry)
+		owners[source] = owner
+	}
+	return State{
 		Revision: fact.Token(as[string](p["revision"])),
 		Shared: Shared{
 			Version:    fact.Token(as[string](p["settings"])),
@@ -100,13 +113,8 @@ func (tx *Tx) readState() error {
 		},
 		Backfill: BackfillStage(as[string](p["backfill"])),
 		Indexes:  IndexNames{as[string](p["keyword_index"]), as[string](p["vector_index"]), as[string](p["entity_index"])},
-		Owners:   map[string]string{},
-	}
-	for _, entry := range texts(p["owners"]) {
-		source, owner := fact.SplitID(entry)
-		tx.State.Owners[source] = owner
-	}
-	return nil
+		Owners:   owners,
+	}, nil
 }
 
 func (s State) properties() Params {
@@ -124,8 +132,12 @@ func (s State) properties() Params {
 	}
 }
 
-// SaveState writes tx.State back.
+// SaveState writes tx.State back. It should be a transaction's last statement:
+// the mark opens while it runs, and readers wait from then on.
 func (tx *Tx) SaveState() error {
+	if tx.mark != nil && tx.hasMarks {
+		tx.mark.open(tx.lastOpened)
+	}
 	tx.store.created.follow(tx.State.Revision)
 	return tx.Exec(cypher.WriteState(), Params{"collection": tx.store.settings.Collection, "properties": tx.State.properties()})
 }
@@ -136,7 +148,7 @@ func (s *Store) Create(ctx context.Context, state State) (err error) {
 	if state.Indexes, err = s.EnsureIndexes(ctx, state.Dimensions); err != nil {
 		return err
 	}
-	return s.transact(ctx, true, func(tx *Tx) error {
+	return s.commitUnmarked(ctx, func(tx *Tx) error {
 		leftOver, err := tx.List(cypher.AnyEntity(), s.pageOf("", 1))
 		if err != nil {
 			return err
@@ -144,6 +156,9 @@ func (s *Store) Create(ctx context.Context, state State) (err error) {
 		if len(leftOver) == 0 {
 			s.created.begin(state.Revision)
 		}
-		return tx.Exec(cypher.CreateState(), Params{"collection": s.settings.Collection, "properties": state.properties()})
+		if err := tx.Exec(cypher.CreateState(), Params{"collection": s.settings.Collection, "properties": state.properties()}); err != nil {
+			return err
+		}
+		return tx.addMarks()
 	})
 }

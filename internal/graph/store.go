@@ -1,5 +1,6 @@
 // Package graph keeps one collection in Neo4j: sessions, the collection's lock,
-// and typed reads and writes over the statements of package cypher.
+// the marks that readers go by, and typed reads and writes over the statements
+// of package cypher.
 package graph
 
 import (
@@ -10,6 +11,7 @@ import (
 	"log/slog"
 	"os"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/neo4j/neo4j-go-driver/v5/neo4j"
@@ -41,6 +43,10 @@ type Store struct {
 	bookmarks neo4j.BookmarkManager
 	// prefix starts every uid, so that a range of the index is one collection.
 	prefix string
+
+	marker *marker
+	// abandoned holds the token of an open mark whose transaction is known to be over.
+	abandoned atomic.Value
 
 	created createdLinks
 	// types holds the relationship types that the database is known to have room for.
@@ -74,6 +80,7 @@ func Open(ctx context.Context, settings Settings) (*Store, error) {
 		settings: settings, driver: driver, prefix: fact.Fingerprint(settings.Collection)[:12],
 		bookmarks: neo4j.NewBookmarkManager(neo4j.BookmarkManagerConfig{}),
 	}
+	s.marker = newMarker(s)
 	greeting, cancel := context.WithTimeout(ctx, connectTimeout)
 	defer cancel()
 	server, err := driver.GetServerInfo(greeting)
@@ -114,8 +121,10 @@ func checkVersion(uri, agent string) error {
 	return nil
 }
 
-// Close ends all connections, without waiting long for a server that is away.
+// Close lets the last commit's mark close and ends all connections, without
+// waiting long for a server that is away.
 func (s *Store) Close() {
+	s.marker.stop()
 	ctx, cancel := context.WithTimeout(context.Background(), goodbyeTimeout)
 	defer cancel()
 	_ = s.driver.Close(ctx) // nothing is left to lose

@@ -25,41 +25,57 @@ const (
 	longestPause = 3 * time.Second
 )
 
+// language keeps a statement's meaning where the server's default language is newer.
+const language = "CYPHER 5 "
+
 // Params are a statement's parameters, in the driver's types.
 type Params = map[string]any
 
 // Tx is an open transaction. Its methods use the deadline it began with.
 type Tx struct {
-	// State is the collection's state, read under the lock.
+	// State is the collection's state, read under the lock or between two commits.
 	State State
 
 	store    *Store
 	inner    neo4j.ExplicitTransaction
 	caller   context.Context // a transaction lives within one call
 	deadline context.Context
+
+	// mark is nil unless the transaction is to commit between marks.
+	mark *mark
+	// hasMarks and lastOpened are read with State.
+	hasMarks   bool
+	lastOpened string
 }
 
 // Write runs work under the collection's lock and commits. After a temporary
 // fault before the commit, work runs again from the start. A fault of the commit
 // itself is ErrUnknownOutcome and is never retried here.
 func (s *Store) Write(ctx context.Context, work func(*Tx) error) error {
-	return s.transact(ctx, true, locked(work))
+	return s.transact(ctx, true, locked(func(tx *Tx) error {
+		if !tx.hasMarks {
+			return errNoMarks
+		}
+		return work(tx)
+	}))
 }
 
-// Read runs work under the collection's lock and rolls back. Neo4j has no
-// snapshot reads: without the lock a reader can see half a commit.
-func (s *Store) Read(ctx context.Context, work func(*Tx) error) error {
+// Locked runs work under the collection's lock and rolls back. It keeps writers
+// waiting and needs the right to write, so a command that only reads uses View.
+func (s *Store) Locked(ctx context.Context, work func(*Tx) error) error {
 	return s.transact(ctx, false, locked(work))
 }
 
-// Peek runs work with no lock and rolls back. It is for nodes that are not ours.
+// Peek runs work with no lock and rolls back, and can see half a commit. It is for
+// indexes and for nodes that are not ours. On a cluster it asks the leader: writers
+// act on what it reads, and no bookmark makes a follower wait for another process's commit.
 func (s *Store) Peek(ctx context.Context, work func(*Tx) error) error {
 	return s.transact(ctx, false, work)
 }
 
 func locked(work func(*Tx) error) func(*Tx) error {
 	return func(tx *Tx) error {
-		if err := tx.Exec(cypher.Lock(), Params{"collection": tx.store.settings.Collection}); err != nil {
+		if err := tx.lock(); err != nil {
 			return err
 		}
 		if err := tx.readState(); err != nil {
@@ -70,11 +86,39 @@ func locked(work func(*Tx) error) func(*Tx) error {
 	}
 }
 
-// transact does its own retries: the driver's wait too long at first, and repeat
-// memory errors that cannot succeed.
+func (tx *Tx) lock() error {
+	return tx.Exec(cypher.Lock(), Params{"collection": tx.store.settings.Collection})
+}
+
+// transact runs work, and then commits between marks or rolls back.
 func (s *Store) transact(ctx context.Context, commit bool, work func(*Tx) error) error {
+	return s.retry(ctx, func() error {
+		if commit {
+			return s.commitMarked(ctx, work)
+		}
+		return s.attempt(ctx, neo4j.AccessModeWrite, nil, work)
+	})
+}
+
+// commitUnmarked commits work of which a reader cannot see a harmful half, such as a new index.
+func (s *Store) commitUnmarked(ctx context.Context, work func(*Tx) error) error {
+	return s.retry(ctx, func() error { return s.attempt(ctx, neo4j.AccessModeWrite, nil, committing(work)) })
+}
+
+func committing(work func(*Tx) error) func(*Tx) error {
+	return func(tx *Tx) error {
+		if err := work(tx); err != nil {
+			return err
+		}
+		return tx.commit()
+	}
+}
+
+// retry stands in for the driver's retries, which wait too long at first, and
+// repeat memory errors that cannot succeed.
+func (s *Store) retry(ctx context.Context, attempt func() error) error {
 	start := time.Now()
-	err := s.attempt(ctx, commit, work)
+	err := attempt()
 	// The wait counts from the first fault, which can come late in a long transaction.
 	limit := min(outageLimit, s.settings.Timeout-time.Since(start))
 	if !repeatable(err) || limit <= 0 {
@@ -90,7 +134,7 @@ func (s *Store) transact(ctx context.Context, commit bool, work func(*Tx) error)
 		}
 	}
 	_, err = backoff.Retry(ctx, func() (struct{}, error) {
-		err := s.attempt(ctx, commit, work)
+		err := attempt()
 		if !repeatable(err) {
 			err = backoff.Permanent(err)
 		}
@@ -103,26 +147,51 @@ func repeatable(err error) bool {
 	return errors.Is(err, errTransient) && !errors.Is(err, ErrUnknownOutcome)
 }
 
-func (s *Store) attempt(ctx context.Context, commit bool, work func(*Tx) error) error {
+// attempt runs work in one transaction, which is rolled back unless work commits it.
+func (s *Store) attempt(ctx context.Context, access neo4j.AccessMode, metadata Params, work func(*Tx) error) error {
+	return s.inSession(ctx, access, func(deadline context.Context, session neo4j.SessionWithContext) error {
+		inner, err := session.BeginTransaction(deadline, neo4j.WithTxTimeout(s.settings.Timeout), neo4j.WithTxMetadata(metadata))
+		if err != nil {
+			return s.explain(ctx, "begin a transaction", err)
+		}
+		return work(&Tx{store: s, inner: inner, caller: ctx, deadline: deadline})
+	})
+}
+
+// autocommit is List as a transaction of its own, which takes one round trip and not three.
+func (s *Store) autocommit(ctx context.Context, access neo4j.AccessMode, statement cypher.Statement, params Params) (list Row, err error) {
+	defer s.trace(statement.Name, time.Now())
+	err = s.inSession(ctx, access, func(deadline context.Context, session neo4j.SessionWithContext) error {
+		result, err := session.Run(deadline, language+statement.Text, params, neo4j.WithTxTimeout(s.settings.Timeout))
+		records, err := neo4j.CollectWithContext(deadline, result, err)
+		if err != nil {
+			return s.explain(ctx, statement.Name, err)
+		}
+		for _, record := range records {
+			list = Row(record.Values).Row(0)
+		}
+		return nil
+	})
+	return list, err
+}
+
+func (s *Store) inSession(ctx context.Context, access neo4j.AccessMode, use func(context.Context, neo4j.SessionWithContext) error) error {
 	// The server's own time-out comes first, since its error is the clearer.
 	deadline, cancel := context.WithTimeout(ctx, s.settings.Timeout+connectTimeout)
 	defer cancel()
-	session := s.driver.NewSession(deadline, neo4j.SessionConfig{DatabaseName: s.settings.Database, BookmarkManager: s.bookmarks})
+	session := s.driver.NewSession(deadline, neo4j.SessionConfig{AccessMode: access, DatabaseName: s.settings.Database, BookmarkManager: s.bookmarks})
 	defer func() {
 		goodbye, cancel := context.WithTimeout(context.WithoutCancel(ctx), goodbyeTimeout)
 		defer cancel()
 		_ = session.Close(goodbye) // rolls back; see goodbyeTimeout
 	}()
-	inner, err := session.BeginTransaction(deadline, neo4j.WithTxTimeout(s.settings.Timeout))
-	if err != nil {
-		return s.explain(ctx, "begin a transaction", err)
-	}
-	if err := work(&Tx{store: s, inner: inner, caller: ctx, deadline: deadline}); err != nil || !commit {
-		return err
-	}
-	defer s.trace("commit", time.Now())
-	if err := inner.Commit(deadline); err != nil {
-		return fmt.Errorf("%w: %w", ErrUnknownOutcome, s.explain(ctx, "commit", err))
+	return use(deadline, session)
+}
+
+func (tx *Tx) commit() error {
+	defer tx.store.trace("commit", time.Now())
+	if err := tx.inner.Commit(tx.deadline); err != nil {
+		return fmt.Errorf("%w: %w", ErrUnknownOutcome, tx.store.explain(tx.caller, "commit", err))
 	}
 	return nil
 }
@@ -134,8 +203,7 @@ func (s *Store) trace(name string, start time.Time) {
 // Each passes the records of a statement to visit as they arrive.
 func (tx *Tx) Each(statement cypher.Statement, params Params, visit func(Row) error) error {
 	defer tx.store.trace(statement.Name, time.Now())
-	// The prefix keeps one meaning where the server's default language is newer.
-	result, err := tx.inner.Run(tx.deadline, "CYPHER 5 "+statement.Text, params)
+	result, err := tx.inner.Run(tx.deadline, language+statement.Text, params)
 	for err == nil && result.Next(tx.deadline) {
 		if err := visit(result.Record().Values); err != nil {
 			return err
@@ -191,35 +259,4 @@ func seeking(statement cypher.Statement, rows int) cypher.Statement {
 		statement.Text = "CYPHER replan=force " + statement.Text
 	}
 	return statement
-}
-
-// Pager runs one step of a long read under the lock.
-type Pager func(step func(*Tx) error) error
-
-var errMoved = errors.New("the collection changed during the read")
-
-// Consistently runs read, whose steps together see one revision. Writers get
-// their turn between steps; if they take it, read starts again, and the last
-// try keeps the lock throughout.
-func (s *Store) Consistently(ctx context.Context, read func(Pager) error) error {
-	for range 2 {
-		var first *State
-		err := read(func(step func(*Tx) error) error {
-			return s.Read(ctx, func(tx *Tx) error {
-				if first == nil {
-					first = &tx.State
-				}
-				if tx.State.Revision != first.Revision {
-					return errMoved
-				}
-				return step(tx)
-			})
-		})
-		if !errors.Is(err, errMoved) {
-			return err
-		}
-	}
-	return s.Read(ctx, func(tx *Tx) error {
-		return read(func(step func(*Tx) error) error { return step(tx) })
-	})
 }

@@ -11,6 +11,7 @@ import (
 func (s *Store) Warm(ctx context.Context) error {
 	none := unsized([]string{})
 	return s.Peek(ctx, func(tx *Tx) error {
+		s.marker.warm()
 		passages := s.passageParams(Claims)
 		passages["documents"] = none
 		for _, each := range []struct {
