@@ -61,6 +61,10 @@ func (w *world) load(d dump) {
 func (d dump) text() string {
 	var lines []string
 	for _, n := range d.nodes {
+		// A killed writer's last change to the marks can arrive after its lock is free.
+		if slices.Contains(n.Labels, "__SyncMarks__") {
+			n.Props = nil
+		}
 		lines = append(lines, fmt.Sprint(n.ElementId, slices.Sorted(slices.Values(n.Labels)), n.Props))
 	}
 	for _, e := range d.edges {

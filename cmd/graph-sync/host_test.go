@@ -213,7 +213,7 @@ func (h *host) requireFresh(what string) {
 	if h.reference == "" {
 		h.reference = h.server.Collection(h.t)
 	}
-	h.server.Query(h.t, `MATCH (n:__Entity__|Source|SourceDocument|SyncState {collection: $c}) DETACH DELETE n`, map[string]any{"c": h.reference})
+	h.server.Query(h.t, `MATCH (n:__Entity__|Source|SourceDocument|SyncState|__SyncMarks__ {collection: $c}) DETACH DELETE n`, map[string]any{"c": h.reference})
 	fresh := h.sibling(h.reference)
 	fresh.run("refresh")
 	h.requireExport(what, fresh.run("export"))
