@@ -18,6 +18,14 @@ func ReadState() Statement {
 		RETURN [properties(s), m.opened]`}
 }
 
+// ReadOverview returns [the properties of the SyncState of $collection, whether any
+// document has a uid between $after and $before], if there is such a collection.
+func ReadOverview() Statement {
+	return Statement{"read the collection's state and look for a document", `
+		MATCH (s:SyncState {collection: $collection})
+		RETURN [properties(s), EXISTS { MATCH (d:SourceDocument) WHERE $after < d.uid < $before }]`}
+}
+
 // CreateState makes the SyncState of $collection with $properties, unless it exists.
 func CreateState() Statement {
 	return Statement{"create the collection", `

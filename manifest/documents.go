@@ -64,6 +64,9 @@ func Unsettled() Filter { return Filter{"state = 'ambiguous'"} }
 // WithoutKey takes the rows that may need work whatever upstream says.
 func WithoutKey() Filter { return Filter{"proof = ''"} }
 
+// Published takes the rows whose documents are published.
+func Published() Filter { return Filter{"generation != ''"} }
+
 // OnHold takes the rows whose deletion is held.
 func OnHold() Filter { return Filter{"held"} }
 
@@ -150,6 +153,11 @@ func (s *Store) SaveRows(step string, rows []Document) error {
 	return nil
 }
 
+// Any reports whether a filter takes any row.
+func (s *Store) Any(filter Filter) (bool, error) {
+	return s.ledger.get([]any{new(int)}, `SELECT 1 FROM documents WHERE `+filter.condition+` LIMIT 1`)
+}
+
 // Rows returns all rows that a filter takes, in order of id. An empty source means all.
 func (s *Store) Rows(source string, filter Filter) (rows []Document, err error) {
 	err = s.Documents(source, filter, func(row Document) error {
@@ -157,12 +165,6 @@ func (s *Store) Rows(source string, filter Filter) (rows []Document, err error) 
 		return nil
 	})
 	return rows, err
-}
-
-// AnyLive returns the first row whose document is published, or else the zero row.
-func (s *Store) AnyLive() (Document, error) {
-	found, err := collect(s.ledger, scanRecord[Document], `SELECT record FROM documents WHERE generation != '' ORDER BY id LIMIT 1`)
-	return append(found, Document{})[0], err
 }
 
 // Merged returns a row as it is once the graph was seen to have the pointer p. Tokens

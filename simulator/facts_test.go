@@ -149,9 +149,11 @@ func (w *world) checkFirstBuild(v view) {
 		switch source := sourceOf(id); {
 		case v.decisions[id] == restored && (!listed || file == ""):
 			w.check(published, notAFirstBuild, "%s was restored, and is not there", id)
-			w.check(w.todaysRecipe().built(passages[id]), w.cannotRebuild(), "%s has the claims of other settings", id)
+			w.check(w.todaysRecipe().built(passages[id]), notAFirstBuild, "%s has the claims of other settings", id)
 		case !listed || excludes(v.decisions[id]):
-			w.check(!published, either(w.sources[source] == unlisted && !w.host.sources[source], unlistedSourceStays, notAFirstBuild), "%s is still there", id)
+			// A source that this host never had may be one that the other host still refreshes.
+			anotherHosts := w.sources[source] == unlisted && !w.host.sources[source] && w.hosts["2"] != nil
+			w.check(!published || anotherHosts, notAFirstBuild, "%s is still there", id)
 		case !published && w.mostlyPurged(file):
 		default:
 			w.check(published && got == file, notAFirstBuild, "%s is %q upstream, and %q in the graph (there: %v)", id, file, got, published)
@@ -159,12 +161,6 @@ func (w *world) checkFirstBuild(v view) {
 		}
 	}
 	w.check(v.embeddedBy(w.settings["embedder"], true), notAFirstBuild, "the vectors are not today's embedder's")
-}
-
-// cannotRebuild is the check that a restored document's stale facts break. Its bytes
-// may be nowhere if a state folder was lost or is another host's, and its extraction may have failed.
-func (w *world) cannotRebuild() check {
-	return either(w.everForgot || w.hosts["2"] != nil || w.everBroken, restoredCannotBeRebuilt, notAFirstBuild)
 }
 
 // union returns the sorted keys of two maps.

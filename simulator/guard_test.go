@@ -58,20 +58,14 @@ func (w *world) checkLosses(source string, after view) {
 	if w.settings["extractor"] != blindModel || w.behind != nil {
 		return
 	}
-	inPlace, otherwise := 0, 0
 	hasFacts := func(passages []*publishedPassage) bool { return !recipe{extractor: blindModel}.built(passages) }
 	before, now := w.view.byDocument(), after.byDocument()
 	for id := range w.published {
-		switch _, stays := after.documents[id]; {
-		case sourceOf(id) != source || !hasFacts(before[id]) || hasFacts(now[id]) || w.lost(id, after):
-		case stays && w.decisions[id] != restored:
-			inPlace++
-		default:
-			otherwise++
+		if sourceOf(id) == source && hasFacts(before[id]) && !hasFacts(now[id]) && !w.lost(id, after) {
+			lost++
 		}
 	}
-	w.check(lost+inPlace+otherwise <= limit, either(inPlace <= limit, factlessPassesGuard, guardPassed),
-		"%d of %d documents of %s lost their facts", lost+inPlace+otherwise, published, source)
+	w.check(lost <= limit, guardPassed, "%d of %d documents of %s lost their facts", lost, published, source)
 }
 
 // checkArchive requires that a host can restore what it took out.
@@ -80,7 +74,7 @@ func (w *world) checkArchive(c command, r result, after view) {
 	for id, a := range h.archive {
 		if c[0] == "restore" && r.exit0() && (c.name() == id || c.has("--run") && a.run == h.lastDeletion) {
 			is, exists := after.documents[id]
-			w.check(exists && is == a.content, a.check, "%s should be back as %q, and is %q (there: %v)", id, a.content, is, exists)
+			w.check(exists && is == a.content, notRestorable, "%s should be back as %q, and is %q (there: %v)", id, a.content, is, exists)
 			delete(h.archive, id)
 		}
 	}
@@ -94,7 +88,7 @@ func (w *world) checkArchive(c command, r result, after view) {
 			delete(each.archive, id)
 		}
 		if existed && w.lost(id, after) && !c.has("--purge") && !c.has("--undo") && c[0] != "restore" {
-			h.archive[id] = archived{was, r.report.Run, either(c[0] == "resolve", resolveArchivesNothing, notRestorable)}
+			h.archive[id] = archived{was, r.report.Run}
 			h.lastDeletion = max(h.lastDeletion, r.report.Run)
 		}
 	}

@@ -46,8 +46,6 @@ type memory struct {
 type archived struct {
 	content content
 	run     int64
-	// check is the one that fails if it cannot be restored.
-	check check
 }
 
 func newMemory() memory {

@@ -34,7 +34,7 @@ type oracle struct {
 	notesWritten int
 	purges
 
-	everUnlisted, everDamaged, everForgot, everBroken bool
+	everUnlisted, everDamaged bool
 }
 
 // The decisions of an operator.
@@ -69,7 +69,7 @@ func (w *world) release(id string) {
 
 // forget is for a host whose state folder is lost.
 func (w *world) forget(h *host) {
-	h.memory, w.everForgot = newMemory(), true
+	h.memory = newMemory()
 	maps.DeleteFunc(w.notes, func(_ string, n *note) bool { return n.archivedBy == h })
 }
 

@@ -88,7 +88,7 @@ func (w *world) damageGraph(statement string, refreshMustNotice bool) {
 	maps.DeleteFunc(w.notes, func(text string, n *note) bool { return !strings.Contains(w.view.text, text) })
 	if refreshMustNotice && maps.Equal(w.files, w.published) {
 		r := command{"refresh", "--full"}.execute(w.t.Context(), config)
-		w.check(!r.exit0() || maps.Equal(w.look().documents, w.published), handWipeUnnoticed, "")
+		w.check(!r.exit0() || maps.Equal(w.look().documents, w.published), notAFirstBuild, "refresh --full exits 0 after others removed our nodes")
 	}
 	repaired := w.do("verify", "--repair")
 	w.check(repaired.err == nil && repaired.verification.Remaining == 0, wrongAnswer, "verify --repair leaves %+v: %v", repaired.verification.Differences, repaired.err)

@@ -18,26 +18,12 @@ func (w *world) checkPayments(c command, r result) {
 			h.inFlight--
 			w.check(!stored && h.inFlight >= 0, paidTwice, "%s was asked again about passage %d", paid.service, paid.passage)
 		}
-		if extraction && w.settled[paid.passage] {
-			w.check(false, either(w.inAnotherDocument(paid.passage), publishedPaidAgain, paidTwice), "%s was asked about passage %d, which is published", paid.service, paid.passage)
-		}
+		w.check(!extraction || !w.settled[paid.passage], paidTwice, "%s was asked about passage %d, which is published", paid.service, paid.passage)
 		h.paid[paid] = !r.interrupted
 	}
 	if r.interrupted {
 		h.inFlight = max(h.inFlight, 0) + workers
 	}
-}
-
-// inAnotherDocument reports whether a host may know a passage under an id that is not published with it.
-func (w *world) inAnotherDocument(p passage) bool {
-	for id, versions := range w.host.listed {
-		for _, c := range versions {
-			if c.has(p) && !w.published[id].has(p) {
-				return true
-			}
-		}
-	}
-	return false
 }
 
 func (w *world) advancePayments(c command, r result) {

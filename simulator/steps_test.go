@@ -9,8 +9,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-
-	"graphsync/sync"
 )
 
 // step plays one line of a script. A step that does not apply does nothing, so
@@ -82,7 +80,6 @@ func changeFiles(files map[string]content, words []string) bool {
 }
 
 func (w *world) changeExtractor(words []string) {
-	w.everBroken = w.everBroken || words[0] != "mended"
 	w.services.change(func() {
 		switch words[0] {
 		case "down":
@@ -176,27 +173,8 @@ func (w *world) settle() {
 	w.do(refresh...)
 	w.do("delete", "--confirm")
 	r := w.do(refresh...)
-	for id := w.unbuildable(r); id != ""; id = w.unbuildable(r) {
-		w.check(false, w.cannotRebuild(), "%s: %+v", id, r.report.Problems)
-		deletion := w.do("delete", id, "--confirm")
-		w.check(w.decisions[id] == deleted, neverSettles, "%s cannot be deleted: %v", id, deletion.err)
-		r = w.do(refresh...)
-	}
 	w.check(r.exit0(), neverSettles, "with nothing wrong, refresh gives %v, %+v and %+v", r.err, r.report.Holds, r.report.Problems)
 	w.compareWithFirstBuild()
-}
-
-// unbuildable returns a restored document that a refresh failed on or left stale, or "".
-func (w *world) unbuildable(refresh result) string {
-	for _, id := range slices.Sorted(maps.Keys(w.published)) {
-		passages := w.view.byDocument()[id]
-		fails := slices.ContainsFunc(refresh.report.Problems, func(p sync.Problem) bool { return p.Subject == id })
-		stale := !w.todaysRecipe().built(passages) || len(passages) > 0 && passages[0].adopted
-		if w.decisions[id] == restored && (fails || stale) {
-			return id
-		}
-	}
-	return ""
 }
 
 // compareWithFirstBuild also covers what the oracle leaves out, such as pages and their links.

@@ -7,6 +7,7 @@ import (
 	"os"
 	"strings"
 
+	"graphsync/fact"
 	"graphsync/internal/result"
 	"graphsync/manifest"
 )
@@ -77,4 +78,10 @@ func (e *Engine) requireState() error {
 		return result.Usagef("there is no state folder at %s: run graph-sync refresh DIR first, or use the folder or --config of an earlier run", e.settings.State)
 	}
 	return nil
+}
+
+// owner identifies the state folder by where it is, which stays the same if it is lost and made anew.
+func (e *Engine) owner() string {
+	host, _ := os.Hostname() // without a name, the path alone must do
+	return fact.Fingerprint(host, e.settings.State)[:16]
 }

@@ -25,7 +25,7 @@ func (w modelRig) vectorsBySeed() map[int]int {
 	counts := map[int]int{}
 	w.must(w.engine().readGraph(w.t.Context(), func(r query.Reader) error {
 		store := r.Graph
-		return store.Read(w.t.Context(), func(tx *graph.Tx) error {
+		return store.Locked(w.t.Context(), func(tx *graph.Tx) error {
 			for after := graph.Cursor(""); ; {
 				passages, next, err := tx.PassagePage(after, graph.Text|graph.Vectors)
 				if err != nil || len(passages) == 0 {

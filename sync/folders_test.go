@@ -58,11 +58,14 @@ func TestAFolderInsideASourceIsNoSecondSource(t *testing.T) {
 	link := filepath.Join(t.TempDir(), "link")
 	w.must(os.Symlink(filepath.Join(w.docs, "hr"), link))
 	w.must(os.Symlink(t.TempDir(), filepath.Join(w.docs, "out")))
-	for i, dir := range []string{filepath.Join(w.docs, "hr"), filepath.Join(w.docs, "hr/private"), link, filepath.Join(w.docs, "out")} {
+	for i, dir := range []string{filepath.Join(w.docs, "hr"), link} {
 		w.write(fmt.Sprintf("hr/%d.md", i), fmt.Sprint("Note ", i))
-		report := w.refresh(RefreshOptions{Dir: dir})
-		same(t, "counts", report.Documents, Counts{Added: 1, Unchanged: 1 + i})
-		contains(t, "the notice", report.Notices[0], `inside the source "docs"`)
+		same(t, "counts", w.refresh(RefreshOptions{Dir: dir}).Documents, Counts{Added: 1, Unchanged: 1 + i})
+	}
+	for _, dir := range []string{"hr/private", "out"} {
+		report := w.refresh(RefreshOptions{Dir: filepath.Join(w.docs, dir)})
+		same(t, "counts", report.Documents, Counts{})
+		contains(t, "the notice", report.Notices[0], `"docs" has no document under `+dir)
 	}
 	w.requireFresh()
 	w.requireRefusal(RefreshOptions{Dir: filepath.Dir(w.docs)}, `holds the source "docs"`)

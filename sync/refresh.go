@@ -4,10 +4,8 @@ import (
 	"cmp"
 	"context"
 	"maps"
-	"os"
 	"slices"
 
-	"graphsync/fact"
 	"graphsync/internal/backfill"
 	"graphsync/internal/operate"
 	"graphsync/internal/pipeline"
@@ -106,9 +104,12 @@ func (e *Engine) refresh(ctx context.Context, p *pipeline.Pipeline, selection so
 	if err != nil {
 		return err
 	}
-	names, err := p.TakeUp(ctx, slices.Sorted(maps.Keys(selection.Scopes)), e.owner())
-	if err != nil {
-		return err
+	names := slices.Sorted(maps.Keys(selection.Scopes))
+	if len(names) == 0 {
+		owners := p.Publisher.Collection.State().Owners
+		if names, err = p.Sources.All(func(name string) bool { return owners[name] == p.Owner }); err != nil {
+			return err
+		}
 	}
 	plans := make([]plan.Plan, len(names))
 	for i, name := range names {
@@ -140,10 +141,4 @@ func (e *Engine) refresh(ctx context.Context, p *pipeline.Pipeline, selection so
 		}
 	}
 	return nil
-}
-
-// owner identifies the state folder by where it is, which stays the same if it is lost and made anew.
-func (e *Engine) owner() string {
-	host, _ := os.Hostname() // without a name, the path alone must do
-	return fact.Fingerprint(host, e.settings.State)[:16]
 }

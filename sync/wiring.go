@@ -53,7 +53,7 @@ func (e *Engine) withPipeline(ctx context.Context, s openState, wanted stages, c
 		return err
 	}
 	defer func() { err = cmp.Or(err, sources.Close()) }()
-	if wanted.needSources && sources.Empty() {
+	if wanted.needSources && len(sources.Known()) == 0 {
 		return source.ErrNone()
 	}
 	connected := s.events.Phase("connect")
@@ -67,7 +67,7 @@ func (e *Engine) withPipeline(ctx context.Context, s openState, wanted stages, c
 	err = command(&pipeline.Pipeline{
 		Policy: e.policy(s.recipe), Recipe: s.recipe, Sources: sources,
 		Preparer: s.mode.preparer(s.recipe, s.ledger, s.events), Estimator: prepare.NewEstimator(s.recipe, s.ledger, s.events),
-		Publisher: publisher, Ledger: s.ledger, Events: s.events, Workers: e.settings.Workers,
+		Publisher: publisher, Ledger: s.ledger, Events: s.events, Workers: e.settings.Workers, Owner: e.owner(),
 	})
 	effect, effectErr := publisher.Collection.Effect(ctx)
 	s.events.Update(func(r *Report) { r.Graph = effect })

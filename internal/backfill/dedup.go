@@ -55,7 +55,7 @@ func entityNames(ctx context.Context, store *graph.Store) (names []adopt.Named, 
 	for after, looked := graph.Cursor(""), 1; looked > 0; {
 		var page []adopt.Named
 		from := after
-		err := store.Read(ctx, func(tx *graph.Tx) (err error) {
+		err := store.Locked(ctx, func(tx *graph.Tx) (err error) {
 			page, after, looked, err = tx.NamePage(from)
 			return err
 		})

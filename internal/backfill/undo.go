@@ -59,7 +59,7 @@ func (b Backfill) checkUndo(ctx context.Context, adoptions map[string]graph.Adop
 	for after, looked := graph.Cursor(""), 1; looked > 0; {
 		var page []graph.AdoptedEntity
 		from := after
-		err := b.Graph.Read(ctx, func(tx *graph.Tx) (err error) {
+		err := b.Graph.Locked(ctx, func(tx *graph.Tx) (err error) {
 			page, after, looked, err = tx.AdoptedPage(from)
 			return err
 		})

@@ -49,12 +49,12 @@ type Relationship struct {
 // memory. An empty page is the end.
 func (tx *Tx) EntityPage(after Cursor) ([]Named, Cursor, error) {
 	const pageEntities, pageClaims = 2000, 20000
-	list, err := tx.List(cypher.PageEntities(), tx.store.pageOf(after, pageEntities))
+	list, err := tx.List(cypher.PageEntities(), tx.store.pageOf(after, tx.pageSize(pageEntities)))
 	var page []Named
 	claims := 0
 	for _, row := range list.Rows() {
 		page, after = append(page, tx.store.readNamed(row)), Cursor(row.Text(0))
-		if claims += row.Int(4); claims >= pageClaims {
+		if claims += row.Int(4); claims >= tx.pageSize(pageClaims) {
 			break
 		}
 	}

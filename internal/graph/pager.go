@@ -21,14 +21,37 @@ func (s *Store) Consistently(ctx context.Context, read func(Pager) error) (oneRe
 			return err == nil, err
 		}
 	}
-	return false, read(func(step func(*Tx) error) error { return s.View(ctx, step) })
+	return false, read(s.Pages(ctx))
 }
+
+// Pages returns a Pager whose steps may see different revisions. A page must be read between
+// two commits, so each commit that overlaps one halves the size of the pages, which then slowly grow again.
+func (s *Store) Pages(ctx context.Context) Pager {
+	// Four pages in a row that fit make up for one that did not.
+	const penalty, mostHalvings = 4, 12
+	misses := 0
+	return func(step func(*Tx) error) error {
+		misses = max(0, misses-1)
+		tried := false
+		return s.View(ctx, func(tx *Tx) error {
+			if tried {
+				misses = min(misses+penalty, mostHalvings*penalty)
+			}
+			tried, tx.halvings = true, misses/penalty
+			return step(tx)
+		})
+	}
+}
+
+// pageSize returns how much of a whole page the transaction should read.
+func (tx *Tx) pageSize(whole int) int { return max(1, whole>>tx.halvings) }
 
 func (s *Store) oneRevisionPager(ctx context.Context) Pager {
 	var first *fact.Token
+	page := s.Pages(ctx)
 	return func(step func(*Tx) error) error {
 		var seen fact.Token
-		err := s.View(ctx, func(tx *Tx) error {
+		err := page(func(tx *Tx) error {
 			if seen = tx.State.Revision; first != nil && seen != *first {
 				return errMoved
 			}

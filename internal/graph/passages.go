@@ -122,13 +122,13 @@ func (tx *Tx) ClearVectors(passages []Passage) error {
 // DocumentsWithPassages reads the next live documents, as many as make a page of
 // bounded size, and their passages. It returns no documents after the last page.
 func (tx *Tx) DocumentsWithPassages(after Cursor, detail Detail) ([]Document, map[string][]Passage, Cursor, error) {
-	documents, _, err := tx.DocumentPage(false, after, pageDocuments)
+	documents, _, err := tx.DocumentPage(false, after, tx.pageSize(pageDocuments))
 	if err != nil || len(documents) == 0 {
 		return nil, nil, after, err
 	}
 	count := 0
 	for i, d := range documents {
-		if count += d.Passages; count >= pagePassages {
+		if count += d.Passages; count >= tx.pageSize(pagePassages) {
 			documents = documents[:i+1]
 			break
 		}

@@ -63,18 +63,20 @@ type IndexNames struct {
 	Keyword, Vector, Entities string
 }
 
-// State reads the collection's state with no lock. An unchanged revision proves
-// only that no commit had ended. On a cluster it asks the leader, as Peek does.
-func (s *Store) State(ctx context.Context) (State, error) {
+// State reads the collection's state with no lock, and whether it has any document. An unchanged
+// revision proves only that no commit had ended. On a cluster it asks the leader, as Peek does.
+func (s *Store) State(ctx context.Context) (state State, hasDocuments bool, err error) {
+	params := s.pageOf("", 1)
+	params["collection"] = s.settings.Collection
 	var row Row
-	err := s.retry(ctx, func() (err error) {
-		row, err = s.autocommit(ctx, neo4j.AccessModeWrite, cypher.ReadState(), Params{"collection": s.settings.Collection})
+	err = s.retry(ctx, func() (err error) {
+		row, err = s.autocommit(ctx, neo4j.AccessModeWrite, cypher.ReadOverview(), params)
 		return err
 	})
-	if err != nil {
-		return State{}, err
+	if err == nil {
+		state, err = s.stateOf(row)
 	}
-	return s.stateOf(row)
+	return state, err == nil && row.Bool(1), err
 }
 
 func (tx *Tx) readState() error {

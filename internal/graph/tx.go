@@ -41,6 +41,9 @@ type Tx struct {
 	caller   context.Context // a transaction lives within one call
 	deadline context.Context
 
+	// halvings is how much smaller than usual its pages are.
+	halvings int
+
 	// mark is nil unless the transaction is to commit between marks.
 	mark *mark
 	// hasMarks and lastOpened are read with State.

@@ -2,7 +2,9 @@ package pipeline
 
 import (
 	"context"
+	"maps"
 
+	"graphsync/internal/graph"
 	"graphsync/internal/plan"
 	"graphsync/internal/publish"
 	"graphsync/internal/result"
@@ -14,6 +16,9 @@ import (
 // It returns the documents that were published again for that.
 func (p *Pipeline) Begin(ctx context.Context, authority publish.Authority) (refilled map[string]bool, err error) {
 	if err := p.ApplySettings(ctx, authority); err != nil {
+		return nil, err
+	}
+	if err := p.takeUpSources(ctx); err != nil {
 		return nil, err
 	}
 	var steps []plan.Step
@@ -51,4 +56,25 @@ func (p *Pipeline) ApplySettings(ctx context.Context, authority publish.Authorit
 		}
 	}
 	return collection.ApplySettings(ctx, refold, reembed)
+}
+
+// takeUpSources copies what is published of each source that is new to the state folder,
+// and records the folder as its owner in the graph. If the folder is lost and the source leaves
+// the settings, its documents are then still known to be this folder's, and are held.
+func (p *Pipeline) takeUpSources(ctx context.Context) error {
+	owners, taken := p.Publisher.Collection.State().Owners, map[string]string{}
+	for _, name := range p.Sources.Known() {
+		if !p.Sources.Had(name) {
+			if err := p.Publisher.Mirror.PullSource(ctx, name); err != nil {
+				return err
+			}
+		}
+		if owners[name] == "" || owners[name] != p.Owner && !p.Sources.Had(name) {
+			taken[name] = p.Owner
+		}
+	}
+	if len(taken) == 0 {
+		return nil
+	}
+	return p.Publisher.Collection.Update(ctx, func(state *graph.State) { maps.Copy(state.Owners, taken) })
 }

@@ -40,11 +40,11 @@ type Settings struct {
 // Open reads the collection's state. It is the zero State if there is no collection yet.
 func Open(ctx context.Context, settings Settings) (Publisher, error) {
 	settings.Events.Progress("connecting", 0, 0)
-	state, err := settings.Graph.State(ctx)
+	state, hasDocuments, err := settings.Graph.State(ctx)
 	if err != nil && !errors.Is(err, graph.ErrNoCollection) {
 		return Publisher{}, err
 	}
-	c := &Collection{Settings: settings, state: state}
+	c := &Collection{Settings: settings, state: state, hadDocuments: hasDocuments}
 	return Publisher{c, &Documents{c}, &Mirror{c}, &Foreign{c}}, nil
 }
 
@@ -54,6 +54,8 @@ type Collection struct {
 	state graph.State
 	// revision is the graph's revision that the ledger's pointers agree with, or else empty.
 	revision fact.Token
+	// hadDocuments says that the graph had some when the collection was opened.
+	hadDocuments bool
 }
 
 // State is the state as this command last saw or wrote it.
@@ -77,7 +79,7 @@ func (c *Collection) Create(ctx context.Context) error {
 	found := first
 	err := c.Target.write("create", func() (err error) {
 		if err = c.Graph.Create(ctx, first); err == nil {
-			found, err = c.Graph.State(ctx)
+			found, _, err = c.Graph.State(ctx)
 		}
 		return err
 	})

@@ -155,7 +155,7 @@ func (d *Documents) write(tx *graph.Tx, updates []Update) (a attempt, err error)
 // didCommit finds out whether a commit took effect. Getting the lock proves that its
 // transaction is over, and since tokens never repeat, finding one of them proves the commit.
 func (d *Documents) didCommit(ctx context.Context, updates []Update, t transition) (committed bool, err error) {
-	err = d.c.Graph.Read(ctx, func(tx *graph.Tx) error {
+	err = d.c.Graph.Locked(ctx, func(tx *graph.Tx) error {
 		ids := make([]string, len(updates))
 		for i, u := range updates {
 			ids[i] = u.Step.Row.ID

@@ -19,7 +19,7 @@ type Mirror struct{ c *Collection }
 // an equal revision.
 func (m *Mirror) Reconcile(ctx context.Context, thorough bool) error {
 	c := m.c
-	if agrees, err := m.agrees(ctx); err != nil || agrees && !thorough {
+	if agrees, err := m.agrees(); err != nil || agrees && !thorough {
 		c.revision = c.state.Revision
 		return err
 	}
@@ -51,28 +51,21 @@ func (m *Mirror) Reconcile(ctx context.Context, thorough bool) error {
 	return c.Ledger.SetNote(manifest.Revision, string(c.revision))
 }
 
-// agrees reports whether the ledger has the graph's revision and no commit of unknown
-// outcome. It also looks for one document, since another program that removes all our
-// documents leaves the revision as it was.
-func (m *Mirror) agrees(ctx context.Context) (agrees bool, err error) {
+// agrees reports whether the ledger has the graph's revision, and no commit of unknown
+// outcome. Another program that removes all our documents leaves the revision as it was.
+func (m *Mirror) agrees() (bool, error) {
 	c := m.c
 	revision, err := c.Ledger.Note(manifest.Revision)
 	if err != nil || revision == "" || fact.Token(revision) != c.state.Revision {
 		return false, err
 	}
-	if unsettled, err := c.Ledger.Rows("", manifest.Unsettled()); err != nil || len(unsettled) > 0 {
-		return false, err
+	if !c.hadDocuments {
+		if published, err := c.Ledger.Any(manifest.Published()); err != nil || published {
+			return false, err
+		}
 	}
-	row, err := c.Ledger.AnyLive()
-	if err != nil || row.ID == "" {
-		return err == nil, err
-	}
-	err = c.Graph.Peek(ctx, func(tx *graph.Tx) error {
-		stored, err := tx.Documents([]string{row.ID})
-		agrees = stored[row.ID].Generation == row.GraphGeneration
-		return err
-	})
-	return agrees, err
+	unsettled, err := c.Ledger.Any(manifest.Unsettled())
+	return !unsettled, err
 }
 
 // readPointers takes the collection's state from its first page. Taking the lock there waits
@@ -84,7 +77,7 @@ func (m *Mirror) readPointers(ctx context.Context, inGraph map[string]bool) erro
 		for after, more := graph.Cursor(""), true; more; {
 			var page []graph.Document
 			var next graph.Cursor
-			err := m.c.Graph.Read(ctx, func(tx *graph.Tx) (err error) {
+			err := m.c.Graph.Locked(ctx, func(tx *graph.Tx) (err error) {
 				if first {
 					m.c.state = tx.State
 				}
@@ -148,7 +141,7 @@ func (m *Mirror) mergePointers(ctx context.Context, documents []graph.Document) 
 
 // Abandon makes a row whose generation is lost start again from what the graph has.
 func (m *Mirror) Abandon(ctx context.Context, row manifest.Document) error {
-	err := m.c.Graph.Read(ctx, func(tx *graph.Tx) error {
+	err := m.c.Graph.Locked(ctx, func(tx *graph.Tx) error {
 		stored, err := tx.Documents([]string{row.ID})
 		// GraphGeneration stays, so that a pointer that has moved since is still noticed.
 		row.Published = stored[row.ID].Pointer

@@ -53,7 +53,7 @@ func (m *Mirror) pull(ctx context.Context, pointers []fact.Pointer) error {
 		var documents map[string]graph.Document
 		var passages map[string][]graph.Passage
 		var shared graph.Shared
-		err := m.c.Graph.Read(ctx, func(tx *graph.Tx) (err error) {
+		err := m.c.Graph.Locked(ctx, func(tx *graph.Tx) (err error) {
 			shared = tx.State.Shared
 			documents, passages, err = tx.Whole(ids, graph.Everything)
 			return err

@@ -72,7 +72,7 @@ func (p *preview) effect(ctx context.Context, store *graph.Store) (result.Effect
 		return result.Effect{}, nil
 	}
 	ids := slices.Sorted(maps.Keys(p.updates))
-	err := store.Read(ctx, func(tx *graph.Tx) error {
+	err := store.Locked(ctx, func(tx *graph.Tx) error {
 		stored, err := tx.Documents(ids)
 		if err != nil {
 			return err

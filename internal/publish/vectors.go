@@ -39,7 +39,7 @@ func (c *Collection) clearVectors(ctx context.Context) error {
 // Passages returns the text of the next page of passages, and of their vectors only
 // those that this host's embedder made. An empty page is the end.
 func (c *Collection) Passages(ctx context.Context, after graph.Cursor) (passages []graph.Passage, next graph.Cursor, err error) {
-	err = c.Graph.Read(ctx, func(tx *graph.Tx) error {
+	err = c.Graph.Locked(ctx, func(tx *graph.Tx) error {
 		detail := graph.Text
 		if tx.State.Embedder == c.Wanted.Embedder && tx.State.Vectors != graph.Clearing {
 			detail |= graph.Vectors

@@ -66,7 +66,7 @@ func (r Reader) Export(ctx context.Context, w io.Writer) (oneRevision bool, err 
 		return false, err
 	}
 	defer sorter.Close()
-	err = r.Graph.Consistently(ctx, func(page graph.Pager) error {
+	oneRevision, err = r.Graph.Consistently(ctx, func(page graph.Pager) error {
 		if err := sorter.Reset(); err != nil {
 			return err
 		}
@@ -79,7 +79,7 @@ func (r Reader) Export(ctx context.Context, w io.Writer) (oneRevision bool, err 
 		return false, err
 	}
 	out := bufio.NewWriter(w)
-	return true, cmp.Or(sorter.Drain(ctx, out), out.Flush())
+	return oneRevision, cmp.Or(sorter.Drain(ctx, out), out.Flush())
 }
 
 // sections holds one page's lines.

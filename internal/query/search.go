@@ -22,7 +22,7 @@ func (r Reader) Search(ctx context.Context, text string, mode result.SearchMode,
 		return found, err
 	}
 	var hits []graph.Hit
-	err = r.Graph.Read(ctx, func(tx *graph.Tx) (err error) {
+	err = r.Graph.View(ctx, func(tx *graph.Tx) (err error) {
 		if found.Mode != result.Keyword { // the collection's embedder may have changed since
 			if err := checkVectors(tx.State, r.Embedder); err != nil {
 				return err
@@ -40,7 +40,7 @@ func (r Reader) embedQuery(ctx context.Context, text string, mode result.SearchM
 	if found.Mode = result.Keyword; mode == result.Keyword || mode == "" && r.Embedder == nil {
 		return nil, nil
 	}
-	state, err := r.Graph.State(ctx)
+	state, _, err := r.Graph.State(ctx)
 	if err != nil {
 		return nil, err
 	}

@@ -19,7 +19,7 @@ import (
 // another name, the relationships between them. Limit bounds each list of passages.
 func (r Reader) Why(ctx context.Context, name, relationship, other string, limit int) (result.Explanation, error) {
 	explanation := result.Explanation{Version: result.Version}
-	err := r.Graph.Read(ctx, func(tx *graph.Tx) error {
+	err := r.Graph.View(ctx, func(tx *graph.Tx) error {
 		w := explainer{tx, r.newQuoter(tx), limit}
 		subjects, err := r.findEntities(tx, name)
 		if err != nil {

@@ -5,6 +5,7 @@ import (
 	"net/url"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"graphsync/fact"
 	"graphsync/internal/plan"
@@ -48,6 +49,8 @@ func (s *Set) Observe(ctx context.Context, request Request) (plan.Survey, error)
 	}
 	if !survey.Partial {
 		s.events.Update(func(r *result.Report) { r.Skipped.Merge(listing.Skipped) })
+	} else if !slices.ContainsFunc(survey.Observations, func(o plan.Observation) bool { return !o.Outside }) {
+		s.events.Notice("the source %q has no document under %s: what is there is excluded, hidden or in no format that is read", request.Source, strings.Join(request.Scope, ", "))
 	}
 	return survey, s.recordGaps(request.Source, request.Scope, listing.Gaps)
 }

@@ -18,8 +18,10 @@ func ErrNone() error {
 	return result.Usagef("there are no documents to read: give a folder, as in graph-sync refresh DIR, or list sources in graph-sync.yaml")
 }
 
-// Empty reports whether there is no source, and the state folder never had one.
-func (s *Set) Empty() bool { return len(s.upstreams)+len(s.records) == 0 }
+// Known lists the sources that have an upstream, and those that the state folder had before.
+func (s *Set) Known() []string {
+	return slices.Compact(slices.Sorted(slices.Values(slices.AppendSeq(s.Names(), maps.Keys(s.records)))))
+}
 
 // Had reports whether the state folder has listed a source before.
 func (s *Set) Had(name string) bool { return s.records[name].Name != "" }

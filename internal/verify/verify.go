@@ -19,6 +19,9 @@ import (
 // maxDifferences bounds the list in a result.
 const maxDifferences = 1000
 
+// pointerPage is few enough pointers to read between two quick commits.
+const pointerPage = 200
+
 // Checker checks one collection against one state folder.
 type Checker struct {
 	Graph     *graph.Store
@@ -53,7 +56,7 @@ func (f *Findings) add(differences ...graph.Difference) {
 func (c Checker) Check(ctx context.Context) (Findings, error) {
 	f, links := newFindings(), pipeline.LinkIndex(c.Ledger)
 	// Each page is checked by itself, so the pages need not be of one revision.
-	page := func(read func(*graph.Tx) error) error { return c.Graph.Read(ctx, read) }
+	page := c.Graph.Pages(ctx)
 	if err := c.checkNothingLost(page, &f); err != nil {
 		return f, err
 	}
@@ -104,7 +107,7 @@ func (c Checker) checkNothingLost(page graph.Pager, f *Findings) error {
 		return nil
 	}
 	err := c.Ledger.Documents("", manifest.All(), func(row manifest.Document) error {
-		if rows = append(rows, row); len(rows) < 1000 {
+		if rows = append(rows, row); len(rows) < pointerPage {
 			return nil
 		}
 		return check()
