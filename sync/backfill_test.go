@@ -36,6 +36,8 @@ func TestOthersGraphs(t *testing.T) {
 	run("beside extracted claims", adoptsBesideExtraction)
 	run("a crash at every step", survivesCrashes)
 	run("pruning", prunesOnlyWhatHasNoEvidence)
+	run("restoring what was pruned", restoresWhatWasPruned)
+	run("chunks that go are archived", archivesChunks)
 	run("dedup", dedupKeepsProvenance)
 }
 
@@ -314,6 +316,57 @@ func prunesOnlyWhatHasNoEvidence(w *world) {
 	contains(w.t, "the database", left, "LIKES")
 	same(w.t, "a second pruning", *w.backfill(prune).Pruned, Pruned{})
 	w.requireFresh()
+}
+
+func restoresWhatWasPruned(w *world) {
+	w.load(pipelines()["neo4j-graphrag"], w.writeCompanies()...)
+	w.query(`MATCH (a {name: 'Ada Byron'}), (t {name: 'Tellick'}), (q {name: 'Quill'})
+		CREATE (a)-[:OWNS {since: date('2020-01-02')}]->(t), (a)-[:LIKES]->(q), (a)-[:LIKES]->(q), (:Topic {name: 'Withdrawn'}), (:Topic {name: 'Withdrawn'})`)
+	w.remove("c.md")
+	w.backfill(BackfillOptions{Confirm: true})
+	// Element ids and our own bookkeeping differ afterwards.
+	theirs := func() []string {
+		return w.query(`MATCH (n) WHERE NOT (n:SyncState OR n:__SyncMarks__) UNWIND [null] + [(n)-[r]->(m) | [type(r), properties(r), properties(m)]] AS edge
+			RETURN COLLECT { UNWIND labels(n) AS l RETURN l ORDER BY l } AS labels, properties(n) AS properties, edge`)
+	}
+	before := theirs()
+	prune := func() RestoreOptions {
+		done := w.backfill(BackfillOptions{PruneUnattributed: true, Confirm: true})
+		lacks(w.t, "the database", strings.Join(theirs(), "\n"), "Quill", "Withdrawn", "LIKES")
+		return RestoreOptions{Run: done.Run}
+	}
+	run := prune()
+	contains(w.t, "the notice", w.restore(run).Notices[0], "5 nodes and 7 relationships")
+	same(w.t, "the database", theirs(), before)
+	contains(w.t, "a second restore", w.restore(run).Notices[0], "nothing to restore")
+
+	for _, step := range []string{"after salvage", "after commit", "before unarchive"} {
+		run := prune()
+		w.failpoint = func(name string) error {
+			if name == step {
+				return errors.New("died")
+			}
+			return nil
+		}
+		if _, err := w.engine().Restore(w.context(), run); err == nil {
+			w.t.Fatalf("no failure %s", step)
+		}
+		w.failpoint = nil
+		w.restore(run)
+		same(w.t, "the database, with a restore that died "+step, theirs(), before)
+	}
+}
+
+func archivesChunks(w *world) {
+	w.load(pipelines()["neo4j-graphrag"], w.writeCompanies()...)
+	w.query(`MATCH (c:Chunk) WHERE c.text CONTAINS 'Quill' SET c.note = 'their-note'`)
+	w.backfill(BackfillOptions{Confirm: true})
+	w.remove("c.md")
+	w.refresh()
+	same(w.t, "the chunk", w.query(`MATCH (c:Chunk {note: 'their-note'}) RETURN c.text`), nil)
+	contains(w.t, "where the note is", strings.Join(w.traces("their-note"), " "), "manifest.db")
+	w.delete(DeleteOptions{Names: []string{"docs/c.md"}, Purge: true, Confirm: true})
+	w.requireNoTrace("their-note")
 }
 
 func dedupKeepsProvenance(w *world) {

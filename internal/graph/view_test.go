@@ -235,3 +235,21 @@ func TestARejectedFirstPageCostsNoPass(t *testing.T) {
 		t.Errorf("%d passes, one revision: %t, and the error %v", passes, oneRevision, err)
 	}
 }
+
+func TestPagesShrinkUntilOneFitsBetweenCommits(t *testing.T) {
+	r := newRig(t)
+	page, edition := r.open().Pages(t.Context()), 0
+	var sizes []int
+	for range 6 {
+		must(t, page(func(tx *Tx) error {
+			if sizes = append(sizes, tx.pageSize(64)); tx.pageSize(64) > 16 {
+				edition++
+				r.publish(edition)
+			}
+			return nil
+		}))
+	}
+	if want := []int{64, 32, 16, 32, 16, 16, 16, 16, 32, 16}; !slices.Equal(sizes, want) {
+		t.Errorf("the sizes tried were %v, want %v", sizes, want)
+	}
+}

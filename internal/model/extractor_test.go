@@ -3,6 +3,7 @@ package model_test
 import (
 	"encoding/json"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"testing"
@@ -10,6 +11,7 @@ import (
 	"graphsync/fact"
 	"graphsync/internal/model"
 	"graphsync/internal/model/modeltest"
+	"graphsync/internal/reply"
 )
 
 func TestExtractSendsOnePassageAndCountsTokens(t *testing.T) {
@@ -256,5 +258,17 @@ func TestAReplyCutByTheBudgetIsNotThePassagesFault(t *testing.T) {
 	var allowed int
 	if err := json.Unmarshal(server.Chats()[0].Fields["max_tokens"], &allowed); err != nil || allowed >= 600 || server.ChatCalls() != 1 {
 		t.Errorf("%d calls, the first allowed %d tokens", server.ChatCalls(), allowed)
+	}
+}
+
+// A changed fingerprint makes every user pay again. Only a raised version makes that wait for their consent.
+func TestFingerprintsChangeOnlyWithAVersion(t *testing.T) {
+	settings := serviceAt("http://127.0.0.1:1")
+	got := map[string]string{"embedder": newEmbedder(t, model.Embedding{Service: settings, Dimensions: 8}).Fingerprint()[:8]}
+	for _, form := range []string{"json", "cypher"} {
+		got[form+" "+model.Version+" "+reply.Version] = newExtractor(t, model.Extraction{Service: settings, Reply: form}).Fingerprint()[:8]
+	}
+	if want := map[string]string{"json 1 1": "7c666185", "cypher 1 1": "1f8c68a1", "embedder": "1df99fd9"}; !maps.Equal(got, want) {
+		t.Errorf("got %v, want %v: raise model.Version with a built-in prompt, and leave the embedder's fingerprint as it is", got, want)
 	}
 }

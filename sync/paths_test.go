@@ -1,0 +1,79 @@
+package sync
+
+import (
+	"path/filepath"
+	"testing"
+)
+
+func (w *world) refreshPaths(paths ...string) Report {
+	w.t.Helper()
+	for i, path := range paths {
+		paths[i] = filepath.Join(w.docs, path)
+	}
+	return w.refresh(RefreshOptions{Paths: paths})
+}
+
+func TestPathsAreAllThatIsRefreshed(t *testing.T) {
+	w := newWorld(t)
+	w.writeMany("a", 5)
+	w.writeMany("ab", 5)
+	w.refresh()
+	before, err := w.engine().Status()
+	w.must(err)
+	w.calls()
+
+	w.write("a/00.md", owns)
+	w.write("ab/00.md", `Item "edited" IN Folder "ab".`)
+	w.write("ab/new.md", `Item "new" IN Folder "ab".`)
+	w.remove("ab/01.md")
+	same(t, "one file", w.refreshPaths("a/00.md").Documents, Counts{Changed: 1})
+	w.remove("a/01.md")
+	w.write("a/new.md", `Item "new" IN Folder "a".`)
+	same(t, "a folder, and not one whose name starts alike", w.refreshPaths("a").Documents, Counts{Added: 1, Deleted: 1, Unchanged: 4})
+	same(t, "calls", w.calls(), 2)
+	same(t, "a file that is gone, and a new one", w.refreshPaths("ab/01.md", "ab/new.md").Documents, Counts{Added: 1, Deleted: 1})
+	same(t, "the file that is gone, again", w.refreshPaths("ab/01.md").Documents, Counts{})
+	w.requireRefusal(RefreshOptions{Paths: []string{filepath.Join(w.docs, "ab/typo.md")}}, "no document ever had that path")
+	w.requireRefusal(RefreshOptions{Paths: []string{""}}, "a path is empty")
+
+	after, err := w.engine().Status()
+	w.must(err)
+	same(t, "the last whole refresh", after.Sources[0].LastGood, before.Sources[0].LastGood)
+	w.expect(Counts{Changed: 1, Unchanged: 9})
+	w.requireFresh()
+}
+
+func TestEitherEndOfAMoveBringsBoth(t *testing.T) {
+	w := newWorld(t)
+	w.writeMany("a", 4)
+	w.refresh()
+	w.delete(DeleteOptions{Names: []string{"docs/a/02.md"}, Purge: true, Confirm: true})
+	for _, name := range []string{"00.md", "01.md", "02.md", "03.md"} {
+		w.rename("a/"+name, "b/"+name)
+	}
+	same(t, "the old path", w.refreshPaths("a/00.md").Documents, Counts{Moved: 1})
+	same(t, "the new path", w.refreshPaths("b/01.md").Documents, Counts{Moved: 1})
+	same(t, "the new path of a purged file", w.refreshPaths("b/02.md").Documents, Counts{Excluded: 1})
+	w.expect(Counts{Moved: 1, Unchanged: 2, Excluded: 1})
+}
+
+func TestTheGuardCountsWhatIsGoneOutsideThePaths(t *testing.T) {
+	w := newWorld(t)
+	w.writeMany("a", 10)
+	w.writeMany("b", 10)
+	w.refresh()
+	w.remove("a")
+	report := w.refreshPaths("a/00.md")
+	same(t, "counts", report.Documents, Counts{Held: 1})
+	same(t, "the source's size", report.Holds[0].Of, 20)
+}
+
+func TestLinksFromOutsideThePathsFollow(t *testing.T) {
+	w := newWorld(t)
+	w.settings["extract"] = "{kind: rules}"
+	w.write("index.md", "See [[pump]].")
+	w.refresh()
+	w.write("parts/pump.md", "A pump.")
+	same(t, "counts", w.refreshPaths("parts").Documents, Counts{Added: 1, Changed: 1})
+	w.requireFresh()
+}

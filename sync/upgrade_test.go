@@ -1,0 +1,60 @@
+package sync
+
+import "testing"
+
+// pretendEarlierRelease makes the published documents those of a release with another splitter.
+func (w *world) pretendEarlierRelease() {
+	w.query(`MATCH (d:SourceDocument {collection: $c}) SET d.versions = 'split/0', d.recipe = 'earlier'`)
+	w.damage("manifest.db", `UPDATE documents SET proof = '', record = json_set(record, '$.published.versions', 'split/0', '$.published.recipe', 'earlier')`)
+	w.settings["split"] = "{max_chars: 400}"
+}
+
+func TestAnUpgradePaysNothingUnasked(t *testing.T) {
+	for name, set := range map[string]func(modelRig){
+		"a model":                   func(w modelRig) { w.useChat("m") },
+		"the rules and an embedder": func(w modelRig) { w.settings["extract"] = "{kind: rules}"; w.useEmbedder("e", 8) },
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newModelRig(t)
+			set(w)
+			w.write("resplit.md", owns, "See [[later]].")
+			w.write("same.md", `Item "same" IN Folder "a".`)
+			w.write("edited.md", `Item "old" IN Folder "a".`)
+			w.refresh()
+			w.pretendEarlierRelease()
+			w.model.Reset()
+			paid := func() int {
+				defer w.model.Reset()
+				return w.model.ChatCalls() + w.model.EmbeddedTexts()
+			}
+
+			w.write("edited.md", `Item "new" IN Folder "a".`)
+			report := w.expect(Counts{Changed: 2, Waiting: 1})
+			same(t, "paid for the edit alone", paid(), 1)
+			same(t, "the outcome", report.Outcome(), OutcomeDone)
+			contains(t, "the notice", report.Notices[0], "1 documents", "--accept-recipe")
+			same(t, "the estimate", report.Estimate.Extract+report.Estimate.Embed, 1)
+
+			w.rename("resplit.md", "moved.md")
+			w.expect(Counts{Moved: 1, Unchanged: 2})
+			w.write("later.md", `Item "same" IN Folder "a".`)
+			w.expect(Counts{Added: 1, Waiting: 1, Unchanged: 2})
+			w.delete(DeleteOptions{Names: []string{"docs/later.md"}, Confirm: true})
+			w.remove("later.md")
+			same(t, "paid for a move and for links", paid(), 0)
+
+			same(t, "with consent", w.refresh(RefreshOptions{AcceptRecipe: true}).Documents, Counts{Changed: 1, Unchanged: 2})
+			same(t, "paid with consent", paid(), 1)
+			w.requireFresh()
+		})
+	}
+}
+
+func TestAChangeOfSplitNeedsNoConsent(t *testing.T) {
+	w := newModelRig(t)
+	w.useChat("m")
+	w.write("a.md", owns, `Item "one" IN Folder "a".`)
+	w.refresh()
+	w.settings["split"] = "{max_chars: 400}"
+	w.expect(Counts{Changed: 1})
+}
