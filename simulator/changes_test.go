@@ -23,6 +23,8 @@ func (w *world) checkChanges(c command, after view) {
 		switch {
 		case c[0] == "refresh":
 			allowed = fromUpstream || !exists && !listed && state == mounted && (w.decisions[id] != restored || w.moved(id, after))
+			// Outside the paths, only the other end of a move may change.
+			allowed = allowed && (c.covers(id) || w.moved(id, after) || !existed && w.movedFromWithin(c, id, after))
 		case c[0] == "delete" && c.name() != "":
 			allowed = id == c.name() && !exists
 		case c[0] == "delete":
@@ -57,6 +59,16 @@ func (w *world) checkChanges(c command, after view) {
 func (w *world) moved(id string, after view) bool {
 	for other, c := range after.documents {
 		if _, existed := w.published[other]; !existed && slices.Contains(w.versions[id], c) {
+			return true
+		}
+	}
+	return false
+}
+
+// movedFromWithin reports whether a document that came has the bytes of one that left a refresh's paths.
+func (w *world) movedFromWithin(c command, id string, after view) bool {
+	for other := range w.published {
+		if _, stays := after.documents[other]; !stays && c.covers(other) && slices.Contains(w.versions[other], after.documents[id]) {
 			return true
 		}
 	}

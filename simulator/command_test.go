@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -29,6 +30,14 @@ func (c command) name() string {
 	}
 	return c[1]
 }
+
+// covers reports whether a refresh is of a document, as opposed to other paths only.
+func (c command) covers(id string) bool {
+	return c.name() == "" || strings.HasPrefix(id+"/", c.name()+"/")
+}
+
+// refreshesAll reports whether the command is a refresh with no path.
+func (c command) refreshesAll() bool { return c[0] == "refresh" && c.name() == "" }
 
 // writes reports whether the command is neither a preview nor a question.
 func (c command) writes() bool {
@@ -67,8 +76,11 @@ func (c command) execute(ctx context.Context, config string) (r result) {
 	names, confirm := strings.Fields(c.name()), c.has("--confirm")
 	switch c[0] {
 	case "refresh":
+		for i, id := range names {
+			names[i] = filepath.Join(config, "../..", id)
+		}
 		r.report, r.err = engine.Refresh(ctx, sync.RefreshOptions{
-			DryRun: c.has("--dry-run"), Full: c.has("--full"), RetryFailed: c.has("--retry-failed"),
+			Paths: names, DryRun: c.has("--dry-run"), Full: c.has("--full"), RetryFailed: c.has("--retry-failed"),
 			AcceptRecipe: c.has("--accept-recipe"), Reextract: c.has("--reextract"), IgnoreUnadopted: true,
 		})
 	case "delete":
@@ -83,7 +95,9 @@ func (c command) execute(ctx context.Context, config string) (r result) {
 	case "gc":
 		_, r.err = engine.GC(ctx, sync.GCOptions{DryRun: c.has("--dry-run"), Retention: new(time.Duration)})
 	case "backfill":
-		_, r.err = engine.Backfill(ctx, sync.BackfillOptions{Confirm: confirm, Undo: c.has("--undo"), PruneUnattributed: c.has("--prune-unattributed")})
+		var done sync.Backfilled
+		done, r.err = engine.Backfill(ctx, sync.BackfillOptions{Confirm: confirm, Undo: c.has("--undo"), PruneUnattributed: c.has("--prune-unattributed")})
+		r.report.Run = done.Run
 	case "dedup":
 		_, r.err = engine.Dedup(ctx, confirm)
 	case "search":

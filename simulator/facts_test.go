@@ -140,13 +140,14 @@ func fold(passages []*publishedPassage, join bool) statements {
 	return facts
 }
 
-// checkFirstBuild is the promise itself, for a refresh that exited 0.
-func (w *world) checkFirstBuild(v view) {
+// checkFirstBuild is the promise itself, for the paths of a refresh that exited 0.
+func (w *world) checkFirstBuild(c command, v view) {
 	passages := v.byDocument()
 	for _, id := range union(w.files, v.documents) {
 		file, listed := w.listed(id)
 		got, published := v.documents[id]
 		switch source := sourceOf(id); {
+		case !c.covers(id):
 		case v.decisions[id] == restored && (!listed || file == ""):
 			w.check(published, notAFirstBuild, "%s was restored, and is not there", id)
 			w.check(w.todaysRecipe().built(passages[id]), notAFirstBuild, "%s has the claims of other settings", id)

@@ -37,12 +37,16 @@ func generate(seed uint64) script {
 			g.pruneInAnOutage()
 		}
 		g.run("backfill" + g.maybe(2, " --prune-unattributed") + " --confirm")
+		if g.IntN(2) == 0 {
+			g.run("restore --pruned")
+			g.say("restore --pruned")
+		}
 	}
 	for g.refresh(); len(g.script) < historySteps; {
 		g.oneOf(
 			choice{30, g.changeFiles}, choice{22, g.refresh}, choice{12, g.operate}, choice{10, g.ask}, choice{4, g.changeSource},
 			choice{5, g.changeSettings}, choice{3, g.changeExtractor}, choice{6, g.lose}, choice{4, g.switchHost}, choice{4, g.others}, choice{2, g.adopt},
-			choice{3, g.loseMany}, choice{3, g.refreshAndAsk},
+			choice{3, g.loseMany}, choice{3, g.refreshAndAsk}, choice{6, g.refreshPath},
 		)
 	}
 	return append(g.script, "settle")
@@ -179,6 +183,12 @@ func (g *generator) refreshAndAsk() {
 
 func (g *generator) refresh() {
 	g.run("refresh" + g.maybe(8, " --full") + g.maybe(4, " --retry-failed") + g.maybe(2, " --accept-recipe") + g.maybe(12, " --reextract"))
+}
+
+func (g *generator) refreshPath() {
+	g.changeFiles()
+	changed := strings.Fields(g.script[len(g.script)-1])[1]
+	g.run("refresh " + g.any(changed, changed, g.file(), g.folder()))
 }
 
 // meanwhile makes something go wrong for a few steps.

@@ -30,7 +30,7 @@ func (w *world) checkGuard(c command, r result, after view) {
 	for _, hold := range r.report.Holds {
 		for id := range after.documents {
 			_, onDisk := w.files[id]
-			if sourceOf(id) == hold.Source && !onDisk && after.decisions[id] == "" && w.sources[hold.Source] == mounted && !w.mayHaveMoved(id) && r.err == nil {
+			if c.covers(id) && sourceOf(id) == hold.Source && !onDisk && after.decisions[id] == "" && w.sources[hold.Source] == mounted && !w.mayHaveMoved(id) && r.err == nil {
 				w.held[id], w.host.held[id] = true, true
 			}
 		}
@@ -91,5 +91,20 @@ func (w *world) checkArchive(c command, r result, after view) {
 			h.archive[id] = archived{was, r.report.Run}
 			h.lastDeletion = max(h.lastDeletion, r.report.Run)
 		}
+	}
+}
+
+// checkPruning requires that restore brings back the chunks that a backfill pruned.
+func (w *world) checkPruning(c command, r result, after view) {
+	h := w.host
+	if c.has("--pruned") && r.exit0() {
+		for path, chunks := range h.pruned {
+			w.check(after.chunks[path] >= chunks, notRestorable, "%s had %d chunks, and has %d", path, chunks, after.chunks[path])
+		}
+		h.pruned = nil
+	}
+	if c.has("--prune-unattributed") && r.report.Run != 0 && r.err == nil {
+		h.lastPruning, h.pruned = r.report.Run, maps.Clone(w.view.chunks)
+		maps.DeleteFunc(h.pruned, func(path string, _ int) bool { return after.chunks[path] > 0 })
 	}
 }

@@ -31,6 +31,9 @@ type memory struct {
 	archive map[string]archived
 	// lastDeletion is the last run that archived something.
 	lastDeletion int64
+	// lastPruning is the last run that pruned, and pruned counts the chunks that it took, by path.
+	lastPruning int64
+	pruned      map[string]int
 	// paid holds the calls whose replies are stored, or with false may have been
 	// in flight at a crash. Of those, inFlight may be repeated.
 	paid     map[call]bool

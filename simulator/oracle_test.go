@@ -80,6 +80,12 @@ func (w *world) command(c command, i *interruption) result {
 	if c.has("--run") {
 		c = append(c, fmt.Sprint(w.host.lastDeletion))
 	}
+	if c.has("--pruned") { // restore --run, for the last pruning
+		c = append(c, fmt.Sprint(w.host.lastPruning))
+	}
+	if c[0] == "refresh" && c.name() != "" && w.sources[sourceOf(c.name())] == unlisted {
+		return result{} // the path would become a source of its own
+	}
 	if !c.writes() {
 		return w.ask(c, i)
 	}
@@ -104,16 +110,17 @@ func (w *world) command(c command, i *interruption) result {
 		w.view = after
 		return r
 	}
-	w.clean = c[0] == "refresh" && r.exit0()
+	w.clean = c.refreshesAll() && r.exit0()
 	w.checkWhole(after, w.clean)
 	w.checkChanges(c, after)
 	w.checkDecisions(c, r, after)
 	w.checkGuard(c, r, after)
 	w.checkArchive(c, r, after)
+	w.checkPruning(c, r, after)
 	w.checkOthers(c, r, after)
 	w.checkPurges(c, r, after)
-	if w.clean {
-		w.checkFirstBuild(after)
+	if c[0] == "refresh" && r.exit0() {
+		w.checkFirstBuild(c, after)
 	}
 	w.advance(c, r, after)
 	return r
@@ -153,7 +160,7 @@ func (w *world) advance(c command, r result, after view) {
 	if r.err == nil && c.readsPointers() {
 		h.upToDate = true
 	}
-	if c[0] == "refresh" && r.err == nil {
+	if c.refreshesAll() && r.err == nil {
 		for source, state := range w.sources {
 			h.sources[source] = h.sources[source] || state != unlisted
 		}

@@ -76,7 +76,7 @@ func (w *world) checkPurges(c command, r result, after view) {
 	for id, version := range after.documents {
 		w.said[id] = slices.Compact(slices.Sorted(slices.Values(slices.Concat(w.said[id], version.passages()))))
 	}
-	if c[0] == "refresh" && r.err == nil {
+	if c.refreshesAll() && r.err == nil {
 		maps.DeleteFunc(h.listed, func(id string, _ []content) bool { return w.sources[sourceOf(id)] == mounted })
 		w.noteListing(c)
 	}
