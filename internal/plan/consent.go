@@ -9,7 +9,7 @@ import (
 // Change is a reason to build unedited documents again that can need --accept-recipe.
 type Change string
 
-// The changes. Each reads as the reason why a document waits.
+// The text of each Change is the reason that is reported for a document that waits.
 const (
 	Upgrade  Change = "this release of graph-sync reads or extracts it in another way"
 	NewModel Change = "the model or the prompt changed"
@@ -23,7 +23,7 @@ func (p Policy) Rebuilds(plan Plan, change Change) []Step {
 		if !built || !b.Base.Live() || b.Base.SHA256 != b.Version.SHA256 || b.Reextract && b.Base.Adopted {
 			continue
 		}
-		upgraded := b.Base.Recipe != "" && b.Base.Versions != p.Recipe.Versions(b.Version.Format)
+		upgraded := b.Base.Recipe != "" && b.Base.Versions != p.Recipe.Versions(b.Base.Format)
 		newModel := p.Recipe.ByModel && b.Base.Extraction != p.Recipe.Extraction
 		if change == Upgrade && upgraded || change == NewModel && newModel {
 			steps = append(steps, s)
@@ -32,8 +32,8 @@ func (p Policy) Rebuilds(plan Plan, change Change) []Step {
 	return steps
 }
 
-// Allows reports whether n documents may be paid for again without consent. After an
-// upgrade none may. After the user's own change of model, as many as the guard's limit may.
+// Allows reports whether n documents may be paid for again without consent. The limit
+// is zero after an upgrade, and the guard's limit after the user changed the model.
 func (p Plan) Allows(change Change, n int) bool {
 	return n == 0 || change == NewModel && n <= p.limit
 }

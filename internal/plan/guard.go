@@ -18,8 +18,8 @@ type Permit struct{ granted bool }
 // Granted reports whether p is a permit and not the zero value.
 func (p Permit) Granted() bool { return p.granted }
 
-// Confirmed returns the permit of an operator's command that asks for a removal in so
-// many words. The linter allows it only in the code of such commands.
+// Confirmed returns the permit of an operator's command that explicitly asks for a
+// removal. The linter allows it only in the code of such commands.
 func Confirmed() Permit { return Permit{granted: true} }
 
 var (
@@ -34,31 +34,31 @@ func deletionLimit(guard config.Guard, published int) int {
 	return max(guard.AlwaysAllow, int(guard.MaxShare*float64(published)+1e-9))
 }
 
-// guard gives each step that has a Risk a permit, or holds it. It counts them together
-// with those that it saw before, and returns the sum. All are held if they exceed the
-// limit or are all that the source had. A document that was held stays held, however
-// much the source has grown.
-func (p Plan) guard(steps []Step, holdAll bool, now time.Time) (atRisk int) {
+// guard holds each step that has a Risk, or gives its Op a permit. It counts those steps
+// together with the ones that it saw before, and returns the sum. All are held if they
+// exceed the limit, if they are all that the source had, or if the source lists nothing.
+// A document that was held stays held, however much the source has grown.
+func (p Plan) guard(steps []Step, now time.Time) (atRisk int) {
 	atRisk = p.atRisk
 	for _, s := range steps {
 		if s.Risk != "" {
 			atRisk++
 		}
 	}
-	holdAll = holdAll || atRisk > p.limit || atRisk == p.published
+	holdAll := p.listsNothing || atRisk > p.limit || atRisk == p.published
 	for i, s := range steps {
 		switch {
 		case s.Risk == "":
 		case holdAll || cmp.Or(s.From, &s.Row).Hold.Kind != "" || s.Risk == manifest.Dropped:
 			steps[i] = s.held(now)
-		default:
+		case s.Op != nil:
 			steps[i].Permit = passedGuard
 		}
 	}
 	return atRisk
 }
 
-// held returns the step as a hold. For a move, that is on the old id, which keeps the facts.
+// held returns the step as a hold. A move is held under its old id, which keeps the facts.
 func (s Step) held(now time.Time) Step {
 	if s.From != nil {
 		s.Row, s.From, s.RowChanged = *s.From, nil, true
@@ -74,7 +74,8 @@ func (s Step) held(now time.Time) Step {
 }
 
 // Assess returns the step with the Risk that shows only once its new pointer is known.
-// An edit that yields no facts is a risk only if a model extracted it, because a model can fail silently.
+// A model can fail silently, so its finding no facts is always a risk. With any other
+// extractor, that is a risk only if the bytes are the same and the extractor has changed.
 func (p Policy) Assess(s Step, next fact.Pointer) Step {
 	_, built := s.Op.(Build)
 	switch was := s.Previous(); {
@@ -84,19 +85,22 @@ func (p Policy) Assess(s Step, next fact.Pointer) Step {
 	case was.Claims > 0 && next.Claims == 0 && (p.Recipe.ByModel || was.SHA256 == next.SHA256 && was.Extraction != next.Extraction):
 		s.Risk = manifest.Factless
 	}
+	if s.Risk != "" {
+		s.Row.Hold = cmp.Or(s.Row.Hold, s.lifted)
+	}
 	return s
 }
 
-// Review takes the steps in which Assess found a risk. It puts those of the plan before
-// the guard, and returns them as a plan of their own.
+// Review takes the steps in which Assess found a risk. It puts those that belong to the
+// plan through the guard, and returns them as a plan of their own.
 func (p Policy) Review(plan Plan, assessed []Step) Plan {
 	assessed = slices.DeleteFunc(slices.Clone(assessed), func(s Step) bool { return !plan.covers(s.Row.ID) })
 	steps := slices.Clone(assessed)
-	plan.atRisk = plan.guard(steps, false, p.Now)
+	plan.atRisk = plan.guard(steps, p.Now)
 	for i := range steps {
 		if s := &steps[i]; s.Action == result.Held {
 			// With this, later runs hold the document without building it again.
-			s.Row.Hold.Work = p.Work(s.Row.ID, assessed[i].Op.(Build).Version)
+			s.Row.Hold.Work = p.Work(assessed[i].Row.ID, assessed[i].Op.(Build).Version)
 			s.Row.Failure, s.RowChanged = manifest.Failure{}, true
 		}
 	}

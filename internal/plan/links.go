@@ -32,8 +32,8 @@ func (p Plan) ChangesTargets() bool {
 	})
 }
 
-// Relink returns the plan with a Build for each of the stale rows, whose links will
-// lead elsewhere, unless the plan publishes or removes that document anyway.
+// Relink takes the rows whose links will lead elsewhere. It returns the plan with a
+// Build for each of them, unless the plan publishes or removes that document anyway.
 func (p Plan) Relink(stale []manifest.Document) Plan {
 	if len(stale) == 0 {
 		return p
@@ -54,7 +54,7 @@ func (p Plan) Relink(stale []manifest.Document) Plan {
 		case p.steps[i].Action == result.Unchanged:
 			s.Row, s.RowChanged = p.steps[i].Row, p.steps[i].RowChanged
 			p.steps[i] = s
-		default: // its own step counts it already, as held or failed for example
+		default: // the document's own step already reports it, as held or failed for example
 			s.Action, s.Row = "", p.steps[i].Row
 			p.steps = append(p.steps, s)
 		}

@@ -8,21 +8,21 @@ import (
 )
 
 // findMoves pairs documents that appeared with documents that vanished and had
-// the same bytes. It returns the row that each new id came from.
-func findMoves(observations []Observation) map[string]*manifest.Document {
-	byDigest, byDigestAndName := map[string][]*manifest.Document{}, map[string][]*manifest.Document{}
+// the same bytes. It returns the document that each new id came from.
+func findMoves(observations []Observation) map[string]*Observation {
+	byDigest, byDigestAndName := map[string][]*Observation{}, map[string][]*Observation{}
 	for i := range observations {
-		if observations[i].Presence != Absent {
+		old := &observations[i]
+		if old.Presence != Absent {
 			continue
 		}
-		row := &observations[i].Row
-		for _, digest := range formerDigests(*row) {
-			named := digest + path.Base(row.ID)
-			byDigest[digest], byDigestAndName[named] = append(byDigest[digest], row), append(byDigestAndName[named], row)
+		for _, digest := range formerDigests(old.Row) {
+			named := digest + path.Base(old.Row.ID)
+			byDigest[digest], byDigestAndName[named] = append(byDigest[digest], old), append(byDigestAndName[named], old)
 		}
 	}
-	origins, taken := map[string]*manifest.Document{}, map[string]bool{}
-	pair := func(candidates map[string][]*manifest.Document, key func(Observation) string) {
+	origins, taken := map[string]*Observation{}, map[*Observation]bool{}
+	pair := func(candidates map[string][]*Observation, key func(Observation) string) {
 		for _, o := range observations {
 			appeared := o.Presence == Present && o.Err == nil && !o.Row.Published.Live() && !o.Row.Decision.Excludes()
 			if len(candidates) == 0 || !appeared || origins[o.Row.ID] != nil {
@@ -30,11 +30,11 @@ func findMoves(observations []Observation) map[string]*manifest.Document {
 			}
 			k := key(o)
 			for len(candidates[k]) > 0 && origins[o.Row.ID] == nil {
-				row := candidates[k][0]
+				old := candidates[k][0]
 				candidates[k] = candidates[k][1:]
 				// All empty files have the same bytes, so the deletion of one must not pass to another.
-				if !taken[row.ID] && (!o.Version.Blank || !row.Decision.Excludes()) {
-					origins[o.Row.ID], taken[row.ID] = new(*row), true
+				if !taken[old] && (!o.Version.Blank || !old.Row.Decision.Excludes()) {
+					origins[o.Row.ID], taken[old] = old, true
 				}
 			}
 		}
@@ -45,7 +45,7 @@ func findMoves(observations []Observation) map[string]*manifest.Document {
 	return origins
 }
 
-// formerDigests returns the bytes by which a vanished document can be recognised.
+// formerDigests returns the digests by which a vanished document can be recognised.
 func formerDigests(row manifest.Document) []string {
 	if !row.Published.Live() && !row.Decision.Excludes() {
 		return nil

@@ -8,8 +8,7 @@ import (
 	"graphsync/manifest"
 )
 
-// The steps of an operator's commands.
-
+// decide returns a decision that is newer than the row's.
 func (p Policy) decide(row manifest.Document, verdict fact.Verdict) fact.Decision {
 	return fact.Decision{Verdict: verdict, At: row.Decision.At.Next(p.Now)}
 }
@@ -52,7 +51,7 @@ func (p Policy) ConfirmHold(o Observation, purge bool, permit Permit) Step {
 
 // Restorable is what the archive has of a document.
 type Restorable struct {
-	// Archived is the zero value if it has nothing.
+	// Archived is the zero value if the archive has no copy.
 	manifest.Archived
 	// Stored says that the state folder still has the generation.
 	Stored bool
@@ -66,7 +65,7 @@ func (p Policy) Restore(row manifest.Document, r Restorable, permit Permit) Step
 	switch {
 	case is.Live() && (!r.Replaced && is.Passages > 0 || is.SHA256 == r.Pointer.SHA256 && is.Claims > 0):
 		// The document has come back since. Only a version that lost its facts is replaced.
-	case r.Stored:
+	case r.Stored && row.Decision.Verdict != fact.Purged: // a purge's erasure can still be due
 		s.Action, s.Reason, s.Op = result.Restored, fmt.Sprintf("from run %d", r.Run), Republish{Pointer: r.Pointer}
 		s.Decision, s.Permit = p.decide(row, fact.Restored), permit
 	case row.Decision.Excludes():
@@ -91,7 +90,7 @@ func (p Policy) KeepOld(old, row manifest.Document) Step {
 		Action: result.Added, Reason: "the old version of " + old.ID, Op: Republish{Pointer: old.Published},
 		Row: row, Decision: p.decide(row, fact.Restored),
 	}
-	if p.Recipe.ByRules { // their claims hold the document's id
+	if p.Recipe.ByRules { // the rules put the document's id into their claims
 		s.Op = rebuild(old)
 	}
 	return s

@@ -19,9 +19,12 @@ type Plan struct {
 	steps  []Step
 	// unchanged counts the documents that need no step.
 	unchanged int
-	// published counts the source's documents before the plan, and atRisk those
-	// that the guard has seen so far. Limit is how many may go unconfirmed.
-	published, atRisk, limit int
+	// published counts the source's documents before the plan. It is zero in the plans of an operator's commands.
+	published int
+	// atRisk counts the documents that the guard has seen so far, and limit is how many of them may pass.
+	atRisk, limit int
+	// listsNothing says that upstream lists no document that is not empty.
+	listsNothing bool
 }
 
 // Policy is all that planning takes from the settings and the flags.
@@ -38,7 +41,7 @@ type Policy struct {
 
 // Recipe identifies today's way of making documents.
 type Recipe struct {
-	// Of and Versions give what fact.Pointer stores as Recipe and Versions.
+	// Of and Versions return what fact.Pointer stores as Recipe and Versions.
 	Of       func(id string, format fact.Format) string
 	Versions func(format fact.Format) string
 	// Extraction identifies the extractor, which may be a model or the rules.
@@ -46,8 +49,8 @@ type Recipe struct {
 	ByModel, ByRules bool
 }
 
-// BySource makes a plan for each of the sources, also for one with no steps, whose
-// links may still need work. The steps of any other source go into one Exact plan.
+// BySource makes a plan for each of the sources. A source with no steps gets one too, since
+// its links may need work. The steps of all other sources share one plan of no source.
 func (p Policy) BySource(steps []Step, sources []string) []Plan {
 	grouped := map[string][]Step{}
 	for _, name := range sources {
@@ -67,10 +70,10 @@ func (p Policy) BySource(steps []Step, sources []string) []Plan {
 	return plans
 }
 
-// Exact is a plan of no source, to which no steps are added for links.
+// Exact returns a plan of no source. No steps are added to it for links, and its guard lets nothing pass.
 func Exact(steps []Step) Plan { return Plan{steps: slices.Clone(steps)} }
 
-// Source is empty for an Exact plan.
+// Source returns the name of the plan's source, or the empty string if it has none.
 func (p Plan) Source() string { return p.source }
 
 func (p Plan) covers(id string) bool {

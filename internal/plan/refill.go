@@ -5,8 +5,8 @@ import (
 	"graphsync/manifest"
 )
 
-// Refill returns the step that gives the graph what it lacks of a row, as after it was
-// emptied or restored from an older backup, and false if it lacks nothing. The step needs
+// Refill returns the step that brings the graph up to date with a row, or false if it is.
+// A graph falls behind when it is emptied or restored from an older backup. The step needs
 // no upstream and no extraction, so held, unreadable and restored documents return too.
 func Refill(row manifest.Document) (Step, bool) {
 	s := Step{Action: result.Refilled, Row: row, Decision: row.Decision, KeepStatus: true}

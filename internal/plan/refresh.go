@@ -17,32 +17,31 @@ const (
 
 // Refresh decides what brings a source up to date. The steps are in order of id.
 func (p Policy) Refresh(survey Survey) Plan {
-	plan := Plan{source: survey.Source, published: survey.Unobserved}
+	plan := Plan{source: survey.Source, published: survey.Unobserved, listsNothing: survey.Unobserved == 0}
 	if !survey.Partial {
 		plan.unchanged = survey.Unobserved
 	}
 	origins, collapsed := findMoves(survey.Observations), findCollapsed(survey)
-	movedAway, outside := map[string]bool{}, map[string]bool{}
+	movedAway := map[string]bool{}
 	for _, origin := range origins {
-		movedAway[origin.ID] = true
+		movedAway[origin.Row.ID] = true
 	}
-	listsText := survey.Unobserved > 0
 	steps := make([]Step, 0, len(survey.Observations))
 	for _, o := range survey.Observations {
 		if o.Row.Published.Live() {
 			plan.published++
 		}
-		if o.Outside {
-			outside[o.Row.ID] = true
+		if o.Presence == Present && !o.Version.Blank {
+			plan.listsNothing = false
 		}
-		listsText = listsText || o.Presence == Present && !o.Version.Blank
 		if movedAway[o.Row.ID] {
 			continue
 		}
-		s := Step{Row: o.Row, Decision: o.Row.Decision, refilled: o.Refilled}
+		origin := origins[o.Row.ID]
+		s := Step{Row: o.Row, Decision: o.Row.Decision, refilled: o.Refilled, outside: o.Outside && (origin == nil || origin.Outside)}
 		switch o.Presence {
 		case Present:
-			s = p.present(s, o, origins[o.Row.ID], collapsed[o.Row.ID])
+			s = p.present(s, o, origin, collapsed[o.Row.ID])
 		case Absent:
 			s = p.absent(s, survey.Dropped)
 		case Unknown:
@@ -53,15 +52,17 @@ func (p Policy) Refresh(survey Survey) Plan {
 		steps = append(steps, s)
 	}
 	plan.limit = deletionLimit(p.Guard, plan.published)
-	plan.atRisk = plan.guard(steps, !listsText, p.Now)
-	plan.steps = slices.DeleteFunc(steps, func(s Step) bool { return outside[s.Row.ID] && (s.From == nil || outside[s.From.ID]) })
+	plan.atRisk = plan.guard(steps, p.Now)
+	plan.steps = slices.DeleteFunc(steps, func(s Step) bool { return s.outside })
 	return plan
 }
 
-// present plans a document that upstream lists. Origin is the row that it moved from, or nil.
-func (p Policy) present(s Step, o Observation, origin *manifest.Document, collapsed bool) Step {
+// present plans a document that upstream lists. Origin is the document that it moved from, or nil.
+func (p Policy) present(s Step, o Observation, origin *Observation, collapsed bool) Step {
 	row, v := &s.Row, o.Version
-	row.Seen = v
+	if row.Seen = v; origin != nil {
+		s.From = new(origin.Row)
+	}
 	switch {
 	case row.Decision.Excludes():
 		return s.Stopped(result.Excluded, "an operator deleted it")
@@ -72,9 +73,9 @@ func (p Policy) present(s Step, o Observation, origin *manifest.Document, collap
 		}
 		row.Failure.Error = o.Err.Error()
 		return s.Stopped(result.Failed, o.Err.Error())
-	case origin != nil && origin.Decision.Excludes():
-		s.Action, s.Reason, s.Op, s.Permit = result.Excluded, "an operator deleted it as "+origin.ID, Remove{}, recorded
-		s.From, s.Decision = origin, fact.Decision{Verdict: origin.Decision.Verdict, At: max(origin.Decision.At, row.Decision.At).Next(p.Now)}
+	case s.From != nil && s.From.Decision.Excludes():
+		s.Action, s.Reason, s.Op, s.Permit = result.Excluded, "an operator deleted it as "+s.From.ID, Remove{}, recorded
+		s.Decision = fact.Decision{Verdict: s.From.Decision.Verdict, At: max(s.From.Decision.At, row.Decision.At).Next(p.Now)}
 		return s
 	case isRestored(*row) && v.Blank && v.SHA256 != row.Published.SHA256:
 		return p.restored(s)
@@ -83,11 +84,12 @@ func (p Policy) present(s Step, o Observation, origin *manifest.Document, collap
 	if row.Failure.Work != work {
 		row.Failure = manifest.Failure{}
 	} else if p.RetryFailed {
-		row.Failure.Attempts, row.Failure.Parked = 0, false
+		row.Failure.Attempts = 0
 	}
-	s.Decision, s.From = Cleared(row.Decision, p.Now), origin
-	hold, conflict := cmp.Or(origin, row).Hold, row.Conflict
-	row.Hold, row.Conflict = manifest.Hold{}, time.Time{}
+	row.Failure.Parked = row.Failure.Attempts >= p.MaxAttempts
+	s.Decision = Cleared(row.Decision, p.Now)
+	hold, conflict := cmp.Or(s.From, row).Hold, row.Conflict
+	s.lifted, row.Hold, row.Conflict = row.Hold, manifest.Hold{}, time.Time{}
 	if s.Action, s.Reason = p.difference(s, v); s.Reason == "" {
 		row.Failure = manifest.Failure{}
 		return s
@@ -98,8 +100,7 @@ func (p Policy) present(s Step, o Observation, origin *manifest.Document, collap
 	case edited && p.HoldChanges:
 		row.Conflict, s.FirstReport = cmp.Or(conflict, p.Now), conflict.IsZero()
 		return s.Stopped(result.Conflict, manifest.ConflictReason)
-	case row.Failure.Attempts >= p.MaxAttempts:
-		row.Failure.Parked = true
+	case row.Failure.Parked:
 		return s.Stopped(result.Parked, row.Failure.Error)
 	case hold.Work == work:
 		s.Risk = hold.Kind
@@ -108,8 +109,8 @@ func (p Policy) present(s Step, o Observation, origin *manifest.Document, collap
 	case edited && (collapsed || hold.Kind == manifest.Collapsed && v.SHA256 == o.Row.Seen.SHA256):
 		s.Risk = manifest.Collapsed
 	}
-	if s.Risk != "" && origin == nil {
-		row.Hold = hold
+	if s.Risk != "" {
+		row.Hold = s.lifted
 	}
 	return s
 }
@@ -135,6 +136,7 @@ func (p Policy) difference(s Step, v manifest.Version) (result.Action, string) {
 	return result.Unchanged, ""
 }
 
+// absent plans a document that a complete listing lacks.
 func (p Policy) absent(s Step, dropped bool) Step {
 	row := &s.Row
 	row.Seen, row.Conflict = manifest.Version{}, time.Time{}
@@ -156,11 +158,11 @@ func isRestored(row manifest.Document) bool {
 	return row.Decision.Verdict == fact.Restored && row.Published.Live()
 }
 
-// restored keeps a document that an operator restored and upstream lacks, and keeps it
-// up to date with the recipe.
+// restored plans a document that an operator restored, and that upstream lacks or has
+// only as an empty file. The document stays, and is kept up to date with the recipe.
 func (p Policy) restored(s Step) Step {
 	build := rebuild(s.Row)
-	build.Reextract, s.KeepStatus = p.Reextract, true
+	build.Reextract, s.KeepStatus, s.Row.Conflict = p.Reextract, true, time.Time{}
 	switch {
 	case p.Reextract && build.Base.Adopted:
 		s.Action, s.Reason, s.Op = result.Changed, reasonReextract, build
@@ -172,11 +174,12 @@ func (p Policy) restored(s Step) Step {
 	if s.Op != nil && s.Row.Hold.Work == p.Work(s.Row.ID, build.Version) {
 		s.Risk = s.Row.Hold.Kind
 	} else {
-		s.Row.Hold = manifest.Hold{}
+		s.lifted, s.Row.Hold = s.Row.Hold, manifest.Hold{}
 	}
 	return s
 }
 
+// unknown plans a document that could not be seen. It never gets an Op, but it can be held.
 func unknown(s Step, gap fact.Gap) Step {
 	switch row := s.Row; {
 	case !row.Published.Live() || row.Decision.Excludes():

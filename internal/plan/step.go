@@ -18,7 +18,7 @@ type Step struct {
 	// Op is the change to the graph, or nil if at most the row changes.
 	Op Op
 
-	// Row is the ledger's row with what planning learnt, and RowChanged says that it differs.
+	// Row is the ledger's row with what planning learnt. RowChanged says that it must be saved.
 	Row        manifest.Document
 	RowChanged bool
 	// From is set for a move. It is the row of the old id, which is removed in the same transaction.
@@ -38,6 +38,10 @@ type Step struct {
 	FirstReport bool
 	// refilled says that this run has counted the document as refilled.
 	refilled bool
+	// outside says that the step only counts toward the guard, and is then dropped.
+	outside bool
+	// lifted is the hold that planning took off the row. Assess puts it back if the document is still at risk.
+	lifted manifest.Hold
 }
 
 // Op is a Build, a Republish or a Remove.
@@ -48,7 +52,7 @@ type Build struct {
 	Version manifest.Version
 	// Base is the generation whose claims are reused for equal passages.
 	Base fact.Pointer
-	// Reextract reuses no adopted claims.
+	// Reextract says that adopted claims are not reused.
 	Reextract bool
 }
 
@@ -61,7 +65,7 @@ type Republish struct {
 	Rewrite bool
 	// SkipVectors leaves embedding to the next refresh.
 	SkipVectors bool
-	// Adoption is set if the claims are of another pipeline's nodes, which become ours.
+	// Adoption is set if the claims describe another pipeline's nodes, which become ours.
 	Adoption *Adoption
 }
 
@@ -78,7 +82,7 @@ func (Build) isOp()     {}
 func (Republish) isOp() {}
 func (Remove) isOp()    {}
 
-// Previous is the pointer that the step replaces: the old id's for a move.
+// Previous returns the pointer that the step replaces. For a move, that is the pointer of the old id.
 func (s Step) Previous() fact.Pointer { return cmp.Or(s.From, &s.Row).Published }
 
 // Removes reports whether the step's Op is Remove.
@@ -87,7 +91,7 @@ func (s Step) Removes() bool {
 	return removes
 }
 
-// Outcome is the step as the report gives it.
+// Outcome returns the step as the report gives it.
 func (s Step) Outcome() result.Step {
 	if s.refilled && s.Action == result.Unchanged {
 		s.Action = ""
@@ -106,13 +110,13 @@ func VersionOf(p fact.Pointer) manifest.Version {
 	return manifest.Version{URI: p.URI, Format: p.Format, SHA256: p.SHA256, Size: p.Size}
 }
 
-// rebuild builds the published version again.
+// rebuild returns a Build of the version that is published.
 func rebuild(row manifest.Document) Build {
 	return Build{Version: VersionOf(row.Published), Base: row.Published}
 }
 
-// Cleared returns a decision that no longer applies. It is newer than d, so that
-// a copy of d on another host or in a backup does not win.
+// Cleared returns a decision with no verdict. It is newer than d, so that a copy
+// of d on another host or in a backup does not win.
 func Cleared(d fact.Decision, now time.Time) fact.Decision {
 	if d.Verdict == "" {
 		return d

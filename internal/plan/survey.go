@@ -27,10 +27,10 @@ type Observation struct {
 	// Version is set if the document is present, and Err if it could not be read.
 	Version manifest.Version
 	Err     error
-	// Gap is why the document is Unknown.
+	// Gap says why the document is Unknown.
 	Gap fact.Gap
 	// Outside says that the document is not under the paths that are refreshed. It
-	// counts toward the guard and can be one end of a move, and has no step of its own.
+	// counts toward the guard and can be one end of a move, but has no step of its own.
 	Outside bool
 	// Refilled says that this run has published the document again already.
 	Refilled bool
