@@ -28,7 +28,7 @@ func (p Plan) ChangesTargets() bool {
 		if s.Row.Decision.Excludes() {
 			return s.Op != nil
 		}
-		return s.Removes() || s.From != nil || !s.Row.Published.Live() || s.Row.Entry().URI != s.Row.Published.URI
+		return s.Removes() || !s.Row.Published.Live() || s.Row.Entry().URI != s.Row.Published.URI
 	})
 }
 
