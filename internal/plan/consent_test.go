@@ -1,0 +1,56 @@
+package plan
+
+import (
+	"testing"
+
+	"graphsync/fact"
+	"graphsync/manifest"
+)
+
+func (r run) rebuilds(change Change) run {
+	r.steps = r.policy.Rebuilds(r.plan, change)
+	return r
+}
+
+func (r run) withhold(change Change, name string) run {
+	return r.revised(r.plan.Withhold(map[string]bool{"s/" + name: true}, change))
+}
+
+func TestConsent(t *testing.T) {
+	remodelled, upgraded, renamed := a.oldExtractor(), a.oldRelease(), file("n").holding("a")
+	var secondCSVParser setting = func(r *run) {
+		r.policy.Recipe.Versions = func(f fact.Format) string { return map[fact.Format]string{fact.CSV: "parse/2"}[f] }
+	}
+	check(t, []example{
+		{"a new model rebuilds an unedited document", refresh(remodelled).rebuilds(NewModel), "a: changed, build a"},
+		{"a new model is no upgrade", refresh(remodelled).rebuilds(Upgrade), ""},
+		{"an upgrade rebuilds an unedited document", refresh(upgraded).rebuilds(Upgrade), "a: changed, build a"},
+		{"an upgrade is no new model", refresh(upgraded).rebuilds(NewModel), ""},
+		{"an edit needs no consent", refresh(remodelled.edited()).rebuilds(NewModel), ""},
+		{"a new document needs no consent", refresh(file("a")).rebuilds(NewModel), ""},
+		{"a document whose deletion was lifted needs no consent", refresh(a.deleted().marked("")).rebuilds(NewModel), ""},
+		{"new rules need no consent", refresh(remodelled, byRules).rebuilds(NewModel), ""},
+		{"--reextract is consent for an adopted document", refresh(remodelled.adopted(), reextract).rebuilds(NewModel), ""},
+		{"--reextract is no consent for other documents", refresh(remodelled, reextract).rebuilds(NewModel), "a: changed, build a, reextract"},
+		{"an adopted document needs consent like any other", refresh(remodelled.adopted()).rebuilds(NewModel), "a: changed, build a"},
+		{"a move needs consent to be extracted again", refresh(remodelled.gone(), renamed).rebuilds(NewModel), "n: moved, build a, from a"},
+		{"a restored document needs consent", refresh(upgraded.gone().restored()).rebuilds(Upgrade), "a: changed, build a, keep status"},
+		{"a pointer without a recipe shows no upgrade", refresh(upgraded.pointer(func(p *fact.Pointer) { p.Recipe = "" })).rebuilds(Upgrade), ""},
+		{"an upgrade of one format leaves the others alone", refresh(a.oldRecipe(), secondCSVParser).rebuilds(Upgrade), ""},
+		{"renaming a file to another format is no upgrade", refresh(a.gone(), renamed.as(fact.CSV), secondCSVParser).rebuilds(Upgrade), ""},
+
+		{"a document without consent waits, and others go through", refresh(ab.oldExtractor()).withhold(NewModel, "a"), "a: waiting | the model or the prompt changed; b: changed, build b"},
+		{"a document that waits for an upgrade says so", refresh(upgraded).withhold(Upgrade, "a"), "a: waiting | in another way"},
+		{"a move goes through with the facts that it has", refresh(remodelled.gone(), renamed).withhold(NewModel, "n"), "n: moved, republish a at /n, from a"},
+		{"a deletion does not wait", refresh(a.gone()).withhold(NewModel, "a"), "a: deleted, remove, missing, permit"},
+		{"a held document is not counted as waiting too", refresh(upgraded.gone().held(manifest.Missing)).relink(upgraded).withhold(Upgrade, "a"), "a: held, missing; a: unreported"},
+	})
+	small, large := refresh().plan, refresh(others(100)).plan
+	checkValues(t, []value{
+		{"an upgrade that costs nothing goes through", large.Allows(Upgrade, 0), "true"},
+		{"an upgrade pays for no document unasked", large.Allows(Upgrade, 1), "false"},
+		{"a new model may pay for always_allow documents", small.Allows(NewModel, 2), "true"},
+		{"a new model may pay for max_share of them", large.Allows(NewModel, 20), "true"},
+		{"a new model needs consent for more", large.Allows(NewModel, 21), "false"},
+	})
+}
