@@ -11,6 +11,7 @@ linters:
     - depguard
     - durationcheck
     - errorlint
+    - forbidigo
     - gochecknoinits
     - gocritic
     - intrange
@@ -27,6 +28,14 @@ linters:
     - usetesting
     - wastedassign
   settings:
+    forbidigo:
+      analyze-types: true
+      forbid:
+        - {pattern: '^plan\.Confirmed$', msg: only an operator's command confirms}
+        - {pattern: '^graph\.(Store\.(Write|WriteForeign|Create|Dissolve|EnsureIndexes|DropVectorIndex))$', msg: only the publisher writes the graph}
+        - {pattern: '^graph\.Tx\.(DeleteNodes|DeleteRelationships|Merge)$', msg: nodes leave through the door}
+        - {pattern: '^graph\.Store\.Locked$', msg: readers take no lock}
+        - {pattern: '^manifest\.(Store|Ledger)$', msg: plan does no I/O}
     nolintlint:
       require-explanation: true
       require-specific: true
@@ -64,6 +73,75 @@ linters:
           files: ["**/internal/**", "**/manifest/*.go"]
           deny:
             - {pkg: graphsync/sync$, desc: "the engine imports its adapters, never the reverse"}
+        result:
+          files: ["**/internal/result/*.go", "!$test"]
+          list-mode: lax
+          allow: [graphsync/fact$]
+          deny:
+            - {pkg: graphsync/, desc: "result is a leaf"}
+        plan:
+          files: ["**/internal/plan/*.go", "!$test"]
+          list-mode: lax
+          allow: [graphsync/fact$, graphsync/manifest$, graphsync/internal/adopt$, graphsync/internal/config$, graphsync/internal/result$]
+          deny:
+            - {pkg: graphsync/, desc: "plan decides, and imports no stage"}
+            - {pkg: os, desc: plan does no I/O}
+            - {pkg: net, desc: plan does no I/O}
+            - {pkg: context, desc: plan does no I/O}
+        source:
+          files: ["**/internal/source/*.go", "!$test"]
+          list-mode: lax
+          allow: [graphsync/fact$, graphsync/manifest$, graphsync/internal/config$, graphsync/internal/parse, graphsync/internal/plan$, graphsync/internal/result$, graphsync/internal/upstream]
+          deny:
+            - {pkg: graphsync/, desc: "source knows no graph and no later stage"}
+        prepare:
+          files: ["**/internal/prepare/*.go", "!$test"]
+          list-mode: lax
+          allow: [graphsync/fact$, graphsync/manifest$, graphsync/internal/command$, graphsync/internal/config$, graphsync/internal/ground$, graphsync/internal/model$, graphsync/internal/parse, graphsync/internal/reply$, graphsync/internal/result$, graphsync/internal/rules$, graphsync/internal/split$]
+          deny:
+            - {pkg: graphsync/, desc: "prepare knows no graph, no upstream and no plan"}
+        publish:
+          files: ["**/internal/publish/*.go", "!$test"]
+          list-mode: lax
+          allow: [graphsync/fact$, graphsync/manifest$, graphsync/internal/adopt$, graphsync/internal/failpoint$, graphsync/internal/graph$, graphsync/internal/plan$, graphsync/internal/result$]
+          deny:
+            - {pkg: graphsync/, desc: "publish knows no upstream, and prepares nothing"}
+        pipeline:
+          files: ["**/internal/pipeline/*.go", "!$test"]
+          list-mode: lax
+          allow: [graphsync/fact$, graphsync/manifest$, graphsync/internal/graph$, graphsync/internal/plan$, graphsync/internal/prepare$, graphsync/internal/publish$, graphsync/internal/result$, graphsync/internal/rules$, graphsync/internal/source$]
+          deny:
+            - {pkg: graphsync/, desc: "the commands import the pipeline, never the reverse"}
+        query:
+          files: ["**/internal/query/*.go", "!$test"]
+          list-mode: lax
+          allow: [graphsync/fact$, graphsync/manifest$, graphsync/internal/evidence$, graphsync/internal/graph$, graphsync/internal/model$, graphsync/internal/result$, graphsync/internal/rules$, graphsync/internal/suggest$]
+          deny:
+            - {pkg: graphsync/, desc: "query imports no stage that writes"}
+        history:
+          files: ["**/internal/history/*.go", "!$test"]
+          list-mode: lax
+          allow: [graphsync/fact$, graphsync/manifest$, graphsync/internal/config$, graphsync/internal/result$, graphsync/internal/suggest$, graphsync/internal/upstream]
+          deny:
+            - {pkg: graphsync/, desc: "history works with Neo4j down"}
+        operate:
+          files: ["**/internal/operate/*.go", "!$test"]
+          list-mode: lax
+          allow: [graphsync/fact$, graphsync/manifest$, graphsync/internal/history$, graphsync/internal/pipeline$, graphsync/internal/plan$, graphsync/internal/publish$, graphsync/internal/result$, graphsync/internal/source$]
+          deny:
+            - {pkg: graphsync/, desc: "operate reaches the graph only through the publisher"}
+        verify:
+          files: ["**/internal/verify/*.go", "!$test"]
+          list-mode: lax
+          allow: [graphsync/fact$, graphsync/manifest$, graphsync/internal/graph$, graphsync/internal/pipeline$, graphsync/internal/plan$, graphsync/internal/prepare$, graphsync/internal/publish$, graphsync/internal/result$, graphsync/internal/rules$]
+          deny:
+            - {pkg: graphsync/, desc: "verify imports no other command"}
+        backfill:
+          files: ["**/internal/backfill/*.go", "!$test"]
+          list-mode: lax
+          allow: [graphsync/fact$, graphsync/manifest$, graphsync/internal/adopt$, graphsync/internal/config$, graphsync/internal/graph$, graphsync/internal/pipeline$, graphsync/internal/plan$, graphsync/internal/prepare$, graphsync/internal/publish$, graphsync/internal/result$, graphsync/internal/source$, graphsync/internal/upstream]
+          deny:
+            - {pkg: graphsync/, desc: "backfill imports no other command"}
         cli:
           files: ["$all", "!**/cmd/graph-sync/**"]
           deny:
@@ -84,7 +162,13 @@ linters:
     presets: [std-error-handling]
     rules:
       - path: _test\.go
-        linters: [noctx, unparam]
+        linters: [forbidigo, noctx, unparam]
+      # Each of forbidigo's rules holds everywhere but in its own place.
+      - {linters: [forbidigo], text: command confirms, path: internal/(operate|verify|backfill)/}
+      - {linters: [forbidigo], text: only the publisher, path: internal/(graph|publish)/}
+      - {linters: [forbidigo], text: through the door, path: internal/(graph/|publish/remove\.go)}
+      - {linters: [forbidigo], text: take no lock, path: internal/(graph|publish|backfill)/}
+      - {linters: [forbidigo], text: plan does no I/O, path-except: internal/plan/}
       # The ledger's short writes must end even when the run is interrupted.
       - path: (^|/)manifest/[^/]+\.go$
         linters: [noctx]

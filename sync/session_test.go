@@ -120,7 +120,7 @@ func TestSessionLocksOnlyWhileACommandWrites(t *testing.T) {
 
 func TestSessionVerifyFindsNothingBesideCommits(t *testing.T) {
 	w := newModelRig(t)
-	w.useEmbedder("e", 8)
+	w.useEmbedder("e", 16)
 	w.writeMany("a", 20)
 	session := w.session()
 	_, err := session.Refresh(t.Context(), RefreshOptions{})
@@ -169,7 +169,7 @@ func TestSessionKeepsItsExtractorRunning(t *testing.T) {
 func TestSessionGivesEachCommandItsOwnBudget(t *testing.T) {
 	w := newModelRig(t)
 	w.useChat("m", "max_output_tokens: 100")
-	w.useEmbedder("e", 8)
+	w.useEmbedder("e", 16)
 	w.settings["budget"] = "{max_tokens: 2000}"
 	w.writeMany("a", 8)
 	session := w.session()

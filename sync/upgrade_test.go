@@ -12,7 +12,7 @@ func (w *world) pretendEarlierRelease() {
 func TestAnUpgradePaysNothingUnasked(t *testing.T) {
 	for name, set := range map[string]func(modelRig){
 		"a model":                   func(w modelRig) { w.useChat("m") },
-		"the rules and an embedder": func(w modelRig) { w.settings["extract"] = "{kind: rules}"; w.useEmbedder("e", 8) },
+		"the rules and an embedder": func(w modelRig) { w.settings["extract"] = "{kind: rules}"; w.useEmbedder("e", 16) },
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := newModelRig(t)
@@ -43,8 +43,9 @@ func TestAnUpgradePaysNothingUnasked(t *testing.T) {
 			w.remove("later.md")
 			same(t, "paid for a move and for links", paid(), 0)
 
-			same(t, "with consent", w.refresh(RefreshOptions{AcceptRecipe: true}).Documents, Counts{Changed: 1, Unchanged: 2})
-			same(t, "paid with consent", paid(), 1)
+			report = w.refresh(RefreshOptions{AcceptRecipe: true})
+			same(t, "with consent", report.Documents, Counts{Changed: 1, Unchanged: 2})
+			same(t, "paid with consent", report.Work.Extracted+report.Work.Embedded, 1)
 			w.requireFresh()
 		})
 	}

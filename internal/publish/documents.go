@@ -137,13 +137,13 @@ func (d *Documents) write(tx *graph.Tx, updates []Update) (a attempt, err error)
 	if err != nil {
 		return a, err
 	}
-	purged := map[string]bool{}
+	purged, keep := map[string]bool{}, d.c
 	for _, u := range updates {
 		if u.purges() {
-			purged[u.Step.Row.ID] = true
+			purged[u.Step.Row.ID], keep = true, nil
 		}
 	}
-	if err := d.c.removeChunks(tx, updates, a.superseded, len(purged) > 0); err != nil {
+	if err := removeChunks(tx, updates, a.superseded, keep); err != nil {
 		return a, err
 	}
 	if a.additions, err = d.c.writeBatch(a.batch, purged); err != nil {

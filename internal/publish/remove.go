@@ -74,24 +74,10 @@ func (c *Collection) writeBatch(batch *graph.Batch, purged map[string]bool) ([]g
 
 // removeChunks takes an adopted document's chunks out of the other pipeline's retrievers,
 // in the transaction that changes or deletes the document. The confirmation of the
-// backfill covers that. A batch with a purge archives none.
-func (c *Collection) removeChunks(tx *graph.Tx, updates []Update, superseded []string, purge bool) error {
-	elements, err := untieChunks(tx, updates, superseded)
-	if err != nil {
-		return err
-	}
-	if !purge {
-		chunks, err := tx.WholeNodes(elements)
-		if err = cmp.Or(err, c.archiveNodes(chunkKind, chunks)); err != nil {
-			return err
-		}
-	}
-	return tx.DeleteNodes(elements)
-}
-
-func untieChunks(tx *graph.Tx, updates []Update, superseded []string) ([]string, error) {
+// backfill covers that. They are archived in keep, which is nil for a purge.
+func removeChunks(tx *graph.Tx, updates []Update, superseded []string, keep *Collection) error {
 	if tx.State.Backfill == "" {
-		return nil, nil
+		return nil
 	}
 	deleted := map[string]bool{}
 	for _, u := range updates {
@@ -100,7 +86,17 @@ func untieChunks(tx *graph.Tx, updates []Update, superseded []string) ([]string,
 			deleted[was.ID] = is.Deleted
 		}
 	}
-	return tx.UntieRecords(deleted)
+	elements, err := tx.UntieRecords(deleted)
+	if err != nil {
+		return err
+	}
+	if keep != nil {
+		chunks, err := tx.WholeNodes(elements)
+		if err = cmp.Or(err, keep.archiveNodes(chunkKind, chunks)); err != nil {
+			return err
+		}
+	}
+	return tx.DeleteNodes(elements)
 }
 
 func checkPermit(permit plan.Permit, kind string) error {

@@ -1,7 +1,6 @@
 package publish
 
 import (
-	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -88,8 +87,7 @@ func (p *preview) effect(ctx context.Context, store *graph.Store) (result.Effect
 			return err
 		}
 		// The relationships of the chunks that would go must not count as others'.
-		chunks, err := untieChunks(tx, updates, nil)
-		if err = cmp.Or(err, tx.DeleteNodes(chunks)); err != nil {
+		if err := removeChunks(tx, updates, nil, nil); err != nil {
 			return err
 		}
 		additions, err := batch.Additions()
