@@ -34,7 +34,7 @@ linters:
         - {pattern: '^plan\.Confirmed$', msg: only an operator's command confirms}
         - {pattern: '^graph\.(Store\.(Write|WriteForeign|Create|Dissolve|EnsureIndexes|DropVectorIndex))$', msg: only the publisher writes the graph}
         - {pattern: '^graph\.Tx\.(DeleteNodes|DeleteRelationships|Merge)$', msg: nodes leave through the door}
-        - {pattern: '^graph\.Store\.Locked$', msg: readers take no lock}
+        - {pattern: '^graph\.Store\.Locked(Pages)?$', msg: readers take no lock}
         - {pattern: '^manifest\.(Store|Ledger)$', msg: plan does no I/O}
     nolintlint:
       require-explanation: true
@@ -167,7 +167,7 @@ linters:
       - {linters: [forbidigo], text: command confirms, path: internal/(operate|verify|backfill)/}
       - {linters: [forbidigo], text: only the publisher, path: internal/(graph|publish)/}
       - {linters: [forbidigo], text: through the door, path: internal/(graph/|publish/remove\.go)}
-      - {linters: [forbidigo], text: take no lock, path: internal/(graph|publish|backfill)/}
+      - {linters: [forbidigo], text: take no lock, path: internal/(graph|publish)/}
       - {linters: [forbidigo], text: plan does no I/O, path-except: internal/plan/}
       # The ledger's short writes must end even when the run is interrupted.
       - path: (^|/)manifest/[^/]+\.go$

@@ -2,12 +2,15 @@ package sync
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"net/url"
 	"os"
 	"strings"
 
 	"graphsync/fact"
+	"graphsync/internal/plan"
+	"graphsync/internal/publish"
 	"graphsync/internal/result"
 	"graphsync/manifest"
 )
@@ -51,10 +54,17 @@ func (e *Engine) checkBinding() error {
 }
 
 // bind makes the state folder that of the collection in the settings.
-func (e *Engine) bind(ledger *manifest.Store, bound manifest.Binding) error {
+func (e *Engine) bind(ctx context.Context, ledger *manifest.Store, bound manifest.Binding, mirror *publish.Mirror) error {
 	wanted := e.wantedBinding()
 	if sameBinding(bound, wanted) {
 		return nil
+	}
+	if bound.Collection != "" {
+		deleted, published, err := mirror.CountDeleted(ctx)
+		if err != nil || !plan.AllowsReplay(e.settings.Guard, deleted, published) {
+			return cmp.Or(err, result.Usagef("%d of the %d documents in %s are deleted in %s, and moving the state folder would delete them there too: "+
+				"give that collection a state folder of its own", deleted, published, describeBinding(wanted), describeBinding(bound)))
+		}
 	}
 	// The revision is forgotten first, which does no harm if the binding then stays as it is.
 	if err := ledger.SetNote(manifest.Revision, ""); err != nil {

@@ -204,3 +204,16 @@ func TestGCSparesWhatIsActiveArchivedOrUnfinished(t *testing.T) {
 	rewind()
 	same(t, "after the archive's period", collect(31*day, false), [4]int{1, 2, 1, 1})
 }
+
+func TestAnotherCollectionsDeletionsAreNotRepeatedWholesale(t *testing.T) {
+	w := newWorld(t)
+	w.writeMany("a", 20)
+	w.refresh()
+	production, want := w.collection, w.export()
+	w.tune = func(e *Engine) { e.options.SwitchServer = true }
+	w.collection = w.server.Collection(t)
+	w.delete(DeleteOptions{Source: "docs", Confirm: true})
+	w.collection = production
+	w.requireRefusal(RefreshOptions{}, "20 of the 20 documents")
+	same(t, "the first collection", w.export(), want)
+}

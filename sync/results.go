@@ -2,104 +2,56 @@ package sync
 
 import "graphsync/internal/result"
 
-// Report says what a command did, or for a preview what it would do; see [result.Report].
-type Report = result.Report
-
-// Action is what happens to a document; see [result.Action].
-type Action = result.Action
-
-// Counts are documents by Action; see [result.Counts].
-type Counts = result.Counts
-
-// Step is one document's part in a plan; see [result.Step].
-type Step = result.Step
-
-// Work counts what a run computed, and what checkpoints spared it; see [result.Work].
-type Work = result.Work
-
-// Estimate is work not yet done; see [result.Estimate].
-type Estimate = result.Estimate
-
-// Hold is the guard's refusal for one source; see [result.Hold].
-type Hold = result.Hold
-
-// Problem is something that kept a run from being whole; see [result.Problem].
-type Problem = result.Problem
-
-// Outcome sums up a run; see [result.Outcome].
-type Outcome = result.Outcome
-
-// Effect is what happened in the graph; see [result.Effect].
-type Effect = result.Effect
-
-// Tally counts things by what happened to them; see [result.Tally].
-type Tally = result.Tally
-
-// Status is the state folder's view of its sources; see [result.Status].
-type Status = result.Status
-
-// SourceStatus is one source in a Status; see [result.SourceStatus].
-type SourceStatus = result.SourceStatus
-
-// Log is the record of past runs; see [result.Log].
-type Log = result.Log
-
-// RunRecord is one run in the Log; see [result.RunRecord].
-type RunRecord = result.RunRecord
-
-// Event is what one run did to one document; see [result.Event].
-type Event = result.Event
-
-// Statement is one thing that a document says; see [result.Statement].
-type Statement = result.Statement
-
-// SearchMode is how passages are found; see [result.SearchMode].
-type SearchMode = result.SearchMode
-
-// SearchResult holds the hits, best first; see [result.SearchResult].
-type SearchResult = result.SearchResult
-
-// Hit is a published passage; see [result.Hit].
-type Hit = result.Hit
-
-// Mention is an entity as one passage names it; see [result.Mention].
-type Mention = result.Mention
-
-// Explanation gives the passages behind facts; see [result.Explanation].
-type Explanation = result.Explanation
-
-// Explained is an entity, or a relationship from it; see [result.Explained].
-type Explained = result.Explained
-
-// ExplainedValue is one property, with the claims that won and those that lost; see [result.ExplainedValue].
-type ExplainedValue = result.ExplainedValue
-
-// Citation is a passage, and the words in it that state a fact; see [result.Citation].
-type Citation = result.Citation
-
-// Verification is how the graph compares with what its documents claim; see [result.Verification].
-type Verification = result.Verification
-
-// Difference is one way in which the graph is wrong; see [result.Difference].
-type Difference = result.Difference
-
-// Backfilled says what a backfill did, or would do; see [result.Backfilled].
-type Backfilled = result.Backfilled
-
-// Attribution counts the nodes or relationships that have one verdict; see [result.Attribution].
-type Attribution = result.Attribution
-
-// Pruned counts what no document gives evidence of; see [result.Pruned].
-type Pruned = result.Pruned
-
-// Deduplicated says what a dedup did, or would do; see [result.Deduplicated].
-type Deduplicated = result.Deduplicated
-
-// Alias is a line for schema.aliases; see [result.Alias].
-type Alias = result.Alias
-
-// UsageError is a fault in the settings or in what was asked; see [result.UsageError].
+// UsageError is a fault in the settings or in what was asked. Nothing was changed. Its field Err is the cause.
 type UsageError = result.UsageError
+
+// What Refresh, Delete, Restore and Resolve return. For a type's fields, run go doc graphsync/internal/result NAME.
+type (
+	Report   = result.Report
+	Action   = result.Action
+	Counts   = result.Counts
+	Step     = result.Step
+	Work     = result.Work
+	Estimate = result.Estimate
+	Hold     = result.Hold
+	Problem  = result.Problem
+	Outcome  = result.Outcome
+	Effect   = result.Effect
+	Tally    = result.Tally
+)
+
+// What Status and Log return. For a type's fields, run go doc graphsync/internal/result NAME.
+type (
+	Status       = result.Status
+	SourceStatus = result.SourceStatus
+	Log          = result.Log
+	RunRecord    = result.RunRecord
+	Event        = result.Event
+	Statement    = result.Statement
+)
+
+// What Search and Why return. For a type's fields, run go doc graphsync/internal/result NAME.
+type (
+	SearchMode     = result.SearchMode
+	SearchResult   = result.SearchResult
+	Hit            = result.Hit
+	Mention        = result.Mention
+	Explanation    = result.Explanation
+	Explained      = result.Explained
+	ExplainedValue = result.ExplainedValue
+	Citation       = result.Citation
+)
+
+// What Verify, Backfill and Dedup return. For a type's fields, run go doc graphsync/internal/result NAME.
+type (
+	Verification = result.Verification
+	Difference   = result.Difference
+	Backfilled   = result.Backfilled
+	Attribution  = result.Attribution
+	Pruned       = result.Pruned
+	Deduplicated = result.Deduplicated
+	Alias        = result.Alias
+)
 
 // The actions.
 const (

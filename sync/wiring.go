@@ -29,7 +29,7 @@ func (e *Engine) openPublisher(ctx context.Context, s openState, follows func(so
 	if err != nil {
 		return publisher, err
 	}
-	return publisher, e.bind(s.ledger, s.binding)
+	return publisher, e.bind(ctx, s.ledger, s.binding, publisher.Mirror)
 }
 
 // stages say how a command wants its pipeline.

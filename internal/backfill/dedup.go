@@ -26,7 +26,11 @@ func Dedup(ctx context.Context, p publish.Publisher, schema Schema, closed bool)
 		describe(&report, g)
 	}
 	if p.Collection.Exists() {
-		names, err := entityNames(ctx, p.Collection.Graph)
+		var names []adopt.Named
+		err := graph.Walk(p.Collection.Graph.Pages(ctx), (*graph.Tx).NamePage, func(page []adopt.Named) error {
+			names = append(names, page...)
+			return nil
+		})
 		if err != nil {
 			return report, err
 		}
@@ -49,20 +53,4 @@ func describe(report *result.Deduplicated, g adopt.Group) {
 		report.Merged += n - 1
 		report.Changes = append(report.Changes, fmt.Sprintf("%s, from %d nodes", subject, n))
 	}
-}
-
-func entityNames(ctx context.Context, store *graph.Store) (names []adopt.Named, _ error) {
-	for after, looked := graph.Cursor(""), 1; looked > 0; {
-		var page []adopt.Named
-		from := after
-		err := store.Locked(ctx, func(tx *graph.Tx) (err error) {
-			page, after, looked, err = tx.NamePage(from)
-			return err
-		})
-		if err != nil {
-			return nil, err
-		}
-		names = append(names, page...)
-	}
-	return names, nil
 }

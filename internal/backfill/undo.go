@@ -56,16 +56,7 @@ func (b Backfill) Undo(ctx context.Context) (report result.Backfilled, err error
 // checkUndo counts what an undoing would take back, and refuses one that would lose something.
 func (b Backfill) checkUndo(ctx context.Context, adoptions map[string]graph.Adoption) (report result.Backfilled, _ error) {
 	extracted, unrecorded := 0, 0
-	for after, looked := graph.Cursor(""), 1; looked > 0; {
-		var page []graph.AdoptedEntity
-		from := after
-		err := b.Graph.Locked(ctx, func(tx *graph.Tx) (err error) {
-			page, after, looked, err = tx.AdoptedPage(from)
-			return err
-		})
-		if err != nil {
-			return report, err
-		}
+	err := graph.Walk(b.Graph.Pages(ctx), (*graph.Tx).AdoptedPage, func(page []graph.AdoptedEntity) error {
 		for _, e := range page {
 			if report.Released++; e.Extracted {
 				extracted++
@@ -74,15 +65,18 @@ func (b Backfill) checkUndo(ctx context.Context, adoptions map[string]graph.Adop
 				unrecorded++
 			}
 		}
-	}
+		return nil
+	})
 	switch {
+	case err != nil:
+		return report, err
 	case extracted > 0:
 		return report, result.Usagef("%d adopted entities have had new text extracted into them, so the backfill can no longer be undone: restore a backup of the database instead", extracted)
 	case unrecorded > 0:
 		return report, result.Usagef("this state folder has no record of how %d adopted nodes were (gc and a purge remove those): "+
 			"undo where the backfill ran, or restore a backup of the database", unrecorded)
 	}
-	err := b.Ledger.Documents("", manifest.All(), func(row manifest.Document) error {
+	err = b.Ledger.Documents("", manifest.All(), func(row manifest.Document) error {
 		if row.Published.Live() && row.Published.Adopted {
 			report.Documents++
 		}

@@ -17,20 +17,20 @@ type AdoptedEntity struct {
 }
 
 // AdoptedPage looks at the next entities and returns the adopted ones among
-// them. Having looked at none is the end.
-func (tx *Tx) AdoptedPage(after Cursor) (page []AdoptedEntity, next Cursor, looked int, err error) {
+// them. The cursor stays as it is at the end.
+func (tx *Tx) AdoptedPage(after Cursor) (page []AdoptedEntity, next Cursor, err error) {
 	const pageEntities, pageClaims = 2000, 20000
 	list, err := tx.List(cypher.PageAdopted(), tx.store.pageOf(after, pageEntities))
 	claims := 0
 	for _, row := range list.Rows() {
-		if after, looked = Cursor(row.Text(0)), looked+1; row.Int(2) > 0 {
+		if after = Cursor(row.Text(0)); row.Int(2) > 0 {
 			page = append(page, AdoptedEntity{tx.store.entityID(row.Text(0)), row.Int(3) > row.Int(2), row.Text(1)})
 		}
 		if claims += row.Int(2); claims >= pageClaims {
 			break
 		}
 	}
-	return page, after, looked, err
+	return page, after, err
 }
 
 // Disown gives entities back as they were before their adoptions, which are by entity id.

@@ -83,8 +83,8 @@ func movedRelationships(nodes []WholeNode, heir map[string]string) (moved []Para
 }
 
 // NamePage lists the next entities that an alias could join to another: those
-// whose key comes from their name. Having looked at none is the end.
-func (tx *Tx) NamePage(after Cursor) (page []adopt.Named, next Cursor, looked int, err error) {
+// whose key comes from their name. The cursor stays as it is at the end.
+func (tx *Tx) NamePage(after Cursor) (page []adopt.Named, next Cursor, err error) {
 	params := tx.store.pageOf(after, 5000)
 	params["name"] = tx.State.Folding.NameProperty
 	list, err := tx.List(cypher.PageNames(), params)
@@ -94,5 +94,5 @@ func (tx *Tx) NamePage(after Cursor) (page []adopt.Named, next Cursor, looked in
 			page = append(page, adopt.Named{Label: label, Name: row.Text(3), Claims: row.Int(4)})
 		}
 	}
-	return page, after, len(list), err
+	return page, after, err
 }

@@ -10,6 +10,31 @@ import (
 // Pager runs one step of a long read as View does, so a step may run more than once.
 type Pager func(step func(*Tx) error) error
 
+// Walk reads page after page until the cursor stops moving. Read may run more than once
+// for a page, and visit runs once, with its last result.
+func Walk[T any](page Pager, read func(*Tx, Cursor) (T, Cursor, error), visit func(T) error) error {
+	for after := Cursor(""); ; {
+		var items T
+		next := after
+		err := page(func(tx *Tx) (err error) {
+			items, next, err = read(tx, after)
+			return err
+		})
+		if err != nil || next == after {
+			return err
+		}
+		if err := visit(items); err != nil {
+			return err
+		}
+		after = next
+	}
+}
+
+// LockedPages returns a Pager whose steps each run as Locked does.
+func (s *Store) LockedPages(ctx context.Context) Pager {
+	return func(step func(*Tx) error) error { return s.Locked(ctx, step) }
+}
+
 var errMoved = errors.New("the collection changed during the read")
 
 // Consistently runs read with no lock, and starts it again if the revision changes

@@ -19,8 +19,13 @@ func (p *Pipeline) tryEmbedder(ctx context.Context) error {
 	if p.Recipe.Embedder == nil {
 		return nil
 	}
-	passages, _, err := p.Publisher.Collection.Passages(ctx, "")
-	if err != nil || len(passages) == 0 {
+	var passages []graph.Passage
+	enough := errors.New("one page is enough")
+	err := p.Publisher.Collection.EachPassagePage(ctx, func(page []graph.Passage) error {
+		passages = page
+		return enough
+	})
+	if !errors.Is(err, enough) {
 		return err
 	}
 	// The fault can lie in a passage, so a few are tried. It is least likely to lie in the shortest.
@@ -29,15 +34,16 @@ func (p *Pipeline) tryEmbedder(ctx context.Context) error {
 		return cmp.Or(len(a.Text)-len(b.Text), strings.Compare(a.Text, b.Text))
 	})
 	passages = slices.CompactFunc(passages, func(a, b graph.Passage) bool { return a.Text == b.Text })
+	var failure error
 	for _, passage := range passages[:min(tries, len(passages))] {
-		if _, err = p.Preparer.Embed(ctx, []fact.Passage{passage.Passage}); err == nil {
-			return nil
-		}
-		if Fatal(ctx, err) || errors.Is(err, fact.ErrUnavailable) {
+		if _, failure = p.Preparer.Embed(ctx, []fact.Passage{passage.Passage}); failure == nil || Fatal(ctx, failure) || errors.Is(failure, fact.ErrUnavailable) {
 			break
 		}
 	}
-	return fmt.Errorf("try the new embedder (the old vectors are kept): %w", err)
+	if failure != nil {
+		return fmt.Errorf("try the new embedder (the old vectors are kept): %w", failure)
+	}
+	return nil
 }
 
 // FillVectors embeds the passages that have no vector after a change of embedder or a
@@ -49,21 +55,18 @@ func (p *Pipeline) FillVectors(ctx context.Context) error {
 	}
 	defer p.Events.Phase("embed")()
 	var lastFailure error
-	for after, done := graph.Cursor(""), 0; ; {
-		page, next, err := collection.Passages(ctx, after)
-		if err != nil {
+	done := 0
+	err := collection.EachPassagePage(ctx, func(page []graph.Passage) error {
+		err := p.fillPage(ctx, page)
+		if Fatal(ctx, err) || errors.Is(err, fact.ErrRefused) {
 			return err
 		}
-		if len(page) == 0 {
-			break
-		}
-		if err := p.fillPage(ctx, page); Fatal(ctx, err) || errors.Is(err, fact.ErrRefused) {
-			return err
-		} else if err != nil {
-			lastFailure = err
-		}
-		after, done = next, done+len(page)
+		lastFailure, done = cmp.Or(err, lastFailure), done+len(page)
 		p.Events.Progress("embedding", done, 0)
+		return nil
+	})
+	if err != nil {
+		return err
 	}
 	if lastFailure != nil {
 		p.Events.NewProblem(result.Waiting, "vectors", "some passages have no vector yet: "+lastFailure.Error())

@@ -34,6 +34,12 @@ func deletionLimit(guard config.Guard, published int) int {
 	return max(guard.AlwaysAllow, int(guard.MaxShare*float64(published)+1e-9))
 }
 
+// AllowsReplay reports whether deletions that were made in one collection may be repeated
+// in another, where they would take so many of its published documents.
+func AllowsReplay(guard config.Guard, deleted, published int) bool {
+	return deleted == 0 || deleted <= deletionLimit(guard, published) && deleted < published
+}
+
 // guard holds each step that has a Risk, or gives its Op a permit. It counts those steps
 // together with the ones that it saw before, and returns the sum. All are held if they
 // exceed the limit, if they are all that the source had, or if the source lists nothing.

@@ -74,21 +74,21 @@ func (f *Foreign) Adoptions() (map[string]graph.Adoption, error) {
 // claim went would be pruned. Then it removes the documents that only a backfill published.
 // For each of the others it stores a generation of its extracted claims, and returns the pointers.
 func (f *Foreign) Release(ctx context.Context, permit plan.Permit, adoptions map[string]graph.Adoption) (map[string]fact.Pointer, error) {
-	err := f.c.writePages(ctx, "giving nodes back", func(tx *graph.Tx, after graph.Cursor) (graph.Cursor, int, error) {
-		page, next, looked, err := tx.AdoptedPage(after)
+	err := f.c.writePages(ctx, "giving nodes back", func(tx *graph.Tx, after graph.Cursor) (int, graph.Cursor, error) {
+		page, next, err := tx.AdoptedPage(after)
 		if err == nil {
 			err = tx.Disown(page, adoptions)
 		}
-		return next, looked, err
+		return len(page), next, err
 	})
 	if err != nil {
 		return nil, err
 	}
 	kept := map[string]fact.Pointer{}
-	return kept, f.c.writePages(ctx, "removing passages", func(tx *graph.Tx, after graph.Cursor) (graph.Cursor, int, error) {
+	return kept, f.c.writePages(ctx, "removing passages", func(tx *graph.Tx, after graph.Cursor) (int, graph.Cursor, error) {
 		documents, passages, next, err := tx.DocumentsWithPassages(after, graph.Claims|graph.Text)
 		if err = cmp.Or(err, tx.Untie(documents)); err != nil {
-			return next, 0, err
+			return 0, next, err
 		}
 		var unclaimed []graph.Document
 		for _, d := range documents {
@@ -97,13 +97,13 @@ func (f *Foreign) Release(ctx context.Context, permit plan.Permit, adoptions map
 			case slices.ContainsFunc(passages[d.ID], func(p graph.Passage) bool { return len(p.Claims) > 0 }):
 				p.Generation, p.Adopted, p.Recipe = p.Generation.Next(f.c.Events.Now()), false, ""
 				if kept[d.ID], err = p, (&Mirror{f.c}).keep(p, passages[d.ID], tx.State.Shared); err != nil {
-					return next, 0, err
+					return 0, next, err
 				}
 			default:
 				unclaimed = append(unclaimed, d)
 			}
 		}
-		return next, len(documents), f.c.removeAdoptedDocuments(tx, permit, unclaimed, passages)
+		return len(documents), next, f.c.removeAdoptedDocuments(tx, permit, unclaimed, passages)
 	})
 }
 

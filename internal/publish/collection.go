@@ -115,21 +115,14 @@ func (c *Collection) write(ctx context.Context, work func(*graph.Tx) error) erro
 	return c.Ledger.Update("confirm", func(l *manifest.Ledger) error { return c.advance(l, t) })
 }
 
-// writePages commits one page at a time, until a page has no items.
-func (c *Collection) writePages(ctx context.Context, stage string, page func(*graph.Tx, graph.Cursor) (next graph.Cursor, items int, err error)) error {
-	for after, done := graph.Cursor(""), 0; ; {
-		var next graph.Cursor
-		var items int
-		err := c.write(ctx, func(tx *graph.Tx) (err error) {
-			next, items, err = page(tx, after)
-			return err
-		})
-		if err != nil || items == 0 {
-			return err
-		}
-		after, done = next, done+items
+// writePages commits one page at a time. Each says how many items it had.
+func (c *Collection) writePages(ctx context.Context, stage string, page func(*graph.Tx, graph.Cursor) (items int, next graph.Cursor, err error)) error {
+	done := 0
+	return graph.Walk(func(work func(*graph.Tx) error) error { return c.write(ctx, work) }, page, func(items int) error {
+		done += items
 		c.Events.Progress(stage, done, 0)
-	}
+		return nil
+	})
 }
 
 // transition is a transaction's step from one revision to the next.

@@ -6,6 +6,7 @@ import (
 
 	"graphsync/fact"
 	"graphsync/internal/graph"
+	"graphsync/internal/plan"
 	"graphsync/manifest"
 )
 
@@ -151,4 +152,31 @@ func (m *Mirror) Abandon(ctx context.Context, row manifest.Document) error {
 		return err
 	}
 	return m.c.Ledger.SaveRows("plan", []manifest.Document{row})
+}
+
+// CountDeleted returns how many of the graph's documents the ledger has as deleted, other than
+// by a purge, and how many the graph has. A refill would remove the first.
+func (m *Mirror) CountDeleted(ctx context.Context) (deleted, published int, err error) {
+	if !m.c.Exists() {
+		return 0, 0, nil
+	}
+	err = graph.Walk(m.c.Graph.Pages(ctx), func(tx *graph.Tx, after graph.Cursor) ([]graph.Document, graph.Cursor, error) {
+		return tx.DocumentPage(false, after, pointerPage)
+	}, func(page []graph.Document) error {
+		for _, d := range page {
+			row, err := m.c.Ledger.Document(d.ID)
+			if err == nil {
+				row, err = m.c.Ledger.Merged(row, d.Pointer)
+			}
+			if err != nil {
+				return err
+			}
+			if s, _ := plan.Refill(row); s.Removes() && row.Decision.Verdict != fact.Purged {
+				deleted++
+			}
+		}
+		published += len(page)
+		return nil
+	})
+	return deleted, published, err
 }

@@ -85,16 +85,16 @@ func (c *Collection) ApplySettings(ctx context.Context, refold, reembed bool) er
 
 // FoldEntities makes each entity and relationship the fold of its claims. Doing that twice changes nothing.
 func (c *Collection) FoldEntities(ctx context.Context, stage string) error {
-	return c.writePages(ctx, stage, func(tx *graph.Tx, after graph.Cursor) (graph.Cursor, int, error) {
+	return c.writePages(ctx, stage, func(tx *graph.Tx, after graph.Cursor) (int, graph.Cursor, error) {
 		page, next, err := tx.EntityPage(after)
 		if err != nil {
-			return next, 0, err
+			return 0, next, err
 		}
 		batch, _, err := tx.Audit(graph.IDsOf(page))
 		if err == nil {
 			_, err = c.writeBatch(batch, nil)
 		}
-		return next, len(page), err
+		return len(page), next, err
 	})
 }
 
@@ -112,12 +112,15 @@ func (c *Collection) EnsureIndexes(ctx context.Context) error {
 }
 
 // RemoveStrays archives and removes the passages that are in no document.
-func (c *Collection) RemoveStrays(ctx context.Context, permit plan.Permit) error {
-	return c.writePages(ctx, "removing passages", func(tx *graph.Tx, _ graph.Cursor) (graph.Cursor, int, error) {
-		strays, err := tx.WholeStrayPassages(foreignBatch)
-		if err != nil {
-			return "", 0, err
-		}
-		return "", len(strays), c.removeNodes(tx, permit, strayKind, strays)
-	})
+func (c *Collection) RemoveStrays(ctx context.Context, permit plan.Permit) (err error) {
+	for strays := make([]graph.WholeNode, 1); len(strays) > 0 && err == nil; {
+		strays = nil
+		err = c.write(ctx, func(tx *graph.Tx) (err error) {
+			if strays, err = tx.WholeStrayPassages(foreignBatch); err != nil {
+				return err
+			}
+			return c.removeNodes(tx, permit, strayKind, strays)
+		})
+	}
+	return err
 }

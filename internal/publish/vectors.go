@@ -13,15 +13,15 @@ import (
 
 func (c *Collection) clearVectors(ctx context.Context) error {
 	defer c.Events.Phase("embed")()
-	err := c.writePages(ctx, "clearing vectors", func(tx *graph.Tx, after graph.Cursor) (graph.Cursor, int, error) {
+	err := c.writePages(ctx, "clearing vectors", func(tx *graph.Tx, after graph.Cursor) (int, graph.Cursor, error) {
 		if tx.State.Vectors != graph.Clearing { // another host has finished, and may be filling
-			return after, 0, nil
+			return 0, after, nil
 		}
 		passages, next, err := tx.PassagePage(after, 0)
 		if err == nil {
 			err = tx.ClearVectors(passages)
 		}
-		return next, len(passages), err
+		return len(passages), next, err
 	})
 	next := graph.Filling
 	if err == nil && c.state.Dimensions == 0 {
@@ -36,18 +36,14 @@ func (c *Collection) clearVectors(ctx context.Context) error {
 	return c.Update(ctx, func(state *graph.State) { state.Vectors = next })
 }
 
-// Passages returns the text of the next page of passages, and of their vectors only
-// those that this host's embedder made. An empty page is the end.
-func (c *Collection) Passages(ctx context.Context, after graph.Cursor) (passages []graph.Passage, next graph.Cursor, err error) {
-	err = c.Graph.Locked(ctx, func(tx *graph.Tx) error {
-		detail := graph.Text
-		if tx.State.Embedder == c.Wanted.Embedder && tx.State.Vectors != graph.Clearing {
-			detail |= graph.Vectors
+// EachPassagePage visits the text of all passages, and of their vectors only those that this host's embedder made.
+func (c *Collection) EachPassagePage(ctx context.Context, visit func([]graph.Passage) error) error {
+	return graph.Walk(c.Graph.LockedPages(ctx), func(tx *graph.Tx, after graph.Cursor) ([]graph.Passage, graph.Cursor, error) {
+		if tx.State.Embedder != c.Wanted.Embedder || tx.State.Vectors == graph.Clearing {
+			return tx.PassagePage(after, graph.Text)
 		}
-		passages, next, err = tx.PassagePage(after, detail)
-		return err
-	})
-	return passages, next, err
+		return tx.PassagePage(after, graph.Text|graph.Vectors)
+	}, visit)
 }
 
 // SetVectors gives the passages of some documents the vectors of their texts. It looks the

@@ -66,14 +66,20 @@ func (r Reader) Export(ctx context.Context, w io.Writer) (oneRevision bool, err 
 		return false, err
 	}
 	defer sorter.Close()
+	add := func(lines sections) (err error) {
+		for section, some := range lines {
+			err = cmp.Or(err, sorter.Add(section, some))
+		}
+		return err
+	}
 	oneRevision, err = r.Graph.Consistently(ctx, func(page graph.Pager) error {
 		if err := sorter.Reset(); err != nil {
 			return err
 		}
-		if err := exportPages(page, sorter, exportDocuments); err != nil {
+		if err := graph.Walk(page, exportDocuments, add); err != nil {
 			return err
 		}
-		return exportPages(page, sorter, exportEntities)
+		return graph.Walk(page, exportEntities, add)
 	})
 	if err != nil {
 		return false, err
@@ -91,26 +97,6 @@ func addLine[T documentLine | passageLine | entityLine | relationshipLine](to se
 	encoder.SetEscapeHTML(false)
 	_ = encoder.Encode(line) // strings, numbers and Values always encode
 	to[section] = append(to[section], buffer.Bytes())
-}
-
-func exportPages(page graph.Pager, sorter *manifest.Sorter, read func(*graph.Tx, graph.Cursor) (sections, graph.Cursor, error)) error {
-	for after := graph.Cursor(""); ; {
-		var lines sections
-		next := after
-		err := page(func(tx *graph.Tx) (err error) {
-			lines, next, err = read(tx, after)
-			return err
-		})
-		if err != nil || len(lines) == 0 {
-			return err
-		}
-		for section, some := range lines {
-			if err := sorter.Add(section, some); err != nil {
-				return err
-			}
-		}
-		after = next
-	}
 }
 
 func exportDocuments(tx *graph.Tx, after graph.Cursor) (sections, graph.Cursor, error) {

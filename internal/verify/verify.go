@@ -3,6 +3,7 @@
 package verify
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -118,27 +119,18 @@ func (c Checker) checkNothingLost(page graph.Pager, f *Findings) error {
 	return check()
 }
 
-func (c Checker) checkDocuments(ctx context.Context, page graph.Pager, links linkIndex, f *Findings) (state graph.State, _ error) {
-	for after := graph.Cursor(""); ; {
-		var documents []graph.Document
-		var passages map[string][]graph.Passage
-		var next graph.Cursor
-		err := page(func(tx *graph.Tx) (err error) {
-			state = tx.State
-			documents, passages, next, err = tx.DocumentsWithPassages(after, graph.Everything)
-			return err
-		})
-		if err != nil || len(documents) == 0 {
-			return state, err
-		}
+func (c Checker) checkDocuments(ctx context.Context, page graph.Pager, links linkIndex, f *Findings) (state graph.State, err error) {
+	var passages map[string][]graph.Passage
+	err = graph.Walk(page, func(tx *graph.Tx, after graph.Cursor) (documents []graph.Document, next graph.Cursor, err error) {
+		state = tx.State
+		documents, passages, next, err = tx.DocumentsWithPassages(after, graph.Everything)
+		return documents, next, err
+	}, func(documents []graph.Document) error {
 		for _, d := range documents {
 			differences, err := c.checkDocument(ctx, d.Pointer, passages[d.ID], links)
-			if err != nil {
-				return state, err
-			}
-			vectors, err := c.checkVectors(passages[d.ID], state)
-			if err != nil {
-				return state, err
+			vectors, vectorErr := c.checkVectors(passages[d.ID], state)
+			if err = cmp.Or(err, vectorErr); err != nil {
+				return err
 			}
 			if differences = append(differences, vectors...); len(differences) > 0 {
 				f.documents[d.ID] = true
@@ -146,9 +138,10 @@ func (c Checker) checkDocuments(ctx context.Context, page graph.Pager, links lin
 			f.add(differences...)
 			f.Documents, f.Passages = f.Documents+1, f.Passages+len(passages[d.ID])
 		}
-		after = next
 		c.Events.Progress("checking documents", f.Documents, 0)
-	}
+		return nil
+	})
+	return state, err
 }
 
 func (c Checker) checkEntities(page graph.Pager, f *Findings) error {
@@ -163,22 +156,17 @@ func (c Checker) checkEntities(page graph.Pager, f *Findings) error {
 	for _, id := range strays {
 		f.add(differencef(id, "is in no document"))
 	}
-	for after := graph.Cursor(""); ; {
-		var entities []graph.Named
-		var batch *graph.Batch
-		var differences []graph.Difference
-		var next graph.Cursor
-		err := page(func(tx *graph.Tx) (err error) {
-			if entities, next, err = tx.EntityPage(after); err == nil {
-				batch, differences, err = tx.Audit(graph.IDsOf(entities))
-			}
-			return err
-		})
-		if err != nil || len(entities) == 0 {
-			return err
+	var batch *graph.Batch
+	var differences []graph.Difference
+	return graph.Walk(page, func(tx *graph.Tx, after graph.Cursor) (entities []graph.Named, next graph.Cursor, err error) {
+		if entities, next, err = tx.EntityPage(after); err == nil {
+			batch, differences, err = tx.Audit(graph.IDsOf(entities))
 		}
+		return entities, next, err
+	}, func(entities []graph.Named) error {
 		f.add(differences...)
-		f.Entities, f.Relationships, after = f.Entities+len(entities), f.Relationships+batch.Relationships(), next
+		f.Entities, f.Relationships = f.Entities+len(entities), f.Relationships+batch.Relationships()
 		c.Events.Progress("checking entities", f.Entities, 0)
-	}
+		return nil
+	})
 }
