@@ -9,21 +9,14 @@ func Lock() Statement {
 		SET s._lock = true REMOVE s._lock`}
 }
 
-// ReadState returns [the properties of the SyncState of $collection, the token
-// that its marks were last opened with], if there is such a collection.
+// ReadState returns [the properties of the SyncState of $collection, the token that its
+// marks were last opened with, whether a document has the uid $probe], if there is such a collection.
 func ReadState() Statement {
 	return Statement{"read the collection's state", pinned + `
 		MATCH (s:SyncState {collection: $collection})
 		OPTIONAL MATCH (m:__SyncMarks__ {collection: $collection})
-		RETURN [properties(s), m.opened]`}
-}
-
-// ReadOverview returns [the properties of the SyncState of $collection, whether any
-// document has a uid between $after and $before], if there is such a collection.
-func ReadOverview() Statement {
-	return Statement{"read the collection's state and look for a document", `
-		MATCH (s:SyncState {collection: $collection})
-		RETURN [properties(s), EXISTS { MATCH (d:SourceDocument) WHERE $after < d.uid < $before }]`}
+		OPTIONAL MATCH (d:SourceDocument {uid: $probe})
+		RETURN [properties(s), m.opened, d IS NOT NULL]`}
 }
 
 // CreateState makes the SyncState of $collection with $properties, unless it exists.
@@ -36,4 +29,10 @@ func CreateState() Statement {
 func WriteState() Statement {
 	return Statement{"write the collection's state", pinned + `
 		MATCH (s:SyncState {collection: $collection}) SET s += $properties`}
+}
+
+// Scribble makes a change that concerns nobody, in a transaction that will be rolled back.
+func Scribble() Statement {
+	return Statement{"make a change to roll back", pinned + `
+		CREATE ()`}
 }

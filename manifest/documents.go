@@ -153,9 +153,10 @@ func (s *Store) SaveRows(step string, rows []Document) error {
 	return nil
 }
 
-// Any reports whether a filter takes any row.
-func (s *Store) Any(filter Filter) (bool, error) {
-	return s.ledger.get([]any{new(int)}, `SELECT 1 FROM documents WHERE `+filter.condition+` LIMIT 1`)
+// First returns the first row that a filter takes, or else the zero row.
+func (s *Store) First(filter Filter) (Document, error) {
+	found, err := collect(s.ledger, scanRecord[Document], `SELECT record FROM documents WHERE `+filter.condition+` ORDER BY id LIMIT 1`)
+	return append(found, Document{})[0], err
 }
 
 // Rows returns all rows that a filter takes, in order of id. An empty source means all.

@@ -63,24 +63,23 @@ type IndexNames struct {
 	Keyword, Vector, Entities string
 }
 
-// State reads the collection's state with no lock, and whether it has any document. An unchanged
-// revision proves only that no commit had ended. On a cluster it asks the leader, as Peek does.
-func (s *Store) State(ctx context.Context) (state State, hasDocuments bool, err error) {
-	params := s.pageOf("", 1)
-	params["collection"] = s.settings.Collection
+// State reads the collection's state with no lock, and whether it has a document of some id. An
+// unchanged revision proves only that no commit had ended. On a cluster it asks the leader, as Peek does.
+func (s *Store) State(ctx context.Context, id string) (state State, hasDocument bool, err error) {
+	params := Params{"collection": s.settings.Collection, "probe": s.documentUID(id)}
 	var row Row
 	err = s.retry(ctx, func() (err error) {
-		row, err = s.autocommit(ctx, neo4j.AccessModeWrite, cypher.ReadOverview(), params)
+		row, err = s.autocommit(ctx, neo4j.AccessModeWrite, cypher.ReadState(), params)
 		return err
 	})
 	if err == nil {
 		state, err = s.stateOf(row)
 	}
-	return state, err == nil && row.Bool(1), err
+	return state, err == nil && row.Bool(2), err
 }
 
 func (tx *Tx) readState() error {
-	row, err := tx.List(cypher.ReadState(), Params{"collection": tx.store.settings.Collection})
+	row, err := tx.List(cypher.ReadState(), Params{"collection": tx.store.settings.Collection, "probe": ""})
 	if err != nil {
 		return err
 	}

@@ -18,6 +18,8 @@ func (s *Store) Warm(ctx context.Context) error {
 			statement cypher.Statement
 			params    Params
 		}{
+			// Neo4j keeps separate plans for transactions that have changed something, as taking the lock does.
+			{cypher.Scribble(), nil},
 			{cypher.ReadPassages(), passages},
 			{cypher.ReadAdditions(), Params{"elements": none}},
 			{cypher.DeleteNodes(), Params{"elements": none}},

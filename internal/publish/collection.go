@@ -40,11 +40,15 @@ type Settings struct {
 // Open reads the collection's state. It is the zero State if there is no collection yet.
 func Open(ctx context.Context, settings Settings) (Publisher, error) {
 	settings.Events.Progress("connecting", 0, 0)
-	state, hasDocuments, err := settings.Graph.State(ctx)
+	sample, err := settings.Ledger.First(manifest.Published())
+	if err != nil {
+		return Publisher{}, err
+	}
+	state, found, err := settings.Graph.State(ctx, sample.ID)
 	if err != nil && !errors.Is(err, graph.ErrNoCollection) {
 		return Publisher{}, err
 	}
-	c := &Collection{Settings: settings, state: state, hadDocuments: hasDocuments}
+	c := &Collection{Settings: settings, state: state, tampered: sample.ID != "" && !found}
 	return Publisher{c, &Documents{c}, &Mirror{c}, &Foreign{c}}, nil
 }
 
@@ -54,8 +58,9 @@ type Collection struct {
 	state graph.State
 	// revision is the graph's revision that the ledger's pointers agree with, or else empty.
 	revision fact.Token
-	// hadDocuments says that the graph had some when the collection was opened.
-	hadDocuments bool
+	// tampered says that a sample of the ledger's documents is not in the graph. Another
+	// program that removes our documents leaves the revision as it was.
+	tampered bool
 }
 
 // State is the state as this command last saw or wrote it.
@@ -79,7 +84,7 @@ func (c *Collection) Create(ctx context.Context) error {
 	found := first
 	err := c.Target.write("create", func() (err error) {
 		if err = c.Graph.Create(ctx, first); err == nil {
-			found, _, err = c.Graph.State(ctx)
+			found, _, err = c.Graph.State(ctx, "")
 		}
 		return err
 	})

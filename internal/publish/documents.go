@@ -65,7 +65,7 @@ type attempt struct {
 }
 
 // Warm lets the server plan the statements of a commit ahead of time.
-func (d *Documents) Warm(ctx context.Context) error { return d.c.Graph.Warm(ctx) }
+func (d *Documents) Warm(ctx context.Context) error { return d.c.Target.warm(ctx, d.c.Graph) }
 
 // Commit publishes whole documents in one transaction, or in several if that is too
 // large. The ledger calls them ambiguous until the outcome is known. After an error,

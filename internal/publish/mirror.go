@@ -52,21 +52,14 @@ func (m *Mirror) Reconcile(ctx context.Context, thorough bool) error {
 	return c.Ledger.SetNote(manifest.Revision, string(c.revision))
 }
 
-// agrees reports whether the ledger has the graph's revision, and no commit of unknown
-// outcome. Another program that removes all our documents leaves the revision as it was.
+// agrees reports whether the ledger has the graph's revision, and no commit of unknown outcome.
 func (m *Mirror) agrees() (bool, error) {
-	c := m.c
-	revision, err := c.Ledger.Note(manifest.Revision)
-	if err != nil || revision == "" || fact.Token(revision) != c.state.Revision {
+	revision, err := m.c.Ledger.Note(manifest.Revision)
+	if err != nil || revision == "" || fact.Token(revision) != m.c.state.Revision || m.c.tampered {
 		return false, err
 	}
-	if !c.hadDocuments {
-		if published, err := c.Ledger.Any(manifest.Published()); err != nil || published {
-			return false, err
-		}
-	}
-	unsettled, err := c.Ledger.Any(manifest.Unsettled())
-	return !unsettled, err
+	unsettled, err := m.c.Ledger.First(manifest.Unsettled())
+	return unsettled.ID == "", err
 }
 
 // readPointers takes the collection's state from its first page. Taking the lock there waits

@@ -14,6 +14,8 @@ import (
 type Target interface {
 	// write runs a step that changes the graph.
 	write(step string, do func() error) error
+	// warm readies the server for commits.
+	warm(ctx context.Context, store *graph.Store) error
 	// committed is told of each batch of documents.
 	committed(updates []Update, a attempt)
 
@@ -36,9 +38,10 @@ type live struct {
 	effects effects
 }
 
-func (l *live) write(step string, do func() error) error { return l.hook.Around(step, do) }
-func (l *live) committed(_ []Update, a attempt)          { l.effects.add(a.batch, a.additions) }
-func (l *live) CountNet()                                { l.effects = effects{net: map[string]graph.Delta{}} }
+func (l *live) write(step string, do func() error) error           { return l.hook.Around(step, do) }
+func (l *live) warm(ctx context.Context, store *graph.Store) error { return store.Warm(ctx) }
+func (l *live) committed(_ []Update, a attempt)                    { l.effects.add(a.batch, a.additions) }
+func (l *live) CountNet()                                          { l.effects = effects{net: map[string]graph.Delta{}} }
 
 func (l *live) effect(context.Context, *graph.Store) (result.Effect, error) {
 	return l.effects.total(), nil
@@ -53,8 +56,9 @@ type preview struct {
 	updates map[string]Update
 }
 
-func (p *preview) write(string, func() error) error { return nil }
-func (p *preview) CountNet()                        { p.updates = map[string]Update{} }
+func (p *preview) write(string, func() error) error         { return nil }
+func (p *preview) warm(context.Context, *graph.Store) error { return nil }
+func (p *preview) CountNet()                                { p.updates = map[string]Update{} }
 
 func (p *preview) committed(updates []Update, _ attempt) {
 	for _, u := range updates {

@@ -40,7 +40,7 @@ func (r Reader) embedQuery(ctx context.Context, text string, mode result.SearchM
 	if found.Mode = result.Keyword; mode == result.Keyword || mode == "" && r.Embedder == nil {
 		return nil, nil
 	}
-	state, _, err := r.Graph.State(ctx)
+	state, _, err := r.Graph.State(ctx, "")
 	if err != nil {
 		return nil, err
 	}
