@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"unicode"
 	"unicode/utf8"
 )
@@ -16,15 +17,20 @@ const (
 	perhapsWrapped
 )
 
+// The patterns with Unicode classes are slow to compile, and most commands never need them.
 var (
 	listItem = regexp.MustCompile(`^\s*(?:[-*+•]|\d+[.)])\s`)
 	// ownLine matches a blank line, a heading, a fence, a rule, and a field such as "born: 1985".
-	ownLine = regexp.MustCompile("^\\s*(?:$|#|```|~~~|---|===|[\\pL\\pN_-]+:(?:\\s|$))")
+	ownLine = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile("^\\s*(?:$|#|```|~~~|---|===|[\\pL\\pN_-]+:(?:\\s|$))")
+	})
 	// tableRow matches a row as Markdown, the PDF reader and the other readers write it.
 	tableRow    = regexp.MustCompile(`^\s*\||\S\t|^[^:;.]+: .*; [^:;.]+: `)
 	sentenceEnd = regexp.MustCompile(`[.!?]["'”’)*_]*\s+|[。！？]`)
 	// beforeName and inSentence match a text that ends in an abbreviation or in the number of an item.
-	beforeName = regexp.MustCompile(`(?:^|[^\pL\pN])(?:\p{Lu}|Dr|Mr|Mrs|Ms|Prof|St|No|vs|e\.g|i\.e)$|^\s*\d+$`)
+	beforeName = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?:^|[^\pL\pN])(?:\p{Lu}|Dr|Mr|Mrs|Ms|Prof|St|No|vs|e\.g|i\.e)$|^\s*\d+$`)
+	})
 	inSentence = regexp.MustCompile(`\b(?:Ltd|Inc|Co|Corp|Jr|Sr|etc|al|approx)$`)
 )
 
@@ -60,15 +66,15 @@ func abbreviated(before, after string) bool {
 	const longest = 12
 	before, dotted := strings.CutSuffix(before, ".")
 	before = before[max(0, len(before)-longest):]
-	return dotted && (beforeName.MatchString(before) || inSentence.MatchString(before) && startsLower(after))
+	return dotted && (beforeName().MatchString(before) || inSentence.MatchString(before) && startsLower(after))
 }
 
 // continues reports whether a line goes on with the sentence of the line before.
 // Lines that have no full stops may each be a record of their own.
 func (w wrapping) continues(previous, line string) bool {
 	const narrowest, usual = 40, 60 // widths at which text is wrapped
-	if listItem.MatchString(line) || ownLine.MatchString(line) || tableRow.MatchString(line) ||
-		ownLine.MatchString(previous) || tableRow.MatchString(previous) {
+	if listItem.MatchString(line) || ownLine().MatchString(line) || tableRow.MatchString(line) ||
+		ownLine().MatchString(previous) || tableRow.MatchString(previous) {
 		return false
 	}
 	words, width := strings.Fields(previous), utf8.RuneCountInString(previous)

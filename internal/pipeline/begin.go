@@ -3,6 +3,7 @@ package pipeline
 import (
 	"context"
 	"maps"
+	"slices"
 
 	"graphsync/internal/graph"
 	"graphsync/internal/plan"
@@ -39,7 +40,7 @@ func (p *Pipeline) Begin(ctx context.Context, authority publish.Authority) (refi
 // ApplySettings is Begin without publishing any document.
 func (p *Pipeline) ApplySettings(ctx context.Context, authority publish.Authority) error {
 	collection := p.Publisher.Collection
-	if err := collection.Create(ctx); err != nil {
+	if err := collection.Create(ctx, p.newOwners()); err != nil {
 		return err
 	}
 	refold, reembed, err := collection.Differences(authority)
@@ -58,23 +59,27 @@ func (p *Pipeline) ApplySettings(ctx context.Context, authority publish.Authorit
 	return collection.ApplySettings(ctx, refold, reembed)
 }
 
-// takeUpSources copies what is published of each source that is new to the state folder,
-// and records the folder as its owner in the graph. If the folder is lost and the source leaves
-// the settings, its documents are then still known to be this folder's, and are held.
+// takeUpSources copies what is published of each source that is new to the state folder, and records its owner.
 func (p *Pipeline) takeUpSources(ctx context.Context) error {
-	owners, taken := p.Publisher.Collection.State().Owners, map[string]string{}
+	for _, name := range slices.DeleteFunc(p.Sources.Known(), p.Sources.Had) {
+		if err := p.Publisher.Mirror.PullSource(ctx, name); err != nil {
+			return err
+		}
+	}
+	if owners := p.newOwners(); len(owners) > 0 {
+		return p.Publisher.Collection.Update(ctx, func(state *graph.State) { maps.Copy(state.Owners, owners) })
+	}
+	return nil
+}
+
+// newOwners makes the state folder the owner of the sources that are new to it, or that have none.
+// If the folder is lost and such a source leaves the settings, its documents are then still held.
+func (p *Pipeline) newOwners() map[string]string {
+	owners, changed := p.Publisher.Collection.State().Owners, map[string]string{}
 	for _, name := range p.Sources.Known() {
-		if !p.Sources.Had(name) {
-			if err := p.Publisher.Mirror.PullSource(ctx, name); err != nil {
-				return err
-			}
-		}
 		if owners[name] == "" || owners[name] != p.Owner && !p.Sources.Had(name) {
-			taken[name] = p.Owner
+			changed[name] = p.Owner
 		}
 	}
-	if len(taken) == 0 {
-		return nil
-	}
-	return p.Publisher.Collection.Update(ctx, func(state *graph.State) { maps.Copy(state.Owners, taken) })
+	return changed
 }

@@ -73,13 +73,13 @@ func (c *Collection) Exists() bool { return c.state.Revision != "" }
 func (c *Collection) Revision() fact.Token { return c.revision }
 
 // Create makes the collection and its indexes, if they are missing.
-func (c *Collection) Create(ctx context.Context) error {
+func (c *Collection) Create(ctx context.Context, owners map[string]string) error {
 	if c.Exists() {
 		return nil
 	}
 	defer c.Events.Phase("create")()
 	c.Events.Progress("creating indexes", 0, 0)
-	first := graph.State{Revision: fact.Token("").Next(c.Events.Now()), Shared: c.Wanted, Owners: map[string]string{}}
+	first := graph.State{Revision: fact.Token("").Next(c.Events.Now()), Shared: c.Wanted, Owners: owners}
 	first.Version = first.Revision
 	found := first
 	err := c.Target.write("create", func() (err error) {
