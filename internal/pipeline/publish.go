@@ -6,6 +6,7 @@ import (
 	"errors"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -19,6 +20,8 @@ import (
 const (
 	batchDocuments = 500
 	batchWeight    = 20000
+	// batchWait is how long a batch that is not full waits for more. It is about what another commit would cost.
+	batchWait = 30 * time.Millisecond
 )
 
 // publish prepares steps in parallel, while one writer commits whatever is ready.
@@ -61,7 +64,15 @@ func (e *execution) publish(ctx context.Context, stage string, steps []*plan.Ste
 		preparing.Wait()
 		close(ready)
 	}()
-	group.Go(func() error { return e.commitAll(working, ready, progress) })
+	group.Go(func() error {
+		// The server plans its statements while the first documents are prepared. A removal needs no preparing.
+		if !steps[0].Removes() {
+			if err := e.Publisher.Documents.Warm(working); err != nil {
+				return err
+			}
+		}
+		return e.commitAll(working, ready, progress)
+	})
 	if err := cmp.Or(group.Wait(), context.Cause(ctx)); err != nil {
 		return err
 	}
@@ -77,16 +88,8 @@ func (e *execution) refusal() error {
 }
 
 func (e *execution) commitAll(ctx context.Context, ready <-chan *prepared, progress func(int)) error {
-	if err := e.Publisher.Documents.Warm(ctx); err != nil { // meanwhile the first documents are prepared
-		return err
-	}
 	for first := range ready {
-		batch, weight, reserved := []publish.Update{first.Update}, first.weight(), first.reserved
-		// Only this goroutine receives, so a length above 0 means no wait.
-		for len(batch) < batchDocuments && weight < batchWeight && len(ready) > 0 {
-			p := <-ready
-			batch, weight, reserved = append(batch, p.Update), weight+p.weight(), reserved+p.reserved
-		}
+		batch, reserved := gather(first, ready)
 		outcomes, err := e.Publisher.Documents.Commit(ctx, batch)
 		for _, o := range outcomes {
 			if o.Err != nil {
@@ -103,6 +106,28 @@ func (e *execution) commitAll(ctx context.Context, ready <-chan *prepared, progr
 		progress(len(batch))
 	}
 	return nil
+}
+
+// gather returns a batch that starts with first, and the memory that is reserved for it.
+func gather(first *prepared, ready <-chan *prepared) (batch []publish.Update, reserved int64) {
+	deadline := time.Now().Add(batchWait)
+	for p, weight := first, 0; p != nil; {
+		batch, weight, reserved = append(batch, p.Update), weight+p.weight(), reserved+p.reserved
+		if len(batch) == batchDocuments || weight >= batchWeight {
+			break
+		}
+		// Only this goroutine receives, so a length above 0 means no wait.
+		if len(ready) > 0 {
+			p = <-ready
+			continue
+		}
+		select {
+		case p = <-ready:
+		case <-time.After(time.Until(deadline)):
+			p = nil
+		}
+	}
+	return batch, reserved
 }
 
 func (p *prepared) weight() int {
