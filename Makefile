@@ -17,7 +17,7 @@ COMMIT  = $(shell git describe --always --dirty --exclude '*')
 # The commit's tag, or else a version that sorts by the number of commits.
 VERSION = $(patsubst v%,%,$(shell git describe --tags --exact-match 2>/dev/null || echo 0.0.$$(git rev-list --count HEAD)))
 
-.PHONY: build demo test simulate test-services test-servers stop-test-server lint bench dist clean help
+.PHONY: build demo test test-race simulate test-services test-servers stop-test-server lint bench dist clean help
 .NOTPARALLEL:
 
 build: ## build bin/graph-sync
@@ -31,6 +31,10 @@ demo: build ## sync a small collection, change it, and watch a fact go
 test: ## run the tests against a real Neo4j (TESTFLAGS=-race, PACKAGES=./sync)
 	@$(NEED) cc java mvn
 	$(WITH_SERVER) shared $(GO_TEST) $(PACKAGES)
+
+test-race: ## run the tests of the Session, and of readers beside a writer, under the race detector
+	@$(NEED) cc java mvn
+	$(WITH_SERVER) shared $(GO_TEST) -race -run 'Session|Reader' ./sync ./internal/graph
 
 simulate: ## play random histories against the rules (HISTORIES=300, SEED=1, SCRIPT=FILE)
 	@$(NEED) cc java mvn
