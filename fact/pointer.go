@@ -24,7 +24,7 @@ type Pointer struct {
 	// Extraction covers the extractor alone.
 	Recipe     string `json:"recipe,omitempty"`
 	Extraction string `json:"extraction,omitempty"`
-	// Versions names the stages of graph-sync that were past their first version.
+	// Versions names the stages of graph-sync that built it, each with its version.
 	Versions string `json:"versions,omitempty"`
 	// Links are the links that the rules extractor found, and Resolved is a
 	// fingerprint of the document's id and of where they led.

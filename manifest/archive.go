@@ -84,7 +84,7 @@ func (s *Store) EachForeign(kind string, visit func(ForeignRecord) error) error 
 	}, `SELECT DISTINCT subject FROM salvage WHERE subject > ?1 AND kind = ?3 ORDER BY subject LIMIT ?2`, kind)
 }
 
-// salvaged returns the records of one subject, in order of run.
+// foreignRecords returns the records of one subject, in order of run.
 func (s *Store) foreignRecords(kind, subject string) ([]ForeignRecord, error) {
 	return collect(s.ledger, func(rows *sql.Rows, record *ForeignRecord) error {
 		var at int64

@@ -336,9 +336,16 @@ func restoresWhatWasPruned(w *world) {
 		return RestoreOptions{Run: done.Run}
 	}
 	run := prune()
-	contains(w.t, "the notice", w.restore(run).Notices[0], "5 nodes and 7 relationships")
+	contains(w.t, "the notice", w.restore(run).Notices[0], "nodes: 5, relationships: 7")
 	same(w.t, "the database", theirs(), before)
 	contains(w.t, "a second restore", w.restore(run).Notices[0], "nothing to restore")
+
+	run = prune()
+	w.query(`MATCH (t {name: 'Tellick'}) SET t.name = 'Away'`)
+	contains(w.t, "with an end renamed", w.restore(run).Notices[1], "not put back")
+	w.query(`MATCH (t {name: 'Away'}) SET t.name = 'Tellick'`)
+	w.restore(run)
+	same(w.t, "the database, once that end is back", theirs(), before)
 
 	for _, step := range []string{"after salvage", "after commit", "before unarchive"} {
 		run := prune()

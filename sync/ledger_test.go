@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"testing"
 
 	"graphsync/fact"
@@ -166,4 +167,30 @@ func TestAHostWithOldFoldSettingsIsRefused(t *testing.T) {
 	contains(t, "the error", err.Error(), `["note"]`, "--accept-recipe")
 	old.settings["schema"] = w.settings["schema"]
 	old.expect(Counts{Unchanged: 1})
+}
+
+func TestAnInterruptedRunStillNamesItsFailures(t *testing.T) {
+	w := newWorld(t)
+	w.write("bad.md", "bad")
+	w.write("slow.md", "slow")
+	ctx, cancel := context.WithCancel(t.Context())
+	w.extract = func(ctx context.Context, text string) (fact.Reply, error) {
+		if strings.HasPrefix(text, "slow") {
+			<-ctx.Done()
+		}
+		return fact.Reply{}, errors.New("unreadable")
+	}
+	w.tune = func(e *Engine) {
+		e.options.Progress = func(stage string, done, _ int) {
+			if stage == "publishing" && done == 1 {
+				cancel()
+			}
+		}
+	}
+	report, err := w.engine().Refresh(ctx, RefreshOptions{})
+	same(t, "interrupted", errors.Is(err, context.Canceled), true)
+	contains(t, "the problem", reasonGiven(t, report, "docs/bad.md"), "unreadable")
+	status, err := w.engine().Status()
+	w.must(err)
+	same(t, "failed, by status", status.Sources[0].Documents["failed"], 1)
 }

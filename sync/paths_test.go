@@ -1,8 +1,10 @@
 package sync
 
 import (
+	"fmt"
 	"path/filepath"
 	"testing"
+	"time"
 )
 
 func (w *world) refreshPaths(paths ...string) Report {
@@ -66,6 +68,36 @@ func TestTheGuardCountsWhatIsGoneOutsideThePaths(t *testing.T) {
 	report := w.refreshPaths("a/00.md")
 	same(t, "counts", report.Documents, Counts{Held: 1})
 	same(t, "the source's size", report.Holds[0].Of, 20)
+}
+
+func TestTheGuardCountsWhatIsEmptiedOutsideThePaths(t *testing.T) {
+	w := newWorld(t)
+	w.writeMany("a", 10)
+	w.writeMany("b", 10)
+	w.refresh()
+	for i := range 10 {
+		w.write(fmt.Sprintf("a/%02d.md", i))
+	}
+	report := w.refreshPaths("a/00.md")
+	same(t, "counts", report.Documents, Counts{Held: 1})
+	contains(t, "the notice", report.Notices[0], "outside the paths")
+}
+
+func TestConsentForAPathIsForThatPathOnly(t *testing.T) {
+	w := newModelRig(t)
+	w.useChat("m")
+	for _, name := range []string{"a.md", "b.md"} {
+		w.write(name, name, owns)
+	}
+	w.refresh()
+	w.pretendEarlierRelease()
+	same(t, "the path", w.refresh(RefreshOptions{Paths: []string{filepath.Join(w.docs, "a.md")}, AcceptRecipe: true}).Documents, Counts{Changed: 1})
+	before := time.Now()
+	w.expect(Counts{Unchanged: 1, Waiting: 1})
+	same(t, "parsed again while it waits", w.expect(Counts{Unchanged: 1, Waiting: 1}).Work.Parsed, 0)
+	status, err := w.engine().Status()
+	w.must(err)
+	same(t, "a refresh that exits 0 is a good one", status.Sources[0].LastGood.After(before), true)
 }
 
 func TestLinksFromOutsideThePathsFollow(t *testing.T) {

@@ -77,7 +77,7 @@ func (e *Engine) readGraph(ctx context.Context, read func(query.Reader) error) e
 	if err := e.requireGraph(); err != nil {
 		return err
 	}
-	return e.withSession(func(s *resources) error {
+	return e.withResources(func(s *resources) error {
 		store, err := e.dial(ctx, s)
 		if err != nil {
 			return err

@@ -1,7 +1,6 @@
 package sync
 
 import (
-	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -83,14 +82,17 @@ func (e *Engine) withSources(ctx context.Context, operation string, m mode, path
 		for _, notice := range selection.Notices {
 			s.events.Notice("%s", notice)
 		}
-		return e.withPipeline(ctx, s, stages{folders: selection.Folders, needSources: true, thorough: thorough}, func(p *pipeline.Pipeline) error {
+		return e.withPipeline(ctx, s, pipelineOptions{folders: selection.Folders, needSources: true, thorough: thorough}, func(p *pipeline.Pipeline) error {
+			if err := p.Sources.CheckMissing(selection); err != nil {
+				return err
+			}
 			return command(p, selection)
 		})
 	})
 }
 
 func (e *Engine) refresh(ctx context.Context, p *pipeline.Pipeline, selection source.Selection, options RefreshOptions) error {
-	if err := cmp.Or(p.Sources.CheckMissing(selection), backfill.CheckFinished(p.Publisher.Collection.State())); err != nil {
+	if err := backfill.CheckFinished(p.Publisher.Collection.State()); err != nil {
 		return err
 	}
 	if err := backfill.CheckUnadopted(ctx, p, e.schema, options.IgnoreUnadopted); err != nil {

@@ -289,3 +289,12 @@ func brokenOffRewrite(t *testing.T, store *graph.Store, cause error) error {
 	}
 	return err
 }
+
+func TestQueriesNeedNoWorkingExtractor(t *testing.T) {
+	w := newWorld(t)
+	w.write("a.md", owns)
+	w.refresh()
+	w.settings["extract"] = "{kind: llm, base_url: 'http://127.0.0.1:1', model: m, prompt_file: missing.txt}"
+	same(t, "hits", len(w.find(Keyword, "Norvane")), 1)
+	w.requireRefusal(RefreshOptions{}, "prompt_file")
+}

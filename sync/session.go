@@ -13,7 +13,7 @@ import (
 // Session is an Engine that stays up. Between commands it keeps the connections to Neo4j,
 // the PDF engine, the extractor's and enrichers' processes, and the models' rate limits.
 //
-// It is safe for concurrent use. Questions and Verify run beside each other and beside a
+// It is safe for concurrent use. Search, Why, Export and Verify run beside each other and beside a
 // command that writes. Such a command, or its preview, holds the state folder's lock from its
 // start to its end, and a second one fails at once, as it would in another process. Between
 // commands nothing is locked. Each command has a token budget of its own.
@@ -41,6 +41,7 @@ type resources struct {
 
 	mu     sync.Mutex // guards what follows
 	graph  *graph.Store
+	dialed graph.Settings
 	closed bool
 }
 
@@ -60,8 +61,8 @@ func (r *resources) close() error {
 	return r.recipe.Close()
 }
 
-// withSession runs a command on the resources of the engine's Session, or else on its own.
-func (e *Engine) withSession(command func(*resources) error) error {
+// withResources runs a command on the resources of the engine's Session, or else on its own.
+func (e *Engine) withResources(command func(*resources) error) error {
 	if e.kept != nil {
 		return command(e.kept)
 	}
@@ -82,20 +83,25 @@ func (e *Engine) dial(ctx context.Context, r *resources) (_ *graph.Store, err er
 	if r.closed {
 		return nil, errClosed
 	}
-	if r.graph != nil {
-		return r.graph, nil
-	}
 	neo := e.settings.Neo4j
-	if neo.URI == "" {
+	if neo.URI == "" { // it may have been stopped since the last command
 		server, err := e.StartServer(ctx)
 		if err != nil {
 			return nil, err
 		}
 		neo.URI, neo.Username, neo.Password = server.URI, server.Username, server.password
 	}
-	r.graph, err = graph.Open(ctx, graph.Settings{
+	settings := graph.Settings{
 		URI: neo.URI, Username: neo.Username, Password: neo.Password, Database: neo.Database,
 		CAFile: neo.CAFile, Collection: e.settings.Collection, Timeout: neo.Timeout, Log: e.log,
-	})
+	}
+	if r.graph != nil && r.dialed == settings {
+		return r.graph, nil
+	}
+	if r.graph != nil {
+		r.graph.Close()
+	}
+	r.graph, err = graph.Open(ctx, settings)
+	r.dialed = settings
 	return r.graph, err
 }

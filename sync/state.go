@@ -52,7 +52,10 @@ type openState struct {
 func (e *Engine) withState(ctx context.Context, operation string, m mode, command func(openState) error) (report Report, err error) {
 	report.Version = result.Version
 	run := manifest.Run{Command: cmp.Or(e.options.Command, operation), Who: whoami(), Started: e.options.Now()}
-	err = e.withSession(func(r *resources) error {
+	err = e.withResources(func(r *resources) error {
+		if r.recipe.ExtractorErr != nil {
+			return r.recipe.ExtractorErr
+		}
 		lock, err := manifest.Acquire(e.settings.State, fmt.Sprintf("%q (%s, process %d, since %s)", run.Command, run.Who, os.Getpid(), run.Started.Format(time.DateTime)))
 		if err != nil {
 			return err

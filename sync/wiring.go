@@ -32,8 +32,8 @@ func (e *Engine) openPublisher(ctx context.Context, s openState, follows func(so
 	return publisher, e.bind(ctx, s.ledger, s.binding, publisher.Mirror)
 }
 
-// stages say how a command wants its pipeline.
-type stages struct {
+// pipelineOptions say how a command wants its pipeline.
+type pipelineOptions struct {
 	// folders are the remembered folders that are sources.
 	folders map[string]string
 	// needSources refuses to connect if there is none.
@@ -43,7 +43,7 @@ type stages struct {
 }
 
 // withPipeline runs a command on a pipeline whose ledger agrees with the graph.
-func (e *Engine) withPipeline(ctx context.Context, s openState, wanted stages, command func(*pipeline.Pipeline) error) (err error) {
+func (e *Engine) withPipeline(ctx context.Context, s openState, wanted pipelineOptions, command func(*pipeline.Pipeline) error) (err error) {
 	given := map[string]source.Upstream{}
 	for name, upstream := range e.options.Upstreams {
 		given[name] = upstream
@@ -76,7 +76,7 @@ func (e *Engine) withPipeline(ctx context.Context, s openState, wanted stages, c
 
 func (e *Engine) policy(recipe *prepare.Recipe) plan.Policy {
 	return plan.Policy{
-		Recipe: plan.Recipe{Of: recipe.Of, Versions: prepare.Versions, Extraction: recipe.Extraction, ByModel: recipe.ByModel(), ByRules: recipe.Rules != nil},
+		Recipe: plan.Recipe{Of: recipe.Of, Upgraded: recipe.Upgraded, Extraction: recipe.Extraction, ByModel: recipe.ByModel(), ByRules: recipe.Rules != nil},
 		Guard:  e.settings.Guard, HoldChanges: e.settings.OnChange == "hold", MaxAttempts: e.settings.MaxAttempts, Now: e.options.Now(),
 	}
 }

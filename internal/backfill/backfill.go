@@ -112,7 +112,7 @@ func (b Backfill) publish(ctx context.Context, a *attribution, steps []plan.Step
 	if err := b.Publisher.Foreign.RelabelPages(ctx, a.relabelled()); err != nil {
 		return err
 	}
-	if _, err := b.Pipeline.Run(ctx, "adopting", plan.Exact(steps)); err != nil {
+	if _, err := b.Pipeline.Run(ctx, "adopting", plan.OfSteps(steps)); err != nil {
 		return err
 	}
 	if err := b.importFailures(a); err != nil {

@@ -41,7 +41,7 @@ func (b Backfill) Undo(ctx context.Context) (report result.Backfilled, err error
 			Row: row, Decision: row.Decision, KeepStatus: true,
 		})
 	}
-	if _, err := b.Pipeline.Run(ctx, "publishing", plan.Exact(steps)); err != nil {
+	if _, err := b.Pipeline.Run(ctx, "publishing", plan.OfSteps(steps)); err != nil {
 		return report, err
 	}
 	if err := foreign.UndoRelabelPages(ctx); err != nil {

@@ -50,7 +50,7 @@ func (o Operator) RestoreRun(ctx context.Context, run int64) error {
 	}
 	pruned := back != publish.PutBack{}
 	if pruned {
-		o.Events.Notice("%d nodes and %d relationships that backfill pruned are back", back.Nodes, back.Relationships)
+		o.Events.Notice("what backfill pruned is back (nodes: %d, relationships: %d)", back.Nodes, back.Relationships)
 		o.noteLost(back.Lost)
 	}
 	return o.restore(ctx, wanted, pruned)

@@ -33,7 +33,7 @@ func (p *Pipeline) Begin(ctx context.Context, authority publish.Authority) (refi
 		return nil, err
 	}
 	defer p.Events.Phase("refill")()
-	outcomes, err := p.Run(ctx, "refilling", plan.Exact(steps))
+	outcomes, err := p.Run(ctx, "refilling", plan.OfSteps(steps))
 	return outcomes.With(result.Refilled), err
 }
 
@@ -48,10 +48,10 @@ func (p *Pipeline) ApplySettings(ctx context.Context, authority publish.Authorit
 		return err
 	}
 	if refold {
-		p.Events.Notice("the fold settings changed, so every entity is folded again from its claims")
+		p.Events.Notice("the fold settings changed: a refresh folds every entity again from its claims")
 	}
 	if reembed {
-		p.Events.Notice("the embedder changed, so the old vectors are cleared, and the new embedder, if there is one, gets every passage")
+		p.Events.Notice("the embedder changed: a refresh clears the old vectors, and gives every passage to the new embedder if there is one")
 		if err := p.tryEmbedder(ctx); err != nil {
 			return err
 		}

@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"graphsync/internal/plan"
-	"graphsync/internal/prepare"
 	"graphsync/internal/result"
 	"graphsync/manifest"
 )
@@ -15,11 +14,11 @@ import (
 // model would have paid for again. They wait for --accept-recipe. Real edits go through.
 func (e *execution) requireConsent(ctx context.Context, p plan.Plan) (plan.Plan, error) {
 	for _, c := range []struct {
-		change plan.Change
+		change plan.RebuildCause
 		note   manifest.Note
 		today  string
 	}{
-		{plan.Upgrade, manifest.AcceptedUpgrade, prepare.Release()},
+		{plan.Upgrade, manifest.AcceptedUpgrade, e.Recipe.Release()},
 		{plan.NewModel, manifest.Accepted, e.Recipe.Extraction},
 	} {
 		rebuilds := e.Policy.Rebuilds(p, c.change)
@@ -29,6 +28,7 @@ func (e *execution) requireConsent(ctx context.Context, p plan.Plan) (plan.Plan,
 		accepted, err := e.Ledger.Note(c.note)
 		switch {
 		case err != nil || accepted == c.today:
+		case e.Accept && p.Partial(): // the consent is for these paths only
 		case e.Accept:
 			// With the note, a run that stops at its budget is followed by one that goes on.
 			err = e.Ledger.SetNote(c.note, c.today)
@@ -42,7 +42,7 @@ func (e *execution) requireConsent(ctx context.Context, p plan.Plan) (plan.Plan,
 	return p, nil
 }
 
-func (e *execution) withhold(ctx context.Context, p plan.Plan, change plan.Change, rebuilds []plan.Step) (plan.Plan, error) {
+func (e *execution) withhold(ctx context.Context, p plan.Plan, change plan.RebuildCause, rebuilds []plan.Step) (plan.Plan, error) {
 	costly := map[string]bool{}
 	var work []result.Unpaid
 	for i, s := range rebuilds {
@@ -62,18 +62,18 @@ func (e *execution) withhold(ctx context.Context, p plan.Plan, change plan.Chang
 	e.Events.Estimate(work)
 	const remedy = "to pay for that, run graph-sync refresh --accept-recipe"
 	if change == plan.Upgrade {
-		e.Events.Notice("this release of graph-sync would extract or embed %d documents of %q again, and they stay as they are; %s", len(costly), p.Source(), remedy)
+		e.Events.Notice("this release of graph-sync would extract or embed %d of the %d documents of %q again, so they stay as they are; %s", len(costly), p.Published(), p.Source(), remedy)
 	} else {
 		e.Events.NewProblem(result.Waiting, p.Source(), fmt.Sprintf("%s, and %d of %d documents would be extracted again; %s", change, len(costly), p.Published(), remedy))
 	}
 	return p.Withhold(costly, change), nil
 }
 
-// estimate returns the work that a step would take.
+// estimate returns the paid work that a step would take. Parsing is done, and has its checkpoint for later runs.
 func (e *execution) estimate(ctx context.Context, s plan.Step) ([]result.Unpaid, error) {
 	var held prepared
 	defer func() { e.memory.Release(held.reserved) }()
-	d, err := e.draft(ctx, e.Estimator, s, &held)
+	d, err := e.draft(ctx, s, e.Estimator, &held)
 	if err != nil {
 		return nil, err
 	}

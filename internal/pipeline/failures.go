@@ -3,7 +3,6 @@ package pipeline
 import (
 	"context"
 	"errors"
-	"slices"
 
 	"graphsync/fact"
 	"graphsync/internal/plan"
@@ -24,13 +23,13 @@ func Fatal(ctx context.Context, err error) bool {
 	return err != nil && (ctx.Err() != nil || errors.As(err, new(graphError)) || errors.As(err, new(*manifest.Error)))
 }
 
-// setAside deals with a step that was not published. Its document keeps its facts.
-func (e *execution) setAside(ctx context.Context, s plan.Step, cause error) error {
+// handleUnpublished deals with a step that was not published. Its document keeps its facts.
+func (e *execution) handleUnpublished(ctx context.Context, s plan.Step, cause error) error {
 	switch {
 	case Fatal(ctx, cause):
 		return cause
 	case errors.Is(cause, errNoGeneration) && s.Action == result.Refilled:
-		return e.Publisher.Mirror.Abandon(ctx, s.Row)
+		return e.Publisher.Mirror.ResetToGraph(ctx, s.Row)
 	case errors.Is(cause, publish.ErrSuperseded):
 		e.report(s.Stopped(result.Superseded, cause.Error()))
 		return nil
@@ -54,11 +53,15 @@ func (e *execution) setAside(ctx context.Context, s plan.Step, cause error) erro
 }
 
 // recordFailures comes after the other steps, since only those show whether a service was down.
-func (e *execution) recordFailures() error {
+// So a run that was cut short names its failures, and uses up no attempt.
+func (e *execution) recordFailures(cutShort bool) error {
+	for i := range e.failures {
+		e.failures[i].Temporary = e.failures[i].Temporary || cutShort
+	}
 	steps := e.Policy.Fail(e.failures, e.Preparer.Answered())
 	e.failures = nil
 	for _, s := range steps {
 		e.report(s)
 	}
-	return e.Publisher.Documents.Record("failure", slices.Values(steps))
+	return e.Publisher.Documents.Record("failure", steps)
 }

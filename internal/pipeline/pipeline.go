@@ -43,12 +43,16 @@ func (p *Pipeline) Run(ctx context.Context, stage string, plans ...plan.Plan) (p
 	plans, e := slices.Clone(plans), newExecution(p)
 	defer func() {
 		for _, each := range plans {
-			p.Events.Update(func(r *result.Report) { r.Holds = append(r.Holds, each.Holds(e.outcomes)...) })
+			holds := each.Holds(e.outcomes)
+			p.Events.Update(func(r *result.Report) { r.Holds = append(r.Holds, holds...) })
+			if len(holds) > 0 && each.Partial() {
+				p.Events.Notice("the guard also counted what %q has lost outside the paths given", each.Source())
+			}
 		}
 	}()
 	for i := range plans {
 		var err error
-		if plans[i], err = e.complete(ctx, plans[i]); err != nil {
+		if plans[i], err = e.finalizePlan(ctx, plans[i]); err != nil {
 			return nil, err
 		}
 	}
@@ -77,8 +81,8 @@ func newExecution(p *Pipeline) *execution {
 	}
 }
 
-// complete returns a plan with the steps that its links call for, and without those that lack consent.
-func (e *execution) complete(ctx context.Context, draft plan.Plan) (plan.Plan, error) {
+// finalizePlan returns a plan with the steps that its links call for, and without those that lack consent.
+func (e *execution) finalizePlan(ctx context.Context, draft plan.Plan) (plan.Plan, error) {
 	defer e.Events.Phase("plan")()
 	relinked, err := e.relink(draft)
 	if err != nil {
@@ -113,18 +117,19 @@ func (e *execution) carryOut(ctx context.Context, stage string, plans []plan.Pla
 // record saves what the plans learnt, reports their steps that leave the graph alone, and returns the others.
 func (e *execution) record(plans []plan.Plan) (additions, removals []*plan.Step, err error) {
 	for _, each := range plans {
-		if err := e.Publisher.Documents.Record("plan", each.Steps()); err != nil {
+		steps := slices.Collect(each.Steps())
+		if err := e.Publisher.Documents.Record("plan", steps); err != nil {
 			return nil, nil, err
 		}
 		e.Events.Update(func(r *result.Report) { r.Documents.Unchanged += each.Unchanged() })
-		for s := range each.Steps() {
+		for i, s := range steps {
 			switch {
 			case s.Op == nil:
 				e.report(s)
 			case s.Removes():
-				removals = append(removals, &s)
+				removals = append(removals, &steps[i])
 			default:
-				additions = append(additions, &s)
+				additions = append(additions, &steps[i])
 			}
 		}
 	}

@@ -41,7 +41,7 @@ func (e *execution) prepare(ctx context.Context, s plan.Step, into *prepared) er
 		into.Update = publish.NewUpdate(s, tombstone(s, token), nil, e.Events.Now())
 		return e.readyArchive(ctx, into.Update)
 	}
-	d, err := e.draft(ctx, e.Preparer, s, into)
+	d, err := e.draft(ctx, s, e.Preparer, into)
 	if err != nil {
 		return err
 	}
@@ -91,7 +91,7 @@ func (e *execution) readyArchive(ctx context.Context, u publish.Update) error {
 }
 
 // draft returns the passages and claims that a Build or a Republish is to publish.
-func (e *execution) draft(ctx context.Context, preparer *prepare.Preparer, s plan.Step, into *prepared) (*prepare.Draft, error) {
+func (e *execution) draft(ctx context.Context, s plan.Step, extractor *prepare.Preparer, into *prepared) (*prepare.Draft, error) {
 	if op, ok := s.Op.(plan.Republish); ok {
 		// The size of the text is not known before it is read, so this is its upper bound.
 		if err := e.reserve(ctx, into, op.Pointer.Passages*e.Recipe.MaxChars()); err != nil {
@@ -100,7 +100,7 @@ func (e *execution) draft(ctx context.Context, preparer *prepare.Preparer, s pla
 		return e.Stored(ctx, op.Pointer)
 	}
 	op := s.Op.(plan.Build)
-	d, err := e.parse(ctx, preparer, s, op, into)
+	d, err := e.parse(ctx, s, op, into)
 	if err != nil {
 		return nil, err
 	}
@@ -111,18 +111,18 @@ func (e *execution) draft(ctx context.Context, preparer *prepare.Preparer, s pla
 			return nil, err
 		}
 	}
-	return d, preparer.Extract(ctx, d, job)
+	return d, extractor.Extract(ctx, d, job)
 }
 
 // parse reserves the memory for a document's text before it lets the next one be parsed.
-func (e *execution) parse(ctx context.Context, preparer *prepare.Preparer, s plan.Step, op plan.Build, into *prepared) (*prepare.Draft, error) {
+func (e *execution) parse(ctx context.Context, s plan.Step, op plan.Build, into *prepared) (*prepare.Draft, error) {
 	if err := e.parsing.Acquire(ctx, 1); err != nil {
 		return nil, err
 	}
 	defer e.parsing.Release(1)
-	d, err := preparer.Parse(ctx, s.Row.ID, op.Version)
+	d, err := e.Preparer.Parse(ctx, s.Row.ID, op.Version)
 	if errors.Is(err, prepare.ErrNoSnapshot) {
-		d, err = e.parseWithoutSnapshot(ctx, preparer, s, op)
+		d, err = e.parseWithoutSnapshot(ctx, s, op)
 	}
 	if err != nil {
 		return nil, err
@@ -132,18 +132,18 @@ func (e *execution) parse(ctx context.Context, preparer *prepare.Preparer, s pla
 
 // parseWithoutSnapshot reads upstream again. For a restored document that upstream lacks,
 // the published passages are all that is left of it.
-func (p *Pipeline) parseWithoutSnapshot(ctx context.Context, preparer *prepare.Preparer, s plan.Step, op plan.Build) (*prepare.Draft, error) {
+func (p *Pipeline) parseWithoutSnapshot(ctx context.Context, s plan.Step, op plan.Build) (*prepare.Draft, error) {
 	if s.Decision.Verdict == fact.Restored && s.Row.Seen.SHA256 != op.Version.SHA256 {
 		published, err := p.Stored(ctx, op.Base)
 		if err != nil {
 			return nil, err
 		}
-		return preparer.FromPassages(s.Row.ID, op.Version, published.Passages), nil
+		return p.Preparer.FromPassages(s.Row.ID, op.Version, published.Passages), nil
 	}
 	if err := p.Sources.Restage(ctx, s.Row, op.Version.SHA256); err != nil {
 		return nil, err
 	}
-	return preparer.Parse(ctx, s.Row.ID, op.Version)
+	return p.Preparer.Parse(ctx, s.Row.ID, op.Version)
 }
 
 // Stored returns a draft that equals a stored generation.

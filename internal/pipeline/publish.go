@@ -45,10 +45,10 @@ func (e *execution) publish(ctx context.Context, stage string, steps []*plan.Ste
 				p := &prepared{}
 				if err := e.prepare(working, *steps[i], p); err != nil {
 					e.memory.Release(p.reserved)
-					progress(1)
-					if err := e.setAside(working, p.Step, err); err != nil {
+					if err := e.handleUnpublished(working, p.Step, err); err != nil {
 						return err
 					}
+					progress(1)
 					continue
 				}
 				select {
@@ -73,10 +73,8 @@ func (e *execution) publish(ctx context.Context, stage string, steps []*plan.Ste
 		}
 		return e.commitAll(working, ready, progress)
 	})
-	if err := cmp.Or(group.Wait(), context.Cause(ctx)); err != nil {
-		return err
-	}
-	return cmp.Or(e.recordFailures(), e.refusal())
+	err := cmp.Or(group.Wait(), context.Cause(ctx), e.refusal())
+	return cmp.Or(err, e.recordFailures(err != nil))
 }
 
 // refusal returns the fault that every further call would meet, if a service has reported one.
@@ -93,7 +91,7 @@ func (e *execution) commitAll(ctx context.Context, ready <-chan *prepared, progr
 		outcomes, err := e.Publisher.Documents.Commit(ctx, batch)
 		for _, o := range outcomes {
 			if o.Err != nil {
-				err = cmp.Or(err, e.setAside(ctx, o.Step, o.Err))
+				err = cmp.Or(err, e.handleUnpublished(ctx, o.Step, o.Err))
 				continue
 			}
 			e.Events.Log().Debug("document", "action", o.Step.Action, "id", o.Step.Row.ID, "reason", o.Step.Reason)

@@ -11,15 +11,15 @@ import (
 // whole or a part. A document that failed does not count against the source, but its links are checked again.
 func (p *Pipeline) RecordSuccess(source string, whole bool) error {
 	report := p.Events.Report()
-	if report.Documents.Waiting > 0 {
-		return nil
-	}
-	if p.Recipe.Rules != nil && len(report.Problems) == 0 {
+	if p.Recipe.Rules != nil && len(report.Problems)+report.Documents.Waiting == 0 {
 		if err := p.Ledger.SetNote(manifest.LinkedAt(source), string(p.Publisher.Collection.Revision())); err != nil {
 			return err
 		}
 	}
-	if !whole || p.Preparer.Halted() != nil || slices.ContainsFunc(report.Holds, func(h result.Hold) bool { return h.Source == source }) {
+	held := slices.ContainsFunc(report.Holds, func(h result.Hold) bool { return h.Source == source })
+	// Documents that wait after an upgrade are no problem of the run's.
+	waiting := slices.ContainsFunc(report.Problems, func(p result.Problem) bool { return p.Action == result.Waiting && p.Subject == source })
+	if !whole || held || waiting || p.Preparer.Halted() != nil {
 		return nil
 	}
 	return p.Sources.RecordGood(source)

@@ -26,7 +26,7 @@ var (
 func today() Policy {
 	return Policy{
 		Recipe: Recipe{
-			Of: func(string, fact.Format) string { return "today" }, Versions: func(fact.Format) string { return "" },
+			Of: func(string, fact.Format) string { return "today" }, Upgraded: func(p fact.Pointer) bool { return p.Versions != "" },
 			Extraction: "today", ByModel: true,
 		},
 		Guard: config.Guard{AlwaysAllow: 2, MaxShare: 0.2}, MaxAttempts: 3, Now: now,

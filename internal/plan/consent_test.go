@@ -7,19 +7,19 @@ import (
 	"graphsync/manifest"
 )
 
-func (r run) rebuilds(change Change) run {
+func (r run) rebuilds(change RebuildCause) run {
 	r.steps = r.policy.Rebuilds(r.plan, change)
 	return r
 }
 
-func (r run) withhold(change Change, name string) run {
+func (r run) withhold(change RebuildCause, name string) run {
 	return r.revised(r.plan.Withhold(map[string]bool{"s/" + name: true}, change))
 }
 
 func TestConsent(t *testing.T) {
 	remodelled, upgraded, renamed := a.oldExtractor(), a.oldRelease(), file("n").holding("a")
 	var secondCSVParser setting = func(r *run) {
-		r.policy.Recipe.Versions = func(f fact.Format) string { return map[fact.Format]string{fact.CSV: "parse/2"}[f] }
+		r.policy.Recipe.Upgraded = func(p fact.Pointer) bool { return p.Format == fact.CSV }
 	}
 	check(t, []example{
 		{"a new model rebuilds an unedited document", refresh(remodelled).rebuilds(NewModel), "a: changed, build a"},

@@ -9,7 +9,7 @@ import (
 type Failure struct {
 	Step  Step
 	Cause string
-	// Temporary says that the cause is known not to lie in the document.
+	// Temporary says that the cause may well not lie in the document.
 	Temporary bool
 	// Service is the stage whose call failed, if one did.
 	Service manifest.Stage

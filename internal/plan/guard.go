@@ -12,7 +12,8 @@ import (
 )
 
 // Permit allows a document, its facts, or nodes that others wrote to leave the graph.
-// Only the guard and Confirmed make one. The zero value allows nothing.
+// Only the guard and Confirmed give one, and Refill repeats a removal that had one.
+// The zero value allows nothing.
 type Permit struct{ granted bool }
 
 // Granted reports whether p is a permit and not the zero value.

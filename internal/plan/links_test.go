@@ -64,6 +64,6 @@ func TestTargets(t *testing.T) {
 		{"a deletion changes them", changes(a.gone()), "true"},
 		{"a move changes them", changes(a.gone(), file("n").holding("a")), "true"},
 		{"a new address changes them", changes(a.at("/b")), "true"},
-		{"a restoration changes them", Exact(restore(a.deleted(), archived).steps).ChangesTargets(), "true"},
+		{"a restoration changes them", OfSteps(restore(a.deleted(), archived).steps).ChangesTargets(), "true"},
 	})
 }

@@ -23,6 +23,8 @@ type Plan struct {
 	published int
 	// atRisk counts the documents that the guard has seen so far, and limit is how many of them may pass.
 	atRisk, limit int
+	// partial says that the plan covers only some of the source's paths.
+	partial bool
 	// listsNothing says that upstream lists no document that is not empty.
 	listsNothing bool
 }
@@ -41,9 +43,10 @@ type Policy struct {
 
 // Recipe identifies today's way of making documents.
 type Recipe struct {
-	// Of and Versions return what fact.Pointer stores as Recipe and Versions.
-	Of       func(id string, format fact.Format) string
-	Versions func(format fact.Format) string
+	// Of returns what fact.Pointer stores as Recipe.
+	Of func(id string, format fact.Format) string
+	// Upgraded reports whether another release built a generation in another way.
+	Upgraded func(fact.Pointer) bool
 	// Extraction identifies the extractor, which may be a model or the rules.
 	Extraction       string
 	ByModel, ByRules bool
@@ -70,8 +73,8 @@ func (p Policy) BySource(steps []Step, sources []string) []Plan {
 	return plans
 }
 
-// Exact returns a plan of no source. No steps are added to it for links, and its guard lets nothing pass.
-func Exact(steps []Step) Plan { return Plan{steps: slices.Clone(steps)} }
+// OfSteps returns a plan of no source. No steps are added to it for links, and its guard lets nothing pass.
+func OfSteps(steps []Step) Plan { return Plan{steps: slices.Clone(steps)} }
 
 // Source returns the name of the plan's source, or the empty string if it has none.
 func (p Plan) Source() string { return p.source }
@@ -80,6 +83,9 @@ func (p Plan) covers(id string) bool {
 	source, _ := fact.SplitID(id)
 	return source == p.source || p.source == "" && slices.ContainsFunc(p.steps, func(s Step) bool { return s.Row.ID == id })
 }
+
+// Partial reports whether the plan covers only some paths of its source.
+func (p Plan) Partial() bool { return p.partial }
 
 // Steps yields a copy of each step.
 func (p Plan) Steps() iter.Seq[Step] { return slices.Values(p.steps) }

@@ -76,7 +76,7 @@ func TestPlanningChangesNeitherItsInputNorAnEarlierPlan(t *testing.T) {
 			"Relink":   func() { r.relink(r.live()) },
 			"Withhold": func() { r.plan.Withhold(ids, NewModel) },
 			"Fail":     func() { r.fails(Failure{Cause: "boom"}) },
-			"Exact":    func() { clear(Exact(r.steps).steps) },
+			"OfSteps":  func() { clear(OfSteps(r.steps).steps) },
 		} {
 			if revise(); state() != want {
 				t.Errorf("%s changed its input", name)

@@ -17,7 +17,7 @@ const (
 
 // Refresh decides what brings a source up to date. The steps are in order of id.
 func (p Policy) Refresh(survey Survey) Plan {
-	plan := Plan{source: survey.Source, published: survey.Unobserved, listsNothing: survey.Unobserved == 0}
+	plan := Plan{source: survey.Source, published: survey.Unobserved, listsNothing: survey.Unobserved == 0, partial: survey.Partial}
 	if !survey.Partial {
 		plan.unchanged = survey.Unobserved
 	}

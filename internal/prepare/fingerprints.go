@@ -2,14 +2,8 @@ package prepare
 
 import (
 	"strconv"
-	"strings"
 
 	"graphsync/fact"
-	"graphsync/internal/ground"
-	"graphsync/internal/model"
-	"graphsync/internal/parse"
-	"graphsync/internal/reply"
-	"graphsync/internal/rules"
 	"graphsync/internal/split"
 )
 
@@ -84,28 +78,4 @@ func (r *Recipe) AllStages() []string {
 		all = append(all, r.stages(how)...)
 	}
 	return all
-}
-
-// Versions names the stages of graph-sync that shape a document of a format and are past
-// their first version. A document whose pointer has other Versions was built by another release.
-func Versions(format fact.Format) string {
-	var raised []string
-	for _, stage := range [][2]string{
-		{"parse", parse.Version(format)}, {"split", split.Version}, {"rules", rules.Version},
-		{"model", model.Version}, {"reply", reply.Version}, {"ground", ground.Version},
-	} {
-		if stage[1] != "1" {
-			raised = append(raised, stage[0]+"/"+stage[1])
-		}
-	}
-	return strings.Join(raised, " ")
-}
-
-// Release identifies the Versions of all formats.
-func Release() string {
-	var all []string
-	for _, format := range fact.Formats() {
-		all = append(all, Versions(format))
-	}
-	return fact.Fingerprint(all...)
 }

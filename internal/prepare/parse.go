@@ -29,7 +29,7 @@ func (p *Preparer) newDraft(id string, v manifest.Version) *Draft {
 	how := p.recipe.decodingOf(id, v.Format)
 	return &Draft{id: id, Stages: p.recipe.stages(how), Pointer: fact.Pointer{
 		URI: v.URI, Format: v.Format, SHA256: v.SHA256, Size: v.Size,
-		Recipe: p.recipe.of(how), Extraction: p.recipe.Extraction, Versions: Versions(v.Format),
+		Recipe: p.recipe.of(how), Extraction: p.recipe.Extraction, Versions: strings.Join(p.recipe.versions(v.Format), " "),
 	}}
 }
 

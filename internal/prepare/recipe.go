@@ -33,6 +33,8 @@ type Recipe struct {
 	Embedder *model.Embedder
 	// Extraction is the extractor's fingerprint.
 	Extraction string
+	// ExtractorErr is set if the extractor's settings are wrong. The recipe can then serve only queries.
+	ExtractorErr error
 	// Budget counts the tokens of the model and the embedder.
 	Budget *model.Budget
 
@@ -75,7 +77,7 @@ func NewRecipe(settings config.Config, vocabulary *fact.Vocabulary, extractor Ex
 		r.sources[s.Name] = s
 	}
 	if err := r.chooseExtractor(getenv); err != nil {
-		return nil, result.Usagef("extract: %w", err)
+		r.ExtractorErr = result.Usagef("extract: %w", err)
 	}
 	chain := r.Extraction
 	for _, each := range settings.Enrich {

@@ -2,7 +2,6 @@ package publish
 
 import (
 	"cmp"
-	"iter"
 	"slices"
 	"time"
 
@@ -15,30 +14,23 @@ import (
 // The ledger's side of a commit.
 
 // Record saves the rows that planning changed, and logs the holds, conflicts and failures that are new.
-func (d *Documents) Record(stage string, steps iter.Seq[plan.Step]) error {
-	var changed []plan.Step
-	flush := func() error {
-		defer func() { changed = changed[:0] }()
-		if len(changed) == 0 {
-			return nil
+func (d *Documents) Record(stage string, steps []plan.Step) error {
+	for some := range slices.Chunk(steps, 2000) {
+		if !slices.ContainsFunc(some, func(s plan.Step) bool { return s.RowChanged }) {
+			continue
 		}
-		return d.c.Ledger.Update(stage, func(l *manifest.Ledger) error { return d.record(l, changed) })
-	}
-	for s := range steps {
-		if s.RowChanged {
-			changed = append(changed, s)
-		}
-		if len(changed) == 2000 {
-			if err := flush(); err != nil {
-				return err
-			}
+		if err := d.c.Ledger.Update(stage, func(l *manifest.Ledger) error { return d.record(l, some) }); err != nil {
+			return err
 		}
 	}
-	return flush()
+	return nil
 }
 
 func (d *Documents) record(l *manifest.Ledger, steps []plan.Step) error {
 	for _, s := range steps {
+		if !s.RowChanged {
+			continue
+		}
 		if s.FirstReport && s.Action == result.Held { // a confirmation that was begun does not cover this document
 			if err := l.SetNote(manifest.Confirming, ""); err != nil {
 				return err

@@ -133,8 +133,8 @@ func (m *Mirror) mergePointers(ctx context.Context, documents []graph.Document) 
 	})
 }
 
-// Abandon makes a row whose generation is lost start again from what the graph has.
-func (m *Mirror) Abandon(ctx context.Context, row manifest.Document) error {
+// ResetToGraph makes a row whose generation is lost start again from what the graph has.
+func (m *Mirror) ResetToGraph(ctx context.Context, row manifest.Document) error {
 	err := m.c.Graph.Locked(ctx, func(tx *graph.Tx) error {
 		stored, err := tx.Documents([]string{row.ID})
 		// GraphGeneration stays, so that a pointer that has moved since is still noticed.

@@ -92,10 +92,11 @@ func (f *Foreign) PutBackPruned(ctx context.Context, run int64) (PutBack, error)
 		}
 	}
 	lost, err := f.putBackRelationships(ctx, slices.Collect(maps.Values(relationships)), recreated)
-	if err != nil {
-		return PutBack{}, err
+	// If a relationship found no end, the records stay for another try, after that end is restored.
+	if err == nil && lost == 0 {
+		err = unarchive(f.c.Ledger, stored)
 	}
-	return PutBack{len(nodes), len(relationships) - lost, lost}, unarchive(f.c.Ledger, stored)
+	return PutBack{len(nodes), len(relationships) - lost, lost}, err
 }
 
 func (f *Foreign) putBackRelationships(ctx context.Context, all []graph.WholeRelationship, recreated map[string]string) (lost int, err error) {

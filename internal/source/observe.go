@@ -29,17 +29,13 @@ type Request struct {
 // Observe lists a source, snapshots what is new in it, and reports what it could not see.
 func (s *Set) Observe(ctx context.Context, request Request) (plan.Survey, error) {
 	survey, listing, err := s.survey(ctx, request, request.Scope)
-	if err == nil && survey.Partial && slices.ContainsFunc(survey.Observations, isNoEdit) {
-		// A document that came or went may have moved, and the guard must count all that went.
-		survey, listing, err = s.survey(ctx, request, nil)
+	if err == nil {
+		survey.Observations, err = s.snapshot(ctx, request.Source, survey.Observations)
+	}
+	if err == nil && survey.Partial && slices.ContainsFunc(survey.Observations, isMoreThanAnEdit) {
+		survey, listing, err = s.widen(ctx, request, slices.ContainsFunc(survey.Observations, isEmptied))
 	}
 	if err != nil {
-		return survey, err
-	}
-	if survey.Partial && !slices.ContainsFunc(survey.Observations, leftItsPlace) {
-		survey = withoutOutside(survey)
-	}
-	if survey.Observations, err = s.snapshot(ctx, request.Source, survey.Observations); err != nil {
 		return survey, err
 	}
 	if !request.SwitchFolder {
@@ -50,7 +46,7 @@ func (s *Set) Observe(ctx context.Context, request Request) (plan.Survey, error)
 	if !survey.Partial {
 		s.events.Update(func(r *result.Report) { r.Skipped.Merge(listing.Skipped) })
 	} else if !slices.ContainsFunc(survey.Observations, func(o plan.Observation) bool { return !o.Outside }) {
-		s.events.Notice("the source %q has no document under %s: what is there is excluded, hidden or in no format that is read", request.Source, strings.Join(request.Scope, ", "))
+		s.events.Notice("the source %q has no document under %s: it is gone, excluded, hidden, or in no format that is read", request.Source, strings.Join(request.Scope, ", "))
 	}
 	return survey, s.recordGaps(request.Source, request.Scope, listing.Gaps)
 }
@@ -64,21 +60,34 @@ func (s *Set) ObserveHeld(ctx context.Context, request Request) ([]plan.Observat
 	return s.snapshot(ctx, request.Source, slices.DeleteFunc(survey.Observations, func(o plan.Observation) bool { return o.Row.Hold.Kind == "" }))
 }
 
-func isNoEdit(o plan.Observation) bool { return !o.Row.Published.Live() || leftItsPlace(o) }
-
-func leftItsPlace(o plan.Observation) bool {
-	return o.Presence == plan.Absent || o.Presence == plan.Present && o.Row.Published.Live() && o.Version.URI != o.Row.Published.URI
+// widen surveys the whole source for a scope. A document that came or went may have moved,
+// and the guard must count all that are gone or emptied.
+func (s *Set) widen(ctx context.Context, request Request, emptied bool) (plan.Survey, fact.Listing, error) {
+	survey, listing, err := s.survey(ctx, request, nil)
+	if err != nil {
+		return survey, listing, err
+	}
+	if !emptied && !slices.ContainsFunc(survey.Observations, isGoneOrMoved) {
+		// Nothing outside the scope can matter, so none of that is read.
+		survey.Observations = slices.DeleteFunc(survey.Observations, func(o plan.Observation) bool {
+			if o.Outside && o.Row.Published.Live() {
+				survey.Unobserved++
+			}
+			return o.Outside
+		})
+	}
+	survey.Observations, err = s.snapshot(ctx, request.Source, survey.Observations)
+	return survey, listing, err
 }
 
-// withoutOutside saves reading the documents outside the scope.
-func withoutOutside(survey plan.Survey) plan.Survey {
-	survey.Observations = slices.DeleteFunc(survey.Observations, func(o plan.Observation) bool {
-		if o.Outside && o.Row.Published.Live() {
-			survey.Unobserved++
-		}
-		return o.Outside
-	})
-	return survey
+func isMoreThanAnEdit(o plan.Observation) bool {
+	return !o.Row.Published.Live() || isGoneOrMoved(o) || isEmptied(o)
+}
+
+func isEmptied(o plan.Observation) bool { return o.Version.Blank && o.Row.Published.Passages > 0 }
+
+func isGoneOrMoved(o plan.Observation) bool {
+	return o.Presence == plan.Absent || o.Presence == plan.Present && o.Row.Published.Live() && o.Version.URI != o.Row.Published.URI
 }
 
 // checkSameFolder refuses a folder that has only its name in common with the one

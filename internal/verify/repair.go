@@ -42,7 +42,7 @@ func (c Checker) Repair(ctx context.Context, f Findings, p *pipeline.Pipeline) e
 		}
 		steps = append(steps, plan.Repair(row))
 	}
-	if _, err := p.Run(ctx, "repairing", plan.Exact(steps)); err != nil {
+	if _, err := p.Run(ctx, "repairing", plan.OfSteps(steps)); err != nil {
 		return err
 	}
 	return collection.FoldEntities(ctx, "repairing entities")
