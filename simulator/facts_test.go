@@ -86,7 +86,9 @@ func (w *world) checkWhole(v view, current bool) {
 		w.checkSame(strings.Join(got, "\n"), strings.Join(want, "\n"), halfDocument, "the passages of "+id)
 		// Until it is extracted, a file that was edited since the other pipeline read it holds what that one found.
 		awaited := len(passages[id]) > 0 && passages[id][0].adopted && len(w.versions[id]) > 1
-		w.check(awaited || slices.ContainsFunc(allRecipes(), func(r recipe) bool { return r.built(passages[id]) }),
+		// An undone backfill leaves a passage that it had adopted with no claims, until that is extracted.
+		claiming := slices.DeleteFunc(slices.Clone(passages[id]), func(p *publishedPassage) bool { return w.undone && !current && len(p.claims) == 0 })
+		w.check(awaited || slices.ContainsFunc(allRecipes(), func(r recipe) bool { return r.built(claiming) }),
 			unfoundedClaim, "no recipe gives the claims of %s: %s", id, describeClaims(passages[id]))
 	}
 	joined := w.settings["join"] == "on"
@@ -152,9 +154,7 @@ func (w *world) checkFirstBuild(c command, v view) {
 			w.check(published, notAFirstBuild, "%s was restored, and is not there", id)
 			w.check(w.todaysRecipe().built(passages[id]), notAFirstBuild, "%s has the claims of other settings", id)
 		case !listed || excludes(v.decisions[id]):
-			// A source that this host never had may be one that the other host still refreshes.
-			anotherHosts := w.sources[source] == unlisted && !w.host.sources[source] && w.hosts["2"] != nil
-			w.check(!published || anotherHosts, notAFirstBuild, "%s is still there", id)
+			w.check(!published || w.anotherHosts(source), notAFirstBuild, "%s is still there", id)
 		case !published && w.mostlyPurged(file):
 		default:
 			w.check(published && got == file, notAFirstBuild, "%s is %q upstream, and %q in the graph (there: %v)", id, file, got, published)

@@ -21,6 +21,8 @@ type oracle struct {
 	decisions map[string]string
 	// clean says that the last command that wrote was a refresh that exited 0.
 	clean bool
+	// undone says that a backfill was undone since the last such refresh.
+	undone bool
 
 	// versions holds all that was ever written under each id.
 	versions map[string][]content
@@ -111,6 +113,7 @@ func (w *world) command(c command, i *interruption) result {
 		return r
 	}
 	w.clean = c.refreshesAll() && r.exit0()
+	w.undone = !w.clean && (w.undone || c.has("--undo"))
 	w.checkWhole(after, w.clean)
 	w.checkChanges(c, after)
 	w.checkDecisions(c, r, after)

@@ -1,6 +1,9 @@
 package simulator
 
-import "maps"
+import (
+	"maps"
+	"slices"
+)
 
 // Rule 2: nothing paid twice.
 
@@ -18,12 +21,22 @@ func (w *world) checkPayments(c command, r result) {
 			h.inFlight--
 			w.check(!stored && h.inFlight >= 0, paidTwice, "%s was asked again about passage %d", paid.service, paid.passage)
 		}
-		w.check(!extraction || !w.settled[paid.passage], paidTwice, "%s was asked about passage %d, which is published", paid.service, paid.passage)
+		w.check(!extraction || !w.settled[paid.passage] || w.onlyAnotherHostHas(paid.passage), paidTwice, "%s was asked about passage %d, which is published", paid.service, paid.passage)
 		h.paid[paid] = !r.interrupted
 	}
 	if r.interrupted {
 		h.inFlight = max(h.inFlight, 0) + workers
 	}
+}
+
+// onlyAnotherHostHas reports whether a passage is published in no source that this host has, or ever had.
+func (w *world) onlyAnotherHostHas(p passage) bool {
+	return !slices.ContainsFunc(slices.Collect(maps.Keys(w.published)), func(id string) bool { return w.published[id].has(p) && !w.anotherHosts(sourceOf(id)) })
+}
+
+// anotherHosts reports whether a source may be one that only the other host refreshes.
+func (w *world) anotherHosts(source string) bool {
+	return w.sources[source] == unlisted && !w.host.sources[source] && w.hosts["2"] != nil
 }
 
 func (w *world) advancePayments(c command, r result) {

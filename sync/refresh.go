@@ -108,8 +108,7 @@ func (e *Engine) refresh(ctx context.Context, p *pipeline.Pipeline, selection so
 	}
 	names := slices.Sorted(maps.Keys(selection.Scopes))
 	if len(names) == 0 {
-		owners := p.Publisher.Collection.State().Owners
-		if names, err = p.Sources.All(func(name string) bool { return owners[name] == p.Owner }); err != nil {
+		if names, err = p.Sources.All(p.Publisher.Collection.Owns); err != nil {
 			return err
 		}
 	}

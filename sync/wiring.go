@@ -14,7 +14,7 @@ import (
 )
 
 // openPublisher connects to the collection, and binds the state folder to it.
-func (e *Engine) openPublisher(ctx context.Context, s openState, follows func(source string) bool) (publish.Publisher, error) {
+func (e *Engine) openPublisher(ctx context.Context, s openState, sources []string) (publish.Publisher, error) {
 	store, err := e.dial(ctx, s.resources)
 	if err != nil {
 		return publish.Publisher{}, err
@@ -24,7 +24,7 @@ func (e *Engine) openPublisher(ctx context.Context, s openState, follows func(so
 	// Reading the collection's state proves the database's name, so a misspelt one is not bound.
 	publisher, err := publish.Open(ctx, publish.Settings{
 		Graph: store, Ledger: s.ledger, Events: s.events, Target: s.mode.target(failpoint.From(ctx)), Run: s.run,
-		Collection: e.settings.Collection, Wanted: wanted, Follows: follows,
+		Collection: e.settings.Collection, Wanted: wanted, Sources: sources, Owner: e.owner(),
 	})
 	if err != nil {
 		return publisher, err
@@ -57,7 +57,7 @@ func (e *Engine) withPipeline(ctx context.Context, s openState, wanted pipelineO
 		return source.ErrNone()
 	}
 	connected := s.events.Phase("connect")
-	publisher, err := e.openPublisher(ctx, s, func(name string) bool { return sources.Has(name) || sources.Had(name) })
+	publisher, err := e.openPublisher(ctx, s, sources.Known())
 	if err == nil {
 		err = publisher.Mirror.Reconcile(ctx, wanted.thorough)
 	}
@@ -67,7 +67,7 @@ func (e *Engine) withPipeline(ctx context.Context, s openState, wanted pipelineO
 	err = command(&pipeline.Pipeline{
 		Policy: e.policy(s.recipe), Recipe: s.recipe, Sources: sources,
 		Preparer: s.mode.preparer(s.recipe, s.ledger, s.events), Estimator: prepare.NewEstimator(s.recipe, s.ledger, s.events),
-		Publisher: publisher, Ledger: s.ledger, Events: s.events, Workers: e.settings.Workers, Owner: e.owner(),
+		Publisher: publisher, Ledger: s.ledger, Events: s.events, Workers: e.settings.Workers,
 	})
 	effect, effectErr := publisher.Collection.Effect(ctx)
 	s.events.Update(func(r *Report) { r.Graph = effect })

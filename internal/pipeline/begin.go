@@ -75,10 +75,10 @@ func (p *Pipeline) takeUpSources(ctx context.Context) error {
 // newOwners makes the state folder the owner of the sources that are new to it, or that have none.
 // If the folder is lost and such a source leaves the settings, its documents are then still held.
 func (p *Pipeline) newOwners() map[string]string {
-	owners, changed := p.Publisher.Collection.State().Owners, map[string]string{}
+	collection, changed := p.Publisher.Collection, map[string]string{}
 	for _, name := range p.Sources.Known() {
-		if owners[name] == "" || owners[name] != p.Owner && !p.Sources.Had(name) {
-			changed[name] = p.Owner
+		if collection.State().Owners[name] == "" || !collection.Owns(name) && !p.Sources.Had(name) {
+			changed[name] = collection.Owner
 		}
 	}
 	return changed

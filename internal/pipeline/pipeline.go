@@ -29,8 +29,6 @@ type Pipeline struct {
 	Ledger              *manifest.Store
 	Events              *result.Recorder
 	Workers             int
-	// Owner identifies the state folder in the graph.
-	Owner string
 	// Accept is --accept-recipe.
 	Accept bool
 

@@ -33,8 +33,9 @@ type Settings struct {
 	// Collection is its name, and Wanted are this host's settings for it.
 	Collection string
 	Wanted     graph.Shared
-	// Follows reports whether the state folder keeps copies of what other hosts publish in a source.
-	Follows func(source string) bool
+	// Sources are those that the state folder has or had, and Owner identifies that folder in the graph.
+	Sources []string
+	Owner   string
 }
 
 // Open reads the collection's state. It is the zero State if there is no collection yet.
@@ -68,6 +69,9 @@ func (c *Collection) State() graph.State { return c.state }
 
 // Exists reports whether the graph has the collection.
 func (c *Collection) Exists() bool { return c.state.Revision != "" }
+
+// Owns reports whether the state folder, or one that was lost in its place, was the last to take up a source.
+func (c *Collection) Owns(source string) bool { return c.state.Owners[source] == c.Owner }
 
 // Revision is the graph's revision that the ledger agrees with, or else empty.
 func (c *Collection) Revision() fact.Token { return c.revision }

@@ -111,7 +111,9 @@ func (m *Mirror) mergePointers(ctx context.Context, documents []graph.Document) 
 			return err
 		}
 		before, after = append(before, row), append(after, merged)
-		if source, _ := fact.SplitID(d.ID); m.c.Follows(source) && d.Live() && !merged.Behind() && d.Generation != row.Pending {
+		// The text of a source that only other hosts have is not copied into this state folder.
+		source, _ := fact.SplitID(d.ID)
+		if (slices.Contains(m.c.Sources, source) || m.c.Owns(source)) && d.Live() && !merged.Behind() && d.Generation != row.Pending {
 			unknown = append(unknown, d.Pointer)
 		}
 	}
