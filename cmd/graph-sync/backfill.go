@@ -88,5 +88,8 @@ func (t *terminal) sayAttributions(b sync.Backfilled) {
 	}
 	if p := b.Pruned; p != nil {
 		t.Say("  %-14s %s, %s and %s of unmatched documents, saved to the archive", "pruned", render.Plural(p.Nodes, "node"), render.Plural(p.Relationships, "relationship"), render.Plural(p.Records, "record"))
+		if !b.Preview && *p != (sync.Pruned{}) {
+			t.Advise("To put that back:  graph-sync restore --run %d", b.Run)
+		}
 	}
 }
