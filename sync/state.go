@@ -28,7 +28,7 @@ type mode struct {
 	recoveries int
 }
 
-// chooseMode is the only code that asks whether a command is a preview.
+// chooseMode picks the parts for a command. No stage asks which ones it was given.
 func chooseMode(preview bool) mode {
 	if preview {
 		return mode{preview: true, ledger: manifest.Preview, target: publish.Preview, preparer: prepare.NewEstimator}
