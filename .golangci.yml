@@ -91,7 +91,7 @@ linters:
         source:
           files: ["**/internal/source/*.go", "!$test"]
           list-mode: lax
-          allow: [graphsync/fact$, graphsync/manifest$, graphsync/internal/config$, graphsync/internal/parse, graphsync/internal/plan$, graphsync/internal/result$, graphsync/internal/upstream]
+          allow: [graphsync/fact$, graphsync/manifest$, graphsync/internal/config$, graphsync/internal/parse, graphsync/internal/plan$, graphsync/internal/purged$, graphsync/internal/result$, graphsync/internal/upstream]
           deny:
             - {pkg: graphsync/, desc: "source knows no graph and no later stage"}
         prepare:
@@ -103,13 +103,13 @@ linters:
         publish:
           files: ["**/internal/publish/*.go", "!$test"]
           list-mode: lax
-          allow: [graphsync/fact$, graphsync/manifest$, graphsync/internal/adopt$, graphsync/internal/failpoint$, graphsync/internal/graph$, graphsync/internal/plan$, graphsync/internal/result$]
+          allow: [graphsync/fact$, graphsync/manifest$, graphsync/internal/adopt$, graphsync/internal/failpoint$, graphsync/internal/graph$, graphsync/internal/plan$, graphsync/internal/purged$, graphsync/internal/result$]
           deny:
             - {pkg: graphsync/, desc: "publish knows no upstream, and prepares nothing"}
         pipeline:
           files: ["**/internal/pipeline/*.go", "!$test"]
           list-mode: lax
-          allow: [graphsync/fact$, graphsync/manifest$, graphsync/internal/graph$, graphsync/internal/plan$, graphsync/internal/prepare$, graphsync/internal/publish$, graphsync/internal/result$, graphsync/internal/rules$, graphsync/internal/source$]
+          allow: [graphsync/fact$, graphsync/manifest$, graphsync/internal/alike$, graphsync/internal/graph$, graphsync/internal/plan$, graphsync/internal/prepare$, graphsync/internal/publish$, graphsync/internal/purged$, graphsync/internal/result$, graphsync/internal/rules$, graphsync/internal/source$]
           deny:
             - {pkg: graphsync/, desc: "the commands import the pipeline, never the reverse"}
         query:
@@ -127,7 +127,7 @@ linters:
         operate:
           files: ["**/internal/operate/*.go", "!$test"]
           list-mode: lax
-          allow: [graphsync/fact$, graphsync/manifest$, graphsync/internal/history$, graphsync/internal/pipeline$, graphsync/internal/plan$, graphsync/internal/publish$, graphsync/internal/result$, graphsync/internal/source$]
+          allow: [graphsync/fact$, graphsync/manifest$, graphsync/internal/history$, graphsync/internal/pipeline$, graphsync/internal/plan$, graphsync/internal/publish$, graphsync/internal/purged$, graphsync/internal/result$, graphsync/internal/source$]
           deny:
             - {pkg: graphsync/, desc: "operate reaches the graph only through the publisher"}
         verify:

@@ -102,21 +102,23 @@ UNWIND $rows.all AS row
 MATCH (d:SourceDocument {uid: row.uid}) USING INDEX d:SourceDocument(uid)
 UNWIND row.records AS record
 MATCH (n) WHERE elementId(n) = record[0] AND n._winners IS NULL AND (n:Chunk OR n:Document OR n.source_id IS NOT NULL AND n.collection IS NULL)
+  AND NOT EXISTS { (n)<-[:ADOPTED_FROM]-(d) }
 CREATE (d)-[:ADOPTED_FROM {whole: record[1]}]->(n)`}
 }
 
 // UntieRecords takes $rows of {uid, deleted}. It parts each document from its chunks,
-// and a deleted one from all its records. It returns the records that are left with no document.
+// and a deleted one from all its records. For each record that is left with no document,
+// it returns [element id, the id of its last document, that document's digest, is the whole document].
 func UntieRecords() Statement {
 	return Statement{"part documents from adopted chunks", `
 UNWIND $rows.all AS row
 MATCH (d:SourceDocument {uid: row.uid}) USING INDEX d:SourceDocument(uid)
-UNWIND [(d)-[tie:ADOPTED_FROM]->(n) WHERE row.deleted OR NOT tie.whole | [tie, n]] AS found
-WITH found[1] AS n, collect(found[0]) AS ties
-WITH n, ties, COUNT { (n)<-[:ADOPTED_FROM]-() } = size(ties) AS last
+UNWIND [(d)-[tie:ADOPTED_FROM]->(n) WHERE row.deleted OR NOT tie.whole | [tie, n, [d.id, d.sha256, tie.whole]]] AS found
+WITH found[1] AS n, collect(found[0]) AS ties, max(found[2]) AS document
+WITH n, ties, document, COUNT { (n)<-[:ADOPTED_FROM]-() } = size(ties) AS last
 FOREACH (tie IN ties | DELETE tie)
-WITH n WHERE last
-RETURN collect(elementId(n))`}
+WITH n, document WHERE last
+RETURN collect([elementId(n)] + document)`}
 }
 
 // Relabel takes $rows of {element, add, remove}, which are lists of labels.
@@ -141,11 +143,11 @@ RETURN collect(` + wholeNode + `)`}
 const (
 	wholeNode         = `[elementId(n), labels(n), properties(n), [(n)-[r]-() | ` + wholeRelationship + `]]`
 	wholeRelationship = `[elementId(r), type(r), properties(r), [e IN [startNode(r), endNode(r)] | ` + end + `]]`
-	end               = `[elementId(e), labels(e), coalesce(e.name, e.title, e.id, e.source_id, e.key)]`
+	end               = `[elementId(e), labels(e), coalesce(e.name, e.title, e.id, e.source_id, e.key), e.uid]`
 )
 
 // WholeRelationships returns [element id, type, properties, ends] for those of
-// $elements that exist and are not ours. An end is [element id, labels, name].
+// $elements that exist and are not ours. An end is [element id, labels, name, uid].
 func WholeRelationships() Statement {
 	return Statement{"read relationships of others", `
 UNWIND $elements.all AS element
@@ -161,7 +163,7 @@ WITH n LIMIT $limit
 RETURN collect(` + wholeNode + `)`}
 }
 
-// DescribeNodes returns [element id, labels, name, properties] for those of $elements that exist.
+// DescribeNodes returns [element id, labels, name, uid, properties] for those of $elements that exist.
 func DescribeNodes() Statement {
 	return Statement{"describe nodes", `
 UNWIND $elements.all AS element

@@ -1,39 +1,70 @@
 package cypher
 
-// ReadAdditions returns, for each entity in $elements in order,
-// [labels, properties, relationships], where the relationships are those that
-// others wrote: [element id, type, is outgoing, properties, other end's element
-// id, its labels, its properties].
+// Statements about what others added to our nodes and relationships.
+
+// ourProvenance holds for the relationships r that join claims to passages, and passages to documents.
+const ourProvenance = `(r:FROM_SOURCE AND r.name IS NOT NULL OR r:IN_DOCUMENT AND startNode(r).source_id IS NOT NULL)`
+
+// ReadAdditions takes $rows of {element, kind}, and returns for each in order [labels, properties,
+// relationships]. The properties are [name, value] for those not named in $own[kind]. The relationships
+// are those of others, and our provenance if it has properties other than $own.provenance. Each is [element id,
+// type, is outgoing, properties, is ours, the other end's element id, its labels, its properties].
 func ReadAdditions() Statement {
 	return Statement{"read what others added", pinned + `
-		UNWIND $elements.all AS element
-		MATCH (e) WHERE elementId(e) = element
-		RETURN collect([labels(e), properties(e),
-			[(e)-[r]-(other) WHERE r._claims IS NULL AND NOT (r:FROM_SOURCE AND r.name IS NOT NULL) |
-				[elementId(r), type(r), startNode(r) = e, properties(r), elementId(other), labels(other), properties(other)]]])`}
+		UNWIND $rows.all AS row
+		MATCH (n) WHERE elementId(n) = row.element
+		RETURN collect([labels(n), [name IN keys(n) WHERE NOT name IN $own[row.kind] | [name, n[name]]],
+			[(n)-[r]-(other) WHERE r._claims IS NULL AND NOT r:ADOPTED_FROM
+				AND NOT (` + ourProvenance + ` AND all(name IN keys(r) WHERE name IN $own.provenance)) |
+				[elementId(r), type(r), startNode(r) = n, properties(r), ` + ourProvenance + `, elementId(other), labels(other), properties(other)]]])`}
 }
 
-// ReadNode returns the labels and properties of $element, if it exists.
-func ReadNode() Statement {
-	return Statement{"read a node", `
-		MATCH (n) WHERE elementId(n) = $element RETURN labels(n), properties(n)`}
+// ReadProperties takes $rows of {element, names}, and returns for each in order the values of those names.
+func ReadProperties() Statement {
+	return Statement{"read properties", pinned + `
+		UNWIND $rows.all AS row
+		MATCH (n) WHERE elementId(n) = row.element
+		RETURN collect([name IN row.names | n[name]])`}
 }
 
-// AddToNode gives $element the $labels, and those of $properties that it lacks.
-func AddToNode() Statement {
-	return Statement{"add labels and properties", `
-		MATCH (n) WHERE elementId(n) = $element
-		WITH n, properties(n) AS own
-		SET n += $properties SET n += own
-		FOREACH (label IN $labels | SET n:$(label))`}
+// FindOurRelationships takes $rows of {from, type, to}, whose ends are element ids, and
+// returns for each in order a list of [element id, properties].
+func FindOurRelationships() Statement {
+	return Statement{"find our relationships", `
+		UNWIND $rows.all AS row
+		MATCH (a) WHERE elementId(a) = row.from
+		MATCH (b) WHERE elementId(b) = row.to
+		RETURN collect([(a)-[r]->(b) WHERE type(r) = row.type AND (r._claims IS NOT NULL OR ` + ourProvenance + `) | [elementId(r), properties(r)]])`}
 }
 
-// Relink creates a relationship of $type with $properties from $from to $to,
-// unless an equal one is there.
-func Relink() Statement {
-	return Statement{"put back a relationship", `
-		MATCH (a) WHERE elementId(a) = $from
-		MATCH (b) WHERE elementId(b) = $to
-		WITH a, b WHERE size([(a)-[r]->(b) WHERE type(r) = $type AND properties(r) = $properties | r]) = 0
-		CREATE (a)-[r:$($type)]->(b) SET r = $properties`}
+// ourNode holds for the nodes n that the collection $collection is made of.
+const ourNode = `coalesce(n.collection = $collection
+	AND (n._winners IS NOT NULL OR n:SourceDocument OR n:DeletedDocument OR n:SyncState OR n:__SyncMarks__ OR n:Source AND EXISTS { (n)-[:IN_DOCUMENT]->() }), false)`
+
+// CountOtherNodes returns [how many nodes are not those of $collection].
+func CountOtherNodes() Statement {
+	return Statement{"count the nodes of others", `MATCH (n) WHERE NOT ` + ourNode + ` RETURN [count(n)]`}
+}
+
+// CountUsers returns [how many users the server has].
+func CountUsers() Statement {
+	return Statement{"count users", `SHOW USERS YIELD user RETURN [count(user)]`}
+}
+
+// OthersTexts returns a record for each node and relationship on which someone other than $collection
+// has written several words: element id, labels or type, texts, and the other collection that it is of, if any.
+// It leaves out our properties $own, and what goes with the documents $documents.
+func OthersTexts() Statement {
+	const severalWords = `n[name] IS :: STRING NOT NULL AND size(n[name]) > 15`
+	const unclaimed = `NOT coalesce(n._winners CONTAINS '"' + name + '"\t', false)`
+	return Statement{"read the texts of others", `
+		MATCH (n) WITH n, ` + ourNode + ` AS ours
+		WITH n, [name IN keys(n) WHERE ` + severalWords + ` AND NOT (ours AND (name IN $own OR NOT ` + unclaimed + `)) | n[name]] AS texts, ours
+		WHERE texts <> [] AND NOT n:SyncState AND NOT n:__SyncMarks__ AND NOT EXISTS { (n)-[:ADOPTED_FROM|IN_DOCUMENT]-(d:SourceDocument {collection: $collection}) WHERE d.id IN $documents }
+		RETURN elementId(n) AS element, labels(n) AS kinds, texts,
+			CASE WHEN NOT ours AND (n:Source OR n._winners IS NOT NULL) AND n.collection <> $collection THEN n.collection END AS collection
+		UNION ALL
+		MATCH ()-[n]->() WHERE NOT (n:FROM_SOURCE AND n.name IS NOT NULL)
+		WITH n, [name IN keys(n) WHERE name <> '_winners' AND ` + severalWords + ` AND ` + unclaimed + ` | n[name]] AS texts WHERE texts <> []
+		RETURN elementId(n) AS element, [type(n)] AS kinds, texts, null AS collection`}
 }

@@ -4,14 +4,14 @@ package cypher
 // any other.
 
 // ReadRelationships takes $rows of {from, to}, as element ids, and returns for
-// each, in order, a list of [element id, claims, tally]. The comprehension keeps
+// each, in order, a list of [element id, properties]. The comprehension keeps
 // a plan made on an empty database from scanning the type.
 func ReadRelationships(kind string) (Statement, error) {
 	return named("read relationships", pinned+`
 		UNWIND $rows.all AS row
 		MATCH (a) WHERE elementId(a) = row.from
 		MATCH (b) WHERE elementId(b) = row.to
-		RETURN collect([(a)-[r:NAME]->(b) WHERE r._claims IS NOT NULL | [elementId(r), r._claims, r._winners]])`, kind)
+		RETURN collect([(a)-[r:NAME]->(b) WHERE r._claims IS NOT NULL | [elementId(r), properties(r)]])`, kind)
 }
 
 // OthersRelationships returns [type, target uid, properties] for each relationship

@@ -80,6 +80,9 @@ func isASCII(s string) bool {
 	return true
 }
 
+// PageLabel is the type of the entity that the rules extractor makes for each document. Its key is the document's id.
+const PageLabel = "Page"
+
 // EntityID identifies an entity within a collection.
 func EntityID(label, key string) string { return Fingerprint(label, key) }
 

@@ -58,9 +58,11 @@ type Listing struct {
 	Gone []string
 	// Skipped counts the files that are no documents, by extension or by reason.
 	Skipped map[string]int
-	// Rendered says that a server generates the documents on request. If many of
-	// them shrink to little text or to the same text, that is treated as a fault
-	// of the server and not as an edit.
+	// Empty names the folders that are there and hold nothing, as a dropped mount does.
+	// Each ends in a slash.
+	Empty []string
+	// Rendered says that a server generates the documents on request, and so may answer
+	// with an error page. Two that change to the same text then count toward the guard.
 	Rendered bool
 }
 

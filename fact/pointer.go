@@ -36,7 +36,13 @@ type Pointer struct {
 	// Adopted says that some claims come from backfill, not from extraction.
 	Adopted bool `json:"adopted,omitempty"`
 
+	// MovedTo is set on the tombstone of a document that now has another id.
+	MovedTo string `json:"moved_to,omitempty"`
+
 	Decision Decision `json:"decision,omitzero"`
+	// Hold can change while the generation stays. HoldRevision is the revision that last did so.
+	Hold         Hold  `json:"hold,omitzero"`
+	HoldRevision Token `json:"hold_revision,omitempty"`
 }
 
 // Live reports whether the document is in the graph.
@@ -47,6 +53,11 @@ type Decision struct {
 	// Verdict is empty once a decision has been cleared.
 	Verdict Verdict `json:"verdict,omitempty"`
 	At      Token   `json:"at,omitempty"`
+	// SHA256 is the digest of the upstream version that a restore ruled on. With the verdict
+	// Restored, that version stays out. With no verdict, it comes in although it has purged text.
+	SHA256 string `json:"sha256,omitempty"`
+	// Purged holds the digests by which a purged document's bytes and text are recognised.
+	Purged string `json:"purged,omitempty"`
 }
 
 // Verdict is what an operator decided.

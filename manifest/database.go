@@ -239,3 +239,5 @@ func traverse[T any](db *database, scan func(*sql.Rows, *T) error, key func(T) s
 }
 
 func scanText(rows *sql.Rows, text *string) error { return rows.Scan(text) }
+
+func scanPair(rows *sql.Rows, pair *[2]string) error { return rows.Scan(&pair[0], &pair[1]) }

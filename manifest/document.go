@@ -23,8 +23,8 @@ type Document struct {
 	// Decision is the newest that this folder knows, which the graph may lack.
 	Decision fact.Decision `json:"decision,omitzero"`
 
-	Failure Failure `json:"failure,omitzero"`
-	Hold    Hold    `json:"hold,omitzero"`
+	Failure Failure   `json:"failure,omitzero"`
+	Hold    fact.Hold `json:"hold,omitzero"`
 	// Conflict is when a change under on_change: hold was first seen.
 	Conflict time.Time `json:"conflict,omitzero"`
 }
@@ -40,6 +40,8 @@ type Version struct {
 	Size   int64  `json:"size,omitempty"`
 	// Blank says that the bytes are only white space.
 	Blank bool `json:"blank,omitempty"`
+	// CopyOf is the purged document whose bytes or text keep this version out.
+	CopyOf string `json:"copy_of,omitempty"`
 }
 
 // Failure is why a document could not be prepared.
@@ -51,27 +53,6 @@ type Failure struct {
 	Attempts int    `json:"attempts,omitempty"`
 	Parked   bool   `json:"parked,omitempty"`
 }
-
-// Hold is a deletion that waits for the operator.
-type Hold struct {
-	Kind  HoldKind  `json:"kind"`
-	Since time.Time `json:"since"`
-	// Work identifies the bytes and the recipe that gave no facts.
-	Work string `json:"work,omitempty"`
-}
-
-// HoldKind says what would take a held document's facts away.
-type HoldKind string
-
-// The kinds of hold.
-const (
-	Missing   HoldKind = "no longer upstream"
-	Dropped   HoldKind = "its source left the settings"
-	Walled    HoldKind = "behind a sign-in"
-	Emptied   HoldKind = "emptied"
-	Collapsed HoldKind = "collapsed to little or to the same text as others"
-	Factless  HoldKind = "the extractor finds no facts in it"
-)
 
 // ConflictReason says why a document is in the state Conflict.
 const ConflictReason = "it changed, and on_change is hold"
@@ -88,7 +69,7 @@ const (
 	Ambiguous State = "ambiguous"
 	Conflict  State = "conflict"
 	Held      State = "held"
-	// Excluded documents were deleted by an operator.
+	// Excluded documents were deleted by an operator, or are copies of purged ones.
 	Excluded State = "excluded"
 	// Gone rows are only tombstones.
 	Gone State = "gone"
@@ -104,7 +85,7 @@ func (d Document) State() State {
 	switch {
 	case d.Pending != "":
 		return Ambiguous
-	case d.Decision.Excludes():
+	case d.KeptOut():
 		return Excluded
 	case d.Hold.Kind != "":
 		return Held
@@ -123,6 +104,14 @@ func (d Document) State() State {
 	}
 	return Processed
 }
+
+// KeptOut reports whether an operator's deletion or purge keeps the document out of the graph.
+func (d Document) KeptOut() bool {
+	return d.Decision.Excludes() || d.Seen.CopyOf != "" && !d.Published.Live()
+}
+
+// HoldUnshared reports whether the graph, and so other hosts, lack the row's hold or its end.
+func (d Document) HoldUnshared() bool { return d.Published.Live() && !d.Hold.Equal(d.Published.Hold) }
 
 // Behind reports whether the graph has lost the document's published generation.
 func (d Document) Behind() bool { return d.GraphGeneration != d.Published.Generation }
@@ -150,7 +139,7 @@ const AbsentKey = "gone"
 // changeKey is empty for a row that must be read whatever upstream lists.
 func (d Document) changeKey() string {
 	switch state := d.State(); {
-	case d.Behind() || d.Decision != d.Published.Decision || d.Decision.Verdict != "":
+	case d.Behind() || d.HoldUnshared() || d.Decision != d.Published.Decision || d.Decision.Verdict != "":
 		return ""
 	case state == Gone:
 		return AbsentKey

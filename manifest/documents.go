@@ -25,7 +25,7 @@ func (l *Ledger) Save(d Document) error {
 	if d.Published.Live() {
 		generation = string(d.Published.Generation)
 	}
-	if !d.Decision.Excludes() {
+	if !d.Decision.Excludes() && d.Seen.CopyOf == "" {
 		snapshot = d.Seen.SHA256
 	}
 	return l.exec(`INSERT OR REPLACE INTO documents VALUES (?, ?, ?, ?, ?, ?, ?, ?)`,
@@ -67,6 +67,11 @@ func WithoutKey() Filter { return Filter{"proof = ''"} }
 // Published takes the rows whose documents are published.
 func Published() Filter { return Filter{"generation != ''"} }
 
+// Purged takes the rows of purged documents.
+func Purged() Filter {
+	return Filter{"proof = '' AND state = 'excluded' AND record ->> '$.decision.verdict' = 'purged'"}
+}
+
 // OnHold takes the rows whose deletion is held.
 func OnHold() Filter { return Filter{"held"} }
 
@@ -96,8 +101,7 @@ func idRange(source string) (from, to string) {
 // ChangeKeys visits the id and the change key of each row of a source, in order of id.
 func (s *Store) ChangeKeys(source string, visit func(id, key string) error) error {
 	from, to := idRange(source)
-	return traverse(s.ledger,
-		func(rows *sql.Rows, row *[2]string) error { return rows.Scan(&row[0], &row[1]) },
+	return traverse(s.ledger, scanPair,
 		func(row [2]string) string { return row[0] },
 		func(row [2]string) error { return visit(row[0], row[1]) },
 		`SELECT id, proof FROM documents INDEXED BY documents_proof WHERE id > max(?1, ?3) AND id < ?4 ORDER BY id LIMIT ?2`, from, to)
@@ -178,14 +182,25 @@ func (s *Store) Merged(row Document, p fact.Pointer) (Document, error) {
 	}
 	switch {
 	case p.Generation > row.Published.Generation:
-		if p.Deleted || p.SHA256 != row.Published.SHA256 {
-			row.Hold, row.Conflict = Hold{}, time.Time{}
+		replaced := p.Deleted || p.SHA256 != row.Published.SHA256
+		if replaced {
+			row.Conflict = time.Time{}
+		}
+		// A row that was recovered from damage has no generation, and may have a hold that the graph lacks.
+		if replaced || row.Published.Generation != "" || p.HoldRevision != "" {
+			row.Hold = p.Hold
 		}
 		if p.SHA256 == row.Seen.SHA256 {
 			row.Failure = Failure{}
 		}
 		row.Published = p
-	case row.Behind() && row.Published.Live():
+	case !row.Behind():
+		// After an older backup was restored, the row's hold stands and is shared again.
+		if p.HoldRevision > row.Published.HoldRevision {
+			row.Hold = p.Hold
+		}
+		row.Published.Hold, row.Published.HoldRevision = p.Hold, p.HoldRevision
+	case row.Published.Live():
 		if kept, err := s.HasGeneration(row.Published.Generation); err != nil {
 			return row, err
 		} else if !kept {
@@ -193,6 +208,26 @@ func (s *Store) Merged(row Document, p fact.Pointer) (Document, error) {
 		}
 	}
 	return row, nil
+}
+
+// Copies counts the documents of a source that are published from the bytes with a digest.
+func (s *Store) Copies(source, digest string) (count int, err error) {
+	from, to := idRange(source)
+	_, err = s.ledger.get([]any{&count}, `SELECT count(*) FROM documents INDEXED BY documents_snapshot
+		WHERE snapshot = ? AND id > ? AND id < ? AND state = 'processed'`, digest, from, to)
+	return count, err
+}
+
+// Names returns an id, and after it each id that its document has moved to since.
+func (s *Store) Names(id string) (names []string, _ error) {
+	for id != "" && !slices.Contains(names, id) {
+		row, err := s.Document(id)
+		if err != nil {
+			return nil, err
+		}
+		names, id = append(names, id), row.Published.MovedTo
+	}
+	return names, nil
 }
 
 // HasUnder reports whether a row has the id, or lies in the folder of that name.

@@ -1,63 +1,77 @@
 package manifest
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
+
+	"graphsync/fact"
 )
 
-// Forget drops a document's archived versions and what others wrote that left the graph with it.
-func (l *Ledger) Forget(id string) error {
-	return l.exec(`DELETE FROM archive WHERE document = ?; DELETE FROM salvage WHERE document = ?`, id, id)
-}
-
-// ArchivedTwins returns the archived versions of other documents that hold a
-// passage which some version of ids held and which no other live document holds.
-func (s *Store) ArchivedTwins(ids []string) ([]Archived, error) {
-	list, err := json.Marshal(ids)
-	if err != nil {
-		return nil, err
+// Versions returns the tokens of all generations that documents have had, also before they moved to those ids.
+func (s *Store) Versions(ids []string) (map[fact.Token]bool, error) {
+	list, _ := json.Marshal(ids) // strings always encode
+	found, err := collect(s.ledger, scanText, `
+		WITH RECURSIVE ids AS (SELECT value FROM json_each(?)),
+		versions (token) AS (
+			SELECT generation FROM documents WHERE id IN ids UNION SELECT generation FROM archive WHERE document IN ids
+			UNION SELECT before FROM events WHERE document IN ids UNION SELECT after FROM events WHERE document IN ids
+			UNION SELECT before FROM events JOIN versions ON after = token AND token != '')
+		SELECT token FROM versions WHERE token != ''`, string(list))
+	tokens := map[fact.Token]bool{}
+	for _, token := range found {
+		tokens[fact.Token(token)] = true
 	}
-	return collect(s.ledger, scanRecord[Archived], `
-		WITH ids AS (SELECT value FROM json_each(?)),
-		passages AS NOT MATERIALIZED (
-			SELECT token, value AS input FROM generations, json_each('["' || replace(inputs, ' ', '","') || '"]') WHERE value != ''),
-		purged AS (SELECT input FROM passages WHERE token IN (
-			SELECT before FROM events WHERE document IN ids UNION SELECT after FROM events WHERE document IN ids
-			UNION SELECT generation FROM documents WHERE id IN ids UNION SELECT generation FROM archive WHERE document IN ids)),
-		shared AS MATERIALIZED (SELECT token, input FROM passages
-			WHERE token IN (SELECT generation FROM archive WHERE document NOT IN ids) AND input IN purged)
-		SELECT record FROM archive WHERE generation IN (SELECT token FROM shared WHERE input NOT IN (
-			SELECT input FROM passages WHERE token IN (SELECT generation FROM documents WHERE id NOT IN ids)))
-		ORDER BY document`, string(list))
+	return tokens, err
 }
 
-// Erase leaves in the folder only what its live and archived documents say now.
-// It sweeps all else, however young, because text cannot be traced through every
-// earlier version, failed attempt and former name of a purged document. Then it
-// rewrites the databases, so that no free page or journal keeps a copy.
+// DropGeneration removes a generation, and the archive's record of it.
+func (l *Ledger) DropGeneration(token fact.Token) error {
+	return cmp.Or(l.Unarchive(token), l.exec(`DELETE FROM generations WHERE token = ?`, string(token)))
+}
+
+// BlankErrors erases the messages in the log that wanted takes, since a service's error can quote the passage
+// that it failed on. A run's own error has no document. It returns how many there were.
+func (s *Store) BlankErrors(wanted func(document, message string) bool) (blanked int, err error) {
+	const blank = "the error was erased by a purge"
+	ofDocuments, err := collect(s.ledger, scanPair, `SELECT DISTINCT document, reason FROM events WHERE action IN ('failed', 'parked') AND reason != ?`, blank)
+	if err != nil {
+		return 0, err
+	}
+	ofRuns, err := collect(s.ledger, scanPair, `SELECT DISTINCT '', error FROM runs WHERE error NOT IN ('', ?)`, blank)
+	if err != nil {
+		return 0, err
+	}
+	messages := slices.DeleteFunc(append(ofDocuments, ofRuns...), func(m [2]string) bool { return !wanted(m[0], m[1]) })
+	return len(messages), s.Update("forget", func(l *Ledger) (err error) {
+		for _, m := range messages {
+			err = cmp.Or(err, l.exec(`UPDATE events SET reason = ? WHERE document = ? AND reason = ?`, blank, m[0], m[1]),
+				l.exec(`UPDATE runs SET error = ? WHERE error = ?`, blank, m[1]))
+		}
+		return err
+	})
+}
+
+// Erase sweeps, however young, all work that belongs to no version that the ledger has: what
+// failed attempts and previews left cannot be traced to a document. Then it rewrites
+// the databases, so that no free page or journal keeps a copy of what was removed.
 func (s *Store) Erase(ctx context.Context) error {
 	return s.outsideLedger("erase", func() error { return s.erase(ctx) })
 }
 
 func (s *Store) erase(ctx context.Context) error {
-	// A service's error can quote the passage that it failed on.
-	err := s.ledger.exec(`
-		UPDATE events SET reason = 'the error was erased by a purge' WHERE action = 'failed';
-		UPDATE runs SET error = 'the error was erased by a purge' WHERE error != ''`)
-	if err != nil {
-		return err
-	}
 	// What a recovery left cannot be searched for the purged text.
 	damaged, err := s.DamagedFiles()
 	if err = errors.Join(err, remove(damaged)); err != nil {
 		return err
 	}
 	always := time.Unix(0, 1<<63-1)
-	garbage, err := s.Mark(ctx, Retention{Work: always, ArchivedBytes: always, AnyRecipe: true})
+	garbage, err := s.Mark(ctx, Retention{Work: always, ArchivedBytes: always, AnyRecipe: true, History: true})
 	if err != nil {
 		return err
 	}

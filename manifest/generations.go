@@ -102,3 +102,36 @@ func (s *Store) Generation(token fact.Token) (Generation, bool, error) {
 	g.Fingerprints = strings.Fields(fingerprints)
 	return g, true, nil
 }
+
+// EachPublished visits the stored generation of each published document.
+func (s *Store) EachPublished(visit func(id string, g Generation) error) error {
+	return s.eachGeneration(visit, `SELECT id, generation FROM documents WHERE id > ?1 AND generation != '' ORDER BY id LIMIT ?2`)
+}
+
+// EachUnpublished visits all other stored generations.
+func (s *Store) EachUnpublished(visit func(Generation) error) error {
+	return s.eachGeneration(func(_ string, g Generation) error { return visit(g) },
+		`SELECT token, token FROM generations WHERE token > ?1 AND token NOT IN (SELECT generation FROM documents) ORDER BY token LIMIT ?2`)
+}
+
+// eachGeneration takes a query for traverse that gives a key and a token. A generation that is missing or damaged has no passages.
+func (s *Store) eachGeneration(visit func(key string, g Generation) error, query string) error {
+	return traverse(s.ledger, scanPair, func(row [2]string) string { return row[0] }, func(row [2]string) error {
+		g, _, err := s.Generation(fact.Token(row[1]))
+		if g.Token = fact.Token(row[1]); err != nil {
+			return err
+		}
+		return visit(row[0], g)
+	}, query)
+}
+
+// RewriteGeneration replaces the passages of a generation that is not published. Their texts must be the same.
+func (s *Store) RewriteGeneration(g Generation) error {
+	data, err := json.Marshal(g.Passages)
+	if err != nil {
+		return fmt.Errorf("record generation %s: %w", g.Token, err)
+	}
+	return s.Update("generation", func(l *Ledger) error {
+		return l.exec(`UPDATE generations SET digest = ?, data = ? WHERE token = ?`, seal(string(g.Token), data), data, string(g.Token))
+	})
+}

@@ -68,7 +68,7 @@ func (l *Ledger) mendDocument(id string) error {
 		SELECT held, coalesce((SELECT snapshot FROM generations WHERE token = generation), '') FROM documents WHERE id = ?`, id).
 		Scan(&held, &d.Published.SHA256) // a hold lasts only while the graph has these bytes
 	if held {
-		d.Hold = Hold{Kind: Missing, Since: time.Now()}
+		d.Hold = fact.Hold{Kind: fact.Missing, Since: time.Now()}
 	}
 	return cmp.Or(fileError(l.path, err), l.Save(d))
 }

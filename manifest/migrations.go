@@ -48,6 +48,13 @@ func ledgerMigrations() []string {
 		) STRICT;
 		CREATE INDEX events_run ON events (run);
 		CREATE INDEX events_document ON events (document);
+	`, `
+		CREATE INDEX documents_snapshot ON documents (snapshot);
+
+		-- Format 1 recorded where a document moved to only in the log.
+		UPDATE documents SET record = json_set(record, '$.published.moved_to', substr(reason, 4))
+		FROM events WHERE document = id AND reason LIKE 'to %' AND NOT live
+			AND after = CASE WHEN json_valid(record) THEN record ->> '$.published.generation' END;
 	`}
 }
 

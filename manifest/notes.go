@@ -1,6 +1,7 @@
 package manifest
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"time"
@@ -27,6 +28,12 @@ const (
 	CreatedIndexes Note = "founded"
 	// EraseDue is set while a purge has yet to erase what the folder holds.
 	EraseDue Note = "scrub"
+	// ServerEraseDue is set while the local server's files may still hold purged text.
+	ServerEraseDue Note = "scrub server"
+	// Losses is a copy of what the graph counts for the guard, from which an emptied graph gets it back.
+	Losses Note = "losses"
+	// PutBackAt is the revision at which the graph had no place for anything that others wrote and that is archived.
+	PutBackAt Note = "put back"
 )
 
 // LinkedAt names the note of the revision at which all of a source's links were right.
@@ -47,6 +54,11 @@ func (l *Ledger) SetNote(name Note, value string) error {
 // SetNote replaces a note, in a transaction of its own.
 func (s *Store) SetNote(name Note, value string) error {
 	return s.Update("note", func(l *Ledger) error { return l.SetNote(name, value) })
+}
+
+// NoteErasureDue records that a purge has yet to erase the state folder, and the local server's files in it.
+func (l *Ledger) NoteErasureDue() error {
+	return cmp.Or(l.SetNote(EraseDue, "due"), l.SetNote(ServerEraseDue, "due"))
 }
 
 // Source is a source that this state folder has had, and so may delete from.

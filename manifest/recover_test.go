@@ -25,7 +25,7 @@ func filled(t *testing.T) string {
 	must(t, s.Update("test", func(l *Ledger) error {
 		for i := range filledRows {
 			p := fact.Pointer{ID: fmt.Sprintf("docs/%03d.csv", i), Generation: fact.Token(fmt.Sprint("g", i)), SHA256: "abc"}
-			must(t, l.Save(Document{ID: p.ID, Published: p, GraphGeneration: p.Generation, Hold: Hold{Kind: Emptied}}))
+			must(t, l.Save(Document{ID: p.ID, Published: p, GraphGeneration: p.Generation, Hold: fact.Hold{Kind: fact.Emptied}}))
 			must(t, l.Archive(Archived{Pointer: p, Run: 7, Reason: fmt.Sprintf("reason %03d", i)}))
 		}
 		return l.SetNote(Revision, "r")

@@ -79,6 +79,12 @@ func (s *Store) RunEvents(run int64, limit int) ([]Event, int, error) {
 	) ORDER BY rowid`)
 }
 
+// RunChanges visits the events of a run that changed the graph, in order of document.
+func (s *Store) RunChanges(run int64, visit func(document, action string) error) error {
+	return traverse(s.ledger, scanPair, func(row [2]string) string { return row[0] }, func(row [2]string) error { return visit(row[0], row[1]) },
+		`SELECT document, max(action) FROM events WHERE document > ?1 AND run = ?3 AND after != '' AND (live OR before != '') GROUP BY document ORDER BY document LIMIT ?2`, run)
+}
+
 // DocumentEvents returns the last events of a document, the newest first, and how many it has.
 func (s *Store) DocumentEvents(id string, limit int) ([]Event, int, error) {
 	return s.events(`document = ?1`, id, limit, `document = ?1 ORDER BY rowid DESC LIMIT ?2`)

@@ -27,6 +27,12 @@ func (s *Store) Stage(digest string, data []byte) error {
 	return s.write("snapshot", func() error { return writeWhole(s.snapshotPath(stagingFolder, digest), data) })
 }
 
+// Unstage removes staged bytes, if there are any.
+func (s *Store) Unstage(digest string) error {
+	path := s.snapshotPath(stagingFolder, digest)
+	return s.write("snapshot", func() error { return fileError(path, os.RemoveAll(path)) })
+}
+
 func writeWhole(path string, data []byte) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return fileError(path, err)

@@ -1,7 +1,7 @@
 // Package manifest is the state folder: the ledger of documents and runs, the
 // checkpoints, the staged snapshots and the archive.
 //
-// The graph is the truth about what is published. The holds, the archive and the
+// The graph is the truth about what is published. The archive and the
 // log are only here; the rest can be rebuilt. The package serves package sync,
 // which is the way for programs to use a state folder.
 package manifest

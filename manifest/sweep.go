@@ -26,16 +26,20 @@ type Retention struct {
 	Fingerprints []string
 	// AnyRecipe keeps the checkpoints of needed inputs under all fingerprints.
 	AnyRecipe bool
+	// History keeps every generation that the log names.
+	History bool
 }
 
 // Swept counts what was, or would be, removed.
 type Swept struct {
-	Generations int   `json:"generations"`
-	Checkpoints int   `json:"checkpoints"`
-	Snapshots   int   `json:"snapshots"`
-	Archived    int   `json:"archived"`
-	Runs        int   `json:"runs"`
-	Bytes       int64 `json:"bytes"`
+	Generations int `json:"generations"`
+	Checkpoints int `json:"checkpoints"`
+	Snapshots   int `json:"snapshots"`
+	Archived    int `json:"archived"`
+	// Others counts the archived records of what others wrote.
+	Others int   `json:"others"`
+	Runs   int   `json:"runs"`
+	Bytes  int64 `json:"bytes"`
 }
 
 // Garbage is what a sweep would remove. Its marks are in temporary tables, so
@@ -60,7 +64,8 @@ const markNeeded = `
 		SELECT generation FROM ledger.documents
 		UNION ALL SELECT record ->> 'pending' FROM ledger.documents WHERE state = 'ambiguous'
 		UNION ALL SELECT generation FROM ledger.archive WHERE at >= :archive
-		UNION ALL SELECT before FROM ledger.events WHERE at >= :work
+		UNION ALL SELECT before FROM ledger.events WHERE at >= :work OR :history
+		UNION ALL SELECT after FROM ledger.events WHERE :history
 		UNION ALL SELECT token FROM ledger.generations WHERE created >= :work;
 
 	INSERT OR IGNORE INTO recipes
@@ -82,6 +87,7 @@ const (
 		AND NOT (input IN needed AND (:any_recipe OR stage = 'ocr' OR fingerprint IN recipes))`
 	oldGenerations = `FROM ledger.generations WHERE token NOT IN kept`
 	oldArchive     = `FROM ledger.archive WHERE at < :archive`
+	oldOthers      = `FROM ledger.salvage WHERE at < :archive`
 	oldRuns        = `FROM ledger.runs WHERE started < :runs`
 )
 
@@ -97,7 +103,7 @@ func (s *Store) Mark(ctx context.Context, r Retention) (*Garbage, error) {
 	}
 	g := &Garbage{store: s, cache: db, before: map[string]time.Time{stagingFolder: r.Work, archiveFolder: r.ArchivedBytes}, cutoff: []any{
 		sql.Named("work", nanoseconds(r.Work)), sql.Named("archive", nanoseconds(r.Archive)), sql.Named("runs", nanoseconds(r.Runs)),
-		sql.Named("fingerprints", string(fingerprints)), sql.Named("any_recipe", r.AnyRecipe),
+		sql.Named("fingerprints", string(fingerprints)), sql.Named("any_recipe", r.AnyRecipe), sql.Named("history", r.History),
 	}}
 	err = g.attached(ctx, func() error {
 		if err := g.run(ctx, markNeeded); err != nil {
@@ -107,8 +113,8 @@ func (s *Store) Mark(ctx context.Context, r Retention) (*Garbage, error) {
 		err := db.pool.QueryRowContext(ctx, `SELECT * FROM
 			(SELECT count(*), coalesce(sum(length(data)), 0) `+oldCheckpoints+`),
 			(SELECT count(*), coalesce(sum(length(data)), 0) `+oldGenerations+`),
-			(SELECT count(*) `+oldArchive+`), (SELECT count(*) `+oldRuns+`)`, g.cutoff...).
-			Scan(&g.Checkpoints, &checkpointBytes, &g.Generations, &generationBytes, &g.Archived, &g.Runs)
+			(SELECT count(*) `+oldArchive+`), (SELECT count(*) `+oldOthers+`), (SELECT count(*) `+oldRuns+`)`, g.cutoff...).
+			Scan(&g.Checkpoints, &checkpointBytes, &g.Generations, &generationBytes, &g.Archived, &g.Others, &g.Runs)
 		g.Bytes = checkpointBytes + generationBytes
 		return err
 	})
@@ -131,7 +137,7 @@ func (g *Garbage) sweep(ctx context.Context) error {
 	err := g.attached(ctx, func() error {
 		return g.run(ctx, `
 			DELETE `+oldArchive+`;
-			DELETE FROM ledger.salvage WHERE at < :archive;
+			DELETE `+oldOthers+`;
 			DELETE FROM ledger.events WHERE run IN (SELECT id `+oldRuns+`);
 			DELETE `+oldRuns+`;
 			DELETE `+oldGenerations+`;

@@ -81,6 +81,10 @@ func (e *Engine) operate(ctx context.Context, operation string, m mode, command 
 			if _, err := p.Begin(ctx, publish.KeepSettings); err != nil {
 				return err
 			}
+			// Nothing may be restored from an archive that still holds text that another host has purged.
+			if err := operate.ErasePurged(ctx, p); err != nil {
+				return err
+			}
 			s.events.ListSteps()
 			p.Publisher.Collection.Target.CountNet()
 			return command(operate.Operator{

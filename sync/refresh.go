@@ -133,7 +133,7 @@ func (e *Engine) refresh(ctx context.Context, p *pipeline.Pipeline, selection so
 	if err := p.FillVectors(ctx); err != nil {
 		return err
 	}
-	if err := operate.ErasePurged(ctx, p.Ledger, p.Events); err != nil {
+	if err := operate.ErasePurged(ctx, p); err != nil {
 		return err
 	}
 	for _, name := range names {

@@ -18,6 +18,7 @@ type (
 	Outcome  = result.Outcome
 	Effect   = result.Effect
 	Tally    = result.Tally
+	Others   = result.Others
 )
 
 // What Status and Log return. For a type's fields, run go doc graphsync/internal/result NAME.
@@ -71,6 +72,7 @@ const (
 	Excluded   = result.Excluded
 	Spared     = result.Spared
 	Superseded = result.Superseded
+	Remains    = result.Remains
 )
 
 // The outcomes.

@@ -61,6 +61,16 @@ func (r *resources) close() error {
 	return r.recipe.Close()
 }
 
+// disconnect drops the connection to a server whose data is about to be replaced, and so whose bookmarks will mean nothing.
+func (r *resources) disconnect() {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.graph != nil {
+		r.graph.Close()
+	}
+	r.graph = nil
+}
+
 // withResources runs a command on the resources of the engine's Session, or else on its own.
 func (e *Engine) withResources(command func(*resources) error) error {
 	if e.kept != nil {

@@ -24,7 +24,7 @@ func (e *Engine) openPublisher(ctx context.Context, s openState, sources []strin
 	// Reading the collection's state proves the database's name, so a misspelt one is not bound.
 	publisher, err := publish.Open(ctx, publish.Settings{
 		Graph: store, Ledger: s.ledger, Events: s.events, Target: s.mode.target(failpoint.From(ctx)), Run: s.run,
-		Collection: e.settings.Collection, Wanted: wanted, Sources: sources, Owner: e.owner(),
+		Collection: e.settings.Collection, Wanted: wanted, Sources: sources, Owner: e.owner(), Window: e.settings.Guard.Window,
 	})
 	if err != nil {
 		return publisher, err
@@ -42,8 +42,22 @@ type pipelineOptions struct {
 	thorough bool
 }
 
-// withPipeline runs a command on a pipeline whose ledger agrees with the graph.
-func (e *Engine) withPipeline(ctx context.Context, s openState, wanted pipelineOptions, command func(*pipeline.Pipeline) error) (err error) {
+// withPipeline runs a command on a pipeline whose ledger agrees with the graph. After a purge, it erases the local server's files.
+func (e *Engine) withPipeline(ctx context.Context, s openState, wanted pipelineOptions, command func(*pipeline.Pipeline) error) error {
+	erase := false
+	err := e.openPipeline(ctx, s, wanted, func(p *pipeline.Pipeline) (err error) {
+		if err = command(p); err == nil {
+			erase, err = e.readyServerErasure(ctx, p)
+		}
+		return err
+	})
+	if err != nil || !erase || s.mode.preview {
+		return err
+	}
+	return e.eraseServer(ctx, s, wanted)
+}
+
+func (e *Engine) openPipeline(ctx context.Context, s openState, wanted pipelineOptions, command func(*pipeline.Pipeline) error) (err error) {
 	given := map[string]source.Upstream{}
 	for name, upstream := range e.options.Upstreams {
 		given[name] = upstream

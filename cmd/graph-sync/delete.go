@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"strings"
 
 	"github.com/urfave/cli/v2"
 
@@ -25,6 +26,7 @@ func (t *terminal) deleteCommand() *cli.Command {
 			options := sync.DeleteOptions{
 				Names: c.Args().Slice(), Source: c.String("source"), Confirm: c.Bool("confirm"), Purge: c.Bool("purge"), Expect: c.String("expect"),
 			}
+			t.AllNotices = options.Purge // they list all else that a purge erases
 			report, err := engine.Delete(ctx, options)
 			return t.conclude(report, err, func(r sync.Report) { t.renderDelete(r, options) })
 		}),
@@ -42,14 +44,14 @@ func (t *terminal) renderDelete(r sync.Report, options sync.DeleteOptions) {
 	default:
 		t.Say("preview: %s; nothing was done", render.DocumentCounts(r.Documents))
 		for i, step := range r.Steps {
-			if step.Action == sync.Deleted && (len(options.Names) > 0 || options.Source != "") {
+			if strings.HasPrefix(step.Reason, "an operator") && (len(options.Names) > 0 || options.Source != "") {
 				r.Steps[i].Reason = "you named it" // the engine's reason is for the log, and in the past tense
 			}
 		}
-		t.SaySteps(r.Steps, render.Shown)
+		t.SayGroups(r.Steps)
 		t.SayEffect(r.Graph, true)
 		if options.Purge {
-			t.Say("A purge cannot be undone.")
+			t.Say("A purge also removes cached work that belongs to no version of a document. It cannot be undone.")
 		}
 		flags := []string{"--confirm"}
 		if options.Expect == "" {

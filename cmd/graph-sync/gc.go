@@ -42,11 +42,14 @@ func (t *terminal) renderGC(c sync.Collected) {
 	}
 	switch {
 	case t.Quiet:
-	case c.Generations+c.Checkpoints+c.Snapshots+c.Archived+c.Runs == 0:
+	case c.Generations+c.Checkpoints+c.Snapshots+c.Archived+c.Others+c.Runs == 0:
 		t.Say("nothing to remove")
 	default:
 		t.Say("%s %s, %s, %s, %s and %s (%s)", verb, render.Plural(c.Generations, "generation"), render.Plural(c.Checkpoints, "checkpoint"),
 			render.Plural(c.Snapshots, "snapshot"), render.Plural(c.Archived, "archived document"), render.Plural(c.Runs, "logged run"), render.Size(c.Bytes))
+	}
+	if c.Others > 0 && !t.Quiet {
+		t.Say("%s %s of what others wrote, which outlasted retention.archive", verb, render.Plural(c.Others, "archived record"))
 	}
 	t.SayTrouble(sync.Report{Notices: c.Notices})
 }

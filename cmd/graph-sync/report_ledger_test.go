@@ -83,7 +83,7 @@ func (p pastRuns) add(command string, work sync.Work, edits ...pastEdit) {
 			token := events[i].After
 			row := manifest.Document{ID: e.id, Published: fact.Pointer{ID: e.id, Generation: token}, GraphGeneration: token}
 			if e.held {
-				row.Hold = manifest.Hold{Kind: manifest.Missing, Since: now}
+				row.Hold = fact.Hold{Kind: fact.Missing, Since: now}
 			} else if e.failure != "" {
 				row.Failure = manifest.Failure{Error: e.failure, Since: now}
 			}

@@ -136,10 +136,12 @@ type Schema struct {
 	InternalLabels []string          `yaml:"internal_labels"`
 }
 
-// Guard says how many deletions are plausible.
+// Guard says how many losses are plausible.
 type Guard struct {
 	MaxShare    float64 `yaml:"max_share"`
 	AlwaysAllow int     `yaml:"always_allow"`
+	// Window is how long a loss that passed still counts.
+	Window time.Duration `yaml:"window"`
 }
 
 // Budget caps what one run spends; 0 is no cap.
@@ -173,7 +175,7 @@ func defaults() Config {
 		OCR:         OCR{Languages: []string{"eng"}, DPI: 300},
 		Extract:     Extract{Kind: "rules", Timeout: callTimeout, Reply: "json", Grounding: true},
 		Schema:      Schema{FallbackLabel: "Topic", NameProperty: "name", Join: []string{"description", "context"}},
-		Guard:       Guard{MaxShare: 0.2, AlwaysAllow: 5},
+		Guard:       Guard{MaxShare: 0.2, AlwaysAllow: 5, Window: 7 * day},
 		OnChange:    "replace",
 		MaxAttempts: 3,
 		Workers:     4,

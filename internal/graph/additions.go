@@ -1,131 +1,153 @@
 package graph
 
 import (
-	"encoding/json"
+	"maps"
 	"slices"
-	"strings"
 
 	"graphsync/cypher"
 	"graphsync/fact"
 )
 
-// Additions are what others wrote on an entity that is pruned, less credentials.
+// Additions are what others wrote on a node of ours that leaves the graph, or on a relationship of ours from it.
 type Additions struct {
-	Entity string `json:"entity"`
-	// Subject names the entity, and Document is one whose change pruned it.
-	Subject       string     `json:"subject"`
-	Document      string     `json:"document"`
+	Identity
+	// Subject names an entity for a person.
+	Subject       string     `json:"subject,omitempty"`
 	Labels        []string   `json:"labels,omitempty"`
 	Properties    Properties `json:"properties,omitempty"`
-	Relationships []Foreign  `json:"relationships,omitempty"`
+	Relationships []Attached `json:"relationships,omitempty"`
+	// Reported says that a run has told of the relationships that cannot be put back.
+	Reported bool `json:"reported,omitempty"`
 }
 
-// Foreign is a relationship that someone else wrote, seen from our end.
-type Foreign struct {
-	Element    string     `json:"element"`
-	Type       string     `json:"type"`
-	Outgoing   bool       `json:"outgoing"`
+// Empty reports whether nothing is added.
+func (a Additions) Empty() bool { return len(a.Labels)+len(a.Properties)+len(a.Relationships) == 0 }
+
+// Attached is a relationship, seen from the node that the additions are of.
+type Attached struct {
+	Element  string `json:"element"`
+	Type     string `json:"type"`
+	Outgoing bool   `json:"outgoing"`
+	// Ours says that graph-sync wrote the relationship, and others only the Properties.
+	Ours       bool       `json:"ours,omitempty"`
 	Properties Properties `json:"properties,omitempty"`
-	// The other end is an entity of ours, or else an element. Element ids are
-	// reused, so the node must also still have the same fingerprint.
-	OtherEntity      string `json:"other_entity,omitempty"`
-	OtherElement     string `json:"other_element,omitempty"`
-	OtherFingerprint string `json:"other_fingerprint,omitempty"`
+	OtherEnd
 }
 
-// Additions reads what others added to the entities that the batch prunes.
-// Call it before Write.
-func (b *Batch) Additions() ([]Additions, error) {
-	pruned := b.pruned()
-	elements := make([]string, len(pruned))
-	for i, e := range pruned {
-		elements[i] = e.element
+// leavingNode is a node that a batch deletes, or a passage whose claims it replaces.
+type leavingNode struct {
+	Identity
+	element string
+	kind    nodeKind
+	entity  *entity
+	stays   bool
+}
+
+// nodeKind is a key of ownProperties.
+type nodeKind = string
+
+const (
+	entityKind   nodeKind = "entity"
+	passageKind  nodeKind = "passage"
+	documentKind nodeKind = "document"
+	// provenanceKind stands for FROM_SOURCE and IN_DOCUMENT.
+	provenanceKind nodeKind = "provenance"
+)
+
+// ownProperties names the properties that graph-sync writes, other than claimed values.
+func (s *Store) ownProperties() map[nodeKind][]string {
+	return map[nodeKind][]string{
+		entityKind:     {"uid", "collection", "key", "_winners"},
+		passageKind:    {"source_id", "collection", "page", s.textProperty(), s.vectorProperty()},
+		documentKind:   slices.Collect(maps.Keys(s.pointerProperties(fact.Pointer{}))),
+		provenanceKind: {"name", "values", "links", "link_values", "origin"},
 	}
-	list, err := listOver(b.tx, cypher.ReadAdditions(), "elements", elements)
-	var all []Additions
-	for i, row := range list.Rows() {
-		e := pruned[i]
-		a := Additions{Entity: e.id, Subject: b.describe(e), Document: e.document, Properties: Properties(row.Map(1)).public()}
-		a.Labels = slices.DeleteFunc(row.Texts(0), func(label string) bool { return label == cypher.EntityLabel || label == e.label })
-		for property := range a.Properties {
-			if e.before[property] != "" || bookkeeping(property) {
-				delete(a.Properties, property)
-			}
+}
+
+// Additions reads what others added to the nodes and relationships that the batch deletes. Call it before Write.
+func (b *Batch) Additions() (all []Additions, _ error) {
+	nodes := slices.Clone(b.leavingNodes)
+	for _, e := range b.pruned() {
+		nodes = append(nodes, leavingNode{Identity: e.identity(e.document), element: e.element, kind: entityKind, entity: e})
+	}
+	if len(nodes) > 0 {
+		rows := make([]Params, len(nodes))
+		for i, n := range nodes {
+			rows[i] = Params{"element": n.element, "kind": n.kind}
 		}
-		for _, r := range row.Row(2).Rows() {
-			foreign := Foreign{Element: r.Text(0), Type: r.Text(1), Outgoing: r.Bool(2), Properties: Properties(r.Map(3)).public()}
-			if slices.Contains(r.Texts(5), cypher.EntityLabel) {
-				foreign.OtherEntity = b.tx.store.entityID(as[string](r.Map(6)["uid"]))
-			}
-			if foreign.OtherEntity == "" {
-				foreign.OtherElement, foreign.OtherFingerprint = r.Text(4), nodeFingerprint(r.Texts(5), r.Map(6))
-			}
-			a.Relationships = append(a.Relationships, foreign)
-		}
-		if len(a.Labels)+len(a.Properties)+len(a.Relationships) > 0 {
-			all = append(all, a)
-		}
-	}
-	return all, err
-}
-
-// bookkeeping reports whether a property of an entity is ours and no claim's.
-func bookkeeping(property string) bool {
-	return property == "uid" || property == "collection" || property == "key" || property == "_winners"
-}
-
-func nodeFingerprint(labels []string, properties Properties) string {
-	encoded, _ := json.Marshal(properties) // Properties encodes every type that Neo4j stores
-	return fact.Fingerprint(strings.Join(slices.Sorted(slices.Values(labels)), "\x00"), string(encoded))
-}
-
-// PutBack gives an entity that exists again what others had added to it. It is
-// idempotent, and returns how many relationships found no other end.
-func (tx *Tx) PutBack(a Additions) (lost int, err error) {
-	element, err := tx.entityElement(a.Entity)
-	if err != nil || element == "" {
-		return len(a.Relationships), err
-	}
-	if err := tx.Exec(cypher.AddToNode(), Params{"element": element, "labels": a.Labels, "properties": a.Properties.params()}); err != nil {
-		return 0, err
-	}
-	for _, r := range a.Relationships {
-		from := element
-		to, err := tx.otherEnd(r)
+		own := b.tx.store.ownProperties()
+		list, err := b.tx.List(cypher.ReadAdditions(), Params{"rows": unsized(rows), "own": own})
 		if err != nil {
-			return 0, err
+			return nil, err
 		}
-		if to == "" {
-			lost++
+		if len(list) != len(nodes) {
+			return nil, ErrForeignChanged
+		}
+		for i, row := range list.Rows() {
+			all = append(all, b.readAdditions(nodes[i], row, own[provenanceKind]))
+		}
+	}
+	for _, l := range b.links {
+		if l.element == "" || l.after != nil {
 			continue
 		}
-		if !r.Outgoing {
-			from, to = to, from
-		}
-		if err := tx.Exec(cypher.Relink(), Params{"from": from, "to": to, "type": r.Type, "properties": r.Properties.params()}); err != nil {
-			return 0, err
+		if theirs := b.theirs(&l.foldState, l.properties); len(theirs) > 0 {
+			from := b.entities[l.from]
+			all = append(all, Additions{Identity: from.identity(l.document), Subject: b.describe(from), Relationships: []Attached{{
+				Element: l.element, Type: l.kind, Outgoing: true, Ours: true, Properties: theirs, OtherEnd: endAt(b.entities[l.to].identity("")),
+			}}})
 		}
 	}
-	return lost, nil
+	return slices.DeleteFunc(all, Additions.Empty), nil
 }
 
-func (tx *Tx) entityElement(id string) (string, error) {
-	list, err := listOver(tx, cypher.ReadEntities(), "uids", []string{tx.store.uid(id)})
-	if len(list) == 0 {
-		return "", err
+func (b *Batch) readAdditions(n leavingNode, row Row, provenance []string) Additions {
+	a := Additions{Identity: n.Identity, Properties: Properties{}}
+	for _, r := range row.Row(2).Rows() {
+		attached := Attached{Element: r.Text(0), Type: r.Text(1), Outgoing: r.Bool(2), Properties: r.Map(3), Ours: r.Bool(4)}
+		if attached.Ours {
+			maps.DeleteFunc(attached.Properties, func(name string, _ any) bool { return slices.Contains(provenance, name) })
+		}
+		if !n.stays || slices.Contains(b.oldEdges, attached.Element) {
+			attached.OtherEnd = b.tx.store.otherEnd(r.Text(5), r.Texts(6), r.Map(7))
+			a.Relationships = append(a.Relationships, attached)
+		}
 	}
-	return list.Row(0).Text(1), nil
+	if n.stays {
+		return a
+	}
+	for _, property := range row.Row(1).Rows() {
+		a.Properties[property.Text(0)] = property[1]
+	}
+	ownLabels := []string{"Source", "SourceDocument", "DeletedDocument"}
+	if e := n.entity; e != nil {
+		ownLabels, a.Subject, a.Properties = []string{cypher.EntityLabel, e.label}, b.describe(e), b.theirs(&e.foldState, a.Properties)
+	}
+	a.Labels = slices.DeleteFunc(row.Texts(0), func(label string) bool { return slices.Contains(ownLabels, label) })
+	return a
 }
 
-func (tx *Tx) otherEnd(r Foreign) (element string, err error) {
-	if r.OtherEntity != "" {
-		return tx.entityElement(r.OtherEntity)
+// DocumentAdditions reads what others added to documents and to their passages.
+func (tx *Tx) DocumentAdditions(documents []Document, passages map[string][]Passage) ([]Additions, error) {
+	b := tx.newBatch()
+	for _, d := range documents {
+		b.retire(d, passages[d.ID])
 	}
-	err = tx.Each(cypher.ReadNode(), Params{"element": r.OtherElement}, func(node Row) error {
-		if nodeFingerprint(node.Texts(0), node.Map(1)) == r.OtherFingerprint {
-			element = r.OtherElement
-		}
-		return nil
-	})
-	return element, err
+	return b.Additions()
+}
+
+// EntityAdditions reads what others added to entities and to our relationships from them.
+func (tx *Tx) EntityAdditions(ids []string) ([]Additions, error) {
+	b, _, err := tx.Audit(ids)
+	if err != nil {
+		return nil, err
+	}
+	b.audited = false
+	for _, e := range b.entities {
+		e.after = nil
+	}
+	for _, l := range b.links {
+		l.after = nil
+	}
+	return b.Additions()
 }

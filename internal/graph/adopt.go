@@ -131,14 +131,26 @@ func (tx *Tx) Relabel(all []Relabelling) error {
 	return err
 }
 
+// Adopter is the version of a document that adopted another pipeline's node.
+type Adopter struct {
+	Document string `json:"document"`
+	SHA256   string `json:"sha256"`
+	// Whole says that the node stands for the whole document, and is not a chunk.
+	Whole bool `json:"whole,omitempty"`
+}
+
 // UntieRecords parts documents from the chunks that they adopted and, where the map
 // says by id that the document is deleted, from the other pipeline's nodes for the
-// whole document. It returns the element ids of those that no document has any more.
-func (tx *Tx) UntieRecords(deleted map[string]bool) ([]string, error) {
+// whole document. It returns those that no document has any more, by element id.
+func (tx *Tx) UntieRecords(deleted map[string]bool) (map[string]Adopter, error) {
 	var rows []Params
 	for id, gone := range deleted {
 		rows = append(rows, Params{"uid": tx.store.documentUID(id), "deleted": gone})
 	}
 	list, err := listOver(tx, cypher.UntieRecords(), "rows", rows)
-	return texts([]any(list)), err
+	untied := map[string]Adopter{}
+	for _, row := range list.Rows() {
+		untied[row.Text(0)] = Adopter{row.Text(1), row.Text(2), row.Bool(3)}
+	}
+	return untied, err
 }

@@ -2,7 +2,6 @@ package graph
 
 import (
 	"context"
-	"maps"
 
 	"graphsync/cypher"
 	"graphsync/fact"
@@ -47,6 +46,8 @@ type End struct {
 	Element string   `json:"element"`
 	Labels  []string `json:"labels"`
 	Name    string   `json:"name,omitempty"`
+	// UID finds an entity of ours that was pruned and made again.
+	UID string `json:"uid,omitempty"`
 }
 
 // WholeNodes reads those of elements that exist and are not ours.
@@ -75,7 +76,9 @@ func (tx *Tx) WholeRelationships(elements []string) ([]WholeRelationship, error)
 	return readWholeRelationships(list), err
 }
 
-func readEnd(row Row) End { return End{row.Text(0), row.Texts(1), adopt.Public(row.Text(2))} }
+func readEnd(row Row) End {
+	return End{row.Text(0), row.Texts(1), adopt.Public(row.Text(2)), row.Text(3)}
+}
 
 func readWholeRelationships(list Row) []WholeRelationship {
 	all := make([]WholeRelationship, len(list))
@@ -89,31 +92,4 @@ func readWholeRelationships(list Row) []WholeRelationship {
 func (tx *Tx) DeleteRelationships(elements []string) error {
 	_, err := listOver(tx, cypher.DeleteRelationships(), "elements", elements)
 	return err
-}
-
-// Public returns the node without credentials, fit for the archive.
-func (n WholeNode) Public() WholeNode {
-	public := WholeNode{Element: n.Element, Labels: n.Labels, Properties: n.Properties.public()}
-	for _, r := range n.Relationships {
-		public.Relationships = append(public.Relationships, r.Public())
-	}
-	return public
-}
-
-// Public returns the relationship without credentials, fit for the archive.
-func (r WholeRelationship) Public() WholeRelationship {
-	r.Properties = r.Properties.public()
-	return r
-}
-
-func (p Properties) public() Properties {
-	public := maps.Clone(p)
-	for property, value := range p {
-		if adopt.Credential(property) {
-			delete(public, property)
-		} else if address := as[string](value); adopt.Signed(address) {
-			public[property] = adopt.Public(address)
-		}
-	}
-	return public
 }

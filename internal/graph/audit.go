@@ -22,6 +22,7 @@ func (tx *Tx) Audit(ids []string) (*Batch, []Difference, error) {
 		return nil, nil, err
 	}
 	b := tx.newBatch()
+	b.audited = true
 	var twins []Relationship
 	for _, stored := range entities {
 		twins = append(twins, b.refold(stored)...)
@@ -74,7 +75,7 @@ func (b *Batch) refold(stored Entity) (twins []Relationship) {
 			continue
 		}
 		l := b.link(stored.ID, r.Link)
-		l.element, l.stored, l.claims, l.recounted = r.element, r.tally, r.Claims, true
+		l.element, l.stored, l.claims, l.properties, l.recounted = r.element, r.tally, r.Claims, r.properties, true
 		claimed := fact.Values{}
 		for _, c := range l.cast {
 			maps.Copy(claimed, c.values)
@@ -161,10 +162,10 @@ func (s *foldState) problems() []string {
 }
 
 // Rewrite writes the documents' passages and claims anew, trusting nothing that
-// is stored, and folds the entities concerned from all their claims. It returns
-// the batch for those entities without writing it, so that the caller can first
-// archive what it would prune, and the ids of the changes that were dropped.
-func (tx *Tx) Rewrite(changes []Change) (*Batch, []string, error) {
+// is stored, and folds the entities concerned from all their claims. It calls write
+// with the batch for the passages. It returns the batch for the entities, not yet written,
+// with the ids of the changes that were dropped.
+func (tx *Tx) Rewrite(changes []Change, write func(*Batch) error) (*Batch, []string, error) {
 	b, err := tx.diff(changes, true)
 	if err != nil {
 		return nil, nil, err
@@ -180,7 +181,7 @@ func (tx *Tx) Rewrite(changes []Change) (*Batch, []string, error) {
 		}
 	}
 	b.links = nil
-	if err := b.Write(); err != nil {
+	if err := write(b); err != nil {
 		return nil, nil, err
 	}
 	refolded, _, err := tx.Audit(slices.Collect(maps.Keys(b.entities)))

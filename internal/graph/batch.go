@@ -32,12 +32,16 @@ type Batch struct {
 	// Dropped lists the documents whose change was left out, because the graph no
 	// longer has the generation that the change expects.
 	Dropped []string
+	// Adopting says that the claims describe values that another pipeline has written already.
+	Adopting bool
 
 	tx        *Tx
 	documents []*documentWrite
 	passages  []*passageWrite
 	// oldNodes and oldEdges hold the element ids of what is to be deleted.
 	oldNodes, oldEdges []string
+	// leavingNodes are the documents and passages on which what others added may be deleted.
+	leavingNodes []leavingNode
 	// leaving holds the claims that are retracted, which a rescan must ignore.
 	leaving  map[mention]bool
 	entities map[string]*entity
@@ -45,6 +49,8 @@ type Batch struct {
 	// folded says that every entity was looked up, so one with no element id can
 	// be created without a MERGE.
 	folded bool
+	// audited says that the entities were folded from all their claims, whatever their tallies said.
+	audited bool
 }
 
 type mention struct{ entity, source string }
@@ -60,6 +66,7 @@ type passageWrite struct {
 	sourceID string
 	element  string // empty until created
 	dirty    bool   // the node stays, but its source id or page changes
+	edited   bool   // the node stays, but its text changes
 }
 
 func (tx *Tx) newBatch() *Batch {
@@ -80,10 +87,13 @@ func (tx *Tx) Prepare(changes []Change) (*Batch, error) {
 // every stored passage and claim, because one may have been edited under the same id.
 func (tx *Tx) diff(changes []Change, afresh bool) (*Batch, error) {
 	var ids []string
+	detail := Claims
 	for _, c := range changes {
-		ids = append(ids, c.IDs()...)
+		if ids = append(ids, c.IDs()...); c.Pointer.Live() {
+			detail |= Text // an edited passage is known by its words
+		}
 	}
-	stored, passages, err := tx.Whole(ids, Claims)
+	stored, passages, err := tx.Whole(ids, detail)
 	if err != nil {
 		return nil, err
 	}
@@ -108,6 +118,7 @@ func (tx *Tx) diff(changes []Change, afresh bool) (*Batch, error) {
 func (b *Batch) retire(old Document, passages []Passage) {
 	if old.Element != "" {
 		b.oldNodes = append(b.oldNodes, old.Element)
+		b.leavingNodes = append(b.leavingNodes, leavingNode{Identity: Identity{Document: old.ID}, element: old.Element, kind: documentKind})
 	}
 	for _, p := range passages {
 		b.removePassage(p)
@@ -123,40 +134,34 @@ func (b *Batch) replace(old Document, stored []Passage, c Change, afresh bool) {
 		b.retire(old, stored)
 		stored = nil
 	}
-	// Passages are matched by the part of the source id after the document's id.
-	// That part is a hash of the text, so it stays the same when the document moves.
-	unmatched := make(map[string]Passage, len(stored))
-	for _, p := range stored {
-		text := p.SourceID[len(fact.DocumentOf(p.SourceID)):]
-		if _, twin := unmatched[text]; twin || afresh {
-			b.removePassage(p)
-		} else {
-			unmatched[text] = p
-		}
+	if afresh {
+		b.retire(Document{}, stored)
+		stored = nil
 	}
-	for i, id := range fact.SourceIDs(c.Pointer.ID, c.Passages) {
-		text := id[len(c.Pointer.ID):]
-		was := unmatched[text]
-		delete(unmatched, text)
-		p := &passageWrite{Passage: c.Passages[i], document: document, sourceID: id, element: was.Element}
-		p.dirty = was.Element != "" && (was.SourceID != id || was.Page != p.Page)
+	ids := fact.SourceIDs(c.Pointer.ID, c.Passages)
+	predecessors, gone := matchPassages(stored, c.Passages, ids)
+	b.retire(Document{}, gone)
+	for i, was := range predecessors {
+		p := &passageWrite{Passage: c.Passages[i], document: document, sourceID: ids[i], element: was.Element}
+		if was.Element != "" {
+			p.dirty = was.SourceID != p.sourceID || was.Page != p.Page
+			p.edited = passageIdentity(was.SourceID).Passage != passageIdentity(p.sourceID).Passage
+		}
 		b.passages = append(b.passages, p)
 		b.replaceClaims(was, p)
-	}
-	for _, p := range unmatched {
-		b.removePassage(p)
 	}
 }
 
 func (b *Batch) removePassage(p Passage) {
 	b.oldNodes = append(b.oldNodes, p.Element)
+	b.leavingNodes = append(b.leavingNodes, leavingNode{Identity: passageIdentity(p.SourceID), element: p.Element, kind: passageKind})
 	for _, c := range p.Claims {
 		b.retract(p.SourceID, c)
 	}
 }
 
 func (b *Batch) replaceClaims(was Passage, now *passageWrite) {
-	kept := make([]bool, len(now.Claims))
+	kept, edgesBefore := make([]bool, len(now.Claims)), len(b.oldEdges)
 	for i, c := range was.Claims {
 		at, found := slices.BinarySearchFunc(now.Claims, c, fact.CompareClaims)
 		if found && !kept[at] && c.Equal(now.Claims[at]) {
@@ -168,6 +173,9 @@ func (b *Batch) replaceClaims(was Passage, now *passageWrite) {
 			b.oldEdges = append(b.oldEdges, was.edges[i])
 		}
 		b.retract(was.SourceID, c)
+	}
+	if len(b.oldEdges) > edgesBefore {
+		b.leavingNodes = append(b.leavingNodes, leavingNode{Identity: passageIdentity(now.sourceID), element: was.Element, kind: passageKind, stays: true})
 	}
 	for i, c := range now.Claims {
 		if !kept[i] || was.SourceID != now.sourceID {

@@ -43,6 +43,7 @@ type Relationship struct {
 	Claims int
 
 	element, tally string
+	properties     Properties
 }
 
 // EntityPage lists the next entities, as many as can be read whole in bounded
@@ -102,10 +103,10 @@ func (s *Store) readEntity(row Row) Entity {
 	slices.SortFunc(e.Claims, func(a, b Cited) int { return strings.Compare(a.SourceID, b.SourceID) })
 	for _, r := range row.Row(4).Rows() {
 		p := r.Map(3)
-		values := valuesOf(p, func(property string) bool { return property == "_claims" || property == "_winners" })
+		values := valuesOf(p, linkBookkeeping)
 		e.Relationships = append(e.Relationships, Relationship{
 			Link:   fact.Link{Type: r.Text(1), To: s.entityID(r.Text(2)), Values: values},
-			Claims: int(as[int64](p["_claims"])), element: r.Text(0), tally: as[string](p["_winners"]),
+			Claims: int(as[int64](p["_claims"])), element: r.Text(0), tally: as[string](p["_winners"]), properties: p,
 		})
 	}
 	slices.SortFunc(e.Relationships, func(a, b Relationship) int {

@@ -16,6 +16,8 @@ var (
 	// ErrTooLarge means that a transaction needs more memory than the
 	// server gives it. Running it again will not help; a smaller one may.
 	ErrTooLarge = errors.New("the transaction is too large for the server")
+	// ErrConstraint means that a constraint of the database refuses a write.
+	ErrConstraint = errors.New("a constraint refuses the write")
 	// ErrNoCollection means that no refresh has made the collection.
 	ErrNoCollection = errors.New("the graph has no such collection")
 
@@ -62,6 +64,8 @@ func (s *Store) classify(server *neo4j.Neo4jError) (kind error, remedy string) {
 	switch code := server.Code; {
 	case strings.Contains(code, "OutOfMemory"):
 		return ErrTooLarge, "give the server a larger heap"
+	case strings.HasSuffix(code, "ConstraintValidationFailed"):
+		return ErrConstraint, ""
 	case strings.Contains(code, "TransactionTimedOut"):
 		return nil, "raise neo4j.timeout, or end the transaction that holds the collection's lock"
 	case strings.HasSuffix(code, ".Security.Forbidden"):

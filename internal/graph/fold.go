@@ -17,9 +17,13 @@ type foldState struct {
 	element string // its element id, or empty if it is not in the graph
 	stored  string // its tally as the graph has it
 	tally   fact.Tally
+	// properties are those that the graph has. Of an entity, only those that change are read.
+	properties Properties
 
 	retracted []string // source ids
-	cast      []cast
+	// document is the id of one of the documents that retract a claim on it.
+	document string
+	cast     []cast
 	// before and after are its values on either side of the batch. Each is nil if
 	// the entity or relationship does not exist then.
 	before, after fact.Values
@@ -33,9 +37,7 @@ type cast struct {
 type entity struct {
 	foldState
 	id, label, key string
-	// document is the id of one of the documents that retract a claim on the entity.
-	document string
-	claims   []claimWrite
+	claims         []claimWrite
 	// wrongCollection is set by an audit if the node's collection property is wrong.
 	wrongCollection bool
 	// targetOnly marks an entity that an audit read only because a relationship
@@ -94,7 +96,7 @@ func (b *Batch) retract(source string, c fact.Claim) {
 	b.leaving[mention{c.Entity, source}] = true
 	for _, claimed := range c.Links {
 		l := b.link(c.Entity, claimed)
-		l.retracted = append(l.retracted, source)
+		l.retracted, l.document = append(l.retracted, source), e.document
 	}
 }
 
@@ -201,8 +203,9 @@ func (b *Batch) readLinks() error {
 		}
 		for i, found := range list.Rows() {
 			if len(found) > 0 {
-				row := found.Row(0)
-				links[i].element, links[i].claims, links[i].stored = row.Text(0), row.Int(1), row.Text(2)
+				l := links[i]
+				l.element, l.properties = found.Row(0).Text(0), found.Row(0).Map(1)
+				l.claims, l.stored = int(as[int64](l.properties["_claims"])), as[string](l.properties["_winners"])
 			}
 		}
 	}

@@ -1,6 +1,9 @@
 package graph
 
 import (
+	"maps"
+	"time"
+
 	"graphsync/cypher"
 	"graphsync/fact"
 )
@@ -41,6 +44,7 @@ func (tx *Tx) DocumentPage(tombstones bool, after Cursor, limit int) ([]Document
 
 func readDocument(row Row) Document {
 	p := row.Map(2)
+	since, _ := time.Parse(time.RFC3339Nano, as[string](p["hold_since"])) // the zero time if there is no hold
 	return Document{Element: row.Text(0), place: Cursor(as[string](p["uid"])), Pointer: fact.Pointer{
 		ID: as[string](p["id"]), Generation: fact.Token(as[string](p["generation"])), Deleted: row.Bool(1),
 		URI: as[string](p["uri"]), Format: fact.Format(as[string](p["format"])),
@@ -48,17 +52,60 @@ func readDocument(row Row) Document {
 		Recipe: as[string](p["recipe"]), Extraction: as[string](p["extraction"]), Versions: as[string](p["versions"]),
 		Links: texts(p["links"]), Resolved: as[string](p["resolved"]),
 		Passages: int(as[int64](p["passages"])), Claims: int(as[int64](p["claims"])), Adopted: as[bool](p["adopted"]),
-		Decision: fact.Decision{Verdict: fact.Verdict(as[string](p["decision"])), At: fact.Token(as[string](p["decided"]))},
+		MovedTo: as[string](p["moved_to"]),
+		Decision: fact.Decision{
+			Verdict: fact.Verdict(as[string](p["decision"])), At: fact.Token(as[string](p["decided"])),
+			SHA256: as[string](p["decided_sha256"]), Purged: as[string](p["purged"]),
+		},
+		Hold: fact.Hold{
+			Kind: fact.HoldKind(as[string](p["hold"])), Since: since,
+			SHA256: as[string](p["hold_sha256"]), Work: as[string](p["hold_work"]),
+		},
+		HoldRevision: fact.Token(as[string](p["hold_revision"])),
 	}}
 }
 
 func (s *Store) pointerProperties(p fact.Pointer) Params {
-	return Params{
+	properties := Params{
 		"uid": s.documentUID(p.ID), "id": p.ID, "collection": s.settings.Collection, "generation": string(p.Generation),
 		"uri": orNull(p.URI), "format": orNull(string(p.Format)), "sha256": orNull(p.SHA256), "size": orNull(p.Size),
 		"recipe": orNull(p.Recipe), "extraction": orNull(p.Extraction), "versions": orNull(p.Versions),
 		"links": listOrNull(p.Links), "resolved": orNull(p.Resolved),
 		"passages": orNull(p.Passages), "claims": orNull(p.Claims), "adopted": orNull(p.Adopted),
 		"decision": orNull(string(p.Decision.Verdict)), "decided": orNull(string(p.Decision.At)),
+		"decided_sha256": orNull(p.Decision.SHA256), "purged": orNull(p.Decision.Purged), "moved_to": orNull(p.MovedTo),
 	}
+	maps.Copy(properties, holdProperties(p))
+	return properties
+}
+
+func holdProperties(p fact.Pointer) Params {
+	since := ""
+	if p.Hold.Kind != "" {
+		since = p.Hold.Since.UTC().Format(time.RFC3339Nano)
+	}
+	return Params{
+		"hold": orNull(string(p.Hold.Kind)), "hold_since": orNull(since), "hold_sha256": orNull(p.Hold.SHA256),
+		"hold_work": orNull(p.Hold.Work), "hold_revision": orNull(string(p.HoldRevision)),
+	}
+}
+
+// SetHolds gives documents the holds of their pointers. It skips a document that has another generation by now.
+func (tx *Tx) SetHolds(pointers []fact.Pointer) error {
+	ids := make([]string, len(pointers))
+	for i, p := range pointers {
+		ids[i] = p.ID
+	}
+	stored, err := tx.Documents(ids)
+	if err != nil {
+		return err
+	}
+	var rows []Params
+	for _, p := range pointers {
+		if d := stored[p.ID]; d.Generation == p.Generation {
+			rows = append(rows, Params{"element": d.Element, "properties": holdProperties(p)})
+		}
+	}
+	_, err = listOver(tx, cypher.UpdateNodes(), "rows", rows)
+	return err
 }

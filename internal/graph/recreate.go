@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"graphsync/cypher"
+	"graphsync/fact"
 )
 
 // Neo4j reuses element ids, so an archived id counts only if its node is still what it was.
@@ -24,7 +25,7 @@ func (tx *Tx) RecreateNodes(nodes []WholeNode, taken map[string]bool) ([]string,
 	}
 	present := map[string]string{}
 	for _, row := range list.Rows() {
-		present[row.Text(0)] = nodeFingerprint(row.Texts(1), Properties(row.Map(3)).public())
+		present[row.Text(0)] = nodeFingerprint(row.Texts(1), Properties(row.Map(4)).public(new(int)))
 	}
 	var missing []int
 	var rows []Params
@@ -46,9 +47,13 @@ func (tx *Tx) RecreateNodes(nodes []WholeNode, taken map[string]bool) ([]string,
 // returns how many lack an end. Equal ones must be in one call. Recreated maps the
 // archived ids of nodes to those that RecreateNodes returned.
 func (tx *Tx) RecreateRelationships(all []WholeRelationship, recreated map[string]string) (lost int, err error) {
-	var elements []string
+	var elements, uids []string
 	for _, r := range all {
-		elements = append(elements, r.From.Element, r.To.Element)
+		elements, uids = append(elements, r.From.Element, r.To.Element), append(uids, r.From.UID, r.To.UID)
+	}
+	entities, err := tx.elementsByName(slices.DeleteFunc(uids, func(uid string) bool { return tx.store.entityID(uid) == "" }), nil, nil)
+	if err != nil {
+		return 0, err
 	}
 	list, err := listOver(tx, cypher.DescribeNodes(), "elements", slices.Compact(slices.Sorted(slices.Values(elements))))
 	if err != nil {
@@ -64,18 +69,29 @@ func (tx *Tx) RecreateRelationships(all []WholeRelationship, recreated map[strin
 		if is.Name != was.Name || len(was.Labels) > 0 && !slices.ContainsFunc(was.Labels, func(l string) bool { return slices.Contains(is.Labels, l) }) {
 			is = End{}
 		}
-		return cmp.Or(recreated[was.Element], is.Element)
+		return cmp.Or(recreated[was.Element], entities[tx.store.entityID(was.UID)], is.Element)
 	}
-	rows := map[[4]string]Params{}
+	var joined []WholeRelationship
 	for _, r := range all {
-		from, to := find(r.From), find(r.To)
-		if from == "" || to == "" {
-			lost++
-			continue
+		if r.From.Element, r.To.Element = find(r.From), find(r.To); r.From.Element != "" && r.To.Element != "" {
+			joined = append(joined, r)
 		}
-		key := [4]string{from, r.Type, to, nodeFingerprint(nil, r.Properties)}
-		rows[key] = Params{"from": from, "type": r.Type, "to": to, "properties": r.Properties.params(), "count": as[int64](rows[key]["count"]) + 1}
+	}
+	_, err = tx.joinEnds(joined)
+	return len(all) - len(joined), err
+}
+
+// joinEnds makes relationships between the elements that they name, unless equal ones are there.
+// One may be given twice, once from each end. It returns how many distinct ones it was given.
+func (tx *Tx) joinEnds(all []WholeRelationship) (distinct int, err error) {
+	rows, seen := map[string]Params{}, map[string]bool{}
+	for _, r := range all {
+		key := fact.Fingerprint(r.From.Element, r.Type, r.To.Element, nodeFingerprint(nil, r.Properties))
+		if !seen[key+r.Element] {
+			seen[key+r.Element] = true
+			rows[key] = Params{"from": r.From.Element, "type": r.Type, "to": r.To.Element, "properties": r.Properties.params(), "count": as[int64](rows[key]["count"]) + 1}
+		}
 	}
 	_, err = listOver(tx, cypher.RecreateRelationships(), "rows", slices.Collect(maps.Values(rows)))
-	return lost, err
+	return len(seen), err
 }

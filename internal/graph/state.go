@@ -2,6 +2,7 @@ package graph
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
@@ -24,6 +25,8 @@ type State struct {
 	Backfill BackfillStage
 	// Owners holds, for each source, a fingerprint of the state folder that last took it up.
 	Owners map[string]string
+	// Losses holds, for each source, what has passed the guard lately.
+	Losses map[string]fact.Losses
 }
 
 // BackfillStage is how far the adoption of another pipeline's graph has come.
@@ -102,6 +105,8 @@ func (s *Store) stateOf(row Row) (State, error) {
 		source, owner := fact.SplitID(entry)
 		owners[source] = owner
 	}
+	losses := map[string]fact.Losses{}
+	_ = json.Unmarshal([]byte(as[string](p["losses"])), &losses) // the property is missing if there are none
 	return State{
 		Revision: fact.Token(as[string](p["revision"])),
 		Shared: Shared{
@@ -115,7 +120,17 @@ func (s *Store) stateOf(row Row) (State, error) {
 		Backfill: BackfillStage(as[string](p["backfill"])),
 		Indexes:  IndexNames{as[string](p["keyword_index"]), as[string](p["vector_index"]), as[string](p["entity_index"])},
 		Owners:   owners,
+		Losses:   losses,
 	}, nil
+}
+
+// EncodeLosses returns Losses as JSON, or the empty string if there are none.
+func (s State) EncodeLosses() string {
+	if len(s.Losses) == 0 {
+		return ""
+	}
+	encoded, _ := json.Marshal(s.Losses) // numbers and times always encode
+	return string(encoded)
 }
 
 func (s State) properties() Params {
@@ -124,7 +139,7 @@ func (s State) properties() Params {
 		owners = append(owners, fact.DocumentID(source, s.Owners[source]))
 	}
 	return Params{
-		"owners": listOrNull(owners),
+		"owners": listOrNull(owners), "losses": orNull(s.EncodeLosses()),
 		"format": Format, "revision": string(s.Revision), "settings": string(s.Version),
 		"name_property": s.Folding.NameProperty, "join": listOrNull(s.Folding.Join),
 		"embedder": orNull(s.Embedder), "dimensions": orNull(s.Dimensions),

@@ -12,7 +12,7 @@ func (s *Store) Warm(ctx context.Context) error {
 	none := unsized([]string{})
 	return s.Peek(ctx, func(tx *Tx) error {
 		s.marker.warm()
-		passages := s.passageParams(Claims)
+		passages := s.passageParams(Claims | Text)
 		passages["documents"] = none
 		for _, each := range []struct {
 			statement cypher.Statement
@@ -21,7 +21,8 @@ func (s *Store) Warm(ctx context.Context) error {
 			// Neo4j keeps separate plans for transactions that have changed something, as taking the lock does.
 			{cypher.Scribble(), nil},
 			{cypher.ReadPassages(), passages},
-			{cypher.ReadAdditions(), Params{"elements": none}},
+			{cypher.ReadAdditions(), Params{"rows": none, "own": s.ownProperties()}},
+			{cypher.ReadProperties(), Params{"rows": none}},
 			{cypher.DeleteNodes(), Params{"elements": none}},
 			{cypher.UpdateNodes(), Params{"rows": none}},
 		} {

@@ -15,7 +15,7 @@ const maxRelationshipTypes = 5000
 
 // Write makes the batch's changes in its transaction.
 func (b *Batch) Write() error {
-	for _, step := range []func() error{b.checkTypes, b.remove, b.writeDocuments, b.writePassages, b.writeEntities, b.writeLinks} {
+	for _, step := range []func() error{b.checkTypes, b.readChanging, b.remove, b.writeDocuments, b.writePassages, b.writeEntities, b.writeLinks} {
 		if err := step(); err != nil {
 			return err
 		}
@@ -80,6 +80,7 @@ func (b *Batch) writeDocuments() error {
 func (b *Batch) writePassages() error {
 	var created []*passageWrite
 	var creations, updates []Params
+	var vectors []Passage
 	text := b.tx.store.textProperty()
 	for _, p := range b.passages {
 		properties := Params{"source_id": p.sourceID, "page": orNull(p.Page)}
@@ -87,6 +88,10 @@ func (b *Batch) writePassages() error {
 		case p.element == "":
 			properties["collection"], properties[text] = b.tx.store.settings.Collection, p.Text
 			created, creations = append(created, p), append(creations, Params{"document": p.document.element, "properties": properties})
+		case p.edited:
+			properties[text], properties[b.tx.store.vectorProperty()] = p.Text, nil
+			vectors = append(vectors, Passage{Passage: p.Passage, Element: p.element})
+			fallthrough
 		case p.dirty:
 			updates = append(updates, Params{"element": p.element, "properties": properties})
 		}
@@ -98,17 +103,15 @@ func (b *Batch) writePassages() error {
 	if err != nil {
 		return err
 	}
-	vectors := make([]Passage, len(created))
 	for i, p := range created {
 		p.element = elements.Text(i)
-		vectors[i] = Passage{Passage: p.Passage, Element: p.element}
+		vectors = append(vectors, Passage{Passage: p.Passage, Element: p.element})
 	}
 	return b.tx.SetVectors(vectors)
 }
 
-// changedProperties returns the properties to set, with null for those to remove.
-// It leaves other writers' properties alone, because before and after omit them.
-func (s *foldState) changedProperties() Params {
+// changedValues returns the values to set, with null for those to remove.
+func (s *foldState) changedValues() Params {
 	changed := Params{}
 	for property := range s.before {
 		if s.after[property] == "" {
@@ -120,6 +123,13 @@ func (s *foldState) changedProperties() Params {
 			changed[property] = value.Native()
 		}
 	}
+	return changed
+}
+
+// changedProperties is changedValues with the bookkeeping, and with no value of others lost.
+func (b *Batch) changedProperties(s *foldState) Params {
+	changed := s.changedValues()
+	b.cover(s, changed)
 	if tally := s.tally.Encode(); tally != s.stored {
 		changed["_winners"] = orNull(tally)
 	}
@@ -134,7 +144,7 @@ func (b *Batch) writeEntities() error {
 		if e.after == nil {
 			continue
 		}
-		properties, claims := e.changedProperties(), make([]any, len(e.claims))
+		properties, claims := b.changedProperties(&e.foldState), make([]any, len(e.claims))
 		for i, c := range e.claims {
 			claims[i] = b.tx.store.claimRow(c.passage.element, c.claim)
 		}
@@ -169,7 +179,7 @@ func (b *Batch) writeLinks() error {
 		if l.after == nil {
 			continue
 		}
-		properties := l.changedProperties()
+		properties := b.changedProperties(&l.foldState)
 		if l.claimsAfter() != l.claims {
 			properties["_claims"] = l.claimsAfter()
 		}

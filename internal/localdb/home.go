@@ -62,6 +62,18 @@ func (h home) layOut() error {
 	return os.WriteFile(h.unusedFile(), nil, 0o600)
 }
 
+// erase renames the data first, so that a crash never leaves Neo4j half a database.
+func (h home) erase() error {
+	discarded := h.path("discarded")
+	if err := os.RemoveAll(discarded); err != nil {
+		return err
+	}
+	if err := os.Rename(h.path("data"), discarded); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return errors.Join(os.RemoveAll(discarded), os.RemoveAll(h.path("logs")))
+}
+
 func (h home) info() (Info, error) {
 	info := Info{Username: username, PasswordFile: h.passwordFile(), LogFile: h.logFile()}
 	var err error

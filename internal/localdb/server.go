@@ -127,6 +127,27 @@ func (s Server) end(ctx context.Context, signal syscall.Signal) (wasRunning bool
 	return wasRunning, nil
 }
 
+// Erase stops the server, and removes its data and its logs. The next start makes an empty database with the same password.
+func (s Server) Erase(ctx context.Context) error {
+	h, err := openHome(s.Home)
+	if err != nil {
+		return err
+	}
+	unlock, err := lock(ctx, h.controlLock(), func() {})
+	if err != nil {
+		return fmt.Errorf("erase the local Neo4j: %w", err)
+	}
+	defer unlock()
+	// Nothing that a clean shutdown would save is wanted.
+	if _, err = h.signal(ctx, syscall.SIGKILL); err == nil {
+		err = h.erase()
+	}
+	if err != nil {
+		return fmt.Errorf("erase the local Neo4j: %w", err)
+	}
+	return nil
+}
+
 // Status changes nothing. A server that is still starting counts as running.
 func (s Server) Status() (Info, error) {
 	h, err := openHome(s.Home)

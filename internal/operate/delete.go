@@ -3,6 +3,7 @@ package operate
 import (
 	"cmp"
 	"context"
+	"maps"
 	"slices"
 
 	"graphsync/fact"
@@ -33,30 +34,48 @@ func (o Operator) Delete(ctx context.Context, d Deletion) error {
 	for i, row := range rows {
 		ids[i] = row.ID
 	}
-	if err := o.checkDigest(d, ids); err != nil {
-		return err
-	}
 	var steps []plan.Step
 	if d.named() {
 		steps = o.planNamed(rows, d.Purge)
-	} else if steps, err = o.planHeld(ctx, ids, d.Purge); err != nil {
+	} else {
+		if steps, err = o.planHeld(ctx, ids, d.Purge); err != nil {
+			return err
+		}
+		rows = nil
+		for _, s := range steps {
+			if s.Removes() {
+				rows = append(rows, s.Row)
+			}
+		}
+	}
+	if d.Purge {
+		relatives, err := o.relatives(rows)
+		if err != nil {
+			return err
+		}
+		if steps, err = o.planPurge(ctx, steps, relatives); err != nil {
+			return err
+		}
+		ids = slices.Compact(slices.Sorted(slices.Values(slices.AppendSeq(ids, maps.Keys(relatives)))))
+	}
+	if err := o.checkDigest(d, ids); err != nil {
 		return err
 	}
 	if d.Purge {
-		if err := o.beginPurge(ids); err != nil {
+		if err := o.Ledger.Update("note", (*manifest.Ledger).NoteErasureDue); err != nil {
 			return err
 		}
 	}
 	if _, err := o.run(ctx, "deleting", steps); err != nil {
 		return err
 	}
-	return ErasePurged(ctx, o.Ledger, o.Events)
+	return ErasePurged(ctx, o.Pipeline)
 }
 
 func (o Operator) rowsToDelete(d Deletion) ([]manifest.Document, error) {
 	switch {
 	case !d.named():
-		return o.Ledger.Rows("", manifest.OnHold())
+		return o.heldRows()
 	case d.Source == "":
 		return o.History.Find(d.Names)
 	case len(d.Names) > 0:
@@ -67,6 +86,21 @@ func (o Operator) rowsToDelete(d Deletion) ([]manifest.Document, error) {
 	}
 	inUse, err := o.Ledger.SourcesInUse()
 	return nil, cmp.Or(err, result.Usagef("there is no source %q with documents; there are %q", d.Source, inUse))
+}
+
+// heldRows leaves out the holds in another host's sources, since this one cannot see whether they have come back.
+func (o Operator) heldRows() ([]manifest.Document, error) {
+	rows, err := o.Ledger.Rows("", manifest.OnHold())
+	told := map[string]bool{}
+	return slices.DeleteFunc(rows, func(row manifest.Document) bool {
+		name, _ := fact.SplitID(row.ID)
+		foreign := !o.Sources.Has(name) && !o.Sources.Had(name) && !o.Pipeline.Publisher.Collection.Owns(name)
+		if foreign && !told[name] {
+			o.Events.Notice("documents of the source %q are held too, which this state folder never had: confirm those on the host that refreshes it", name)
+		}
+		told[name] = true
+		return foreign
+	}), err
 }
 
 // checkDigest refuses any other set of documents than the one that was previewed.

@@ -3,70 +3,158 @@ package operate
 import (
 	"cmp"
 	"context"
+	"maps"
+	"regexp"
+	"slices"
 
 	"graphsync/fact"
-	"graphsync/internal/publish"
-	"graphsync/internal/result"
+	"graphsync/internal/pipeline"
+	"graphsync/internal/plan"
+	"graphsync/internal/purged"
 	"graphsync/manifest"
 )
 
-// beginPurge warns of the copies that must go with the documents, and notes that an erasure is due.
-func (o Operator) beginPurge(ids []string) error {
-	twins, err := o.Ledger.ArchivedTwins(ids)
-	if err != nil {
-		return err
-	}
-	for _, twin := range twins {
-		o.Events.Notice("the archived copy of %s holds some of the same text, so the purge takes it too", twin.Pointer.ID)
-	}
-	damaged, err := o.Ledger.DamagedFiles()
-	if err != nil {
-		return err
-	}
-	for _, path := range damaged {
-		o.Events.Notice("the damaged file %s may hold the same text, so the purge removes it, with any archived document that only it names", path)
-	}
-	return o.Ledger.SetNote(manifest.EraseDue, "due")
-}
+// Which documents a purge takes, and what it keeps to know their text again.
 
-// ErasePurged erases the text of purged documents from the state folder, if a purge on
-// this host or on another has left that to do.
-func ErasePurged(ctx context.Context, ledger *manifest.Store, events *result.Recorder) error {
-	if due, err := ledger.Note(manifest.EraseDue); err != nil || due == "" {
-		return err
+// keptVersion matches the id that resolve --new-document gives to an old version.
+var keptVersion = regexp.MustCompile(`^(.+)@[0-9a-f]{8}$`)
+
+// relatives returns, with a reason for each, the other documents that a purge of some must take: what they are
+// called now, the documents that have their bytes, and the old versions that resolve kept of any of those.
+func (o Operator) relatives(named []manifest.Document) (map[string]string, error) {
+	reasons, originals := map[string]string{}, map[string]string{}
+	for _, row := range named {
+		names, err := o.Ledger.Names(row.ID)
+		if err != nil {
+			return nil, err
+		}
+		for _, id := range names {
+			reasons[id] = "it is a later name of " + row.ID
+		}
+		bytes, err := o.bytesOf(names[len(names)-1])
+		if err != nil {
+			return nil, err
+		}
+		if len(bytes) > 0 {
+			originals[bytes[0]] = row.ID
+		}
 	}
-	defer events.Phase("erase")()
-	var purged []string
-	err := ledger.Documents("", manifest.WithoutKey(), func(row manifest.Document) error {
-		if row.Decision.Verdict == fact.Purged {
-			purged = append(purged, row.ID)
+	var kept []string
+	err := o.Ledger.Documents("", manifest.All(), func(row manifest.Document) error {
+		empty := row.Seen.Blank && !row.Published.Live() || row.Published.Live() && row.Published.Passages == 0
+		if original := originals[cmp.Or(row.Published.SHA256, row.Seen.SHA256)]; original != "" && !empty && reasons[row.ID] == "" {
+			reasons[row.ID] = "it has the same bytes as " + original
+		}
+		if keptVersion.MatchString(row.ID) {
+			kept = append(kept, row.ID)
 		}
 		return nil
 	})
-	if err != nil {
-		return err
-	}
-	twins, err := ledger.ArchivedTwins(purged)
-	if err != nil {
-		return err
-	}
-	err = ledger.Update("forget", func(l *manifest.Ledger) (err error) {
-		for _, twin := range twins {
-			err = cmp.Or(err, l.Unarchive(twin.Pointer.Generation))
+	for _, id := range kept {
+		names, namesErr := o.Ledger.Names(keptVersion.FindStringSubmatch(id)[1])
+		if at := slices.IndexFunc(names, func(name string) bool { return reasons[name] != "" }); at >= 0 {
+			reasons[id] = "it is an old version of " + names[at]
 		}
-		for _, id := range purged {
-			err = cmp.Or(err, l.Forget(id))
+		err = cmp.Or(err, namesErr)
+	}
+	for _, row := range named {
+		delete(reasons, row.ID)
+	}
+	return reasons, err
+}
+
+// bytesOf returns the digests of a document's latest bytes: as published, as archived, and as upstream has them.
+func (o Operator) bytesOf(id string) ([]string, error) {
+	row, err := o.Ledger.Document(id)
+	if err != nil {
+		return nil, err
+	}
+	archived, err := o.Ledger.ArchivedVersions(id)
+	digests := []string{row.Published.SHA256, row.Seen.SHA256}
+	if len(archived) > 0 && !row.Published.Live() {
+		digests = slices.Insert(digests, 0, archived[0].Pointer.SHA256)
+	}
+	return slices.DeleteFunc(digests, func(digest string) bool { return digest == "" }), err
+}
+
+// planPurge returns the steps with those for the documents' relatives, each with the digests that
+// will keep its text out.
+func (o Operator) planPurge(ctx context.Context, steps []plan.Step, relatives map[string]string) ([]plan.Step, error) {
+	for _, id := range slices.Sorted(maps.Keys(relatives)) {
+		row, err := o.Ledger.Document(id)
+		if err != nil {
+			return nil, err
 		}
-		for _, kind := range publish.UntraceableKinds() {
-			err = cmp.Or(err, l.DropAllForeign(kind))
+		steps = slices.DeleteFunc(steps, func(s plan.Step) bool { return s.Row.ID == id })
+		if s, due := o.Policy.Delete(row, true, plan.Confirmed()); due {
+			s.Reason = relatives[id]
+			steps = append(steps, s)
+		}
+	}
+	former, err := formerNames(o.Ledger)
+	if err != nil {
+		return nil, err
+	}
+	for i, s := range steps {
+		if s.Decision.Verdict != fact.Purged {
+			continue
+		}
+		bytes, err := o.bytesOf(s.Row.ID)
+		if err != nil {
+			return nil, err
+		}
+		var passages []fact.Passage
+		_, err = eachVersion(ctx, o.Pipeline, []string{s.Row.ID}, former, func(version []fact.Passage) { passages = append(passages, version...) })
+		if steps[i].Decision.Purged = purged.Digests(bytes, passages); err != nil {
+			return nil, err
+		}
+	}
+	return steps, nil
+}
+
+// formerNames returns, for each document that has moved, the ids that it had before.
+func formerNames(ledger *manifest.Store) (map[string][]string, error) {
+	former := map[string][]string{}
+	return former, ledger.Documents("", manifest.All(), func(row manifest.Document) error {
+		if row.Published.MovedTo == "" {
+			return nil
+		}
+		names, err := ledger.Names(row.ID)
+		for _, later := range names[min(1, len(names)):] {
+			former[later] = append(former[later], row.ID)
 		}
 		return err
 	})
-	if err != nil {
-		return err
+}
+
+// eachVersion visits the passages of all versions that the state folder has of some documents,
+// under any of their names. It returns the tokens of their generations.
+func eachVersion(ctx context.Context, p *pipeline.Pipeline, ids []string, former map[string][]string, visit func([]fact.Passage)) (map[fact.Token]bool, error) {
+	names := slices.Clone(ids)
+	for _, id := range ids {
+		names = append(names, former[id]...)
+		row, err := p.Ledger.Document(id)
+		if err != nil {
+			return nil, err
+		}
+		// This copies the text from the graph if another host published it.
+		if _, err := p.Stored(ctx, row.Published); pipeline.Fatal(ctx, err) {
+			return nil, err
+		}
+		// Upstream's version may never have been published. If it cannot be parsed, its bytes stand for it.
+		if d, err := p.Estimator.Parse(ctx, id, row.Seen); err == nil {
+			visit(d.Passages)
+		} else if pipeline.Fatal(ctx, err) {
+			return nil, err
+		}
 	}
-	if err := ledger.Erase(ctx); err != nil {
-		return err
+	tokens, err := p.Ledger.Versions(names)
+	for token := range tokens {
+		g, _, err := p.Ledger.Generation(token)
+		if err != nil {
+			return nil, err
+		}
+		visit(g.Passages)
 	}
-	return ledger.SetNote(manifest.EraseDue, "")
+	return tokens, err
 }

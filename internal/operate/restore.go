@@ -5,10 +5,12 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"strings"
 
 	"graphsync/fact"
 	"graphsync/internal/plan"
 	"graphsync/internal/publish"
+	"graphsync/internal/result"
 	"graphsync/manifest"
 )
 
@@ -26,16 +28,23 @@ func (o Operator) RestoreNamed(ctx context.Context, names []string) error {
 		}
 		wanted[row.ID] = append(versions, manifest.Archived{})[0]
 	}
-	return o.restore(ctx, wanted, false)
+	restored, err := o.restore(ctx, wanted)
+	if err == nil && len(restored) == 0 {
+		o.Events.Notice(nothingToRestore)
+	}
+	return err
 }
 
-// RestoreRun undoes all that one run deleted or pruned.
+const nothingToRestore = "there is nothing to restore: those documents are in the graph, or their archive has expired"
+
+// RestoreRun undoes all that one run deleted or pruned, and says what else the run did.
 func (o Operator) RestoreRun(ctx context.Context, run int64) error {
-	if _, err := o.History.Run(run); err != nil {
+	record, err := o.History.Run(run)
+	if err != nil {
 		return err
 	}
 	wanted := map[string]manifest.Archived{}
-	err := o.Ledger.EachArchived(func(a manifest.Archived) error {
+	err = o.Ledger.EachArchived(func(a manifest.Archived) error {
 		if a.Run == run {
 			wanted[a.Pointer.ID] = a
 		}
@@ -48,21 +57,60 @@ func (o Operator) RestoreRun(ctx context.Context, run int64) error {
 	if err != nil {
 		return err
 	}
-	pruned := back != publish.PutBack{}
-	if pruned {
+	if back != (publish.Recreated{}) {
 		o.Events.Notice("what backfill pruned is back (nodes: %d, relationships: %d)", back.Nodes, back.Relationships)
-		o.noteLost(back.Lost)
 	}
-	return o.restore(ctx, wanted, pruned)
+	if back.Lost > 0 {
+		o.Events.Notice("%d relationships that others wrote were not put back, since their other end is gone or has changed", back.Lost)
+	}
+	restored, err := o.restore(ctx, wanted)
+	if err != nil {
+		return err
+	}
+	if len(restored) == 0 && back == (publish.Recreated{}) {
+		o.Events.Notice(nothingToRestore)
+	}
+	if record.Operation == "dedup" {
+		o.Events.Notice("restore does not undo the merges of run %d: the archive keeps each node as it was", run)
+	}
+	return o.noteUncovered(run, restored)
 }
 
-// restore takes each document's archived version, or the zero value where there is none.
-func (o Operator) restore(ctx context.Context, wanted map[string]manifest.Archived, restoredMore bool) error {
+// noteUncovered tells of the changes of a run that a restore has left as they are.
+func (o Operator) noteUncovered(run int64, restored map[string]bool) error {
+	const named = 3
+	byReason := map[string][]string{}
+	err := o.Ledger.RunChanges(run, func(id, action string) error {
+		row, err := o.Ledger.Document(id)
+		reason := "it " + action + " them, and archived no earlier version that could take their place"
+		switch {
+		case restored[id] || action == string(result.Refilled):
+			return err
+		case action != string(result.Deleted):
+		case row.Published.Live():
+			reason = "they are in the graph again"
+		case row.Decision.Verdict == fact.Purged:
+			reason = "they are purged"
+		default:
+			reason = "the archive no longer has them, or they could not be published"
+		}
+		byReason[reason] = append(byReason[reason], id)
+		return err
+	})
+	for _, reason := range slices.Sorted(maps.Keys(byReason)) {
+		ids := byReason[reason]
+		o.Events.Notice("this does not undo what run %d did to other documents (%d, such as %s): %s", run, len(ids), strings.Join(ids[:min(len(ids), named)], ", "), reason)
+	}
+	return err
+}
+
+// restore takes each document's archived version, or the zero value where there is none. It returns the documents that it restored.
+func (o Operator) restore(ctx context.Context, wanted map[string]manifest.Archived) (map[string]bool, error) {
 	var steps []plan.Step
 	for _, id := range slices.Sorted(maps.Keys(wanted)) {
 		s, err := o.planRestore(id, wanted[id])
 		if err != nil {
-			return err
+			return nil, err
 		}
 		if s.Removes() {
 			o.Events.Notice("%s: %s", id, s.Reason)
@@ -71,17 +119,15 @@ func (o Operator) restore(ctx context.Context, wanted map[string]manifest.Archiv
 			steps = append(steps, s)
 		}
 	}
-	if len(steps) == 0 && !restoredMore {
-		o.Events.Notice("there is nothing to restore: those documents are in the graph, or their archive has expired")
-	}
-	if _, err := o.run(ctx, "restoring", steps); err != nil {
-		return err
+	outcomes, err := o.run(ctx, "restoring", steps)
+	if err != nil {
+		return nil, err
 	}
 	// The restored documents' own links may lead elsewhere by now.
 	if _, err := o.run(ctx, "restoring", nil); err != nil {
-		return err
+		return nil, err
 	}
-	return o.finishRestore(ctx, wanted)
+	return outcomes.With(result.Restored), o.unarchiveRestored(wanted)
 }
 
 func (o Operator) planRestore(id string, archived manifest.Archived) (plan.Step, error) {
@@ -98,33 +144,17 @@ func (o Operator) planRestore(id string, archived manifest.Archived) (plan.Step,
 	return o.Policy.Restore(row, restorable, plan.Confirmed()), err
 }
 
-// finishRestore gives the restored entities what others had added to them. Only then do the
-// documents leave the archive, so that a restore that is killed can be run again.
-func (o Operator) finishRestore(ctx context.Context, wanted map[string]manifest.Archived) error {
-	entities := map[string]bool{}
+// unarchiveRestored comes last, so that a restore that is killed can be run again.
+func (o Operator) unarchiveRestored(wanted map[string]manifest.Archived) error {
 	var done []fact.Token
 	for id, archived := range wanted {
 		row, err := o.Ledger.Document(id)
 		if err != nil {
 			return err
 		}
-		if row.Decision.Verdict != fact.Restored || row.Published.SHA256 != archived.Pointer.SHA256 {
-			continue
+		if row.Decision.Verdict == fact.Restored && row.Published.SHA256 == archived.Pointer.SHA256 {
+			done = append(done, archived.Pointer.Generation)
 		}
-		g, _, err := o.Ledger.Generation(archived.Pointer.Generation)
-		if err != nil {
-			return err
-		}
-		for _, p := range g.Passages {
-			for _, c := range p.Claims {
-				entities[c.Entity] = true
-			}
-		}
-		done = append(done, archived.Pointer.Generation)
-	}
-	lost, err := o.Foreign.PutBackAdditions(ctx, entities)
-	if o.noteLost(lost); err != nil {
-		return err
 	}
 	return o.Ledger.Update("unarchive", func(l *manifest.Ledger) (err error) {
 		for _, token := range done {
@@ -132,10 +162,4 @@ func (o Operator) finishRestore(ctx context.Context, wanted map[string]manifest.
 		}
 		return err
 	})
-}
-
-func (o Operator) noteLost(relationships int) {
-	if relationships > 0 {
-		o.Events.Notice("%d relationships that others wrote were not put back, since their other end is gone or has changed", relationships)
-	}
 }

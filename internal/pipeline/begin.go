@@ -22,6 +22,7 @@ func (p *Pipeline) Begin(ctx context.Context, authority publish.Authority) (refi
 	if err := p.takeUpSources(ctx); err != nil {
 		return nil, err
 	}
+	p.Policy.Losses = p.Publisher.Collection.State().Losses
 	var steps []plan.Step
 	err = p.Ledger.Documents("", manifest.WithoutKey(), func(row manifest.Document) error {
 		if s, lacking := plan.Refill(row); lacking {

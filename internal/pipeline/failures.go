@@ -54,7 +54,7 @@ func (e *execution) handleUnpublished(ctx context.Context, s plan.Step, cause er
 
 // recordFailures comes after the other steps, since only those show whether a service was down.
 // So a run that was cut short names its failures, and uses up no attempt.
-func (e *execution) recordFailures(cutShort bool) error {
+func (e *execution) recordFailures(ctx context.Context, cutShort bool) error {
 	for i := range e.failures {
 		e.failures[i].Temporary = e.failures[i].Temporary || cutShort
 	}
@@ -63,5 +63,5 @@ func (e *execution) recordFailures(cutShort bool) error {
 	for _, s := range steps {
 		e.report(s)
 	}
-	return e.Publisher.Documents.Record("failure", steps)
+	return e.Publisher.Documents.Record(ctx, "failure", steps)
 }

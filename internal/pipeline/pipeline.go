@@ -54,8 +54,10 @@ func (p *Pipeline) Run(ctx context.Context, stage string, plans ...plan.Plan) (p
 			return nil, err
 		}
 	}
-	err := e.carryOut(ctx, stage, plans)
-	return e.outcomes, err
+	if err := e.carryOut(ctx, stage, plans); err != nil {
+		return e.outcomes, err
+	}
+	return e.outcomes, p.Publisher.Foreign.PutBack(ctx)
 }
 
 // execution is the state of one Run.
@@ -64,6 +66,8 @@ type execution struct {
 	links *linkIndexes
 	// parsing bounds the documents that are parsed at once, and memory their text until it is committed.
 	parsing, memory *semaphore.Weighted
+	// unparsable holds, by id, the errors that screening met, so that those documents are not parsed again.
+	unparsable sync.Map
 
 	mu       sync.Mutex // guards what follows
 	outcomes plan.Outcomes
@@ -75,48 +79,53 @@ type execution struct {
 func newExecution(p *Pipeline) *execution {
 	return &execution{
 		Pipeline: p, links: &linkIndexes{ledger: p.Ledger},
-		parsing: semaphore.NewWeighted(int64(min(runtime.GOMAXPROCS(0), 4))), memory: semaphore.NewWeighted(textInFlight),
+		parsing: semaphore.NewWeighted(int64(min(runtime.GOMAXPROCS(0), maxParsers))), memory: semaphore.NewWeighted(textInFlight),
 	}
 }
 
-// finalizePlan returns a plan with the steps that its links call for, and without those that lack consent.
+// finalizePlan returns a plan that is screened, has the steps that its links call for, and lacks those that need consent.
 func (e *execution) finalizePlan(ctx context.Context, draft plan.Plan) (plan.Plan, error) {
 	defer e.Events.Phase("plan")()
-	relinked, err := e.relink(draft)
+	screened, err := e.screen(ctx, draft)
+	if err != nil {
+		return draft, err
+	}
+	relinked, err := e.relink(screened)
 	if err != nil {
 		return draft, err
 	}
 	return e.requireConsent(ctx, relinked)
 }
 
-// carryOut first saves the holds, so that no crash can forget them. Removals come last,
-// so that the entities of a document that was renamed and edited are never pruned.
+// carryOut first saves the holds, so that no crash can forget them. The losses wait until the
+// guard has seen all of them, and it then replaces each plan with its review. Removals come
+// last, so that the entities of a document that was renamed and edited are never pruned.
 func (e *execution) carryOut(ctx context.Context, stage string, plans []plan.Plan) error {
-	additions, removals, err := e.record(plans)
+	additions, removals, err := e.record(ctx, plans)
 	if err != nil {
 		return err
 	}
-	if err := e.publish(ctx, stage, additions); err != nil {
+	if err := e.publish(ctx, stage, slices.DeleteFunc(additions, (*plan.Step).AwaitsReview)); err != nil {
 		return err
 	}
-	var reviewed []plan.Plan
-	for _, each := range plans {
-		reviewed = append(reviewed, e.Policy.Review(each, e.atRisk))
+	for i := range plans {
+		plans[i] = e.Policy.Review(plans[i], e.atRisk, e.outcomes)
 	}
-	if additions, _, err = e.record(reviewed); err != nil {
+	collapses, losses, err := e.record(ctx, plans)
+	if err != nil {
 		return err
 	}
-	if err := e.publish(ctx, stage, additions); err != nil {
+	if err := e.publish(ctx, stage, collapses); err != nil {
 		return err
 	}
-	return e.publish(ctx, "deleting", removals)
+	return e.publish(ctx, "deleting", append(slices.DeleteFunc(removals, (*plan.Step).AwaitsReview), losses...))
 }
 
 // record saves what the plans learnt, reports their steps that leave the graph alone, and returns the others.
-func (e *execution) record(plans []plan.Plan) (additions, removals []*plan.Step, err error) {
+func (e *execution) record(ctx context.Context, plans []plan.Plan) (additions, removals []*plan.Step, err error) {
 	for _, each := range plans {
 		steps := slices.Collect(each.Steps())
-		if err := e.Publisher.Documents.Record("plan", steps); err != nil {
+		if err := e.Publisher.Documents.Record(ctx, "plan", steps); err != nil {
 			return nil, nil, err
 		}
 		e.Events.Update(func(r *result.Report) { r.Documents.Unchanged += each.Unchanged() })
@@ -145,6 +154,10 @@ func (e *execution) report(s plan.Step) {
 	case result.Failed, result.Parked:
 		problem.Since = s.Row.Failure.Since
 		e.Events.Problem(problem)
+	case result.Excluded:
+		if s.Row.Seen.CopyOf != "" {
+			e.Events.Notice("%s is kept out: %s; to let it in, run graph-sync restore on it", s.Row.ID, s.Reason)
+		}
 	case result.Conflict:
 		problem.Since = s.Row.Conflict
 		e.Events.Problem(problem)

@@ -17,6 +17,8 @@ const (
 	// Their claims and vectors take several times as much.
 	textInFlight = 8 << 20
 	minShare     = 8 << 10
+	// maxParsers bounds the documents that are parsed at once.
+	maxParsers = 4
 	// claimBytes is how many bytes of text take as much memory as one claim.
 	claimBytes = 64
 )
@@ -74,7 +76,7 @@ func (e *execution) prepare(ctx context.Context, s plan.Step, into *prepared) er
 }
 
 func tombstone(s plan.Step, token fact.Token) fact.Pointer {
-	p := fact.Pointer{Generation: token, Deleted: true}
+	p := fact.Pointer{Generation: token, Deleted: true, MovedTo: cmp.Or(s.MovedTo, s.Row.Published.MovedTo)}
 	if s.Decision.Excludes() { // with the digest, the decision can follow a move
 		p.SHA256 = cmp.Or(s.Row.Seen.SHA256, s.Row.Published.SHA256)
 	}
@@ -116,6 +118,9 @@ func (e *execution) draft(ctx context.Context, s plan.Step, extractor *prepare.P
 
 // parse reserves the memory for a document's text before it lets the next one be parsed.
 func (e *execution) parse(ctx context.Context, s plan.Step, op plan.Build, into *prepared) (*prepare.Draft, error) {
+	if err, failed := e.unparsable.Load(s.Row.ID); failed && !s.KeepStatus {
+		return nil, err.(error)
+	}
 	if err := e.parsing.Acquire(ctx, 1); err != nil {
 		return nil, err
 	}

@@ -74,7 +74,7 @@ func (e *execution) publish(ctx context.Context, stage string, steps []*plan.Ste
 		return e.commitAll(working, ready, progress)
 	})
 	err := cmp.Or(group.Wait(), context.Cause(ctx), e.refusal())
-	return cmp.Or(err, e.recordFailures(err != nil))
+	return cmp.Or(err, e.recordFailures(ctx, err != nil))
 }
 
 // refusal returns the fault that every further call would meet, if a service has reported one.

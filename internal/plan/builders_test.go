@@ -161,8 +161,8 @@ func (d docs) purged() docs { return d.excluded(fact.Purged) }
 
 func (d docs) restored() docs { return d.seen().marked(fact.Restored) }
 
-func (d docs) held(kind manifest.HoldKind) docs {
-	return d.seen().with(func(o *Observation) { o.Row.Hold = manifest.Hold{Kind: kind, Since: earlier} })
+func (d docs) held(kind fact.HoldKind) docs {
+	return d.seen().with(func(o *Observation) { o.Row.Hold = fact.Hold{Kind: kind, Since: earlier} })
 }
 
 func (d docs) inConflict() docs {
@@ -253,7 +253,7 @@ func (r run) again(all ...given) run {
 		each.apply(&r)
 	}
 	slices.SortFunc(r.survey.Observations, func(a, b Observation) int { return strings.Compare(a.Row.ID, b.Row.ID) })
-	return r.revised(r.policy.Refresh(r.survey))
+	return r.revised(r.policy.Judge(r.policy.Refresh(r.survey), Texts{}))
 }
 
 func (r run) revised(p Plan) run {
@@ -319,10 +319,10 @@ func (w *words) add(when bool, format string, values ...any) {
 
 func short(id string) string { return strings.TrimPrefix(id, "s/") }
 
-func kindOf(kind manifest.HoldKind) string {
-	return map[manifest.HoldKind]string{
-		manifest.Missing: "missing", manifest.Dropped: "dropped", manifest.Walled: "walled",
-		manifest.Emptied: "emptied", manifest.Collapsed: "collapsed", manifest.Factless: "factless",
+func kindOf(kind fact.HoldKind) string {
+	return map[fact.HoldKind]string{
+		fact.Missing: "missing", fact.Dropped: "dropped", fact.Walled: "walled",
+		fact.Emptied: "emptied", fact.Collapsed: "collapsed", fact.Factless: "factless",
 	}[kind]
 }
 
@@ -364,7 +364,7 @@ func saved(s Step) string {
 	var w words
 	w.add(row.Seen == manifest.Version{}, "no version")
 	w.add(row.Seen != manifest.Version{}, "version %s", cmp.Or(row.Seen.SHA256, "unread"))
-	w.add(row.Hold != manifest.Hold{}, "%s since %s", kindOf(row.Hold.Kind), since[row.Hold.Since])
+	w.add(row.Hold != fact.Hold{}, "%s since %s", kindOf(row.Hold.Kind), since[row.Hold.Since])
 	w.add(!row.Conflict.IsZero(), "conflict since %s", since[row.Conflict])
 	w.add(failure != manifest.Failure{}, "%s since %s", failure.Error, since[failure.Since])
 	w.add(failure.Attempts > 0, "attempt %d", failure.Attempts)

@@ -35,7 +35,7 @@ func (p Policy) Rebuilds(plan Plan, change RebuildCause) []Step {
 // Allows reports whether n documents may be paid for again without consent. The limit
 // is zero after an upgrade, and the guard's limit after the user changed the model.
 func (p Plan) Allows(change RebuildCause, n int) bool {
-	return n == 0 || change == NewModel && n <= p.limit
+	return n == 0 || change == NewModel && n <= deletionLimit(p.guard, p.published)
 }
 
 // Withhold returns the plan without the Builds of some documents, which wait. A move

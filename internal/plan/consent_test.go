@@ -4,7 +4,6 @@ import (
 	"testing"
 
 	"graphsync/fact"
-	"graphsync/manifest"
 )
 
 func (r run) rebuilds(change RebuildCause) run {
@@ -43,7 +42,7 @@ func TestConsent(t *testing.T) {
 		{"a document that waits for an upgrade says so", refresh(upgraded).withhold(Upgrade, "a"), "a: waiting | in another way"},
 		{"a move goes through with the facts that it has", refresh(remodelled.gone(), renamed).withhold(NewModel, "n"), "n: moved, republish a at /n, from a"},
 		{"a deletion does not wait", refresh(a.gone()).withhold(NewModel, "a"), "a: deleted, remove, missing, permit"},
-		{"a held document is not counted as waiting too", refresh(upgraded.gone().held(manifest.Missing)).relink(upgraded).withhold(Upgrade, "a"), "a: held, missing; a: unreported"},
+		{"a held document is not counted as waiting too", refresh(upgraded.gone().held(fact.Missing)).relink(upgraded).withhold(Upgrade, "a"), "a: held, missing; a: unreported"},
 	})
 	small, large := refresh().plan, refresh(others(100)).plan
 	checkValues(t, []value{

@@ -2,8 +2,10 @@ package plan
 
 import (
 	"cmp"
+	"maps"
+	"path"
 	"slices"
-	"time"
+	"strings"
 
 	"graphsync/fact"
 	"graphsync/internal/config"
@@ -14,7 +16,7 @@ import (
 // Permit allows a document, its facts, or nodes that others wrote to leave the graph.
 // Only the guard and Confirmed give one, and Refill repeats a removal that had one.
 // The zero value allows nothing.
-type Permit struct{ granted bool }
+type Permit struct{ granted, byGuard bool }
 
 // Granted reports whether p is a permit and not the zero value.
 func (p Permit) Granted() bool { return p.granted }
@@ -24,12 +26,12 @@ func (p Permit) Granted() bool { return p.granted }
 func Confirmed() Permit { return Permit{granted: true} }
 
 var (
-	passedGuard = Permit{granted: true}
+	passedGuard = Permit{granted: true, byGuard: true}
 	// recorded is for a removal that the ledger has on record, and that had a permit when it was first made.
 	recorded = Permit{granted: true}
 )
 
-// deletionLimit is how many of a source's documents may lose their facts in one run.
+// deletionLimit is how many of a source's documents may lose their facts within the window.
 func deletionLimit(guard config.Guard, published int) int {
 	// The margin keeps 0.29 of 100 from rounding down to 28.
 	return max(guard.AlwaysAllow, int(guard.MaxShare*float64(published)+1e-9))
@@ -41,83 +43,121 @@ func AllowsReplay(guard config.Guard, deleted, published int) bool {
 	return deleted == 0 || deleted <= deletionLimit(guard, published) && deleted < published
 }
 
-// guard holds each step that has a Risk, or gives its Op a permit. It counts those steps
-// together with the ones that it saw before, and returns the sum. All are held if they
-// exceed the limit, if they are all that the source had, or if the source lists nothing.
-// A document that was held stays held, however much the source has grown.
-func (p Plan) guard(steps []Step, now time.Time) (atRisk int) {
-	atRisk = p.atRisk
-	for _, s := range steps {
-		if s.Risk != "" {
+// Judge returns the plan with each loss held or permitted, given what parsing has shown.
+func (p Policy) Judge(plan Plan, texts Texts) Plan {
+	plan.steps = slices.Clone(plan.steps)
+	plan.assessTexts(texts, p.Now)
+	arriving := map[string]bool{}
+	for _, s := range plan.steps {
+		arriving[s.Row.ID] = s.Op != nil
+	}
+	return p.guard(plan, arriving)
+}
+
+// Review judges a plan's losses again once its other steps are done. Assessed are the steps
+// in which Assess found a risk. It returns those and the permitted losses as a plan of their own.
+func (p Policy) Review(plan Plan, assessed []Step, done Outcomes) Plan {
+	due := slices.DeleteFunc(slices.Clone(assessed), func(s Step) bool { return !plan.covers(s.Row.ID) })
+	var others []Step
+	for _, s := range plan.steps {
+		if s.AwaitsReview() {
+			due = append(due, s)
+		} else {
+			others = append(others, s)
+		}
+	}
+	plan.steps = append(due, others...)
+	plan = p.guard(plan, done.With(result.Added, result.Changed))
+	plan.steps, plan.unchanged = plan.steps[:len(due)], 0
+	return plan
+}
+
+// AwaitsReview reports whether the step is a loss that must not be carried out before Review has permitted it too.
+func (s Step) AwaitsReview() bool { return s.Op != nil && s.Permit.byGuard }
+
+// guard holds or permits each step of a plan that is at risk, in place. Arrived holds
+// the documents that are, or are about to be, published as the plan has them.
+func (p Policy) guard(plan Plan, arrived map[string]bool) Plan {
+	atRisk, gained := 0, 0
+	for _, s := range slices.Concat(plan.steps, plan.outside) {
+		if s.atRisk(arrived) {
 			atRisk++
+		} else if s.Loss.Count < 0 && arrived[s.Row.ID] {
+			gained++
 		}
 	}
-	holdAll := p.listsNothing || atRisk > p.limit || atRisk == p.published
-	for i, s := range steps {
+	lost, sizeBefore := p.Losses[plan.source].After(p.Now.Add(-p.Guard.Window)).Sum()
+	// Documents that an operator has deleted since those losses no longer count toward the size.
+	plan.size = max(plan.published, min(sizeBefore, plan.published+lost))
+	plan.earlier, plan.limit = max(0, lost-gained), deletionLimit(plan.guard, plan.size)
+	plan.unmounted = plan.findUnmounted(arrived)
+	count := atRisk + plan.earlier
+	holdAll := count > plan.limit || count >= plan.size || atRisk == plan.published || plan.listsNothing || len(plan.unmounted) > 0
+	for i, s := range plan.steps {
 		switch {
-		case s.Risk == "":
-		case holdAll || cmp.Or(s.From, &s.Row).Hold.Kind != "" || s.Risk == manifest.Dropped:
-			steps[i] = s.held(now)
-		case s.Op != nil:
-			steps[i].Permit = passedGuard
+		case s.atRisk(arrived) && (holdAll || cmp.Or(s.From, &s.Row).Hold.Kind != "" || s.Risk == fact.Dropped):
+			plan.steps[i] = p.held(s)
+		case s.Risk != "" && s.Op != nil && !s.confirmed():
+			plan.steps[i].Permit, plan.steps[i].Loss = passedGuard, fact.Loss{At: p.Now, Count: 1, Of: plan.published}
 		}
 	}
-	return atRisk
+	return plan
+}
+
+func (s Step) confirmed() bool { return s.Permit.granted && !s.Permit.byGuard }
+
+func (s Step) atRisk(arrived map[string]bool) bool {
+	return s.Risk != "" && !s.confirmed() && !arrived[s.MovedTo]
+}
+
+// findUnmounted returns the folders that are still there and empty, and that lost more
+// than always_allow documents. A folder that a document has moved out of was emptied on purpose.
+func (p Plan) findUnmounted(arrived map[string]bool) []string {
+	if len(p.emptyFolders) == 0 || p.guard.MaxShare == 1 {
+		return nil
+	}
+	lost, left := map[string]int{}, map[string]bool{}
+	for _, s := range slices.Concat(p.steps, p.outside) {
+		for folder := path.Dir(cmp.Or(s.From, &s.Row).ID); strings.Contains(folder, "/"); folder = path.Dir(folder) {
+			switch {
+			case !p.emptyFolders[folder]:
+			case s.From != nil || arrived[s.MovedTo]:
+				left[folder] = true
+			case s.Risk == fact.Missing:
+				lost[folder]++
+			}
+		}
+	}
+	maps.DeleteFunc(lost, func(folder string, n int) bool { return n <= p.guard.AlwaysAllow || left[folder] })
+	return slices.Sorted(maps.Keys(lost))
 }
 
 // held returns the step as a hold. A move is held under its old id, which keeps the facts.
-func (s Step) held(now time.Time) Step {
+func (p Policy) held(s Step) Step {
+	var hold fact.Hold
+	build, built := s.Op.(Build)
+	if built {
+		// With this, later runs hold the document without building it again.
+		hold.SHA256, hold.Work = build.Version.SHA256, p.Work(s.Row.ID, build.Version)
+	}
 	if s.From != nil {
 		s.Row, s.From, s.RowChanged = *s.From, nil, true
 		s.Row.Seen = manifest.Version{}
 	}
-	if s.Row.Hold.Kind == "" {
-		s.Row.Hold.Since, s.FirstReport = now, true
+	was := s.Row.Hold
+	if hold.Kind, hold.Since = s.Risk, was.Since; was.Kind == "" {
+		hold.Since, s.FirstReport = p.Now, true
 	}
-	if s.Row.Hold.Kind != s.Risk {
-		s.Row.Hold.Kind, s.Row.Hold.Work, s.RowChanged = s.Risk, "", true
+	if was.Kind != s.Risk || built && !was.Equal(hold) {
+		s.Row.Hold, s.Row.Failure, s.RowChanged = hold, manifest.Failure{}, true
 	}
+	s.Permit, s.Loss, s.MovedTo = Permit{}, fact.Loss{}, ""
 	return s.Stopped(result.Held, string(s.Risk))
-}
-
-// Assess returns the step with the Risk that shows only once its new pointer is known.
-// A model can fail silently, so its finding no facts is always a risk. With any other
-// extractor, that is a risk only if the bytes are the same and the extractor has changed.
-func (p Policy) Assess(s Step, next fact.Pointer) Step {
-	_, built := s.Op.(Build)
-	switch was := s.Previous(); {
-	case !built || s.Risk != "" || !was.Live():
-	case was.Passages > 0 && next.Passages == 0:
-		s.Risk = manifest.Emptied
-	case was.Claims > 0 && next.Claims == 0 && (p.Recipe.ByModel || was.SHA256 == next.SHA256 && was.Extraction != next.Extraction):
-		s.Risk = manifest.Factless
-	}
-	if s.Risk != "" {
-		s.Row.Hold = cmp.Or(s.Row.Hold, s.lifted)
-	}
-	return s
-}
-
-// Review takes the steps in which Assess found a risk. It puts those that belong to the
-// plan through the guard, and returns them as a plan of their own.
-func (p Policy) Review(plan Plan, assessed []Step) Plan {
-	assessed = slices.DeleteFunc(slices.Clone(assessed), func(s Step) bool { return !plan.covers(s.Row.ID) })
-	steps := slices.Clone(assessed)
-	plan.atRisk = plan.guard(steps, p.Now)
-	for i := range steps {
-		if s := &steps[i]; s.Action == result.Held {
-			// With this, later runs hold the document without building it again.
-			s.Row.Hold.Work = p.Work(assessed[i].Row.ID, assessed[i].Op.(Build).Version)
-			s.Row.Failure, s.RowChanged = manifest.Failure{}, true
-		}
-	}
-	plan.steps, plan.unchanged = steps, 0
-	return plan
 }
 
 // Holds sums up the documents of the plan's source that were held, if any were.
 func (p Plan) Holds(outcomes Outcomes) []result.Hold {
-	hold := result.Hold{Source: p.source, Of: p.published, Limit: p.limit}
+	hold := result.Hold{Source: p.source, Of: p.published, Limit: p.limit, Earlier: p.earlier, EmptyFolders: p.unmounted}
 	for _, o := range outcomes {
 		if o.Action == result.Held && p.covers(o.Document) {
 			hold.Count++
@@ -128,27 +168,4 @@ func (p Plan) Holds(outcomes Outcomes) []result.Hold {
 		return nil
 	}
 	return []result.Hold{hold}
-}
-
-// findCollapsed marks the rendered pages that shrank to little, or changed to the
-// same text as another, as when a site serves an error page with status 200.
-func findCollapsed(survey Survey) map[string]bool {
-	if !survey.Rendered {
-		return nil
-	}
-	const littleBytes = 200
-	var edited []Observation
-	alike := map[string]int{}
-	for _, o := range survey.Observations {
-		if was := o.Row.Published; o.Presence == Present && was.Live() && o.Err == nil && o.Version.SHA256 != was.SHA256 {
-			edited = append(edited, o)
-			alike[o.Version.SHA256]++
-		}
-	}
-	collapsed := map[string]bool{}
-	for _, o := range edited {
-		was, is := o.Row.Published.Size, o.Version.Size
-		collapsed[o.Row.ID] = alike[o.Version.SHA256] > 1 || is < was/10 || is < littleBytes && is < was/2
-	}
-	return collapsed
 }

@@ -6,7 +6,6 @@ import (
 	"graphsync/fact"
 	"graphsync/internal/config"
 	"graphsync/internal/result"
-	"graphsync/manifest"
 )
 
 // assessed returns the steps in which a risk shows if every Build gives so many passages and claims.
@@ -24,7 +23,7 @@ func (r run) assessed(passages, claims int) (atRisk []Step) {
 
 // finds leaves the run with the steps that the guard reviews after the Builds.
 func (r run) finds(passages, claims int) run {
-	r.steps = r.policy.Review(r.plan, r.assessed(passages, claims)).steps
+	r.steps = r.policy.Review(r.plan, r.assessed(passages, claims), r.outcomes()).steps
 	return r
 }
 
@@ -32,7 +31,7 @@ func (r run) findsNoFacts() run { return r.finds(3, 0) }
 
 func TestTheGuard(t *testing.T) {
 	const deleted, held = ": deleted, remove, missing, permit", ": held, missing, first report"
-	missing := a.gone().held(manifest.Missing)
+	missing := a.gone().held(fact.Missing)
 	check(t, []example{
 		{"as many as always_allow may go", refresh(ab.gone(), others(1)), "a b" + deleted},
 		{"one more holds them all", refresh(abc.gone(), others(1)), "a b c" + held + " | no longer upstream | saves no version, missing since now"},
@@ -65,7 +64,7 @@ func TestTheGuard(t *testing.T) {
 		{"a held document that returns empty stays held", refresh(missing).again(a.emptied()), "a: held, emptied | saves version blank, emptied since earlier"},
 		{"a held document that cannot be seen stays held", refresh(missing.unseen()), "a: held, missing | saves nothing"},
 		{"a held document that cannot be read keeps its hold", refresh(missing).again(a.unreadable()), "a: failed, first report | saves version unread, missing since earlier, denied since now"},
-		{"a hold outlasts the return of its source", refresh(a.gone().held(manifest.Dropped)), "a: held, missing | saves no version, missing since earlier"},
+		{"a hold outlasts the return of its source", refresh(a.gone().held(fact.Dropped)), "a: held, missing | saves no version, missing since earlier"},
 	})
 }
 
@@ -94,14 +93,14 @@ func TestLosingFactsToAnExtractor(t *testing.T) {
 
 		{"it passes beside a deletion within the limit", refresh(a.edited(), published("b").gone()).findsNoFacts(), "a: changed, build a2" + passes},
 		{"it is counted together with deletions", refresh(a.edited(), published("b c").gone()).findsNoFacts(), "a" + held},
-		{"it is counted together with holds", refresh(a.edited(), published("b c").gone().held(manifest.Missing)).findsNoFacts(), "a" + held},
+		{"it is counted together with holds", refresh(a.edited(), published("b c").gone().held(fact.Missing)).findsNoFacts(), "a" + held},
 		{"it is held if it and a deletion are all that the source had", refresh(a.edited(), published("b").gone(), alone).findsNoFacts(), "a" + held},
 
 		{"the next run holds it without building it", refresh(stale).findsNoFacts().again(others(999)), "a b c: held, factless | saves nothing"},
 		{"the next run holds a version with no passages too", refresh(abc.edited()).finds(0, 0).again(others(999)), "a b c: held, emptied | saves nothing"},
 		{"a new recipe builds it again", refresh(a.oldExtractor(), alone).findsNoFacts().again(newRecipe), "a: changed, build a | saves version a"},
 		{"it stays held if the new recipe finds no facts either", refresh(stale).findsNoFacts().again(newRecipe, others(999)).findsNoFacts(), "a b c: held, factless"},
-		{"it stays held if its next version has no facts either", refresh(a.held(manifest.Factless).edited()).findsNoFacts(), "a: held, factless | saves version a2, factless since earlier"},
+		{"it stays held if its next version has no facts either", refresh(a.held(fact.Factless).edited()).findsNoFacts(), "a: held, factless | saves version a2, factless since earlier"},
 		{"undoing the edit ends the hold", refresh(abc.edited()).findsNoFacts().again(abc), "a b c: unchanged"},
 		{"it is missing once its file is gone", refresh(stale).findsNoFacts().again(abc.gone()), "a b c: held, missing"},
 		{"it is built again if its file then returns", refresh(a.oldExtractor(), alone).findsNoFacts().again(a.gone()).again(a), "a: changed, build a"},
@@ -110,7 +109,7 @@ func TestLosingFactsToAnExtractor(t *testing.T) {
 		{"a move is held under the old name, which keeps the facts", move.findsNoFacts(), "a" + held + " | saves no version, factless since now"},
 		{"the next run holds the move without building it", move.findsNoFacts().again(limits(9, 1)), "a: held, factless"},
 		{"a new recipe builds the move again", move.findsNoFacts().again(newRecipe), "n: moved, build a, from a"},
-		{"renaming a held document does not take it past the guard", refresh(a.oldExtractor().gone().held(manifest.Missing), renamed).findsNoFacts(), "a: held, factless"},
+		{"renaming a held document does not take it past the guard", refresh(a.oldExtractor().gone().held(fact.Missing), renamed).findsNoFacts(), "a: held, factless"},
 
 		{"a restored document that loses its facts passes the guard", refresh(a.oldExtractor().gone().restored()).findsNoFacts(), "a: changed, build a, keep status" + passes},
 		{"many restored documents are held", kept.findsNoFacts(), "a b c" + held},
@@ -133,10 +132,10 @@ func TestWhatTheGuardReports(t *testing.T) {
 		{"a hold says how many, of how many, the limit and why", mixed.holds(), "[{s 3 8 2 map[emptied:1 no longer upstream:2]}]"},
 		{"deletions that pass are no hold", refresh(ab.gone()).holds(), "[]"},
 		{"another source's holds are not counted", mixed.plan.Holds(foreign), "[]"},
-		{"another source's steps are not reviewed", len(today().Review(today().Refresh(Survey{Source: "t"}), atRisk).steps), "0"},
-		{"a review counts no document as unchanged again", today().Review(mixed.plan, nil).Unchanged(), "0"},
+		{"another source's steps are not reviewed", len(today().Review(today().Refresh(Survey{Source: "t"}), atRisk, nil).steps), "0"},
+		{"a review counts no document as unchanged again", today().Review(mixed.plan, nil, nil).Unchanged(), "0"},
 		{"a stored generation is published at no risk", today().Assess(Repair(a.row()), fact.Pointer{}).Risk, ""},
-		{"a step keeps the risk that it has", today().Assess(refresh(a.edited().sized(20), website).steps[0], fact.Pointer{}).Risk, string(manifest.Collapsed)},
+		{"a step keeps the risk that it has", today().Assess(refresh(a.edited().sized(20), website).steps[0], fact.Pointer{}).Risk, string(fact.Collapsed)},
 		{"0.29 of 100 is 29", deletionLimit(config.Guard{MaxShare: 0.29}, 100), "29"},
 		{"a share is rounded down", deletionLimit(config.Guard{MaxShare: 0.5}, 7), "3"},
 		{"outcomes are selected by their action", refresh(a.gone(), published("b"), file("n")).outcomes().With(result.Added, result.Deleted), "map[s/a:true s/n:true]"},

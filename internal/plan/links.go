@@ -19,14 +19,14 @@ func (s Step) Target() (uri string, ok bool) {
 		return "", false
 	}
 	// A document that failed is a target, as it would be in a first build.
-	return s.Row.Entry().URI, !s.Row.Decision.Excludes() && (s.Row.Published.Live() || s.Row.Seen != manifest.Version{})
+	return s.Row.Entry().URI, !s.Row.KeptOut() && (s.Row.Published.Live() || s.Row.Seen != manifest.Version{})
 }
 
 // ChangesTargets reports whether a link may lead elsewhere after the plan.
 func (p Plan) ChangesTargets() bool {
 	return slices.ContainsFunc(p.steps, func(s Step) bool {
-		if s.Row.Decision.Excludes() {
-			return s.Op != nil
+		if s.Row.KeptOut() {
+			return s.Op != nil || s.FirstReport
 		}
 		return s.Removes() || !s.Row.Published.Live() || s.Row.Entry().URI != s.Row.Published.URI
 	})

@@ -24,7 +24,7 @@ func findMoves(observations []Observation) map[string]*Observation {
 	origins, taken := map[string]*Observation{}, map[*Observation]bool{}
 	pair := func(candidates map[string][]*Observation, key func(Observation) string) {
 		for _, o := range observations {
-			appeared := o.Presence == Present && o.Err == nil && !o.Row.Published.Live() && !o.Row.Decision.Excludes()
+			appeared := o.Presence == Present && o.Err == nil && !o.Row.Published.Live() && !o.Row.KeptOut()
 			if len(candidates) == 0 || !appeared || origins[o.Row.ID] != nil {
 				continue
 			}
@@ -53,7 +53,7 @@ func formerDigests(row manifest.Document) []string {
 	digests := []string{row.Published.SHA256}
 	// A version that failed moves with its document. A version that waits for the
 	// operator does not, or renaming the file would publish it.
-	if row.Conflict.IsZero() && row.Hold.Kind == "" {
+	if row.Conflict.IsZero() && row.Hold.Kind == "" && row.Seen.CopyOf == "" {
 		digests = append(digests, row.Seen.SHA256)
 	}
 	return slices.DeleteFunc(slices.Compact(digests), func(digest string) bool { return digest == "" })

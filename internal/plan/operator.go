@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"fmt"
 
 	"graphsync/fact"
@@ -29,20 +30,22 @@ func (p Policy) Delete(row manifest.Document, purge bool, permit Permit) (Step, 
 func (p Policy) ConfirmHold(o Observation, purge bool, permit Permit) Step {
 	row, kind := o.Row, o.Row.Hold.Kind
 	s := Step{Action: result.Deleted, Reason: string(kind), Op: Remove{}, Row: row, Decision: row.Decision, Risk: kind, Permit: permit}
-	edited := kind == manifest.Emptied || kind == manifest.Collapsed || kind == manifest.Factless
-	same := o.Version.SHA256 == row.Seen.SHA256 || o.Version.Blank && row.Seen.Blank
+	edited := kind == fact.Emptied || kind == fact.Collapsed || kind == fact.Factless
+	keptRestored := isRestored(row) && (o.Presence != Present || staysRestored(row, o.Version))
+	same := o.Version.SHA256 == heldVersion(row) || o.Version.Blank && kind == fact.Emptied || keptRestored
 	switch {
 	case o.Err != nil || o.Presence == Unknown && !o.Gap.Wall:
 		return Step{Action: result.Unknown, Reason: "upstream could not be asked, so it stays held", Row: row}
 	case o.Presence == Present && (!edited || !same):
-		row.Hold, row.Seen = manifest.Hold{}, o.Version
+		row.Hold, row.Seen = fact.Hold{}, o.Version
 		return Step{Action: result.Spared, Reason: "upstream has it again", Row: row, RowChanged: true}
 	case purge:
 		s.Reason, s.Decision = s.Reason+"; an operator purged it", p.decide(row, fact.Purged)
-	case edited && isRestored(row) && (o.Presence != Present || o.Version.Blank):
+	case edited && keptRestored:
 		s.Action, s.Op = result.Changed, rebuild(row)
 	case edited && o.Presence == Present:
-		s.Action, s.Op, s.Decision = result.Changed, Build{Version: row.Seen, Base: row.Published}, Cleared(row.Decision, p.Now)
+		s.Action, s.Op, s.Decision = result.Changed, Build{Version: o.Version, Base: row.Published}, Cleared(row.Decision, p.Now)
+		s.Row.Seen = o.Version
 	default:
 		s.Row.Seen = manifest.Version{}
 	}
@@ -67,10 +70,13 @@ func (p Policy) Restore(row manifest.Document, r Restorable, permit Permit) Step
 		// The document has come back since. Only a version that lost its facts is replaced.
 	case r.Stored && row.Decision.Verdict != fact.Purged: // a purge's erasure can still be due
 		s.Action, s.Reason, s.Op = result.Restored, fmt.Sprintf("from run %d", r.Run), Republish{Pointer: r.Pointer}
-		s.Decision, s.Permit = p.decide(row, fact.Restored), permit
-	case row.Decision.Excludes():
+		if s.Decision, s.Permit = p.decide(row, fact.Restored), permit; is.Live() {
+			s.Decision.SHA256 = is.SHA256
+		}
+	case row.KeptOut():
 		s.Action, s.Reason, s.Op = result.Restored, "no copy is archived: it returns with the next refresh, if upstream has it", Remove{}
-		s.Decision, s.Permit = Cleared(row.Decision, p.Now), permit
+		s.Decision, s.Permit = p.decide(row, ""), permit
+		s.Decision.SHA256, s.Row.Seen.CopyOf = cmp.Or(row.Seen.SHA256, is.SHA256), ""
 	}
 	return s
 }

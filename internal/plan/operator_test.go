@@ -35,11 +35,11 @@ func TestDeletingByName(t *testing.T) {
 func TestConfirmingHolds(t *testing.T) {
 	confirm := func(d docs) run { return only(today().ConfirmHold(d[0], false, Confirmed())) }
 	purge := func(d docs) run { return only(today().ConfirmHold(d[0], true, Confirmed())) }
-	missing, walled := a.held(manifest.Missing), a.held(manifest.Walled)
-	emptied, collapsed, factless := a.emptied().held(manifest.Emptied), a.edited().held(manifest.Collapsed), a.edited().held(manifest.Factless)
+	missing, walled := a.held(fact.Missing), a.held(fact.Walled)
+	emptied, collapsed, factless := a.emptied().held(fact.Emptied), a.edited().held(fact.Collapsed), a.edited().held(fact.Factless)
 	check(t, []example{
 		{"a confirmed document is deleted, and may return later", confirm(missing.gone()), "a: deleted, remove, missing, permit | no longer upstream"},
-		{"a dropped source's document is deleted", confirm(a.gone().held(manifest.Dropped)), "a: deleted, remove, dropped, permit"},
+		{"a dropped source's document is deleted", confirm(a.gone().held(fact.Dropped)), "a: deleted, remove, dropped, permit"},
 		{"a document that has come back is spared", confirm(missing), "a: spared | upstream has it again | saves version a"},
 		{"a document that has come back empty is spared", confirm(missing.emptied()), "a: spared | saves version blank"},
 		{"a document that cannot be seen stays held", confirm(missing.unseen()), "a: unknown | it stays held | saves nothing"},
@@ -108,7 +108,7 @@ func TestRefillAndRepair(t *testing.T) {
 		{"a document that was never published is not refilled", refill(file("a").failed(1)), ""},
 		{"an emptied graph is refilled", refill(a.graphHas("")), republished + " | the graph had lost it"},
 		{"an older backup is brought up to date", refill(a.graphHas("f")), republished},
-		{"a held document returns as it was published", refill(a.emptied().held(manifest.Emptied).graphHas("")), republished},
+		{"a held document returns as it was published", refill(a.emptied().held(fact.Emptied).graphHas("")), republished},
 		{"a restored document returns as restored", refill(a.gone().restored().graphHas("")), republished},
 		{"a restoration that the graph lacks is written", refill(a.decided(fact.Restored)), republished},
 		{"a deleted document in a backup is removed again", refill(a.removed().graphHas("f")), removed + " | the graph had lost its deletion"},

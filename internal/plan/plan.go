@@ -21,18 +21,29 @@ type Plan struct {
 	unchanged int
 	// published counts the source's documents before the plan. It is zero in the plans of an operator's commands.
 	published int
-	// atRisk counts the documents that the guard has seen so far, and limit is how many of them may pass.
-	atRisk, limit int
-	// partial says that the plan covers only some of the source's paths.
+	// partial says that the plan covers only some of the source's paths. The steps for the
+	// other paths are in outside, and only count toward the guard.
 	partial bool
+	outside []Step
+
+	// What the guard goes by.
+	guard config.Guard
 	// listsNothing says that upstream lists no document that is not empty.
-	listsNothing bool
+	listsNothing, rendered bool
+	emptyFolders           map[string]bool
+
+	// What the guard found. Earlier counts the losses within the window that nothing has made up
+	// for, size the source's documents before those, and limit how many of them may be lost.
+	earlier, size, limit int
+	unmounted            []string
 }
 
 // Policy is all that planning takes from the settings and the flags.
 type Policy struct {
 	Recipe Recipe
 	Guard  config.Guard
+	// Losses holds what has passed the guard before this command, by source.
+	Losses map[string]fact.Losses
 	// HoldChanges is on_change: hold.
 	HoldChanges bool
 	MaxAttempts int
@@ -68,7 +79,7 @@ func (p Policy) BySource(steps []Step, sources []string) []Plan {
 	}
 	var plans []Plan
 	for _, name := range slices.Sorted(maps.Keys(grouped)) {
-		plans = append(plans, Plan{source: name, steps: grouped[name], limit: p.Guard.AlwaysAllow})
+		plans = append(plans, Plan{source: name, steps: grouped[name], guard: p.Guard})
 	}
 	return plans
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"testing"
 
+	"graphsync/fact"
 	"graphsync/internal/result"
 	"graphsync/manifest"
 )
@@ -19,7 +20,7 @@ func randomRun(random *rand.Rand) run {
 	rewritten := func(d docs) docs { return d.holding(pick(random, "x", "y", "z")) }
 	failed := func(d docs) docs { return d.failed(random.IntN(4)) }
 	held := func(d docs) docs {
-		return d.publish().held(pick(random, manifest.Missing, manifest.Walled, manifest.Emptied, manifest.Collapsed, manifest.Factless))
+		return d.publish().held(pick(random, fact.Missing, fact.Walled, fact.Emptied, fact.Collapsed, fact.Factless))
 	}
 	all := []given{others(pick(random, 0, 0, 1, 10)), limits(random.IntN(4), pick(random, 0, 0.25, 0.5, 1))}
 	for _, s := range []setting{holdChanges, retryFailed, reextract, byRules, newRecipe, website, dropped, partial} {

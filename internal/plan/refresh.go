@@ -2,7 +2,7 @@ package plan
 
 import (
 	"cmp"
-	"slices"
+	"path"
 	"time"
 
 	"graphsync/fact"
@@ -15,18 +15,23 @@ const (
 	reasonReextract = "its adopted claims are replaced"
 )
 
-// Refresh decides what brings a source up to date. The steps are in order of id.
+// Refresh decides what brings a source up to date. The steps are in order of id, and the guard has yet to judge them.
 func (p Policy) Refresh(survey Survey) Plan {
-	plan := Plan{source: survey.Source, published: survey.Unobserved, listsNothing: survey.Unobserved == 0, partial: survey.Partial}
+	plan := Plan{
+		source: survey.Source, steps: make([]Step, 0, len(survey.Observations)), published: survey.Unobserved, partial: survey.Partial,
+		guard: p.Guard, listsNothing: survey.Unobserved == 0, rendered: survey.Rendered, emptyFolders: map[string]bool{},
+	}
+	for _, folder := range survey.EmptyFolders {
+		plan.emptyFolders[path.Join(survey.Source, folder)] = true
+	}
 	if !survey.Partial {
 		plan.unchanged = survey.Unobserved
 	}
-	origins, collapsed := findMoves(survey.Observations), findCollapsed(survey)
+	origins := findMoves(survey.Observations)
 	movedAway := map[string]bool{}
 	for _, origin := range origins {
 		movedAway[origin.Row.ID] = true
 	}
-	steps := make([]Step, 0, len(survey.Observations))
 	for _, o := range survey.Observations {
 		if o.Row.Published.Live() {
 			plan.published++
@@ -38,28 +43,32 @@ func (p Policy) Refresh(survey Survey) Plan {
 			continue
 		}
 		origin := origins[o.Row.ID]
-		s := Step{Row: o.Row, Decision: o.Row.Decision, refilled: o.Refilled, outside: o.Outside && (origin == nil || origin.Outside)}
+		s := Step{Row: o.Row, Decision: o.Row.Decision, refilled: o.Refilled}
 		switch o.Presence {
 		case Present:
-			s = p.present(s, o, origin, collapsed[o.Row.ID])
+			s = p.present(s, o, origin)
 		case Absent:
-			s = p.absent(s, survey.Dropped)
+			s = p.absent(s, whyAbsent(survey, o))
 		case Unknown:
 			s = unknown(s, o.Gap)
 		}
 		was, is := o.Row, s.Row
 		s.RowChanged = was.Seen != is.Seen || was.Failure != is.Failure || was.Hold != is.Hold || !was.Conflict.Equal(is.Conflict)
-		steps = append(steps, s)
+		if o.Outside && (origin == nil || origin.Outside) {
+			plan.outside = append(plan.outside, s)
+		} else {
+			plan.steps = append(plan.steps, s)
+		}
 	}
-	plan.limit = deletionLimit(p.Guard, plan.published)
-	plan.atRisk = plan.guard(steps, p.Now)
-	plan.steps = slices.DeleteFunc(steps, func(s Step) bool { return s.outside })
 	return plan
 }
 
 // present plans a document that upstream lists. Origin is the document that it moved from, or nil.
-func (p Policy) present(s Step, o Observation, origin *Observation, collapsed bool) Step {
+func (p Policy) present(s Step, o Observation, origin *Observation) Step {
 	row, v := &s.Row, o.Version
+	if v.SHA256 == row.Seen.SHA256 {
+		v.CopyOf = row.Seen.CopyOf
+	}
 	if row.Seen = v; origin != nil {
 		s.From = new(origin.Row)
 	}
@@ -75,9 +84,10 @@ func (p Policy) present(s Step, o Observation, origin *Observation, collapsed bo
 		return s.Stopped(result.Failed, o.Err.Error())
 	case s.From != nil && s.From.Decision.Excludes():
 		s.Action, s.Reason, s.Op, s.Permit = result.Excluded, "an operator deleted it as "+s.From.ID, Remove{}, recorded
-		s.Decision = fact.Decision{Verdict: s.From.Decision.Verdict, At: max(s.From.Decision.At, row.Decision.At).Next(p.Now)}
+		s.Decision = s.From.Decision
+		s.Decision.At = max(s.From.Decision.At, row.Decision.At).Next(p.Now)
 		return s
-	case isRestored(*row) && v.Blank && v.SHA256 != row.Published.SHA256:
+	case staysRestored(*row, v):
 		return p.restored(s)
 	}
 	work := p.Work(row.ID, v)
@@ -89,7 +99,7 @@ func (p Policy) present(s Step, o Observation, origin *Observation, collapsed bo
 	row.Failure.Parked = row.Failure.Attempts >= p.MaxAttempts
 	s.Decision = Cleared(row.Decision, p.Now)
 	hold, conflict := cmp.Or(s.From, row).Hold, row.Conflict
-	s.lifted, row.Hold, row.Conflict = row.Hold, manifest.Hold{}, time.Time{}
+	s.lifted, row.Hold, row.Conflict = row.Hold, fact.Hold{}, time.Time{}
 	if s.Action, s.Reason = p.difference(s, v); s.Reason == "" {
 		row.Failure = manifest.Failure{}
 		return s
@@ -105,9 +115,9 @@ func (p Policy) present(s Step, o Observation, origin *Observation, collapsed bo
 	case hold.Work == work:
 		s.Risk = hold.Kind
 	case edited && v.Blank && row.Published.Passages > 0:
-		s.Risk, s.Reason = manifest.Emptied, string(manifest.Emptied)
-	case edited && (collapsed || hold.Kind == manifest.Collapsed && v.SHA256 == o.Row.Seen.SHA256):
-		s.Risk = manifest.Collapsed
+		s.Risk, s.Reason = fact.Emptied, string(fact.Emptied)
+	case edited && hold.Kind == fact.Collapsed && v.SHA256 == heldVersion(o.Row):
+		s.Risk = fact.Collapsed
 	}
 	if s.Risk != "" {
 		row.Hold = s.lifted
@@ -136,8 +146,18 @@ func (p Policy) difference(s Step, v manifest.Version) (result.Action, string) {
 	return result.Unchanged, ""
 }
 
+func whyAbsent(survey Survey, o Observation) fact.HoldKind {
+	switch {
+	case survey.Dropped:
+		return fact.Dropped
+	case o.LeftOut:
+		return fact.LeftOut
+	}
+	return fact.Missing
+}
+
 // absent plans a document that a complete listing lacks.
-func (p Policy) absent(s Step, dropped bool) Step {
+func (p Policy) absent(s Step, risk fact.HoldKind) Step {
 	row := &s.Row
 	row.Seen, row.Conflict = manifest.Version{}, time.Time{}
 	if isRestored(*row) {
@@ -147,10 +167,7 @@ func (p Policy) absent(s Step, dropped bool) Step {
 	if !row.Published.Live() || row.Decision.Excludes() {
 		return s
 	}
-	if s.Risk = manifest.Missing; dropped {
-		s.Risk = manifest.Dropped
-	}
-	s.Action, s.Reason, s.Op = result.Deleted, string(s.Risk), Remove{}
+	s.Action, s.Reason, s.Op, s.Risk = result.Deleted, string(risk), Remove{}, risk
 	return s
 }
 
@@ -158,8 +175,18 @@ func isRestored(row manifest.Document) bool {
 	return row.Decision.Verdict == fact.Restored && row.Published.Live()
 }
 
-// restored plans a document that an operator restored, and that upstream lacks or has
-// only as an empty file. The document stays, and is kept up to date with the recipe.
+// staysRestored reports whether upstream has a restored document only as an empty file,
+// or in the version that the restore undid.
+func staysRestored(row manifest.Document, v manifest.Version) bool {
+	return isRestored(row) && (v.Blank || v.SHA256 == row.Decision.SHA256) && v.SHA256 != row.Published.SHA256
+}
+
+// heldVersion returns the digest of the version that a hold keeps out. A hold that names
+// none is about the version that its own state folder saw last.
+func heldVersion(row manifest.Document) string { return cmp.Or(row.Hold.SHA256, row.Seen.SHA256) }
+
+// restored plans a document that an operator restored, and that upstream does not have
+// again. The document stays, and is kept up to date with the recipe.
 func (p Policy) restored(s Step) Step {
 	build := rebuild(s.Row)
 	build.Reextract, s.KeepStatus, s.Row.Conflict = p.Reextract, true, time.Time{}
@@ -174,7 +201,7 @@ func (p Policy) restored(s Step) Step {
 	if s.Op != nil && s.Row.Hold.Work == p.Work(s.Row.ID, build.Version) {
 		s.Risk = s.Row.Hold.Kind
 	} else {
-		s.lifted, s.Row.Hold = s.Row.Hold, manifest.Hold{}
+		s.lifted, s.Row.Hold = s.Row.Hold, fact.Hold{}
 	}
 	return s
 }
@@ -188,7 +215,7 @@ func unknown(s Step, gap fact.Gap) Step {
 	default:
 		s.Action, s.Reason = result.Unknown, gap.Reason
 		if gap.Wall && row.Decision.Verdict != fact.Restored {
-			s.Risk = manifest.Walled
+			s.Risk = fact.Walled
 		}
 	}
 	return s

@@ -148,7 +148,7 @@ func TestEmptiedAndCollapsed(t *testing.T) {
 		{"a page may become the same as one that did not change", refresh(a.holding("b"), published("b"), website), "a: changed, build b; b: unchanged"},
 		{"an emptied page counts as emptied", refresh(a.emptied(), website), "a: changed, build blank, emptied, permit"},
 		{"a collapsed page stays held when the others recover", refresh(abc.holding("x"), website).again(published("b c")), "a: held, collapsed; b c: unchanged"},
-		{"a collapsed page with new text goes through", refresh(a.holding("x").held(manifest.Collapsed).holding("y"), website), "a: changed, build y | saves version y"},
+		{"a collapsed page with new text goes through", refresh(a.holding("x").held(fact.Collapsed).holding("y"), website), "a: changed, build y | saves version y"},
 	})
 }
 
@@ -173,13 +173,13 @@ func TestMoves(t *testing.T) {
 		{"an unreadable file is no end of a move", refresh(a.gone(), renamed.unreadable().holding("a")), "a: deleted, remove, missing, permit; n: failed, first report"},
 		{"a document that was never published has not moved", refresh(file("a").failed(1).gone(), renamed), "a: unreported; n: added, build a"},
 		{"an empty file can move", refresh(a.emptied().publish().gone(), renamed.emptied()), "n: moved, build blank, from a"},
-		{"a held document can move", refresh(a.gone().held(manifest.Missing), renamed), "n: moved, build a, from a | saves version a"},
+		{"a held document can move", refresh(a.gone().held(fact.Missing), renamed), "n: moved, build a, from a | saves version a"},
 		{"a restored document moves if upstream has it under another name", refresh(a.gone().restored(), renamed), "n: moved, build a, from a"},
 		{"a version that failed moves with its document", refresh(a.edited().failed(1).gone(), renamed.edited()), "n: moved, build a2, from a"},
 		{"a document with two known versions moves once", refresh(a.edited().failed(1).gone(), renamed, file("o").holding("a2")), "n: moved, build a, from a; o: added, build a2"},
 		{"a parked move does not delete the old name", refresh(a.gone(), renamed.failed(3)), "n: parked, from a"},
 		{"a version in conflict does not move", refresh(a.edited().inConflict().gone(), renamed.edited(), holdChanges), "a: deleted, remove, missing, permit; n: added, build a2"},
-		{"a held version does not move", refresh(a.emptied().held(manifest.Emptied).gone(), renamed.emptied()), "a: held, missing; n: added, build blank"},
+		{"a held version does not move", refresh(a.emptied().held(fact.Emptied).gone(), renamed.emptied()), "a: held, missing; n: added, build blank"},
 
 		{"a deletion follows a renamed file", refresh(a.deleted().gone(), renamed), "n: excluded, remove, from a, mark deleted, permit | an operator deleted it as s/a"},
 		{"a purge follows a renamed file", refresh(a.purged().gone(), renamed), "n: excluded, remove, from a, mark purged, permit"},

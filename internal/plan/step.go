@@ -27,9 +27,13 @@ type Step struct {
 	Decision fact.Decision
 
 	// Risk says why the document would lose its facts, if it would.
-	Risk manifest.HoldKind
+	Risk fact.HoldKind
 	// Permit is needed by a step that removes a document or has a Risk.
 	Permit Permit
+	// Loss is what the step adds to its source's losses once it is committed.
+	Loss fact.Loss
+	// MovedTo is set if the step removes a document whose text, edited, has arrived under that id.
+	MovedTo string
 
 	// KeepStatus says that the step does not publish upstream's latest version, so
 	// the row's failure, hold or conflict outlasts it.
@@ -38,10 +42,8 @@ type Step struct {
 	FirstReport bool
 	// refilled says that this run has counted the document as refilled.
 	refilled bool
-	// outside says that the step only counts toward the guard, and is then dropped.
-	outside bool
-	// lifted is the hold that planning took off the row. Assess puts it back if the document is still at risk.
-	lifted manifest.Hold
+	// lifted is the hold that planning took off the row. It is put back if the document is still at risk.
+	lifted fact.Hold
 }
 
 // Op is a Build, a Republish or a Remove.

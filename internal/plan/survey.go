@@ -16,6 +16,8 @@ type Survey struct {
 	Partial bool
 	// Rendered says that a server makes the documents on request.
 	Rendered bool
+	// EmptyFolders are the paths of the folders that are there and hold nothing.
+	EmptyFolders []string
 	// Dropped says that the settings no longer have the source.
 	Dropped bool
 }
@@ -29,6 +31,8 @@ type Observation struct {
 	Err     error
 	// Gap says why the document is Unknown.
 	Gap fact.Gap
+	// LeftOut says that the document is Absent because the source's include or exclude does not take it.
+	LeftOut bool
 	// Outside says that the document is not under the paths that are refreshed. It
 	// counts toward the guard and can be one end of a move, but has no step of its own.
 	Outside bool

@@ -3,13 +3,25 @@ package publish
 import (
 	"encoding/json"
 	"fmt"
+	"slices"
 
+	"graphsync/fact"
 	"graphsync/internal/graph"
 	"graphsync/manifest"
 )
 
+// wholeRecord is a node of others or, if it has a Type, a relationship.
+type wholeRecord struct {
+	graph.WholeNode
+	Type string    `json:"type,omitempty"`
+	From graph.End `json:"from,omitzero"`
+	To   graph.End `json:"to,omitzero"`
+	// Adopter is set for another pipeline's chunk, which returns with that version of the document.
+	Adopter graph.Adopter `json:"adopter,omitzero"`
+}
+
 type archivable interface {
-	graph.Additions | graph.Adoption | graph.WholeNode | graph.WholeRelationship | prunedRecord
+	graph.Additions | graph.Adoption | wholeRecord
 }
 
 // archive stores records during the transaction that will change them, so that no commit
@@ -41,12 +53,27 @@ func store[T archivable](ledger *manifest.Store, stored []manifest.ForeignRecord
 	})
 }
 
-func (c *Collection) archiveNodes(kind string, nodes []graph.WholeNode) error {
-	public := make([]graph.WholeNode, len(nodes))
+// archiveNodes takes the adopters of those nodes that are chunks, by element id.
+func (c *Collection) archiveNodes(kind string, nodes []graph.WholeNode, adopters map[string]graph.Adopter) error {
+	records := make([]wholeRecord, len(nodes))
 	for i, n := range nodes {
-		public[i] = n.Public()
+		public, credentials := n.Public()
+		records[i] = wholeRecord{WholeNode: public, Adopter: adopters[n.Element]}
+		c.others.add(n.Element+" credentials", &c.others.Credentials, credentials)
 	}
-	return archive(c, kind, public, func(n graph.WholeNode) (string, string) { return n.Element, "" })
+	return archive(c, kind, records, func(r wholeRecord) (string, string) { return r.Element, r.Adopter.Document })
+}
+
+// archiveAdditions gives each record a subject of its own, since one run can archive several for a node.
+func (c *Collection) archiveAdditions(all []graph.Additions) error {
+	public := make([]graph.Additions, len(all))
+	for i, a := range all {
+		public[i], _ = a.Public()
+	}
+	return archive(c, additionsKind, slices.DeleteFunc(public, graph.Additions.Empty), func(a graph.Additions) (string, string) {
+		encoded, _ := json.Marshal(a) // store reports an error
+		return fact.Digest(encoded)[:32], a.Document
+	})
 }
 
 // archived returns the records of a kind that wanted takes, in order of subject and run.

@@ -4,8 +4,11 @@
 package publish
 
 import (
+	"cmp"
 	"context"
+	"crypto/rand"
 	"errors"
+	"time"
 
 	"graphsync/fact"
 	"graphsync/internal/graph"
@@ -36,6 +39,8 @@ type Settings struct {
 	// Sources are those that the state folder has or had, and Owner identifies that folder in the graph.
 	Sources []string
 	Owner   string
+	// Window is guard.window.
+	Window time.Duration
 }
 
 // Open reads the collection's state. It is the zero State if there is no collection yet.
@@ -49,7 +54,7 @@ func Open(ctx context.Context, settings Settings) (Publisher, error) {
 	if err != nil && !errors.Is(err, graph.ErrNoCollection) {
 		return Publisher{}, err
 	}
-	c := &Collection{Settings: settings, state: state, tampered: sample.ID != "" && !found}
+	c := &Collection{Settings: settings, state: state, runToken: rand.Text()[:8], tampered: sample.ID != "" && !found}
 	return Publisher{c, &Documents{c}, &Mirror{c}, &Foreign{c}}, nil
 }
 
@@ -62,6 +67,9 @@ type Collection struct {
 	// tampered says that a sample of the ledger's documents is not in the graph. Another
 	// program that removes our documents leaves the revision as it was.
 	tampered bool
+	// runToken identifies this command among those of all hosts.
+	runToken string
+	others   othersTally
 }
 
 // State is the state as this command last saw or wrote it.
@@ -83,10 +91,14 @@ func (c *Collection) Create(ctx context.Context, owners map[string]string) error
 	}
 	defer c.Events.Phase("create")()
 	c.Events.Progress("creating indexes", 0, 0)
-	first := graph.State{Revision: fact.Token("").Next(c.Events.Now()), Shared: c.Wanted, Owners: owners}
+	losses, err := c.rememberedLosses()
+	if err != nil {
+		return err
+	}
+	first := graph.State{Revision: fact.Token("").Next(c.Events.Now()), Shared: c.Wanted, Owners: owners, Losses: losses}
 	first.Version = first.Revision
 	found := first
-	err := c.Target.write("create", func() (err error) {
+	err = c.Target.write("create", func() (err error) {
 		if err = c.Graph.Create(ctx, first); err == nil {
 			found, _, err = c.Graph.State(ctx, "")
 		}
@@ -173,5 +185,5 @@ func (c *Collection) advance(l *manifest.Ledger, t transition) error {
 	if c.state, c.revision = t.to, ""; agreed {
 		c.revision = t.to.Revision
 	}
-	return l.SetNote(manifest.Revision, string(c.revision))
+	return cmp.Or(l.SetNote(manifest.Revision, string(c.revision)), l.SetNote(manifest.Losses, c.state.EncodeLosses()))
 }

@@ -28,10 +28,13 @@ type Update struct {
 // NewUpdate returns the update that gives a step's document a pointer, which is a
 // tombstone if the step removes it.
 func NewUpdate(s plan.Step, p fact.Pointer, passages []fact.Passage, now time.Time) Update {
-	p.ID, p.Decision = s.Row.ID, s.Decision
+	p.ID, p.Decision, p.Hold, p.HoldRevision = s.Row.ID, s.Decision, fact.Hold{}, ""
+	if s.KeepStatus && !p.Deleted {
+		p.Hold = s.Row.Hold
+	}
 	u := Update{s, graph.Change{Pointer: p, Passages: passages, Expect: s.Row.GraphGeneration}}
 	if from := s.From; from != nil {
-		tombstone := fact.Pointer{ID: from.ID, Generation: from.NextToken(now), Deleted: true, Decision: plan.Cleared(from.Decision, now)}
+		tombstone := fact.Pointer{ID: from.ID, Generation: from.NextToken(now), Deleted: true, MovedTo: p.ID, Decision: plan.Cleared(from.Decision, now)}
 		u.Change.From = &graph.Change{Pointer: tombstone, Expect: from.GraphGeneration}
 	}
 	return u
@@ -61,7 +64,6 @@ type attempt struct {
 	batch *graph.Batch
 	// superseded lists the documents that were left out, because their pointers had moved.
 	superseded []string
-	additions  []graph.Additions
 }
 
 // Warm lets the server plan the statements of a commit ahead of time.
@@ -129,26 +131,22 @@ func (d *Documents) write(tx *graph.Tx, updates []Update) (a attempt, err error)
 	if err := d.markAdopted(tx, updates); err != nil {
 		return a, err
 	}
+	writeBatch := func(b *graph.Batch) error { return d.c.writeBatch(b, purgedIn(updates)) }
 	if op, _ := updates[0].Step.Op.(plan.Republish); op.Rewrite {
-		a.batch, a.superseded, err = tx.Rewrite(changesOf(updates))
+		a.batch, a.superseded, err = tx.Rewrite(changesOf(updates), writeBatch)
 	} else if a.batch, err = tx.Prepare(changesOf(updates)); err == nil {
-		a.superseded = a.batch.Dropped
+		a.superseded, a.batch.Adopting = a.batch.Dropped, op.Adoption != nil
 	}
 	if err != nil {
 		return a, err
 	}
-	purged, keep := map[string]bool{}, d.c
-	for _, u := range updates {
-		if u.purges() {
-			purged[u.Step.Row.ID], keep = true, nil
-		}
-	}
-	if err := removeChunks(tx, updates, a.superseded, keep); err != nil {
+	if err := d.c.removeChunks(tx, updates, a.superseded); err != nil {
 		return a, err
 	}
-	if a.additions, err = d.c.writeBatch(a.batch, purged); err != nil {
+	if err := writeBatch(a.batch); err != nil {
 		return a, err
 	}
+	d.countLosses(tx, updates, a.superseded)
 	return a, tieAdopted(tx, updates)
 }
 

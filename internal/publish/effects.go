@@ -13,8 +13,7 @@ import (
 
 // effects adds up committed batches.
 type effects struct {
-	sum     result.Effect
-	foreign map[string]bool
+	sum result.Effect
 	// added holds a hash of each entity, and each relationship with values, that this
 	// run added. What a later batch does to one counts as part of adding it.
 	added map[uint64]bool
@@ -23,16 +22,7 @@ type effects struct {
 	net map[string]graph.Delta
 }
 
-func (f *effects) add(batch *graph.Batch, additions []graph.Additions) {
-	for _, a := range additions {
-		for _, r := range a.Relationships {
-			if f.foreign == nil {
-				f.foreign = map[string]bool{}
-			}
-			// One that joins two pruned entities is seen from both.
-			f.foreign[r.Element+r.Type] = true
-		}
-	}
+func (f *effects) add(batch *graph.Batch) {
 	for delta := range batch.Deltas() {
 		if f.net == nil {
 			f.count(delta)
@@ -67,7 +57,6 @@ func (f *effects) total() result.Effect {
 	for _, id := range slices.Sorted(maps.Keys(f.net)) {
 		countDelta(&total, f.net[id])
 	}
-	total.Foreign = len(f.foreign)
 	slices.Sort(total.Withdrawn)
 	return total
 }

@@ -128,7 +128,7 @@ func (f *Foreign) RelabelPages(ctx context.Context, elements []string) error {
 		for i, n := range pages {
 			relabellings[i], pages[i].Relationships = graph.Relabelling{Element: n.Element, Add: []string{"Source"}, Remove: n.Labels}, nil
 		}
-		if err := f.c.archiveNodes(relabelledKind, pages); err != nil {
+		if err := f.c.archiveNodes(relabelledKind, pages, nil); err != nil {
 			return err
 		}
 		return tx.Relabel(relabellings)
@@ -137,14 +137,14 @@ func (f *Foreign) RelabelPages(ctx context.Context, elements []string) error {
 
 // UndoRelabelPages takes back RelabelPages.
 func (f *Foreign) UndoRelabelPages(ctx context.Context) error {
-	was, err := latestArchived[graph.WholeNode](f.c.Ledger, relabelledKind)
+	was, err := latestArchived[wholeRecord](f.c.Ledger, relabelledKind)
 	if err != nil {
 		return err
 	}
 	return f.changeNodes(ctx, slices.Sorted(maps.Keys(was)), func(tx *graph.Tx, pages []graph.WholeNode) error {
 		var back []graph.Relabelling
 		for _, n := range pages {
-			if reflect.DeepEqual(n.Public().Properties, was[n.Element].Properties) { // element ids are reused
+			if public, _ := n.Public(); reflect.DeepEqual(public.Properties, was[n.Element].Properties) { // element ids are reused
 				back = append(back, graph.Relabelling{Element: n.Element, Add: was[n.Element].Labels, Remove: []string{"Source"}})
 			}
 		}

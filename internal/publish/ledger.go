@@ -2,6 +2,7 @@ package publish
 
 import (
 	"cmp"
+	"context"
 	"slices"
 	"time"
 
@@ -13,8 +14,9 @@ import (
 
 // The ledger's side of a commit.
 
-// Record saves the rows that planning changed, and logs the holds, conflicts and failures that are new.
-func (d *Documents) Record(stage string, steps []plan.Step) error {
+// Record saves the rows that planning changed, logs the holds, conflicts and failures that
+// are new, and shares the holds.
+func (d *Documents) Record(ctx context.Context, stage string, steps []plan.Step) error {
 	for some := range slices.Chunk(steps, 2000) {
 		if !slices.ContainsFunc(some, func(s plan.Step) bool { return s.RowChanged }) {
 			continue
@@ -23,7 +25,7 @@ func (d *Documents) Record(stage string, steps []plan.Step) error {
 			return err
 		}
 	}
-	return nil
+	return d.shareHolds(ctx, steps)
 }
 
 func (d *Documents) record(l *manifest.Ledger, steps []plan.Step) error {
@@ -33,6 +35,11 @@ func (d *Documents) record(l *manifest.Ledger, steps []plan.Step) error {
 		}
 		if s.FirstReport && s.Action == result.Held { // a confirmation that was begun does not cover this document
 			if err := l.SetNote(manifest.Confirming, ""); err != nil {
+				return err
+			}
+		}
+		if s.FirstReport && s.Row.Seen.CopyOf != "" { // it may have been staged and parsed
+			if err := l.SetNote(manifest.EraseDue, "due"); err != nil {
 				return err
 			}
 		}
@@ -151,7 +158,7 @@ func (u Update) committedRow(row manifest.Document, p fact.Pointer) manifest.Doc
 		row.Seen = manifest.Version{}
 	}
 	if !u.Step.KeepStatus || p.Deleted {
-		row.Failure, row.Hold, row.Conflict = manifest.Failure{}, manifest.Hold{}, time.Time{}
+		row.Failure, row.Hold, row.Conflict = manifest.Failure{}, fact.Hold{}, time.Time{}
 	}
 	return row
 }
@@ -159,9 +166,14 @@ func (u Update) committedRow(row manifest.Document, p fact.Pointer) manifest.Doc
 // savePublished saves a row whose published pointer changed. If it learns of a purge, it
 // leaves a note, so that the state folder is erased even if this run dies first.
 func savePublished(l *manifest.Ledger, was, is manifest.Document) error {
-	if is.Decision.Verdict == fact.Purged && (is.Decision != was.Decision || was.Published.Live()) {
+	if is.Decision.Verdict == fact.Purged && (is.Decision != was.Decision || is.GraphGeneration != was.GraphGeneration && was.GraphGeneration != "") {
 		is.Seen.Memo, is.Failure = "", manifest.Failure{}
-		if err := l.SetNote(manifest.EraseDue, "due"); err != nil {
+		if err := l.NoteErasureDue(); err != nil {
+			return err
+		}
+	}
+	if is.Hold.Kind != "" && was.Hold.Kind == "" { // a confirmation that was begun does not cover another host's hold
+		if err := l.SetNote(manifest.Confirming, ""); err != nil {
 			return err
 		}
 	}

@@ -103,7 +103,7 @@ func (m *Mirror) mergePointers(ctx context.Context, documents []graph.Document) 
 		if err != nil {
 			return err
 		}
-		if row.GraphGeneration == d.Generation && row.Pending == "" {
+		if row.GraphGeneration == d.Generation && row.Pending == "" && (row.Published.HoldRevision == d.HoldRevision || row.Behind()) {
 			continue
 		}
 		merged, err := m.c.Ledger.Merged(row, d.Pointer)
@@ -113,7 +113,7 @@ func (m *Mirror) mergePointers(ctx context.Context, documents []graph.Document) 
 		before, after = append(before, row), append(after, merged)
 		// The text of a source that only other hosts have is not copied into this state folder.
 		source, _ := fact.SplitID(d.ID)
-		if (slices.Contains(m.c.Sources, source) || m.c.Owns(source)) && d.Live() && !merged.Behind() && d.Generation != row.Pending {
+		if (slices.Contains(m.c.Sources, source) || m.c.Owns(source)) && d.Live() && !merged.Behind() && d.Generation != row.Pending && d.Generation != row.GraphGeneration {
 			unknown = append(unknown, d.Pointer)
 		}
 	}

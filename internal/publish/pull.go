@@ -1,6 +1,7 @@
 package publish
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -39,6 +40,27 @@ func (m *Mirror) PullSource(ctx context.Context, source string) error {
 		return err
 	}
 	return m.pull(ctx, missing)
+}
+
+// PullAll copies every published generation with its vectors, and returns how many the state folder still lacks.
+// If that is none, a refill can write the whole collection again, at no cost.
+func (m *Mirror) PullAll(ctx context.Context) (lacking int, err error) {
+	var published []fact.Pointer
+	err = m.c.Ledger.Documents("", manifest.Published(), func(row manifest.Document) error {
+		published = append(published, row.Published)
+		return nil
+	})
+	if err = cmp.Or(err, m.pull(ctx, published)); err != nil {
+		return 0, err
+	}
+	for _, p := range published {
+		if _, stored, err := m.c.Ledger.Generation(p.Generation); err != nil {
+			return 0, err
+		} else if !stored {
+			lacking++
+		}
+	}
+	return lacking, nil
 }
 
 // pull copies generations that another host, or a lost state folder, published. Their
@@ -82,10 +104,18 @@ func (m *Mirror) keep(p fact.Pointer, stored []graph.Passage, shared graph.Share
 		}
 		g.Passages = append(g.Passages, passage.Passage)
 		if len(passage.Vector) > 0 && len(passage.Vector) == shared.Dimensions && shared.Vectors != graph.Clearing {
-			if err := m.c.Ledger.SaveVector(shared.Embedder, passage.Text, passage.Vector, 0, m.c.Events.Now()); err != nil {
+			stored, _, err := m.c.Ledger.Vector(shared.Embedder, passage.Text, shared.Dimensions)
+			if err == nil && stored == nil { // one that is stored also has its cost
+				err = m.c.Ledger.SaveVector(shared.Embedder, passage.Text, passage.Vector, 0, m.c.Events.Now())
+			}
+			if err != nil {
 				return err
 			}
 		}
+	}
+	// The state folder's own copy has the passages in order, and names the checkpoints that it needs.
+	if _, stored, err := m.c.Ledger.Generation(g.Token); err != nil || stored {
+		return err
 	}
 	return m.c.Ledger.SaveGeneration(g, m.c.Events.Now())
 }

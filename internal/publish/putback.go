@@ -1,119 +1,144 @@
 package publish
 
 import (
+	"cmp"
 	"context"
-	"maps"
+	"errors"
 	"slices"
 
+	"graphsync/internal/adopt"
 	"graphsync/internal/graph"
 	"graphsync/manifest"
 )
 
-// Records leave the archive only once they are in the graph, and putting one back twice
-// changes nothing. So a restore that is killed can be run again.
+// putBackBatch is how many archived records one transaction puts back.
+const putBackBatch = 500
 
-// PutBackAdditions gives entities that exist again what others had added to them. It
-// returns how many relationships found no other end.
-func (f *Foreign) PutBackAdditions(ctx context.Context, entities map[string]bool) (lost int, err error) {
-	stored, additions, err := archived[graph.Additions](f.c.Ledger, additionsKind, func(s manifest.ForeignRecord) bool { return entities[s.Subject] })
+// PutBack gives every node that is in the graph again what others had added to it, whichever
+// command or host brought it back. It does nothing while the graph stays at the revision that it last saw.
+func (f *Foreign) PutBack(ctx context.Context) error {
+	c := f.c
+	seen, err := c.Ledger.Note(manifest.PutBackAt)
+	if err != nil || !c.Exists() || seen != "" && seen == string(c.revision) {
+		return err
+	}
+	// The archive may hold purged text until that has been erased.
+	if due, err := c.Ledger.Note(manifest.EraseDue); err != nil || due != "" {
+		return err
+	}
+	stored, additions, err := archived[graph.Additions](c.Ledger, additionsKind, func(manifest.ForeignRecord) bool { return true })
+	if err != nil {
+		return err
+	}
+	// The newest come first, so that their values count.
+	order := make([]int, len(stored))
+	for i := range order {
+		order[i] = i
+	}
+	slices.SortStableFunc(order, func(a, b int) int {
+		return cmp.Or(cmp.Compare(stored[b].Run, stored[a].Run), stored[b].At.Compare(stored[a].At))
+	})
+	for some := range slices.Chunk(order, putBackBatch) {
+		keys, records := make([]manifest.ForeignRecord, len(some)), make([]graph.Additions, len(some))
+		for n, i := range some {
+			keys[n], records[n] = stored[i], additions[i]
+		}
+		if err := f.putBackAdditions(ctx, keys, records); err != nil {
+			return err
+		}
+	}
+	chunks, err := f.putBackChunks(ctx)
+	if err != nil || len(stored)+chunks == 0 {
+		return err
+	}
+	return c.Ledger.SetNote(manifest.PutBackAt, string(c.revision))
+}
+
+func (f *Foreign) putBackAdditions(ctx context.Context, keys []manifest.ForeignRecord, records []graph.Additions) error {
+	c := f.c
+	var back *graph.Return
+	plan := func(tx *graph.Tx) (err error) {
+		back, err = tx.PlanReturn(records, c.Ledger.Names)
+		return err
+	}
+	err := c.Graph.Locked(ctx, plan)
+	if err == nil && !back.Empty() {
+		err = c.write(ctx, func(tx *graph.Tx) error {
+			if err := plan(tx); err != nil {
+				return err
+			}
+			return back.Write()
+		})
+	}
+	switch half := len(keys) / 2; {
+	case (errors.Is(err, graph.ErrConstraint) || errors.Is(err, graph.ErrTooLarge)) && half > 0:
+		if err := f.putBackAdditions(ctx, keys[:half], records[:half]); err != nil {
+			return err
+		}
+		return f.putBackAdditions(ctx, keys[half:], records[half:])
+	case errors.Is(err, graph.ErrConstraint), errors.Is(err, graph.ErrTooLarge):
+		c.Events.Notice("what others added to %s stays archived: %v", cmp.Or(records[0].Subject, records[0].Document+records[0].Passage), err)
+		return nil
+	case err != nil:
+		return err
+	}
+	c.others.PutBack += back.Count
+	if back.Stranded > 0 {
+		c.Events.Notice("relationships that others wrote (%d) stay archived, since the node at their other end is gone", back.Stranded)
+	}
+	var done, changed []manifest.ForeignRecord
+	var rests []graph.Additions
+	for i, rest := range back.Rest {
+		if rest.Empty() {
+			done = append(done, keys[i])
+		} else if rest.Reported != records[i].Reported || len(rest.Relationships) != len(records[i].Relationships) {
+			changed, rests = append(changed, keys[i]), append(rests, rest)
+		}
+	}
+	return cmp.Or(store(c.Ledger, changed, rests), unarchive(c.Ledger, done))
+}
+
+// putBackChunks makes again the chunks of other pipelines whose documents are back in
+// the version that adopted them. It returns how many chunks the archive had.
+func (f *Foreign) putBackChunks(ctx context.Context) (int, error) {
+	c := f.c
+	stored, records, err := archived[wholeRecord](c.Ledger, chunkKind, func(s manifest.ForeignRecord) bool { return s.Document != "" })
 	if err != nil {
 		return 0, err
 	}
-	for some := range slices.Chunk(additions, 200) {
-		lostHere := 0
-		err := f.c.write(ctx, func(tx *graph.Tx) error {
-			lostHere = 0
-			for _, a := range some {
-				n, err := tx.PutBack(a)
-				if lostHere += n; err != nil {
-					return err
-				}
-			}
-			return nil
-		})
-		if lost += lostHere; err != nil {
-			return lost, err
-		}
-	}
-	return lost, unarchive(f.c.Ledger, stored)
-}
-
-// prunedRecord is a record of prunedKind: a node or, if it has a Type, a relationship.
-type prunedRecord struct {
-	graph.WholeNode
-	Type string    `json:"type,omitempty"`
-	From graph.End `json:"from,omitzero"`
-	To   graph.End `json:"to,omitzero"`
-}
-
-// PutBack counts what PutBackPruned did. Lost are the relationships that found no other end.
-type PutBack struct{ Nodes, Relationships, Lost int }
-
-// PutBackPruned makes again the nodes and relationships that a run pruned.
-func (f *Foreign) PutBackPruned(ctx context.Context, run int64) (PutBack, error) {
-	stored, records, err := archived[prunedRecord](f.c.Ledger, prunedKind, func(s manifest.ForeignRecord) bool { return s.Run == run })
-	if err != nil {
-		return PutBack{}, err
-	}
-	var nodes []int
-	relationships := map[string]graph.WholeRelationship{}
+	var keys []manifest.ForeignRecord
+	var chunks []wholeRecord
 	for i, r := range records {
-		if r.Type != "" {
-			relationships[r.Element] = graph.WholeRelationship{Element: r.Element, Type: r.Type, Properties: r.Properties, From: r.From, To: r.To}
-			continue
-		}
-		nodes = append(nodes, i)
-		for _, each := range r.Relationships {
-			relationships[each.Element] = each
-		}
-	}
-	recreated, taken := map[string]string{}, map[string]bool{}
-	for some := range slices.Chunk(nodes, foreignBatch) {
-		keys, batch := make([]manifest.ForeignRecord, len(some)), make([]graph.WholeNode, len(some))
-		var elements []string
-		err := f.write(ctx, func(tx *graph.Tx) (err error) {
-			for n, i := range some {
-				keys[n], batch[n] = stored[i], records[i].WholeNode
-			}
-			if elements, err = tx.RecreateNodes(batch, taken); err != nil {
-				return err
-			}
-			// The subject keeps the old element id. With the new one, a second try finds the node.
-			for n := range batch {
-				batch[n].Element = elements[n]
-			}
-			return store(f.c.Ledger, keys, batch)
-		})
+		names, err := c.Ledger.Names(r.Adopter.Document)
 		if err != nil {
-			return PutBack{}, err
+			return 0, err
 		}
-		for n, element := range elements {
-			recreated[keys[n].Subject], taken[element] = element, true
+		row, err := c.Ledger.Document(names[len(names)-1])
+		if err != nil {
+			return 0, err
 		}
-	}
-	lost, err := f.putBackRelationships(ctx, slices.Collect(maps.Values(relationships)), recreated)
-	// If a relationship found no end, the records stay for another try, after that end is restored.
-	if err == nil && lost == 0 {
-		err = unarchive(f.c.Ledger, stored)
-	}
-	return PutBack{len(nodes), len(relationships) - lost, lost}, err
-}
-
-func (f *Foreign) putBackRelationships(ctx context.Context, all []graph.WholeRelationship, recreated map[string]string) (lost int, err error) {
-	// Equal relationships have the same start, and must be in the same batch.
-	byStart := map[string][]graph.WholeRelationship{}
-	for _, r := range all {
-		byStart[r.From.Element] = append(byStart[r.From.Element], r)
-	}
-	for some := range slices.Chunk(slices.Collect(maps.Values(byStart)), foreignBatch) {
-		lostHere := 0
-		err := f.write(ctx, func(tx *graph.Tx) (err error) {
-			lostHere, err = tx.RecreateRelationships(slices.Concat(some...), recreated)
-			return err
-		})
-		if lost += lostHere; err != nil {
-			return lost, err
+		if r.Adopter.Document = row.ID; row.Published.Live() && !row.Behind() && row.Published.SHA256 == r.Adopter.SHA256 {
+			keys, chunks = append(keys, stored[i]), append(chunks, r)
 		}
 	}
-	return lost, nil
+	// Without a backfill nothing would take the chunks out again.
+	if len(chunks) == 0 || c.state.Backfill != graph.Adopted {
+		return len(stored), nil
+	}
+	back, elements, err := f.recreate(ctx, keys, chunks)
+	if err != nil {
+		return 0, err
+	}
+	ties := map[string][]*adopt.Record{}
+	for i, r := range chunks {
+		ties[r.Adopter.Document] = append(ties[r.Adopter.Document], &adopt.Record{Element: elements[keys[i].Subject], Whole: r.Adopter.Whole})
+	}
+	if err := c.write(ctx, func(tx *graph.Tx) error { return tx.Tie(ties) }); err != nil {
+		return 0, err
+	}
+	c.others.PutBack += back.Nodes
+	if back.Lost > 0 {
+		c.Events.Notice("relationships of another pipeline's chunks (%d) were not put back, since the node at their other end is gone", back.Lost)
+	}
+	return len(stored), unarchive(c.Ledger, keys)
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 
 	"graphsync/fact"
@@ -18,7 +19,7 @@ import (
 
 // The kinds of manifest.ForeignRecord.
 const (
-	// additionsKind is what others had added to an entity of ours that was pruned.
+	// additionsKind is what others had added to a node or a relationship of ours that left.
 	additionsKind = "additions"
 	// adoptionKind and relabelledKind are nodes as they were before a backfill changed them.
 	adoptionKind   = "adoption"
@@ -31,10 +32,6 @@ const (
 	// strayKind is a passage in no document, which a repair removed.
 	strayKind = "stray"
 )
-
-// UntraceableKinds lists the kinds of record whose text cannot be traced to a document,
-// so that a purge must drop them all.
-func UntraceableKinds() []string { return []string{adoptionKind, dedupKind, chunkKind, strayKind} }
 
 var errNoPermit = errors.New("its removal has passed neither the guard nor a confirmation, which is a fault in graph-sync")
 
@@ -58,45 +55,64 @@ func (u Update) Archives() bool {
 	return u.Step.Previous().Live() && !u.purges() && (u.Change.Pointer.Deleted || u.Step.Risk != "")
 }
 
-// writeBatch archives what others added to the entities that a batch prunes, unless a
-// purged document prunes them, and then writes it.
-func (c *Collection) writeBatch(batch *graph.Batch, purged map[string]bool) ([]graph.Additions, error) {
+// purgedIn returns the ids of the documents that a batch purges.
+func purgedIn(updates []Update) map[string]bool {
+	purged := map[string]bool{}
+	for _, u := range updates {
+		for _, id := range u.Change.IDs() {
+			purged[id] = u.purges()
+		}
+	}
+	return purged
+}
+
+// writeBatch archives what others added to the nodes and relationships that a batch
+// deletes, unless those go with a purged document, and then writes it.
+func (c *Collection) writeBatch(batch *graph.Batch, purged map[string]bool) error {
 	additions, err := batch.Additions()
 	if err != nil {
-		return nil, err
+		return err
 	}
-	kept := slices.DeleteFunc(slices.Clone(additions), func(a graph.Additions) bool { return purged[a.Document] })
-	if err := archive(c, additionsKind, kept, func(a graph.Additions) (string, string) { return a.Entity, a.Document }); err != nil {
-		return nil, err
+	if err := c.archiveAdditions(c.others.addLeaving(additions, purged)); err != nil {
+		return err
 	}
-	return additions, batch.Write()
+	return batch.Write()
 }
 
 // removeChunks takes an adopted document's chunks out of the other pipeline's retrievers,
 // in the transaction that changes or deletes the document. The confirmation of the
-// backfill covers that. They are archived in keep, which is nil for a purge.
-func removeChunks(tx *graph.Tx, updates []Update, superseded []string, keep *Collection) error {
+// backfill covers that. They are archived, except in a purge.
+func (c *Collection) removeChunks(tx *graph.Tx, updates []Update, superseded []string) error {
 	if tx.State.Backfill == "" {
 		return nil
 	}
-	deleted := map[string]bool{}
+	deleted, purged := map[string]bool{}, purgedIn(updates)
 	for _, u := range updates {
-		was, is := u.Step.Row.Published, u.Change.Pointer
-		if was.Live() && (is.Deleted || is.SHA256 != was.SHA256) && !slices.Contains(superseded, was.ID) {
-			deleted[was.ID] = is.Deleted
+		// The graph can have a document that the ledger has deleted, if it is an older backup.
+		if is := u.Change.Pointer; (is.Deleted || is.SHA256 != u.Step.Previous().SHA256) && !slices.Contains(superseded, is.ID) {
+			for _, id := range u.Change.IDs() {
+				deleted[id] = is.Deleted
+			}
 		}
 	}
-	elements, err := tx.UntieRecords(deleted)
+	adopters, err := tx.UntieRecords(deleted)
 	if err != nil {
 		return err
 	}
-	if keep != nil {
-		chunks, err := tx.WholeNodes(elements)
-		if err = cmp.Or(err, keep.archiveNodes(chunkKind, chunks)); err != nil {
-			return err
+	var kept []string
+	for element, adopter := range adopters {
+		if purged[adopter.Document] {
+			c.others.add(element, &c.others.Purged, 1)
+		} else {
+			c.others.add(element, &c.others.Archived, 1)
+			kept = append(kept, element)
 		}
 	}
-	return tx.DeleteNodes(elements)
+	chunks, err := tx.WholeNodes(kept)
+	if err = cmp.Or(err, c.archiveNodes(chunkKind, chunks, adopters)); err != nil {
+		return err
+	}
+	return tx.DeleteNodes(slices.Collect(maps.Keys(adopters)))
 }
 
 func checkPermit(permit plan.Permit, kind string) error {
@@ -110,7 +126,7 @@ func (c *Collection) removeNodes(tx *graph.Tx, permit plan.Permit, kind string, 
 	if err := checkPermit(permit, kind); err != nil {
 		return err
 	}
-	if err := c.archiveNodes(kind, nodes); err != nil {
+	if err := c.archiveNodes(kind, nodes, nil); err != nil {
 		return err
 	}
 	elements := make([]string, len(nodes))
@@ -124,11 +140,13 @@ func (c *Collection) removeRelationships(tx *graph.Tx, permit plan.Permit, kind 
 	if err := checkPermit(permit, kind); err != nil {
 		return err
 	}
-	elements, public := make([]string, len(all)), make([]graph.WholeRelationship, len(all))
+	elements, records := make([]string, len(all)), make([]wholeRecord, len(all))
 	for i, r := range all {
-		elements[i], public[i] = r.Element, r.Public()
+		public, credentials := r.Public()
+		c.others.add(r.Element+" credentials", &c.others.Credentials, credentials)
+		elements[i], records[i] = r.Element, wholeRecord{WholeNode: graph.WholeNode{Element: r.Element, Properties: public.Properties}, Type: r.Type, From: r.From, To: r.To}
 	}
-	if err := archive(c, kind, public, func(r graph.WholeRelationship) (string, string) { return r.Element, "" }); err != nil {
+	if err := archive(c, kind, records, func(r wholeRecord) (string, string) { return r.Element, "" }); err != nil {
 		return err
 	}
 	return tx.DeleteRelationships(elements)
@@ -139,16 +157,20 @@ func (c *Collection) mergeNodes(tx *graph.Tx, permit plan.Permit, nodes []graph.
 	if err := checkPermit(permit, dedupKind); err != nil {
 		return err
 	}
-	if err := c.archiveNodes(dedupKind, nodes); err != nil {
+	if err := c.archiveNodes(dedupKind, nodes, nil); err != nil {
 		return err
 	}
 	return tx.Merge(groups, c.Wanted.Folding.Join)
 }
 
 // removeAdoptedDocuments is for undoing a backfill, once their nodes have been given back.
-// They then hold no claim, so there is nothing to archive.
+// They then hold no claim, so only what others added to them is archived.
 func (c *Collection) removeAdoptedDocuments(tx *graph.Tx, permit plan.Permit, documents []graph.Document, passages map[string][]graph.Passage) error {
 	if err := checkPermit(permit, adoptionKind); err != nil {
+		return err
+	}
+	additions, err := tx.DocumentAdditions(documents, passages)
+	if err = cmp.Or(err, c.archiveAdditions(c.others.addLeaving(additions, nil))); err != nil {
 		return err
 	}
 	var elements []string

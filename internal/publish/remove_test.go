@@ -20,7 +20,7 @@ func TestNothingLeavesWithoutAPermit(t *testing.T) {
 		"a tombstone":                        {plan.Step{Row: row}, fact.Pointer{Generation: "h", Deleted: true}},
 		"a version with no passages":         {plan.Step{Row: row}, fact.Pointer{Generation: "h"}},
 		"a move that leaves no passages":     {plan.Step{Row: manifest.Document{ID: "s/b"}, From: &row}, fact.Pointer{Generation: "h"}},
-		"an edit in which the plan saw risk": {plan.Step{Row: row, Risk: manifest.Factless}, edit},
+		"an edit in which the plan saw risk": {plan.Step{Row: row, Risk: fact.Factless}, edit},
 	} {
 		// The publisher has no ledger and no graph, so it must refuse before it touches either.
 		_, err := (&Documents{}).Commit(t.Context(), []Update{NewUpdate(plan.Step{Row: row}, edit, nil, time.Now()), NewUpdate(c.step, c.pointer, nil, time.Now())})

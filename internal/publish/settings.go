@@ -92,7 +92,7 @@ func (c *Collection) FoldEntities(ctx context.Context, stage string) error {
 		}
 		batch, _, err := tx.Audit(graph.IDsOf(page))
 		if err == nil {
-			_, err = c.writeBatch(batch, nil)
+			err = c.writeBatch(batch, nil)
 		}
 		return len(page), next, err
 	})

@@ -22,12 +22,14 @@ type Target interface {
 	// CountNet starts the Effect anew. From then on, what one batch changes and the next
 	// removes counts once. That takes memory in proportion to the change, so a refresh does without.
 	CountNet()
-	effect(ctx context.Context, store *graph.Store) (result.Effect, error)
+	effect(ctx context.Context, c *Collection) (result.Effect, error)
 }
 
 // Effect is what the command's batches did to entities and relationships.
 func (c *Collection) Effect(ctx context.Context) (result.Effect, error) {
-	return c.Target.effect(ctx, c.Graph)
+	effect, err := c.Target.effect(ctx, c)
+	effect.Others, effect.Foreign = c.others.Others, c.others.relationships
+	return effect, err
 }
 
 // Live returns the Target that writes.
@@ -40,10 +42,10 @@ type live struct {
 
 func (l *live) write(step string, do func() error) error           { return l.hook.Around(step, do) }
 func (l *live) warm(ctx context.Context, store *graph.Store) error { return store.Warm(ctx) }
-func (l *live) committed(_ []Update, a attempt)                    { l.effects.add(a.batch, a.additions) }
+func (l *live) committed(_ []Update, a attempt)                    { l.effects.add(a.batch) }
 func (l *live) CountNet()                                          { l.effects = effects{net: map[string]graph.Delta{}} }
 
-func (l *live) effect(context.Context, *graph.Store) (result.Effect, error) {
+func (l *live) effect(context.Context, *Collection) (result.Effect, error) {
 	return l.effects.total(), nil
 }
 
@@ -69,13 +71,13 @@ func (p *preview) committed(updates []Update, _ attempt) {
 }
 
 // effect works out all updates as one batch, in a transaction that is rolled back.
-func (p *preview) effect(ctx context.Context, store *graph.Store) (result.Effect, error) {
+func (p *preview) effect(ctx context.Context, c *Collection) (result.Effect, error) {
 	var total effects
 	if len(p.updates) == 0 {
 		return result.Effect{}, nil
 	}
 	ids := slices.Sorted(maps.Keys(p.updates))
-	err := store.Locked(ctx, func(tx *graph.Tx) error {
+	err := c.Graph.Locked(ctx, func(tx *graph.Tx) error {
 		stored, err := tx.Documents(ids)
 		if err != nil {
 			return err
@@ -91,13 +93,13 @@ func (p *preview) effect(ctx context.Context, store *graph.Store) (result.Effect
 			return err
 		}
 		// The relationships of the chunks that would go must not count as others'.
-		if err := removeChunks(tx, updates, nil, nil); err != nil {
+		if err := c.removeChunks(tx, updates, nil); err != nil {
 			return err
 		}
 		additions, err := batch.Additions()
-		if total = (effects{net: map[string]graph.Delta{}}); err == nil {
-			total.add(batch, additions)
-		}
+		total = effects{net: map[string]graph.Delta{}}
+		total.add(batch)
+		c.others.addLeaving(additions, purgedIn(updates))
 		return err
 	})
 	return total.total(), err

@@ -11,6 +11,8 @@ import (
 type Printer struct {
 	Out   io.Writer
 	Quiet bool
+	// AllNotices prints every notice, however many there are.
+	AllNotices bool
 	// Config is the value of --config, which every suggested command needs too.
 	Config string
 }

@@ -35,12 +35,25 @@ func (p Printer) SayEffect(e result.Effect, preview bool) {
 			p.Say("  %-14s %s", row.name, line)
 		}
 	}
-	if e.Foreign > 0 {
-		p.Say("  %-14s %s that others wrote %s with their entities", "also", Plural(e.Foreign, "relationship"), removed)
-	}
+	p.SayOthers(e.Others, preview)
 	for _, example := range e.Withdrawn {
 		p.Say("  %-14s %s", label, example)
 		label = ""
+	}
+}
+
+// SayOthers counts the labels, properties, relationships and nodes that others wrote.
+func (p Printer) SayOthers(o result.Others, preview bool) {
+	would := ""
+	if preview {
+		would = "would be "
+	}
+	line := counts(
+		count{o.Archived, would + "archived"}, count{o.PutBack, would + "put back"}, count{o.Purged, would + "purged"},
+		count{o.Credentials, would + "dropped as credentials"},
+	)
+	if line != "" {
+		p.Say("  %-14s %s", "others' data", line)
 	}
 }
 
@@ -103,6 +116,10 @@ func (p Printer) SayTrouble(r result.Report) {
 	for _, h := range r.Holds {
 		p.Say("held: %d of %s in %q would be deleted (%s; limit %d); they keep their facts",
 			h.Count, Plural(h.Of, "document"), h.Source, Tallies(h.Reasons), h.Limit)
+		if h.Earlier > 0 {
+			p.Say("  the limit also counts %s that went within guard.window", Plural(h.Earlier, "document"))
+		}
+		List(p, h.EmptyFolders, len(h.EmptyFolders), Shown, func(folder string) { p.Say("  %s is still there and empty: is it a mount that dropped?", folder) })
 	}
 	if len(r.Holds) > 0 {
 		p.Advise("If the source is all there and this is right, review and confirm:  graph-sync delete")
@@ -113,7 +130,11 @@ func (p Printer) SayTrouble(r result.Report) {
 }
 
 func (p Printer) SayNotices(notices []string) {
-	List(p, notices, len(notices), Shown, func(notice string) { p.Say("note: %s", notice) })
+	limit := Shown
+	if p.AllNotices {
+		limit = len(notices)
+	}
+	List(p, notices, len(notices), limit, func(notice string) { p.Say("note: %s", notice) })
 }
 
 // SayChanges prints the result of an operator's command.
@@ -122,7 +143,7 @@ func (p Printer) SayChanges(r result.Report) {
 		return
 	}
 	p.Say("%s (run %d)", DocumentCounts(r.Documents), r.Run)
-	p.SaySteps(r.Steps, Shown)
+	p.SayGroups(r.Steps)
 	p.SayEffect(r.Graph, false)
 	p.SayWork(result.Report{Work: r.Work})
 }

@@ -64,12 +64,14 @@ const (
 	Waiting Action = "waiting"
 	// Unknown documents could not be seen, and keep their facts.
 	Unknown Action = "unknown"
-	// Excluded documents are upstream, and an operator deleted them.
+	// Excluded documents are upstream, and an operator deleted them or purged their text.
 	Excluded Action = "excluded"
 	// Spared documents were held, and came back before the confirmation.
 	Spared Action = "spared"
 	// Superseded documents were changed by another host during the run.
 	Superseded Action = "superseded"
+	// Remains is purged text that could not be erased without losing what others wrote.
+	Remains Action = "remains"
 )
 
 // Counts are documents by Action. Failed includes the parked.
@@ -151,13 +153,17 @@ type Hold struct {
 	Count int `json:"count"`
 	Of    int `json:"of"`
 	Limit int `json:"limit"`
+	// Earlier counts the losses that passed within guard.window, and that count toward the limit too.
+	Earlier int `json:"earlier,omitempty"`
+	// EmptyFolders lost all their documents and are still there, as a dropped mount is.
+	EmptyFolders []string `json:"empty_folders,omitempty"`
 	// Reasons counts the held documents by what would take their facts.
 	Reasons fact.Drops `json:"reasons"`
 }
 
 // Problem is something that kept a run from being whole.
 type Problem struct {
-	// Action is Failed, Parked, Unknown, Conflict or Waiting.
+	// Action is Failed, Parked, Unknown, Conflict, Waiting or Remains.
 	Action Action `json:"action"`
 	// Subject is a document, a folder or a source.
 	Subject string    `json:"subject"`

@@ -21,7 +21,7 @@ import (
 const Version = "1"
 
 const (
-	pageLabel   = "Page"
+	pageLabel   = fact.PageLabel
 	personLabel = "Person"
 	tagLabel    = "Tag"
 	linksTo     = "LINKS_TO"

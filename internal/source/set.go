@@ -47,6 +47,7 @@ type Set struct {
 	folders     map[string]string
 	definitions map[string]config.Source
 	upstreams   map[string]Upstream
+	filters     map[string]upstream.Filter
 	// records holds the sources that the state folder has had.
 	records map[string]manifest.Source
 	closers []io.Closer
@@ -56,7 +57,7 @@ type Set struct {
 func Open(settings Settings, ledger *manifest.Store, events *result.Recorder) (_ *Set, err error) {
 	s := &Set{
 		ledger: ledger, events: events, folders: maps.Clone(settings.Folders),
-		definitions: Definitions(settings.Config, settings.Folders), upstreams: map[string]Upstream{},
+		definitions: Definitions(settings.Config, settings.Folders), upstreams: map[string]Upstream{}, filters: map[string]upstream.Filter{},
 	}
 	defer func() {
 		if err != nil {
@@ -64,7 +65,10 @@ func Open(settings Settings, ledger *manifest.Store, events *result.Recorder) (_
 		}
 	}()
 	for name, definition := range s.definitions {
-		opened, err := open(definition, settings)
+		if s.filters[name], err = upstream.NewFilter(definition.Include, definition.Exclude); err != nil {
+			return nil, result.Usagef("source %q: %w", name, err)
+		}
+		opened, err := open(definition, s.filters[name], settings)
 		if err != nil {
 			return nil, result.Usagef("source %q: %w", name, err)
 		}
@@ -83,14 +87,11 @@ func Open(settings Settings, ledger *manifest.Store, events *result.Recorder) (_
 	return s, err
 }
 
-func open(s config.Source, settings Settings) (Upstream, error) {
+func open(s config.Source, filter upstream.Filter, settings Settings) (Upstream, error) {
 	if err := parse.CheckEncoding(s.Encoding); err != nil {
 		return nil, err
 	}
-	filter, err := upstream.NewFilter(s.Include, s.Exclude)
 	switch {
-	case err != nil:
-		return nil, err
 	case s.S3 != "":
 		return s3.New(s3.Settings{URL: s.S3, Endpoint: s.Endpoint, Region: s.Region, Filter: filter, Getenv: settings.Getenv})
 	case s.URL != "":

@@ -13,6 +13,7 @@ import (
 	"graphsync/fact"
 	"graphsync/internal/parse/decode"
 	"graphsync/internal/plan"
+	"graphsync/internal/purged"
 	"graphsync/internal/result"
 	"graphsync/internal/upstream"
 	"graphsync/manifest"
@@ -23,15 +24,15 @@ import (
 func (s *Set) snapshot(ctx context.Context, source string, observations []plan.Observation) ([]plan.Observation, error) {
 	defer s.events.Phase("snapshot")()
 	var unread []*plan.Observation
-	purged := map[string]bool{}
 	for i := range observations {
 		o := &observations[i]
 		if o.Presence == plan.Present && o.Version.SHA256 == "" {
 			unread = append(unread, o)
 		}
-		if o.Row.Decision.Verdict == fact.Purged {
-			purged[o.Row.Published.SHA256], purged[o.Row.Seen.SHA256] = true, true
-		}
+	}
+	purges, err := purged.Load(s.ledger)
+	if err != nil {
+		return nil, err
 	}
 	// Each reader can hold a file of the largest size.
 	const readers = 4
@@ -47,7 +48,7 @@ func (s *Set) snapshot(ctx context.Context, source string, observations []plan.O
 			data := s.read(reading, source, o)
 			// A deleted document is hashed only so that the decision can follow a move.
 			digest := o.Version.SHA256
-			if digest == "" || digest == o.Row.Seen.SHA256 || o.Row.Decision.Excludes() || purged[digest] {
+			if digest == "" || digest == o.Row.Seen.SHA256 || o.Row.Decision.Excludes() || purges.WithBytes(digest) != "" {
 				return nil
 			}
 			return s.ledger.Stage(digest, data)

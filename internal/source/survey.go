@@ -65,7 +65,7 @@ func (s *Set) survey(ctx context.Context, request Request, paths Scope) (survey 
 		}
 	}
 	defer s.events.Phase("compare")()
-	survey = plan.Survey{Source: name, Partial: len(request.Scope) > 0, Rendered: listing.Rendered, Dropped: !s.Has(name)}
+	survey = plan.Survey{Source: name, Partial: len(request.Scope) > 0, Rendered: listing.Rendered, EmptyFolders: listing.Empty, Dropped: !s.Has(name)}
 	entries, unlisted := listing.Entries, newUnlisted(listing)
 	listing.Entries = nil
 	add := func(path string, o plan.Observation) {
@@ -99,7 +99,9 @@ func (s *Set) survey(ctx context.Context, request Request, paths Scope) (survey 
 		case listed:
 			addListed(row)
 		case paths.contains(path):
-			add(path, unlisted.observe(row))
+			o := unlisted.observe(row)
+			o.LeftOut = o.Presence == plan.Absent && s.leavesOut(name, path)
+			add(path, o)
 		case row.Published.Live():
 			survey.Unobserved++
 		}
@@ -109,6 +111,13 @@ func (s *Set) survey(ctx context.Context, request Request, paths Scope) (survey 
 		addNew()
 	}
 	return survey, listing, err
+}
+
+// leavesOut reports whether a source's include or exclude refuses a path. A web page's
+// path may match with or without its query.
+func (s *Set) leavesOut(source, path string) bool {
+	file, _, _ := strings.Cut(path, "?")
+	return !s.filters[source].Takes(path) && !s.filters[source].Takes(file)
 }
 
 // skips reports whether a document gets no observation if it is unchanged.

@@ -112,6 +112,9 @@ func (w *walk) files(ctx context.Context, dir string) (subfolders []string, err 
 	}
 	w.seen[nodeOf(&stat)] = true
 	children, err := file.ReadDir(-1) // those read before an error are still good
+	if err == nil && !slices.ContainsFunc(children, func(child fs.DirEntry) bool { return child.Name()[0] != '.' }) {
+		w.listing.Empty = append(w.listing.Empty, upstream.EncodePath(dir))
+	}
 	if !w.scope.whole() {
 		children = slices.DeleteFunc(children, func(child fs.DirEntry) bool { return !w.scope.visits(upstream.EncodePath(dir + child.Name())) })
 	}

@@ -1,0 +1,182 @@
+package pipeline
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+
+	"graphsync/fact"
+	"graphsync/internal/alike"
+	"graphsync/internal/plan"
+	"graphsync/internal/purged"
+)
+
+const (
+	// A document that is gone has moved if a new one shares this part of a sample of its word pairs.
+	movedShare = 0.75
+	sampleSize = 128
+)
+
+// screening is what the texts of one plan's documents show, before any is extracted.
+type screening struct {
+	*execution
+	purges *purged.Index
+	// mayHaveMoves says that some documents are gone and others are new.
+	mayHaveMoves bool
+
+	mu     sync.Mutex // guards what follows
+	edits  map[string]plan.Edit
+	copyOf map[string]string
+	// gone and added hold a sample of each document's text, if the plan may have moves.
+	gone, added map[string]alike.Sketch
+}
+
+// screen returns a plan without copies of purged documents, and judged by the guard. It parses
+// the documents whose text matters to either. Parsing has a checkpoint, so it is not done twice.
+func (e *execution) screen(ctx context.Context, p plan.Plan) (plan.Plan, error) {
+	purges, err := purged.Load(e.Ledger)
+	if err != nil {
+		return p, err
+	}
+	s := &screening{
+		execution: e, purges: purges,
+		edits: map[string]plan.Edit{}, copyOf: map[string]string{}, gone: map[string]alike.Sketch{}, added: map[string]alike.Sketch{},
+	}
+	anyGone, anyNew := false, false
+	for step := range p.Steps() {
+		anyGone, anyNew = anyGone || isGone(step), anyNew || isNew(step)
+	}
+	s.mayHaveMoves = anyGone && anyNew
+	group, working := errgroup.WithContext(ctx)
+	group.SetLimit(maxParsers)
+	for step := range p.Steps() {
+		if s.concerns(step) && working.Err() == nil {
+			group.Go(func() error { return s.examine(working, step) })
+		}
+	}
+	if err := cmp.Or(group.Wait(), context.Cause(ctx)); err != nil {
+		return p, err
+	}
+	return e.Policy.Judge(e.Policy.KeepOut(p, s.copyOf), plan.Texts{Edits: s.edits, MovedTo: s.findMoves()}), nil
+}
+
+func isGone(s plan.Step) bool { return s.Removes() && s.Risk != "" && !s.Permit.Granted() }
+
+func isNew(s plan.Step) bool {
+	_, built := s.Op.(plan.Build)
+	return built && !s.Previous().Live()
+}
+
+func (s *screening) concerns(step plan.Step) bool {
+	build, built := step.Op.(plan.Build)
+	switch was := step.Previous(); {
+	case isGone(step):
+		return s.mayHaveMoves
+	case isNew(step):
+		return s.mayHaveMoves || !s.purges.Empty()
+	case built && (step.Risk == "" || step.Permit.Granted()):
+		return build.Version.SHA256 != was.SHA256 || s.Recipe.Of(step.Row.ID, build.Version.Format) != was.Recipe
+	}
+	return false
+}
+
+func (s *screening) examine(ctx context.Context, step plan.Step) error {
+	id := step.Row.ID
+	old, known, err := s.generation(ctx, step.Previous())
+	if err != nil {
+		return err
+	}
+	if isGone(step) {
+		put(s, s.gone, id, sample(old.Passages))
+		return nil
+	}
+	build := step.Op.(plan.Build)
+	version := build.Version
+	// A restore can let in one version of a copy.
+	mayBeCopy := !version.Blank && version.SHA256 != step.Row.Decision.SHA256 && (isNew(step) || version.SHA256 != step.Previous().SHA256)
+	if original := cmp.Or(s.purges.WithBytes(version.SHA256), version.CopyOf); mayBeCopy && s.purges.Has(original) {
+		put(s, s.copyOf, id, original)
+		return nil
+	}
+	var held prepared
+	defer func() { s.memory.Release(held.reserved) }()
+	d, err := s.parse(ctx, step, build, &held)
+	if Fatal(ctx, err) {
+		return err
+	}
+	if err != nil {
+		s.unparsable.Store(id, err)
+		return nil
+	}
+	if mayBeCopy {
+		original, err := s.purges.WithText(d.Passages)
+		if original != "" {
+			put(s, s.copyOf, id, original)
+			// A preview erases nothing, and must not leave the text behind.
+			return s.Ledger.Unstage(version.SHA256)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	if isNew(step) && s.mayHaveMoves {
+		put(s, s.added, id, sample(d.Passages))
+	}
+	if !known || !d.Complete() {
+		return nil
+	}
+	edit := plan.Edit{Was: textOf(old.Passages), Is: textOf(d.Passages)}
+	if source, _ := fact.SplitID(id); version.SHA256 != step.Previous().SHA256 {
+		edit.Copies, err = s.Ledger.Copies(source, version.SHA256)
+	}
+	put(s, s.edits, id, edit)
+	return err
+}
+
+func put[T plan.Edit | alike.Sketch | string](s *screening, into map[string]T, id string, value T) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	into[id] = value
+}
+
+// textOf ignores white space, and the order of the passages, which the graph does not keep.
+func textOf(passages []fact.Passage) (text plan.Text) {
+	digests := make([]string, len(passages))
+	for i, p := range passages {
+		bare := strings.Join(strings.Fields(p.Text), "")
+		digests[i], text.Size = fact.Fingerprint(bare), text.Size+len(bare)
+	}
+	slices.Sort(digests)
+	text.Digest = fact.Fingerprint(digests...)
+	return text
+}
+
+func sample(passages []fact.Passage) alike.Sketch {
+	var pairs []string
+	for _, p := range passages {
+		pairs = append(pairs, alike.Pairs(alike.Words(p.Text))...)
+	}
+	return alike.NewSketch(pairs, sampleSize)
+}
+
+// findMoves returns, for each document that was moved and edited, its new id.
+func (s *screening) findMoves() map[string]string {
+	inOrder := func(all map[string]alike.Sketch) (ids []string, sketches []alike.Sketch) {
+		for _, id := range slices.Sorted(maps.Keys(all)) {
+			ids, sketches = append(ids, id), append(sketches, all[id])
+		}
+		return ids, sketches
+	}
+	from, before := inOrder(s.gone)
+	to, after := inOrder(s.added)
+	moves := map[string]string{}
+	for old, successor := range alike.Successors(before, after, movedShare) {
+		moves[from[old]] = to[successor]
+	}
+	return moves
+}

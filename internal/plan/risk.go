@@ -1,0 +1,106 @@
+package plan
+
+import (
+	"cmp"
+	"time"
+
+	"graphsync/fact"
+	"graphsync/internal/result"
+)
+
+// What puts a document at risk, other than being gone. The same rules serve every kind of source.
+
+// Texts is what parsing has shown of a plan's documents.
+type Texts struct {
+	// Edits holds, by id, the published documents whose text may change.
+	Edits map[string]Edit
+	// MovedTo holds, for a document that is gone, the new one that has nearly the same text.
+	MovedTo map[string]string
+}
+
+// Edit is a document's published text beside its new one.
+type Edit struct {
+	Was, Is Text
+	// Copies counts the source's other documents that are published from the new bytes.
+	Copies int
+}
+
+// Text sums up the text of one version.
+type Text struct {
+	Digest string
+	Size   int
+}
+
+// assessTexts gives the plan's steps, in place, the risks and the gains that their texts show.
+// An edit that would be a collapse if it were undone is a recovery, and makes up for a loss.
+func (p Plan) assessTexts(texts Texts, now time.Time) {
+	undone := make(map[string]Edit, len(texts.Edits))
+	for id, e := range texts.Edits {
+		undone[id] = Edit{Was: e.Is, Is: e.Was}
+	}
+	collapsed, recovered := p.findCollapsed(texts.Edits), p.findCollapsed(undone)
+	for i := range p.steps {
+		s := &p.steps[i]
+		switch id := s.Row.ID; {
+		case s.Op == nil:
+		case s.Removes():
+			s.MovedTo = texts.MovedTo[id]
+		case s.Risk != "":
+		case collapsed[id] != "":
+			s.endanger(collapsed[id])
+		case recovered[id] != "" || s.Action == result.Restored || !s.Previous().Live() && !s.Row.Seen.Blank:
+			s.Loss = fact.Loss{At: now, Count: -1}
+		}
+	}
+}
+
+// findCollapsed returns the edits that keep under a fifth of the text, or that give the same
+// text to several documents that used to differ, as when each becomes an error message.
+func (p Plan) findCollapsed(edits map[string]Edit) map[string]fact.HoldKind {
+	several := 3
+	if p.rendered {
+		several = 2
+	}
+	pairs, formerTexts := map[[2]string]bool{}, map[string]int{}
+	for _, e := range edits {
+		if pair := [2]string{e.Was.Digest, e.Is.Digest}; !pairs[pair] {
+			pairs[pair] = true
+			formerTexts[e.Is.Digest]++
+		}
+	}
+	collapsed := map[string]fact.HoldKind{}
+	for id, e := range edits {
+		switch {
+		case e.Was.Size == 0 || e.Was.Digest == e.Is.Digest:
+		case e.Is.Size == 0:
+			collapsed[id] = fact.Emptied
+		case 5*e.Is.Size < e.Was.Size || formerTexts[e.Is.Digest]+e.Copies >= several:
+			collapsed[id] = fact.Collapsed
+		}
+	}
+	return collapsed
+}
+
+// endanger gives the step a risk. A document that was held stays held.
+func (s *Step) endanger(risk fact.HoldKind) {
+	s.Risk, s.Loss, s.Row.Hold = risk, fact.Loss{}, cmp.Or(s.Row.Hold, s.lifted)
+}
+
+// Assess returns the step with the Risk that shows only once its new pointer is known.
+// A model can fail silently, so its finding no facts is always a risk. With any other
+// extractor, that is a risk only if the bytes are the same and the extractor has changed.
+func (p Policy) Assess(s Step, next fact.Pointer) Step {
+	_, built := s.Op.(Build)
+	was := s.Previous()
+	doubted := p.Recipe.ByModel || was.SHA256 == next.SHA256 && was.Extraction != next.Extraction
+	switch {
+	case !built || s.Risk != "" || !was.Live():
+	case was.Passages > 0 && next.Passages == 0:
+		s.endanger(fact.Emptied)
+	case doubted && was.Claims > 0 && next.Claims == 0:
+		s.endanger(fact.Factless)
+	case doubted && was.Claims == 0 && next.Claims > 0:
+		s.Loss = fact.Loss{At: p.Now, Count: -1}
+	}
+	return s
+}

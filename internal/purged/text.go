@@ -1,0 +1,193 @@
+package purged
+
+import (
+	"fmt"
+	"hash/maphash"
+	"slices"
+	"strings"
+
+	"graphsync/fact"
+	"graphsync/internal/alike"
+)
+
+// Text is what purged documents said, while some version of them is still stored. It finds
+// their words in values that other pipelines derived from them, which name no document.
+type Text struct {
+	index *Index
+	seed  maphash.Seed
+	// terms holds a hash of each word and of each pair of words. It is true
+	// for those that no document which stays has too.
+	terms map[uint64]bool
+	// entities holds the ids of those that the documents claimed.
+	entities map[string]bool
+	// kept holds the purged digests that a document which stays has too.
+	kept map[string]bool
+}
+
+// NewText returns a Text that so far knows only the digests.
+func NewText(index *Index) *Text {
+	return &Text{index: index, seed: maphash.MakeSeed(), terms: map[uint64]bool{}, entities: map[string]bool{}, kept: map[string]bool{}}
+}
+
+func (t *Text) hash(term string) uint64 { return maphash.String(t.seed, term) }
+
+func termsOf(text string) []string {
+	words := alike.Words(text)
+	return append(alike.Pairs(words), words...)
+}
+
+// Add takes the passages of a purged version. Call it before Discount.
+func (t *Text) Add(passages []fact.Passage) {
+	for _, p := range passages {
+		for _, term := range termsOf(p.Text) {
+			t.terms[t.hash(term)] = true
+		}
+		for _, c := range p.Claims {
+			t.entities[c.Entity] = true
+		}
+	}
+}
+
+// Discount takes the passages of a version that stays, whose words are therefore no secret.
+// It returns how many of them are purged passages too.
+func (t *Text) Discount(passages []fact.Passage) (shared int) {
+	for _, p := range passages {
+		for _, term := range termsOf(p.Text) {
+			if hash := t.hash(term); t.terms[hash] {
+				t.terms[hash] = false
+			}
+		}
+		if t.index.owners[pieceOf(p.Text).digest] != "" {
+			shared++
+		}
+	}
+	for _, p := range pieces(passages) {
+		if t.index.owners[p.digest] != "" {
+			t.kept[p.digest] = true
+		}
+	}
+	return shared
+}
+
+func (t *Text) has(term string) bool {
+	_, found := t.terms[t.hash(term)]
+	return found
+}
+
+func (t *Text) onlyPurged(term string) bool { return t.terms[t.hash(term)] }
+
+// Mentions reports whether the purged text has a name.
+func (t *Text) Mentions(name string) bool {
+	terms := termsOf(name)
+	return len(terms) > 0 && !slices.ContainsFunc(terms, func(term string) bool { return !t.has(term) })
+}
+
+// Quotes reports whether a text repeats a passage or a sentence that only the purged text has,
+// or has a line of several words that mostly follow each other as they do only there.
+func (t *Text) Quotes(text string) bool {
+	const minPairs = 3
+	for _, p := range append(sentences(text), pieceOf(text)) {
+		if p.size >= minSentence && t.index.owners[p.digest] != "" && !t.kept[p.digest] {
+			return true
+		}
+	}
+	for line := range strings.Lines(text) {
+		pairs := alike.Pairs(alike.Words(line))
+		if all := len(pairs); all >= minPairs && 2*len(slices.DeleteFunc(pairs, t.onlyPurged)) < all {
+			return true
+		}
+	}
+	return false
+}
+
+// Reveals reports whether a text has a word, or a pair of words, that only the purged text has.
+func (t *Text) Reveals(text string) bool { return reveals(text, t.onlyPurged) }
+
+func reveals(text string, secret func(term string) bool) bool {
+	// Shorter words, and pairs of them, turn up in any text.
+	const minWord, minPair = 3, 8
+	return slices.ContainsFunc(termsOf(text), func(term string) bool {
+		return (len(term) >= minPair || len(term) >= minWord && !strings.Contains(term, " ")) && secret(term)
+	})
+}
+
+// Redact returns a property's value without the lines, or the items, that secret takes.
+// It is nil if nothing is left.
+func Redact(value any, secret func(text string) bool) (rest any, changed bool) {
+	switch v := value.(type) {
+	case string:
+		lines := strings.Split(v, "\n")
+		all := len(lines)
+		if lines = slices.DeleteFunc(lines, secret); len(lines) == all {
+			return value, false
+		}
+		if text := strings.Join(lines, "\n"); strings.TrimSpace(text) != "" {
+			return text, true
+		}
+		return nil, true
+	case []any:
+		items := slices.DeleteFunc(slices.Clone(v), func(item any) bool {
+			_, number := item.(float64) // a vector's numbers are no words
+			return !number && secret(fmt.Sprint(item))
+		})
+		if len(items) > 0 || len(v) == 0 {
+			return items, len(items) < len(v)
+		}
+		return nil, true
+	}
+	if secret(fmt.Sprint(value)) {
+		return nil, true
+	}
+	return value, false
+}
+
+// RedactAdopted takes the purged words out of the adopted claims of a document's passages, in place,
+// and returns how many values it changed. A backfill gives a value that it finds in no passage to every
+// passage that names the entity. So only this document's own text can vouch for a word in it.
+func (t *Text) RedactAdopted(passages []fact.Passage) (changed int) {
+	if !slices.ContainsFunc(passages, fact.Passage.HasAdopted) {
+		return 0
+	}
+	own := map[string]bool{}
+	for _, p := range passages {
+		for _, term := range termsOf(p.Text) {
+			own[term] = true
+		}
+	}
+	unfounded := func(line string) bool {
+		return reveals(line, func(term string) bool { return t.has(term) && !own[term] })
+	}
+	for i := range passages {
+		p, before := &passages[i], changed
+		for _, c := range p.Claims {
+			secret := t.Quotes
+			if c.Origin == "" {
+				continue
+			}
+			if t.entities[c.Entity] || t.Mentions(c.Name) {
+				secret = func(line string) bool { return unfounded(line) || t.Quotes(line) }
+			}
+			changed += redactValues(c.Values, secret)
+			for _, link := range c.Links {
+				changed += redactValues(link.Values, secret)
+			}
+		}
+		if changed > before && p.Adopted != nil {
+			p.Adopted = new(fact.ReplyOf(p.Claims))
+		}
+	}
+	return changed
+}
+
+func redactValues(values fact.Values, secret func(string) bool) (changed int) {
+	for property, value := range values {
+		rest, redacted := Redact(value.Native(), secret)
+		if !redacted {
+			continue
+		}
+		if values[property], changed = fact.ValueOf(rest), changed+1; rest == nil {
+			delete(values, property)
+		}
+	}
+	return changed
+}
