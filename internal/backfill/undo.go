@@ -73,7 +73,7 @@ func (b Backfill) checkUndo(ctx context.Context, adoptions map[string]graph.Adop
 	case extracted > 0:
 		return report, result.Usagef("%d adopted entities have had new text extracted into them, so the backfill can no longer be undone: restore a backup of the database instead", extracted)
 	case unrecorded > 0:
-		return report, result.Usagef("this state folder has no record of how %d adopted nodes were (gc and a purge remove those): "+
+		return report, result.Usagef("this state folder has no record of how %d adopted nodes were (gc removes those): "+
 			"undo where the backfill ran, or restore a backup of the database", unrecorded)
 	}
 	err = b.Ledger.Documents("", manifest.All(), func(row manifest.Document) error {
