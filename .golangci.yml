@@ -139,7 +139,7 @@ linters:
         backfill:
           files: ["**/internal/backfill/*.go", "!$test"]
           list-mode: lax
-          allow: [graphsync/fact$, graphsync/manifest$, graphsync/internal/adopt$, graphsync/internal/config$, graphsync/internal/graph$, graphsync/internal/pipeline$, graphsync/internal/plan$, graphsync/internal/prepare$, graphsync/internal/publish$, graphsync/internal/result$, graphsync/internal/source$, graphsync/internal/upstream]
+          allow: [graphsync/fact$, graphsync/manifest$, graphsync/internal/adopt$, graphsync/internal/config$, graphsync/internal/graph$, graphsync/internal/pipeline$, graphsync/internal/plan$, graphsync/internal/prepare$, graphsync/internal/publish$, graphsync/internal/purged$, graphsync/internal/result$, graphsync/internal/source$, graphsync/internal/upstream]
           deny:
             - {pkg: graphsync/, desc: "backfill imports no other command"}
         cli:

@@ -17,6 +17,8 @@ type Archived struct {
 	Run     int64        `json:"run"`
 	At      time.Time    `json:"at"`
 	Reason  string       `json:"reason"`
+	// ReplacedBy is the digest of the version that took its place, if the document was not deleted.
+	ReplacedBy string `json:"replaced_by,omitempty"`
 }
 
 // Archive records a deletion.

@@ -22,6 +22,8 @@ type Document struct {
 	Pending fact.Token `json:"pending,omitempty"`
 	// Decision is the newest that this folder knows, which the graph may lack.
 	Decision fact.Decision `json:"decision,omitzero"`
+	// Erased says that the document is purged, and that its text has left this folder.
+	Erased bool `json:"erased,omitempty"`
 
 	Failure Failure   `json:"failure,omitzero"`
 	Hold    fact.Hold `json:"hold,omitzero"`

@@ -72,6 +72,9 @@ func Purged() Filter {
 	return Filter{"proof = '' AND state = 'excluded' AND record ->> '$.decision.verdict' = 'purged'"}
 }
 
+// Unerased takes the rows of purged documents whose text may still be in the folder.
+func Unerased() Filter { return Filter{Purged().condition + " AND record ->> '$.erased' IS NULL"} }
+
 // OnHold takes the rows whose deletion is held.
 func OnHold() Filter { return Filter{"held"} }
 

@@ -55,6 +55,10 @@ func ledgerMigrations() []string {
 		UPDATE documents SET record = json_set(record, '$.published.moved_to', substr(reason, 4))
 		FROM events WHERE document = id AND reason LIKE 'to %' AND NOT live
 			AND after = CASE WHEN json_valid(record) THEN record ->> '$.published.generation' END;
+
+		-- And which version replaced an archived one.
+		UPDATE archive SET record = json_set(record, '$.replaced_by', generations.snapshot)
+		FROM events JOIN generations ON token = after WHERE before = generation AND json_valid(record);
 	`}
 }
 

@@ -19,17 +19,16 @@ func (w *world) checkChanges(c command, after view) {
 		file, listed := w.listed(id)
 		state := w.sources[sourceOf(id)]
 		fromUpstream := exists && listed && is == file && !excludes(w.decisions[id])
-		allowed, check := false, wrongChange
+		allowed := false
 		switch {
 		case c[0] == "refresh":
 			allowed = fromUpstream || !exists && !listed && state == mounted && (w.decisions[id] != restored || w.moved(id, after))
 			// Outside the paths, only the other end of a move may change.
 			allowed = allowed && (c.covers(id) || w.moved(id, after) || !existed && w.movedFromWithin(c, id, after))
 		case c[0] == "delete" && c.name() != "":
-			allowed = id == c.name() && !exists
+			allowed = !exists && (id == c.name() || c.has("--purge") && w.related(c.name())[id])
 		case c[0] == "delete":
 			allowed = fromUpstream || !exists && !listed && state != missing && w.decisions[id] != restored
-			check = either(w.decisions[id] == restored && !w.host.held[id], holdIsPerHost, wrongChange)
 		case c[0] == "restore":
 			allowed = exists && (id == c.name() || c.has("--run")) && slices.Contains(w.versions[id], is)
 		case c[0] == "resolve" && isKeptCopy(id):
@@ -42,7 +41,7 @@ func (w *world) checkChanges(c command, after view) {
 		case c[0] == "backfill":
 			allowed = fromUpstream && !existed
 		}
-		w.check(allowed, check, "%s was %q (there: %v) and is %q (there: %v)", id, was, existed, is, exists)
+		w.check(allowed, wrongChange, "%s was %q (there: %v) and is %q (there: %v)", id, was, existed, is, exists)
 	}
 	if !c.has("--prune-unattributed") {
 		return
@@ -88,6 +87,8 @@ func (w *world) checkDecisions(c command, r result, after view) {
 			continue
 		case c[0] == "delete" && c.name() == id:
 			allowed = is == purged && c.has("--purge") || is == deleted && was != purged
+		case c.has("--purge"):
+			allowed = is == purged && w.related(c.name())[id]
 		case c[0] == "restore":
 			allowed = (c.name() == id || c.has("--run")) && !excludes(is)
 		case c[0] == "resolve" && isKeptCopy(id):

@@ -29,42 +29,33 @@ const (
 	halfDocument check = "4: a document is neither old nor new"
 
 	othersLost      check = "5: what others wrote is lost"
-	othersNotBack   check = "5: restore does not put back what others wrote"
+	othersNotBack   check = "5: what others wrote is not back with its node"
 	previewChanges  check = "6: a preview or a question changes something"
 	guardPassed     check = "7: too many documents go unconfirmed"
 	holdIgnored     check = "7: a held document goes unconfirmed"
+	holdUnshared    check = "7: the graph does not have the holds"
+	falseHold       check = "7: a few losses are held"
 	notRestorable   check = "7: a document goes and cannot be restored"
 	purgedWordsStay check = "8: purged words stay"
+	purgedReturns   check = "8: a copy of a purged document is published"
 
 	readableByOthers check = "other users can read a file of the state folder"
 )
 
-// violation is a check that failed. It ends a history, unless the fault is known.
+// violation is a check that failed. It ends a history.
 type violation struct {
 	check  check
 	detail string
 }
 
 func (w *world) check(ok bool, c check, format string, args ...any) {
-	if ok {
-		return
-	}
-	if _, known := knownFaults()[c]; !known {
+	if !ok {
 		panic(violation{c, fmt.Sprintf(format, args...)})
 	}
-	w.known[c] = true
 }
 
 func (w *world) checkSame(got, want string, c check, what string) {
 	if got != want {
 		w.check(false, c, "%s (-want +got):\n%s", what, cmp.Diff(want, got))
 	}
-}
-
-// either picks the narrower check if its circumstances hold.
-func either(circumstances bool, narrow, general check) check {
-	if circumstances {
-		return narrow
-	}
-	return general
 }

@@ -68,8 +68,11 @@ type result struct {
 // exit0 reports whether a refresh or an operator's command said that all is well.
 func (r result) exit0() bool { return r.err == nil && r.report.Outcome() == sync.OutcomeDone }
 
-func (c command) execute(ctx context.Context, config string) (r result) {
-	engine, err := sync.Open(sync.Options{ConfigFile: config, SwitchServer: c.has("--switch-server"), Getenv: func(string) string { return "" }})
+func (c command) execute(ctx context.Context, config string, ahead time.Duration) (r result) {
+	engine, err := sync.Open(sync.Options{
+		ConfigFile: config, SwitchServer: c.has("--switch-server"),
+		Getenv: func(string) string { return "" }, Now: func() time.Time { return time.Now().Add(ahead) },
+	})
 	if err != nil {
 		panic(err)
 	}
@@ -169,8 +172,14 @@ func newInterruption(text string) *interruption {
 // victim is the first argument of the process that is killed.
 const victim = "victim"
 
-func runVictim(config, interruption string, c command) {
-	c.execute(failpoint.With(context.Background(), newInterruption(interruption).hook), config)
+func runVictim(config, clock, interruption string, c command) {
+	ahead, _ := time.ParseDuration(clock) // the parent process wrote it
+	c.execute(failpoint.With(context.Background(), newInterruption(interruption).hook), config, ahead)
+}
+
+// unchecked carries out a command that the oracle is not told of.
+func (w *world) unchecked(config string, words ...string) result {
+	return command(words).execute(w.t.Context(), config, w.ahead)
 }
 
 // run carries out a command on the current host.
@@ -178,7 +187,7 @@ func (w *world) run(c command, i *interruption) (r result) {
 	config := w.writeSettings(c.has("--switch-server"))
 	if i.how == "kill" {
 		var where, stderr bytes.Buffer
-		process := exec.Command(os.Args[0], append([]string{victim, config, "kill " + i.where}, c...)...)
+		process := exec.Command(os.Args[0], append([]string{victim, config, w.ahead.String(), "kill " + i.where}, c...)...)
 		process.Stdout, process.Stderr = &where, &stderr
 		err := process.Run()
 		if i.reached = where.Len() > 0; i.reached {
@@ -189,7 +198,7 @@ func (w *world) run(c command, i *interruption) (r result) {
 		// A process that was not killed has not told its result either.
 		r = result{err: errFailpoint, interrupted: true}
 	} else {
-		r = c.execute(failpoint.With(w.t.Context(), i.hook), config)
+		r = c.execute(failpoint.With(w.t.Context(), i.hook), config, w.ahead)
 		if r.interrupted = i.reached; i.reached {
 			w.check(!r.exit0(), failureIgnored, "the command failed %s and said that all is well", i.where)
 			r.err = errFailpoint

@@ -29,6 +29,23 @@ func (c content) passages() (all []passage) {
 
 func (c content) has(p passage) bool { return slices.Contains(c.passages(), p) }
 
+// size counts the bytes of the passages that wanted takes.
+func (c content) size(wanted func(passage) bool) (size int) {
+	for _, p := range c.passages() {
+		if wanted(p) {
+			size += len(p.text())
+		}
+	}
+	return size
+}
+
+func anyPassage(passage) bool { return true }
+
+// shares reports whether two versions are the same, or have a passage in common.
+func (c content) shares(other content) bool {
+	return c == other || slices.ContainsFunc(c.passages(), other.has)
+}
+
 func (c content) bytes() []byte {
 	var text strings.Builder
 	for _, p := range c.passages() {
@@ -76,12 +93,19 @@ func (p passage) sentence() string {
 // passageChars is split.max_chars. A paragraph is padded to be one passage of its own.
 const passageChars = 200
 
+// notice is the error message that a failed export leaves in place of a document. It says nothing.
+const notice passage = 9000
+
 func (p passage) text() string {
+	if p == notice {
+		return "Denied " + p.word()
+	}
 	text := fmt.Sprintf("Recall %s. %s", p.word(), p.sentence()) // the first sentence is a wrong one to quote
 	if p%3 == 0 {                                                // for the rules extractor
 		text += fmt.Sprintf(" See [[f%d]].", p%5)
 	}
-	return text + strings.Repeat(" pad", (passageChars*3/4-len(text))/4)
+	text += " Pad " + p.word() // so that no two passages have a sentence in common
+	return (text + strings.Repeat(" pad", passageChars/4))[:passageChars*3/4-1] + "."
 }
 
 // vector is what an embedder of that name makes of the passage.

@@ -26,7 +26,7 @@ func (r recipe) name(written string) string {
 }
 
 func (r recipe) claims(p passage) statements {
-	if r.extractor == blindModel || r.extractor == rules {
+	if r.extractor == blindModel || r.extractor == rules || p == notice {
 		return statements{}
 	}
 	s := p.saying()
@@ -150,12 +150,12 @@ func (w *world) checkFirstBuild(c command, v view) {
 		got, published := v.documents[id]
 		switch source := sourceOf(id); {
 		case !c.covers(id):
-		case v.decisions[id] == restored && (!listed || file == ""):
+		case v.decisions[id] == restored && (!listed || file == "" || file == w.restoredOver[id] && file != got):
 			w.check(published, notAFirstBuild, "%s was restored, and is not there", id)
 			w.check(w.todaysRecipe().built(passages[id]), notAFirstBuild, "%s has the claims of other settings", id)
 		case !listed || excludes(v.decisions[id]):
 			w.check(!published || w.anotherHosts(source), notAFirstBuild, "%s is still there", id)
-		case !published && w.mostlyPurged(file):
+		case !published && w.mayBeKeptOut(file):
 		default:
 			w.check(published && got == file, notAFirstBuild, "%s is %q upstream, and %q in the graph (there: %v)", id, file, got, published)
 			w.check(w.todaysRecipe().built(passages[id]), notAFirstBuild, "%s has the claims of other settings: %s", id, describeClaims(passages[id]))

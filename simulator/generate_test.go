@@ -45,8 +45,9 @@ func generate(seed uint64) script {
 	for g.refresh(); len(g.script) < historySteps; {
 		g.oneOf(
 			choice{30, g.changeFiles}, choice{22, g.refresh}, choice{12, g.operate}, choice{10, g.ask}, choice{4, g.changeSource},
-			choice{5, g.changeSettings}, choice{3, g.changeExtractor}, choice{6, g.lose}, choice{4, g.switchHost}, choice{4, g.others}, choice{2, g.adopt},
+			choice{5, g.changeSettings}, choice{3, g.changeExtractor}, choice{6, g.lose}, choice{4, g.switchHost}, choice{8, g.others}, choice{2, g.adopt},
 			choice{3, g.loseMany}, choice{3, g.refreshAndAsk}, choice{6, g.refreshPath},
+			choice{2, g.loseSlowly}, choice{2, g.collapse}, choice{5, g.wait}, choice{2, g.purgeAndCopy},
 		)
 	}
 	return append(g.script, "settle")
@@ -152,6 +153,7 @@ func (g *generator) changeFiles() {
 		choice{4, func() { g.say("remove %s", g.file()) }},
 		choice{1, func() { g.say("remove %s", g.folder()) }},
 		choice{2, func() { g.say("write %s", g.file()) }},
+		choice{1, func() { g.say("collapse %s", g.file()) }},
 		choice{3, func() { g.say("move %s %s", g.file(), g.id()) }},
 		choice{1, func() { g.say("move %s %s", g.recent(g.gone, 2, g.file), g.id()) }},
 		choice{1, func() { g.say("move %s %s", g.folder(), g.folder()) }},
@@ -160,12 +162,56 @@ func (g *generator) changeFiles() {
 	)
 }
 
-// loseMany takes about as many files of one source as the guard allows, and then some more.
-func (g *generator) loseMany() {
+// someFiles returns up to n files of one source.
+func (g *generator) someFiles(n int) []string {
 	source := g.any(sourceNames()...)
 	ids := slices.DeleteFunc(slices.Sorted(maps.Keys(g.files)), func(id string) bool { return sourceOf(id) != source })
 	g.Shuffle(len(ids), func(i, j int) { ids[i], ids[j] = ids[j], ids[i] })
-	for _, id := range ids[:min(len(ids), guardAllows+g.IntN(3))] {
+	return ids[:min(len(ids), n)]
+}
+
+func (g *generator) wait() { g.say("clock %s", g.any("1", "3", "8", "8")) }
+
+// loseSlowly takes a source's files one at a time, with a refresh after each.
+func (g *generator) loseSlowly() {
+	for _, id := range g.someFiles(guardAllows + 1 + g.IntN(2)) {
+		g.say("%s %s", g.any("remove", "remove", "collapse"), id)
+		g.run("refresh" + g.maybe(4, " "+id))
+		g.oneOf(choice{3, func() {}}, choice{2, g.wait}, choice{1, g.add}, choice{1, g.switchHost}, choice{1, func() { g.say("state lost") }})
+	}
+}
+
+// collapse gives several files the same text, short or long, as a failed export does.
+func (g *generator) collapse() {
+	text := pick(g.Rand, []passage{notice, g.newPassage()})
+	for _, id := range g.someFiles(guardAllows + g.IntN(3)) {
+		g.say("write %s %d", id, text)
+	}
+	g.refresh()
+	if g.IntN(2) == 0 {
+		g.oneOf(choice{3, func() {}}, choice{1, g.switchHost})
+		g.run("delete --confirm")
+		g.run("restore --run")
+		g.refresh()
+	}
+}
+
+// purgeAndCopy lets a purged file's text turn up under another name, as it was or edited.
+func (g *generator) purgeAndCopy() {
+	id := g.file()
+	passages := g.files[id].passages()
+	g.run("delete " + id + " --purge --confirm")
+	g.oneOf(choice{3, func() {}}, choice{1, g.switchHost}, choice{1, g.lose})
+	if g.IntN(2) == 0 {
+		passages = append(passages, g.newPassage())
+	}
+	g.say("write %s %s", g.id(), contentOf(passages))
+	g.refresh()
+}
+
+// loseMany takes about as many files of one source as the guard allows, and then some more.
+func (g *generator) loseMany() {
+	for _, id := range g.someFiles(guardAllows + g.IntN(3)) {
 		g.say("%s %s", g.any("remove", "remove", "write"), id)
 	}
 	g.refresh()
@@ -292,20 +338,41 @@ func (g *generator) switchHost() { g.say("host %d", 1+g.IntN(2)) }
 
 func (g *generator) others() {
 	g.oneOf(
-		choice{4, func() {
-			id := g.file()
-			for _, p := range g.files[id].passages() {
-				g.say("others entity %d", p)
-			}
-			if g.IntN(2) == 0 {
-				g.run("delete " + id + " --confirm")
-				g.run("restore " + id)
-			}
-		}},
-		choice{1, func() { g.say("others passage %d", g.passage()) }},
+		choice{8, g.annotate},
+		choice{1, func() { g.say("others tickets") }},
 		choice{2, func() {
 			g.say("refresh")
 			g.say("others %s", g.any("edit", "wipe"))
+		}},
+	)
+}
+
+// annotate adds to what a file has in the graph, and then often takes the file away for a while.
+func (g *generator) annotate() {
+	id := g.file()
+	version := g.files[id]
+	for _, p := range version.passages() {
+		g.say("others %s %d", g.any("entity", "entity", "relationship", "passage", "document", "page", "claim", "value"), p)
+	}
+	awayAndBack := func(away, back func()) {
+		away()
+		g.oneOf(choice{3, func() {}}, choice{1, func() { g.say("others tickets") }}, choice{1, g.switchHost})
+		back()
+	}
+	refreshAfter := func(line string) func() {
+		return func() {
+			g.say("%s", line)
+			g.refresh()
+		}
+	}
+	g.oneOf(
+		choice{2, func() {}},
+		choice{2, refreshAfter("move " + id + " " + g.id())},
+		choice{2, func() {
+			awayAndBack(func() { g.run("delete " + id + " --confirm") }, func() { g.run("restore " + id) })
+		}},
+		choice{3, func() {
+			awayAndBack(refreshAfter(g.any("remove ", "collapse ")+id), refreshAfter(fmt.Sprintf("write %s %s", id, version)))
 		}},
 	)
 }

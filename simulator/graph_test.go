@@ -92,6 +92,15 @@ type view struct {
 	facts    statements
 	// chunks counts the other pipeline's chunks by the path of their document.
 	chunks map[string]int
+	// holds are the documents that the guard holds.
+	holds map[string]bool
+	// identities holds the identity of each of our nodes and relationships, and noted the one that each note is on.
+	identities map[string]bool
+	noted      map[string]string
+	// covered holds the entities that have a value of others under a claimed one.
+	covered map[string]bool
+	// theirs is the part of text that is the nodes of others and their relationships.
+	theirs string
 }
 
 type publishedPassage struct {
@@ -109,7 +118,8 @@ func textOf(properties map[string]any, name string) string {
 
 func (w *world) look() view {
 	d := w.dump()
-	v := view{text: d.text(), documents: map[string]content{}, decisions: map[string]string{}, facts: statements{}, chunks: map[string]int{}}
+	v := view{text: d.text(), documents: map[string]content{}, decisions: map[string]string{}, facts: statements{}, chunks: map[string]int{}, holds: map[string]bool{}}
+	v.readOthers(d)
 	nodes, passages := map[string]neo4j.Node{}, map[string]*publishedPassage{}
 	things, keys := map[string]string{}, map[string]string{}
 	for _, n := range d.nodes {
@@ -125,7 +135,7 @@ func (w *world) look() view {
 		case is("SourceDocument"):
 			c, written := w.contents[textOf(n.Props, "sha256")]
 			w.check(written, halfDocument, "%s has the digest of bytes that nobody wrote", id)
-			v.documents[id] = c
+			v.documents[id], v.holds[id] = c, n.Props["hold"] != nil
 		case is("Source"):
 			p := &publishedPassage{sourceID: textOf(n.Props, "source_id"), text: textOf(n.Props, "text"), claims: statements{}}
 			vector, _ := n.Props["embedding"].([]any)
@@ -169,11 +179,49 @@ func (w *world) readClaim(into statements, key string, claim map[string]any, key
 	}
 }
 
+// readOthers finds where the notes of others are.
+func (v *view) readOthers(d dump) {
+	v.identities, v.noted, v.covered = map[string]bool{}, map[string]string{}, map[string]bool{}
+	places := map[string]string{}
+	var theirs dump
+	add := func(place, text string) {
+		v.identities[place] = true
+		for _, note := range notePattern.FindAllString(text, -1) {
+			v.noted[note] = place
+		}
+	}
+	for _, n := range d.nodes {
+		switch key := textOf(n.Props, "key"); {
+		case n.Props["collection"] != "default":
+			theirs.nodes = append(theirs.nodes, n)
+			continue
+		case key != "":
+			places[n.ElementId], v.covered[key] = "entity "+key, n.Props["_covered"] != nil
+		case slices.Contains(n.Labels, "Source"):
+			places[n.ElementId] = "passage " + textOf(n.Props, "source_id")
+		case slices.Contains(n.Labels, "SourceDocument"):
+			places[n.ElementId] = "document " + textOf(n.Props, "id")
+		}
+		add(places[n.ElementId], fmt.Sprint(n.Labels, n.Props))
+	}
+	for _, e := range d.edges {
+		switch from, to := places[e.StartElementId], places[e.EndElementId]; {
+		case e.Props["_claims"] != nil || e.Type == "FROM_SOURCE" || e.Type == "IN_DOCUMENT":
+			add(from+" "+e.Type+" "+to, fmt.Sprint(e.Props))
+		case e.Type == "ABOUT" && to != "":
+			add(to, fmt.Sprint(e.Props))
+		default:
+			theirs.edges = append(theirs.edges, e)
+		}
+	}
+	v.theirs = theirs.text()
+}
+
 // ourValues leaves out the bookkeeping, and the notes that others wrote.
 func ourValues(properties map[string]any) values {
 	all := values{}
 	for name, value := range properties {
-		if !strings.HasPrefix(name, "_") && !strings.HasPrefix(name, "note") && !slices.Contains([]string{"uid", "collection", "key"}, name) {
+		if !strings.HasPrefix(name, "_") && !notePattern.MatchString(fmt.Sprint(value)) && !slices.Contains([]string{"uid", "collection", "key"}, name) {
 			all[name] = fmt.Sprint(value)
 		}
 	}

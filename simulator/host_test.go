@@ -26,9 +26,7 @@ type memory struct {
 	upToDate, incomplete bool
 	damaged              bool
 	sources              map[string]bool
-	// held are the documents that this host's guard holds.
-	held    map[string]bool
-	archive map[string]archived
+	archive              map[string]archived
 	// lastDeletion is the last run that archived something.
 	lastDeletion int64
 	// lastPruning is the last run that pruned, and pruned counts the chunks that it took, by path.
@@ -53,7 +51,7 @@ type archived struct {
 
 func newMemory() memory {
 	return memory{
-		sources: map[string]bool{}, held: map[string]bool{}, archive: map[string]archived{}, paid: map[call]bool{},
+		sources: map[string]bool{}, archive: map[string]archived{}, paid: map[call]bool{},
 		live: map[passage]bool{}, listed: map[string][]content{}, erased: map[passage]bool{},
 	}
 }

@@ -28,15 +28,18 @@ type oracle struct {
 	versions map[string][]content
 	// deletedAs holds the bytes by which an operator's deletion must follow a move.
 	deletedAs map[string]content
-	// held are the documents that some host's guard holds.
-	held map[string]bool
+	// restoredOver holds the version that a restore undid, which stays out.
+	restoredOver map[string]content
+	guard
 	// settled are the passages that are published under today's settings.
 	settled      map[passage]bool
 	notes        map[string]*note
 	notesWritten int
+	// valueNoted holds the entities on which others have set a property that passages claim too.
+	valueNoted map[string]bool
 	purges
 
-	everUnlisted, everDamaged bool
+	everUnlisted, everDamaged, everAdopted, otherPipelineRan bool
 }
 
 // The decisions of an operator.
@@ -51,22 +54,13 @@ func excludes(decision string) bool { return decision == deleted || decision == 
 func newOracle() oracle {
 	return oracle{
 		published: map[string]content{}, decisions: map[string]string{}, versions: map[string][]content{},
-		deletedAs: map[string]content{}, held: map[string]bool{}, notes: map[string]*note{}, purges: newPurges(),
+		deletedAs: map[string]content{}, restoredOver: map[string]content{}, guard: newGuard(), notes: map[string]*note{}, valueNoted: map[string]bool{}, purges: newPurges(),
 	}
 }
 
 func (w *world) noteWritten(id string, c content) {
 	w.versions[id] = append(slices.Clip(w.versions[id]), c)
-	w.release(id)
-	w.noteCopies(id, c)
-}
-
-// release ends the certainty that a document is held.
-func (w *world) release(id string) {
 	delete(w.held, id)
-	for _, h := range w.hosts {
-		delete(h.held, id)
-	}
 }
 
 // forget is for a host whose state folder is lost.
@@ -89,12 +83,14 @@ func (w *world) command(c command, i *interruption) result {
 		return result{} // the path would become a source of its own
 	}
 	if !c.writes() {
+		w.noteCopies(c, i)
 		return w.ask(c, i)
 	}
 	if w.behind != nil && (c[0] == "gc" || c[0] == "dedup" || c[0] == "backfill") {
 		return result{} // these leave the refill to a later command
 	}
 	w.noteListing(c)
+	w.noteCopies(c, i)
 	r := w.run(c, i)
 	w.checkPayments(c, r)
 	// These are finished only when they are run again, as their manual says.
@@ -112,12 +108,13 @@ func (w *world) command(c command, i *interruption) result {
 		w.view = after
 		return r
 	}
+	wasClean := w.clean
 	w.clean = c.refreshesAll() && r.exit0()
 	w.undone = !w.clean && (w.undone || c.has("--undo"))
 	w.checkWhole(after, w.clean)
 	w.checkChanges(c, after)
 	w.checkDecisions(c, r, after)
-	w.checkGuard(c, r, after)
+	w.checkGuard(c, r, after, wasClean)
 	w.checkArchive(c, r, after)
 	w.checkPruning(c, r, after)
 	w.checkOthers(c, r, after)
@@ -168,6 +165,12 @@ func (w *world) advance(c command, r result, after view) {
 			h.sources[source] = h.sources[source] || state != unlisted
 		}
 	}
+	for id, is := range after.documents {
+		if was := w.published[id]; c[0] == "restore" && (was != is || w.decisions[id] != after.decisions[id]) {
+			w.restoredOver[id] = was
+		}
+	}
+	w.everAdopted = w.everAdopted || slices.ContainsFunc(after.passages, func(p *publishedPassage) bool { return p.adopted })
 	w.view, w.published, w.decisions, w.behind = after, after.documents, after.decisions, nil
 	w.advancePayments(c, r)
 }

@@ -4,6 +4,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"graphsync/sync"
 )
 
 // Rule 8: purged stays purged.
@@ -14,29 +16,65 @@ type purges struct {
 	said map[string][]passage
 	// purged holds the passages whose words must be nowhere, with their document.
 	purged map[passage]string
-	// copied are those of them that a file of another name has had since, and
-	// loaded the passages that the other pipeline wrote into the database.
-	copied, loaded map[passage]bool
+	// last holds the version that each purged document had in the graph. Every host must know that one again.
+	last map[string]content
+	// suspect are the passages that any purge may have known, and admitted the ids that a restore may have let in.
+	suspect  map[passage]bool
+	admitted map[string]bool
 }
 
 func newPurges() purges {
-	return purges{said: map[string][]passage{}, purged: map[passage]string{}, copied: map[passage]bool{}, loaded: map[passage]bool{}}
+	return purges{said: map[string][]passage{}, purged: map[passage]string{}, last: map[string]content{}, suspect: map[passage]bool{}, admitted: map[string]bool{}}
 }
 
-// mostlyPurged reports whether a new document must be kept out.
-func (w *world) mostlyPurged(c content) bool {
-	all := c.passages()
-	return 2*len(slices.DeleteFunc(c.passages(), func(p passage) bool { return w.purged[p] == "" })) > len(all) || slices.ContainsFunc(
-		slices.Collect(maps.Keys(w.decisions)), func(id string) bool { return w.decisions[id] == purged && slices.Contains(w.versions[id], c) })
+// mustBeKeptOut reports whether a version has a purged document's bytes, or is mostly its text.
+func (w *world) mustBeKeptOut(id string, c content) bool {
+	known := c.size(func(p passage) bool { return w.purged[p] != "" && w.last[w.purged[p]].has(p) })
+	return !w.admitted[id] && (2*known > c.size(anyPassage) || w.hasPurgedBytes(c))
 }
 
-// noteCopies stops looking for purged words that an author has used in something new.
-func (w *world) noteCopies(id string, c content) {
-	keptOut := w.mostlyPurged(c)
-	for _, p := range c.passages() {
-		if owner := w.purged[p]; owner != "" && owner != id {
-			if w.copied[p] = true; !keptOut {
-				delete(w.purged, p)
+func (w *world) hasPurgedBytes(c content) bool {
+	return c != "" && slices.Contains(slices.Collect(maps.Values(w.last)), c)
+}
+
+// mayBeKeptOut is mustBeKeptOut for all that the purging host may have known.
+func (w *world) mayBeKeptOut(c content) bool {
+	return slices.Contains(slices.Collect(maps.Values(w.decisions)), purged) && 2*c.size(func(p passage) bool { return w.suspect[p] }) > c.size(anyPassage)
+}
+
+// related returns the ids that a purge may take with a document: those that share text with it, directly or through others.
+func (w *world) related(id string) map[string]bool {
+	found := map[string]bool{id: true}
+	for queue := []string{id}; len(queue) > 0; queue = queue[1:] {
+		for other, versions := range w.versions {
+			if !found[other] && slices.ContainsFunc(versions, func(c content) bool { return slices.ContainsFunc(w.versions[queue[0]], c.shares) }) {
+				found[other], queue = true, append(queue, other)
+			}
+		}
+	}
+	return found
+}
+
+// noteCopies stops looking for purged words that an author has used in something new. A copy that
+// differs in its bytes must be read to be known, and only a whole refresh erases it again.
+func (w *world) noteCopies(c command, i *interruption) {
+	for released := true; released; {
+		released = false
+		for id, file := range w.files {
+			for _, p := range file.passages() {
+				if w.purged[p] != "" && w.decisions[id] != purged && !w.mustBeKeptOut(id, file) {
+					delete(w.purged, p)
+					released = true
+				}
+			}
+		}
+	}
+	reads := c[0] == "refresh" || c[0] == "backfill" || c[0] == "delete" && c.name() == ""
+	erases := c.refreshesAll() && c.writes() && i.how == "" && w.settings["on_change"] == "replace"
+	for id, file := range w.files {
+		for _, p := range file.passages() {
+			if reads && !erases && w.purged[p] != "" && w.decisions[id] != purged && !w.hasPurgedBytes(file) {
+				w.host.erased[p] = false
 			}
 		}
 	}
@@ -44,6 +82,9 @@ func (w *world) noteCopies(id string, c content) {
 
 func (w *world) followPurge(from, to string) {
 	w.said[to] = slices.Concat(w.said[to], w.said[from])
+	if last, known := w.last[from]; known {
+		w.last[to] = last
+	}
 	for p, owner := range w.purged {
 		if owner == from {
 			w.purged[p] = to
@@ -52,27 +93,31 @@ func (w *world) followPurge(from, to string) {
 }
 
 func (w *world) checkPurges(c command, r result, after view) {
-	if id := c.name(); c.has("--purge") && after.decisions[id] == purged {
-		w.notePurge(id, after)
+	for id, version := range after.documents {
+		if was, existed := w.published[id]; (!existed || was != version) && !slices.Contains(slices.Collect(maps.Values(w.published)), version) {
+			w.check(!w.mustBeKeptOut(id, version), purgedReturns, "%s is %q", id, version)
+		}
+	}
+	if c[0] == "restore" {
+		w.admitted[c.name()] = true
+	}
+	if c.has("--purge") && after.decisions[c.name()] == purged {
+		w.notePurge(c.name(), r, after)
 	}
 	h := w.host
 	if r.err == nil && (c[0] == "refresh" || c.has("--purge")) {
 		for p, owner := range w.purged {
 			if _, heard := h.erased[p]; !heard {
-				h.erased[p] = !anotherHas(h.listed, owner, p)
+				h.erased[p] = !anotherHas(h.listed, map[string]bool{owner: true}, p)
 			}
 		}
 	}
 	w.searchForPurged(after)
-	maps.DeleteFunc(w.purged, func(p passage, id string) bool {
-		lifted := after.decisions[id] != purged
-		for _, each := range w.hosts {
-			if lifted {
-				delete(each.erased, p)
-			}
-		}
-		return lifted
-	})
+	maps.DeleteFunc(w.last, func(id string, _ content) bool { return after.decisions[id] != purged })
+	maps.DeleteFunc(w.purged, func(_ passage, id string) bool { return after.decisions[id] != purged })
+	for _, each := range w.hosts {
+		maps.DeleteFunc(each.erased, func(p passage, _ bool) bool { return w.purged[p] == "" })
+	}
 	for id, version := range after.documents {
 		w.said[id] = slices.Compact(slices.Sorted(slices.Values(slices.Concat(w.said[id], version.passages()))))
 	}
@@ -82,32 +127,48 @@ func (w *world) checkPurges(c command, r result, after view) {
 	}
 }
 
-func (w *world) notePurge(id string, after view) {
+func (w *world) notePurge(named string, r result, after view) {
 	w.everPurged = true
-	others := map[string][]content{}
+	for id := range w.related(named) {
+		for _, version := range w.versions[id] {
+			for _, p := range version.passages() {
+				w.suspect[p] = true
+			}
+		}
+	}
+	taken, others := map[string]bool{}, map[string][]content{}
+	for id, decision := range after.decisions {
+		taken[id] = decision == purged && w.decisions[id] != purged
+	}
 	for other, c := range w.files {
 		others[other] = append(others[other], c)
 	}
 	for other, c := range after.documents {
 		others[other] = append(others[other], c)
-		w.check(!strings.HasPrefix(other, id+"@"), purgedReturns, "%s is a copy of the purged document", other)
+		w.check(!strings.HasPrefix(other, named+"@") && (c == "" || c != w.published[named]), purgedReturns, "%s is a copy of the purged document", other)
 	}
-	for _, p := range w.said[id] {
-		if !anotherHas(others, id, p) && w.decisions[id] != purged {
-			w.purged[p] = id
+	for id := range taken {
+		if !taken[id] {
+			continue
 		}
-	}
-	// An archived document that shares a passage goes with the purged one.
-	for _, h := range w.hosts {
-		maps.DeleteFunc(h.archive, func(other string, a archived) bool {
-			return other == id || slices.ContainsFunc(w.versions[id], func(c content) bool { return slices.ContainsFunc(c.passages(), a.content.has) })
-		})
+		w.last[id] = w.published[id]
+		for _, p := range w.said[id] {
+			// An old version that this host no longer has cannot be looked for in the old versions of other documents.
+			if !anotherHas(others, taken, p) && (w.last[id].has(p) || !anotherHas(w.versions, taken, p) && w.purged[p] == "") {
+				w.purged[p] = id
+			}
+		}
+		for _, p := range w.last[id].passages() {
+			told := slices.ContainsFunc(r.report.Problems, func(p sync.Problem) bool { return p.Action == sync.Remains })
+			w.check(told || r.err != nil || w.purged[p] == "" || p == notice || !strings.Contains(after.theirs, p.text()), purgedWordsStay, "others have passage %d, and the purge does not say so", p)
+		}
 	}
 }
 
-func anotherHas(versions map[string][]content, id string, p passage) bool {
+// anotherHas reports whether a version of any document but some has a passage.
+func anotherHas(versions map[string][]content, some map[string]bool, p passage) bool {
 	for other, all := range versions {
-		if other != id && slices.ContainsFunc(all, func(c content) bool { return c.has(p) }) {
+		if !some[other] && slices.ContainsFunc(all, func(c content) bool { return c.has(p) }) {
 			return true
 		}
 	}
@@ -116,12 +177,18 @@ func anotherHas(versions map[string][]content, id string, p passage) bool {
 
 // searchForPurged looks in every property of the graph, and in every byte of the state folder.
 func (w *world) searchForPurged(v view) {
+	if w.behind != nil && v.text == w.view.text {
+		v = view{}
+	}
 	files := w.stateFiles(w.host)
 	for p, id := range w.purged {
-		check := either(w.copied[p], purgedReturns, either(w.loaded[p], purgedStaysAdopted, purgedWordsStay))
-		w.check(w.behind != nil && v.text == w.view.text || !strings.Contains(v.text, p.word()), check, "passage %d of %s is in the graph", p, id)
+		if strings.Contains(v.theirs, p.word()) { // a purge leaves the nodes of others alone
+			delete(w.purged, p)
+			continue
+		}
+		w.check(!strings.Contains(v.text, p.word()), purgedWordsStay, "passage %d of %s is in the graph", p, id)
 		for path, data := range files {
-			w.check(!w.host.erased[p] || !strings.Contains(data, p.word()), check, "passage %d of %s is in %s", p, id, path)
+			w.check(!w.host.erased[p] || !strings.Contains(data, p.word()), purgedWordsStay, "passage %d of %s is in %s", p, id, path)
 		}
 	}
 }

@@ -22,8 +22,8 @@ var (
 )
 
 func TestMain(m *testing.M) {
-	if len(os.Args) > 4 && os.Args[1] == victim {
-		runVictim(os.Args[2], os.Args[3], os.Args[4:])
+	if len(os.Args) > 5 && os.Args[1] == victim {
+		runVictim(os.Args[2], os.Args[3], os.Args[4], os.Args[5:])
 		return
 	}
 	os.Exit(m.Run())
@@ -47,7 +47,6 @@ func TestSimulator(t *testing.T) {
 	for _, file := range kept {
 		t.Run("kept="+filepath.Base(file), func(t *testing.T) { s.playFile(t, file) })
 	}
-	t.Run("known", func(t *testing.T) { testKnownFaults(t, s) })
 	for seed := *firstSeed; seed < *firstSeed+*histories; seed++ {
 		t.Run(fmt.Sprint("seed=", seed), func(t *testing.T) {
 			if outcome := s.play(t, generate(seed)); outcome.violation != nil {
@@ -84,7 +83,6 @@ type outcome struct {
 	// played ends with the step that broke a check, if one did.
 	played    script
 	violation *violation
-	known     map[check]bool
 }
 
 func (o outcome) String() string {
@@ -94,8 +92,8 @@ func (o outcome) String() string {
 func (s stage) play(t *testing.T, steps script) (o outcome) {
 	w := newWorld(t, s)
 	defer func() {
-		o.played, o.known = w.played, w.known
-		s.coverage.noteHistory(o)
+		o.played = w.played
+		s.coverage.noteHistory(w)
 		switch cause := recover().(type) {
 		case nil:
 		case violation:
@@ -127,13 +125,13 @@ func (s stage) shorten(t *testing.T, failed outcome) outcome {
 
 // coverage counts what the histories reached.
 type coverage struct {
-	steps int
+	histories, adopted, steps int
 	// commands counts by command and result, and failpoints how often each one that was met was also used.
-	commands, failpoints, known map[string]int
+	commands, failpoints map[string]int
 }
 
 func newCoverage() *coverage {
-	return &coverage{commands: map[string]int{}, failpoints: map[string]int{}, known: map[string]int{}}
+	return &coverage{commands: map[string]int{}, failpoints: map[string]int{}}
 }
 
 func (c *coverage) note(line command, i *interruption, r result) {
@@ -152,17 +150,16 @@ func (c *coverage) note(line command, i *interruption, r result) {
 	c.commands[line[0]+" "+ending]++
 }
 
-func (c *coverage) noteHistory(o outcome) {
-	c.steps += len(o.played)
-	for fault := range o.known {
-		c.known[string(fault)]++
+func (c *coverage) noteHistory(w *world) {
+	if c.histories, c.steps = c.histories+1, c.steps+len(w.played); w.everAdopted {
+		c.adopted++
 	}
 }
 
 func (c *coverage) String() string {
-	text := fmt.Sprint(c.steps, " steps")
-	for i, counts := range []map[string]int{c.commands, c.failpoints, c.known} {
-		text += "\n" + []string{"commands:", "interruptions by failpoint:", "histories that met a known fault:"}[i]
+	text := fmt.Sprintf("%d histories, %d of them from an adopted graph, with %d steps", c.histories, c.adopted, c.steps)
+	for i, counts := range []map[string]int{c.commands, c.failpoints} {
+		text += "\n" + []string{"commands:", "interruptions by failpoint:"}[i]
 		for _, name := range slices.Sorted(maps.Keys(counts)) {
 			text += fmt.Sprintf("\n%8d %s", counts[name], name)
 		}

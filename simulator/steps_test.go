@@ -8,7 +8,9 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
+	"time"
 )
 
 // step plays one line of a script. A step that does not apply does nothing, so
@@ -38,6 +40,9 @@ func (w *world) step(line string) {
 		w.changeGraph(words[1])
 	case "others":
 		w.writeAsOthers(words[1], content(strings.Join(words[2:], " ")).passages())
+	case "clock":
+		days, _ := strconv.Atoi(words[1])
+		w.ahead += time.Duration(days) * day
 	case "staging":
 		w.buildStaging()
 	case "settle":
@@ -58,6 +63,12 @@ func changeFiles(files map[string]content, words []string) bool {
 	switch words[0] {
 	case "write": // with no passages, it empties the file
 		files[words[1]] = content(strings.Join(words[2:], " "))
+	case "collapse": // a file or a folder
+		for id := range files {
+			if strings.HasPrefix(id+"/", words[1]+"/") {
+				files[id] = contentOf([]passage{notice})
+			}
+		}
 	case "remove": // a file or a folder
 		maps.DeleteFunc(files, func(id string, _ content) bool { return strings.HasPrefix(id+"/", words[1]+"/") })
 	case "move", "copy":
@@ -146,6 +157,7 @@ func (w *world) loseGraph(backup dump) {
 	w.view = w.look()
 	w.behind, w.clean = new(w.view), false
 	clear(w.notes)
+	clear(w.losses)
 }
 
 // buildStaging gives another collection, from another state folder, the same
@@ -155,8 +167,8 @@ func (w *world) buildStaging() {
 	defer func() { w.host = production }()
 	w.useHost("staging")
 	config := w.writeSettings(true)
-	command{"refresh"}.execute(w.t.Context(), config)
-	command{"delete", "**", "--confirm"}.execute(w.t.Context(), config)
+	w.unchecked(config, "refresh")
+	w.unchecked(config, "delete", "**", "--confirm")
 }
 
 // settle mends all that is wrong and confirms all that is held. Then a refresh
@@ -169,6 +181,14 @@ func (w *world) settle() {
 	if w.settings["on_change"] = "replace"; w.settings["extractor"] == blindModel {
 		w.settings["extractor"], w.settled = firstModel, nil
 	}
+	// A published document fails for as long as its file is a copy of a purged one.
+	files := maps.Clone(w.files)
+	for id, version := range w.published {
+		if w.mayBeKeptOut(files[id]) {
+			files[id] = version
+		}
+	}
+	w.setFiles(files)
 	refresh := command{"refresh", "--retry-failed", "--accept-recipe", "--reextract"}
 	w.do(refresh...)
 	w.do("delete", "--confirm")
@@ -184,8 +204,10 @@ func (w *world) compareWithFirstBuild() {
 		return
 	}
 	w.cypher(`MATCH (n) FOREACH (name IN [k IN keys(n) WHERE k STARTS WITH 'note'] | REMOVE n[name])`, nil)
+	w.cypher(`MATCH (e:Thing) WHERE e.code STARTS WITH 'note' REMOVE e.code`, nil)
+	w.cypher(`MATCH ()-[r]->() FOREACH (name IN [k IN keys(r) WHERE k STARTS WITH 'note'] | REMOVE r[name])`, nil)
 	export := func() string {
-		r := command{"export"}.execute(w.t.Context(), w.writeSettings(false))
+		r := w.unchecked(w.writeSettings(false), "export")
 		w.must(r.err)
 		return r.export
 	}
@@ -193,7 +215,7 @@ func (w *world) compareWithFirstBuild() {
 	w.setFiles(maps.Clone(w.published))
 	w.load(dump{})
 	w.useHost("first")
-	w.must(command{"refresh"}.execute(w.t.Context(), w.writeSettings(false)).err)
+	w.must(w.unchecked(w.writeSettings(false), "refresh").err)
 	w.checkSame(reached, export(), notAFirstBuild, "the export")
 }
 

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/neo4j/neo4j-go-driver/v5/neo4j"
 
@@ -37,11 +38,11 @@ type world struct {
 	hosts    map[string]*host
 	host     *host
 	backup   *dump
+	// ahead is how far the hosts' clocks have been put forward.
+	ahead time.Duration
 
 	oracle
 	played script
-	// known are the known faults that the history has met.
-	known map[check]bool
 }
 
 // sourceState is how a source's folder looks to graph-sync.
@@ -60,7 +61,7 @@ func sourceNames() []string { return []string{"a", "b"} }
 
 func newWorld(t *testing.T, s stage) *world {
 	w := &world{
-		stage: s, t: t, dir: t.TempDir(), services: newServices(t), oracle: newOracle(), known: map[check]bool{},
+		stage: s, t: t, dir: t.TempDir(), services: newServices(t), oracle: newOracle(),
 		contents: map[string]content{}, files: map[string]content{}, sources: map[string]sourceState{}, hosts: map[string]*host{},
 		settings: map[string]string{"extractor": firstModel, "embedder": "small", "aliases": "off", "join": "on", "on_change": "replace"},
 	}
@@ -131,6 +132,8 @@ func (w *world) setFiles(files map[string]content) {
 // guardAllows is guard.always_allow, low enough for small sources to meet the guard.
 const (
 	guardAllows = 2
+	guardWindow = 7 * day
+	day         = 24 * time.Hour
 	workers     = 2
 )
 
@@ -145,7 +148,8 @@ func (w *world) writeSettings(staging bool) string {
 	settings := map[string]string{
 		"state": "state", "neo4j": fmt.Sprintf("{uri: %q}", w.server.URI), "sources": "[" + strings.Join(sources, ", ") + "]",
 		"split": fmt.Sprintf("{max_chars: %d}", passageChars), "guard": fmt.Sprintf("{always_allow: %d}", guardAllows),
-		"workers": fmt.Sprint(workers), "on_change": w.settings["on_change"],
+		"retention": "{archive: 9999d, runs: 9999d}",
+		"workers":   fmt.Sprint(workers), "on_change": w.settings["on_change"],
 		"schema": fmt.Sprintf("{aliases: {%s}, join: [%s]}", onlyIf(w.settings["aliases"], "Bonnie: Adam"), onlyIf(w.settings["join"], "description")),
 	}
 	if model := w.settings["extractor"]; model != rules {

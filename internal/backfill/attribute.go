@@ -7,11 +7,13 @@ import (
 	"maps"
 	"slices"
 
+	"graphsync/fact"
 	"graphsync/internal/adopt"
 	"graphsync/internal/pipeline"
 	"graphsync/internal/plan"
 	"graphsync/internal/prepare"
 	"graphsync/internal/publish"
+	"graphsync/internal/purged"
 	"graphsync/internal/result"
 	"graphsync/internal/source"
 	"graphsync/manifest"
@@ -49,6 +51,9 @@ func (b Backfill) attribute(ctx context.Context, finished bool) (*attribution, e
 	}
 	defer b.Events.Phase("attribute")()
 	a.plan = adopt.NewPlan(a.foreign, b.Schema.Settings, locator)
+	if err := b.dropCopies(ctx, a.candidates); err != nil {
+		return nil, err
+	}
 	ids := slices.Sorted(maps.Keys(a.candidates))
 	for i, id := range ids {
 		switch d, err := b.text(ctx, a.candidates[id].row); {
@@ -64,6 +69,35 @@ func (b Backfill) attribute(ctx context.Context, finished bool) (*attribution, e
 	}
 	a.plan.Settle()
 	return a, nil
+}
+
+// dropCopies takes the copies of purged documents out of the candidates.
+func (b Backfill) dropCopies(ctx context.Context, candidates map[string]*candidate) error {
+	purges, err := purged.Load(b.Ledger)
+	if err != nil {
+		return err
+	}
+	for _, id := range slices.Sorted(maps.Keys(candidates)) {
+		row := candidates[id].row
+		if row.Published.Live() {
+			continue
+		}
+		original, err := purges.Original(row, row.Seen, func() ([]fact.Passage, error) {
+			d, err := b.text(ctx, row)
+			if err != nil {
+				return nil, err
+			}
+			return d.Passages, nil
+		})
+		if pipeline.Fatal(ctx, err) { // any other error is reported when the text is read for its names
+			return err
+		}
+		if original != "" {
+			b.Events.Notice("%s is not adopted: it is a copy of the purged %s", id, original)
+			delete(candidates, id)
+		}
+	}
+	return nil
 }
 
 // findCandidates lists today's documents, and returns what finds them by their old paths.

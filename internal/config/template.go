@@ -49,8 +49,9 @@ sources:
 #   relationships: [WORKS_AT]
 #   aliases: {NVL: Norvane Ltd}
 
-# Deletions wait for "graph-sync delete --confirm" when they exceed both.
+# Losses wait for "graph-sync delete --confirm" when those within the window exceed both limits.
 # guard:
 #   max_share: 0.2
 #   always_allow: 5
+#   window: 7d
 `

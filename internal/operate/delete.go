@@ -62,7 +62,7 @@ func (o Operator) Delete(ctx context.Context, d Deletion) error {
 		return err
 	}
 	if d.Purge {
-		if err := o.Ledger.Update("note", (*manifest.Ledger).NoteErasureDue); err != nil {
+		if err := o.beginErasure(ids); err != nil {
 			return err
 		}
 	}

@@ -37,12 +37,16 @@ func ErasePurged(ctx context.Context, p *pipeline.Pipeline) error {
 		return err
 	}
 	defer p.Events.Phase("erase")()
-	index, err := purged.Load(p.Ledger)
+	index, err := purged.LoadUnerased(p.Ledger)
 	if err != nil {
 		return err
 	}
 	e := &erasure{Pipeline: p, index: index, text: purged.NewText(index), ids: map[string]bool{}}
-	for _, step := range []func(context.Context) error{e.readPurged, e.findTainted, e.redactPublished, e.redactUnpublished, e.redactRecords, e.findQuoting, e.drop} {
+	steps := []func(context.Context) error{e.readPurged, e.findTainted, e.redactPublished, e.redactUnpublished, e.redactRecords, e.findQuoting, e.drop}
+	if index.Empty() { // at most a copy that was kept out has left something
+		steps = steps[len(steps)-1:]
+	}
+	for _, step := range steps {
 		if err := step(ctx); err != nil {
 			return err
 		}
@@ -201,7 +205,15 @@ func (e *erasure) drop(ctx context.Context) error {
 	for _, path := range damaged {
 		e.Events.Notice("the damaged file %s may hold the purged text, so the purge removes it, with any archived document that only it names", path)
 	}
+	rows, err := e.Ledger.Rows("", manifest.Unerased())
+	if err != nil {
+		return err
+	}
 	err = e.Ledger.Update("forget", func(l *manifest.Ledger) (err error) {
+		for _, row := range rows {
+			row.Erased = true
+			err = cmp.Or(err, l.Save(row))
+		}
 		for token := range e.doomed {
 			err = cmp.Or(err, l.DropGeneration(token))
 		}

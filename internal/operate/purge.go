@@ -112,6 +112,23 @@ func (o Operator) planPurge(ctx context.Context, steps []plan.Step, relatives ma
 	return steps, nil
 }
 
+// beginErasure notes that an erasure is due, also for those of the documents that were purged before.
+func (o Operator) beginErasure(ids []string) error {
+	rows, err := o.Ledger.Rows("", manifest.Purged())
+	if err != nil {
+		return err
+	}
+	return o.Ledger.Update("note", func(l *manifest.Ledger) (err error) {
+		for _, row := range rows {
+			if _, named := slices.BinarySearch(ids, row.ID); named {
+				row.Erased = false
+				err = cmp.Or(err, l.Save(row))
+			}
+		}
+		return cmp.Or(err, l.NoteErasureDue())
+	})
+}
+
 // formerNames returns, for each document that has moved, the ids that it had before.
 func formerNames(ledger *manifest.Store) (map[string][]string, error) {
 	former := map[string][]string{}

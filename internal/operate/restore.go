@@ -136,11 +136,7 @@ func (o Operator) planRestore(id string, archived manifest.Archived) (plan.Step,
 		return plan.Step{}, err
 	}
 	restorable := plan.Restorable{Archived: archived}
-	if _, restorable.Stored, err = o.Ledger.Generation(archived.Pointer.Generation); err != nil {
-		return plan.Step{}, err
-	}
-	last, _, err := o.Ledger.DocumentEvents(id, 1)
-	restorable.Replaced = len(last) > 0 && last[0].Before == archived.Pointer.Generation
+	_, restorable.Stored, err = o.Ledger.Generation(archived.Pointer.Generation)
 	return o.Policy.Restore(row, restorable, plan.Confirmed()), err
 }
 

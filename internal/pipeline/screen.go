@@ -13,6 +13,7 @@ import (
 	"graphsync/fact"
 	"graphsync/internal/alike"
 	"graphsync/internal/plan"
+	"graphsync/internal/prepare"
 	"graphsync/internal/purged"
 )
 
@@ -95,34 +96,21 @@ func (s *screening) examine(ctx context.Context, step plan.Step) error {
 		put(s, s.gone, id, sample(old.Passages))
 		return nil
 	}
-	build := step.Op.(plan.Build)
-	version := build.Version
-	// A restore can let in one version of a copy.
-	mayBeCopy := !version.Blank && version.SHA256 != step.Row.Decision.SHA256 && (isNew(step) || version.SHA256 != step.Previous().SHA256)
-	if original := cmp.Or(s.purges.WithBytes(version.SHA256), version.CopyOf); mayBeCopy && s.purges.Has(original) {
-		put(s, s.copyOf, id, original)
-		return nil
-	}
 	var held prepared
 	defer func() { s.memory.Release(held.reserved) }()
-	d, err := s.parse(ctx, step, build, &held)
-	if Fatal(ctx, err) {
+	version := step.Op.(plan.Build).Version
+	parse := sync.OnceValues(func() (*prepare.Draft, error) { return s.parse(ctx, step, step.Op.(plan.Build), &held) })
+	original, err := s.original(step, parse)
+	if original != "" {
+		put(s, s.copyOf, id, original)
 		return err
 	}
-	if err != nil {
+	d, parseErr := parse()
+	if err = cmp.Or(err, parseErr); Fatal(ctx, err) {
+		return err
+	} else if err != nil {
 		s.unparsable.Store(id, err)
 		return nil
-	}
-	if mayBeCopy {
-		original, err := s.purges.WithText(d.Passages)
-		if original != "" {
-			put(s, s.copyOf, id, original)
-			// A preview erases nothing, and must not leave the text behind.
-			return s.Ledger.Unstage(version.SHA256)
-		}
-		if err != nil {
-			return err
-		}
 	}
 	if isNew(step) && s.mayHaveMoves {
 		put(s, s.added, id, sample(d.Passages))
@@ -136,6 +124,21 @@ func (s *screening) examine(ctx context.Context, step plan.Step) error {
 	}
 	put(s, s.edits, id, edit)
 	return err
+}
+
+// original returns the purged document that a Build would publish a copy of, if any.
+func (s *screening) original(step plan.Step, parse func() (*prepare.Draft, error)) (string, error) {
+	version := step.Op.(plan.Build).Version
+	if was := step.Previous(); was.Live() && was.SHA256 == version.SHA256 {
+		return "", nil
+	}
+	return s.purges.Original(step.Row, version, func() ([]fact.Passage, error) {
+		d, err := parse()
+		if err != nil {
+			return nil, err
+		}
+		return d.Passages, nil
+	})
 }
 
 func put[T plan.Edit | alike.Sketch | string](s *screening, into map[string]T, id string, value T) {

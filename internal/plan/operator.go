@@ -58,15 +58,13 @@ type Restorable struct {
 	manifest.Archived
 	// Stored says that the state folder still has the generation.
 	Stored bool
-	// Replaced says that the document's last change replaced the archived version.
-	Replaced bool
 }
 
 // Restore returns the step that undoes a document's deletion. It has no action if there is none to undo.
 func (p Policy) Restore(row manifest.Document, r Restorable, permit Permit) Step {
 	s, is := Step{Row: row}, row.Published
 	switch {
-	case is.Live() && (!r.Replaced && is.Passages > 0 || is.SHA256 == r.Pointer.SHA256 && is.Claims > 0):
+	case is.Live() && (is.SHA256 != r.ReplacedBy && is.Passages > 0 || is.SHA256 == r.Pointer.SHA256 && is.Claims > 0):
 		// The document has come back since. Only a version that lost its facts is replaced.
 	case r.Stored && row.Decision.Verdict != fact.Purged: // a purge's erasure can still be due
 		s.Action, s.Reason, s.Op = result.Restored, fmt.Sprintf("from run %d", r.Run), Republish{Pointer: r.Pointer}

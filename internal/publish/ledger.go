@@ -94,7 +94,11 @@ func (d *Documents) logIntent(updates []Update) error {
 			}
 			if u.Archives() {
 				was.ID = row.ID
-				if err := l.Archive(manifest.Archived{Pointer: was, Run: d.c.Run, At: event.At, Reason: u.Step.Reason}); err != nil {
+				archived := manifest.Archived{Pointer: was, Run: d.c.Run, At: event.At, Reason: u.Step.Reason}
+				if p.Live() {
+					archived.ReplacedBy = p.SHA256
+				}
+				if err := l.Archive(archived); err != nil {
 					return err
 				}
 			}
@@ -167,7 +171,7 @@ func (u Update) committedRow(row manifest.Document, p fact.Pointer) manifest.Doc
 // leaves a note, so that the state folder is erased even if this run dies first.
 func savePublished(l *manifest.Ledger, was, is manifest.Document) error {
 	if is.Decision.Verdict == fact.Purged && (is.Decision != was.Decision || is.GraphGeneration != was.GraphGeneration && was.GraphGeneration != "") {
-		is.Seen.Memo, is.Failure = "", manifest.Failure{}
+		is.Seen.Memo, is.Failure, is.Erased = "", manifest.Failure{}, false
 		if err := l.NoteErasureDue(); err != nil {
 			return err
 		}

@@ -3,6 +3,7 @@
 package purged
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -62,7 +63,8 @@ func Digests(bytes []string, passages []fact.Passage) string {
 
 // Index knows all purged documents by their digests. It is safe for concurrent use.
 type Index struct {
-	ids map[string]bool
+	ledger *manifest.Store
+	ids    map[string]bool
 	// owners gives the purged document that has a digest.
 	owners map[string]string
 	// published returns those of the digests that a published document has too.
@@ -70,8 +72,13 @@ type Index struct {
 }
 
 // Load reads the purged documents of a ledger.
-func Load(ledger *manifest.Store) (*Index, error) {
-	x := &Index{ids: map[string]bool{}, owners: map[string]string{}}
+func Load(ledger *manifest.Store) (*Index, error) { return load(ledger, manifest.Purged()) }
+
+// LoadUnerased reads only those whose text has yet to be erased from the state folder.
+func LoadUnerased(ledger *manifest.Store) (*Index, error) { return load(ledger, manifest.Unerased()) }
+
+func load(ledger *manifest.Store, rows manifest.Filter) (*Index, error) {
+	x := &Index{ledger: ledger, ids: map[string]bool{}, owners: map[string]string{}}
 	x.published = sync.OnceValues(func() (map[string]bool, error) {
 		found := map[string]bool{}
 		return found, ledger.EachPublished(func(_ string, g manifest.Generation) error {
@@ -83,7 +90,7 @@ func Load(ledger *manifest.Store) (*Index, error) {
 			return nil
 		})
 	})
-	return x, ledger.Documents("", manifest.Purged(), func(row manifest.Document) error {
+	return x, ledger.Documents("", rows, func(row manifest.Document) error {
 		x.ids[row.ID] = true
 		for digest := range strings.FieldsSeq(short(row.Published.SHA256) + " " + row.Decision.Purged) {
 			x.owners[digest] = row.ID
@@ -103,6 +110,27 @@ func (x *Index) Has(id string) bool { return x.ids[id] }
 
 // WithBytes returns a purged document that had the bytes with that SHA-256, if there is one.
 func (x *Index) WithBytes(digest string) string { return x.owners[short(digest)] }
+
+// Original returns the purged document that an unpublished version of a row is a copy of, if it is one. It
+// calls parse only if the bytes do not tell. A copy's snapshot is removed, also in a preview.
+func (x *Index) Original(row manifest.Document, v manifest.Version, parse func() ([]fact.Passage, error)) (string, error) {
+	// A restore can let in one version of a copy.
+	if x.Empty() || v.Blank || v.SHA256 == row.Decision.SHA256 {
+		return "", nil
+	}
+	if original := cmp.Or(x.WithBytes(v.SHA256), v.CopyOf); x.Has(original) {
+		return original, nil
+	}
+	passages, err := parse()
+	if err != nil {
+		return "", err
+	}
+	original, err := x.WithText(passages)
+	if original == "" {
+		return "", err
+	}
+	return original, x.ledger.Unstage(v.SHA256)
+}
 
 // WithText returns a purged document, if most of the passages' text is purged and is in no published document.
 func (x *Index) WithText(passages []fact.Passage) (string, error) {
