@@ -122,9 +122,14 @@ func (g *generator) newPassage() passage {
 	return g.passages
 }
 
+// editable returns a file's passages without the notice, which is too short to stay a passage of its own beside others.
+func (g *generator) editable(id string) []passage {
+	return slices.DeleteFunc(g.files[id].passages(), func(p passage) bool { return p == notice })
+}
+
 // passage returns one that a file has, if that file has any.
 func (g *generator) passage() passage {
-	if all := g.files[g.file()].passages(); len(all) > 0 {
+	if all := g.editable(g.file()); len(all) > 0 {
 		return pick(g.Rand, all)
 	}
 	return g.newPassage()
@@ -140,7 +145,7 @@ func (g *generator) add() {
 
 func (g *generator) edit() {
 	id := g.file()
-	passages := g.files[id].passages()
+	passages := g.editable(id)
 	at := g.IntN(len(passages) + 1)
 	added := pick(g.Rand, []passage{g.newPassage(), g.newPassage(), g.passage()})
 	g.say("write %s %s", id, contentOf(slices.Replace(passages, at, min(len(passages), at+g.IntN(2)), added)))
@@ -199,7 +204,7 @@ func (g *generator) collapse() {
 // purgeAndCopy lets a purged file's text turn up under another name, as it was or edited.
 func (g *generator) purgeAndCopy() {
 	id := g.file()
-	passages := g.files[id].passages()
+	passages := g.editable(id)
 	g.run("delete " + id + " --purge --confirm")
 	g.oneOf(choice{3, func() {}}, choice{1, g.switchHost}, choice{1, g.lose})
 	if g.IntN(2) == 0 {
