@@ -16,20 +16,23 @@ import (
 )
 
 // All documents are in the source "s". Their bytes are a word, which is also their digest.
+// Their text is that word without a final "~", and has their size.
+
+const day = 24 * time.Hour
 
 var (
 	now     = time.Date(2026, 3, 2, 0, 0, 0, 0, time.UTC)
-	earlier = now.Add(-24 * time.Hour)
+	earlier = now.Add(-day)
 )
 
-// today has a model for its extractor. Its guard lets 2 documents go, or a fifth of the source.
+// today has a model for its extractor. Its guard lets 2 documents go, or a fifth of the source, in 7 days.
 func today() Policy {
 	return Policy{
 		Recipe: Recipe{
 			Of: func(string, fact.Format) string { return "today" }, Upgraded: func(p fact.Pointer) bool { return p.Versions != "" },
 			Extraction: "today", ByModel: true,
 		},
-		Guard: config.Guard{AlwaysAllow: 2, MaxShare: 0.2}, MaxAttempts: 3, Now: now,
+		Guard: config.Guard{AlwaysAllow: 2, MaxShare: 0.2, Window: 7 * day}, MaxAttempts: 3, Now: now,
 	}
 }
 
@@ -66,6 +69,11 @@ func (d docs) holding(text string) docs {
 
 func (d docs) edited() docs { return d.with(func(o *Observation) { o.Version.SHA256 += "2" }) }
 
+// resaved has other bytes and the same text.
+func (d docs) resaved() docs { return d.with(func(o *Observation) { o.Version.SHA256 += "~" }) }
+
+func (d docs) shrunk() docs { return d.edited().sized(20) }
+
 func (d docs) sized(n int64) docs { return d.with(func(o *Observation) { o.Version.Size = n }) }
 
 func (d docs) emptied() docs {
@@ -85,6 +93,8 @@ func (d docs) unreadable() docs {
 func (d docs) gone() docs {
 	return d.with(func(o *Observation) { o.Presence, o.Version = Absent, manifest.Version{} })
 }
+
+func (d docs) leftOut() docs { return d.gone().with(func(o *Observation) { o.LeftOut = true }) }
 
 func (d docs) unseen() docs {
 	return d.gone().with(func(o *Observation) { o.Presence, o.Gap = Unknown, fact.Gap{Reason: "timed out"} })
@@ -161,6 +171,18 @@ func (d docs) purged() docs { return d.excluded(fact.Purged) }
 
 func (d docs) restored() docs { return d.seen().marked(fact.Restored) }
 
+// restoredOver records a restore that undid the version which upstream has.
+func (d docs) restoredOver() docs {
+	return d.restored().with(func(o *Observation) {
+		o.Row.Decision.SHA256, o.Row.Published.Decision.SHA256 = o.Version.SHA256, o.Version.SHA256
+	})
+}
+
+// heldElsewhere records another host's hold, of a version that this state folder has not seen.
+func (d docs) heldElsewhere(kind fact.HoldKind) docs {
+	return d.with(func(o *Observation) { o.Row.Hold = fact.Hold{Kind: kind, Since: earlier, SHA256: o.Version.SHA256} })
+}
+
 func (d docs) held(kind fact.HoldKind) docs {
 	return d.seen().with(func(o *Observation) { o.Row.Hold = fact.Hold{Kind: kind, Since: earlier} })
 }
@@ -187,6 +209,8 @@ type run struct {
 	survey Survey
 	plan   Plan
 	steps  []Step
+	// movedTo and copyOf are what parsing finds, by id.
+	movedTo, copyOf map[string]string
 }
 
 // given is documents or a setting.
@@ -234,7 +258,28 @@ func others(n int) setting { return func(r *run) { r.survey.Unobserved = n } }
 func maxAttempts(n int) setting { return func(r *run) { r.policy.MaxAttempts = n } }
 
 func limits(alwaysAllow int, maxShare float64) setting {
-	return func(r *run) { r.policy.Guard = config.Guard{AlwaysAllow: alwaysAllow, MaxShare: maxShare} }
+	return func(r *run) { r.policy.Guard.AlwaysAllow, r.policy.Guard.MaxShare = alwaysAllow, maxShare }
+}
+
+// lost records that some of a source's documents passed the guard yesterday.
+func lost(count, of int) setting {
+	return func(r *run) {
+		r.policy.Losses = map[string]fact.Losses{"s": {{Run: "earlier", At: earlier, Count: count, Of: of}}}
+	}
+}
+
+func emptyFolder(path string) setting {
+	return func(r *run) { r.survey.EmptyFolders = []string{path} }
+}
+
+// succeeds says that a new file has most of the text of one that is gone.
+func succeeds(name, old string) setting {
+	return func(r *run) { r.movedTo = map[string]string{"s/" + old: "s/" + name} }
+}
+
+// copiesPurged says that a file has the text of the purged s/p.
+func copiesPurged(name string) setting {
+	return func(r *run) { r.copyOf = map[string]string{"s/" + name: "s/p"} }
 }
 
 func refresh(all ...given) run {
@@ -253,7 +298,59 @@ func (r run) again(all ...given) run {
 		each.apply(&r)
 	}
 	slices.SortFunc(r.survey.Observations, func(a, b Observation) int { return strings.Compare(a.Row.ID, b.Row.ID) })
-	return r.revised(r.policy.Judge(r.policy.Refresh(r.survey), Texts{}))
+	draft := r.policy.Refresh(r.survey)
+	return r.revised(r.policy.Judge(r.policy.KeepOut(draft, r.copyOf), r.texts(draft)))
+}
+
+// texts stands in for parsing.
+func (r run) texts(draft Plan) Texts {
+	texts := Texts{Edits: map[string]Edit{}, MovedTo: r.movedTo}
+	textOf := func(v manifest.Version) Text {
+		return Text{Digest: strings.TrimSuffix(v.SHA256, "~"), Size: int(v.Size)}
+	}
+	for s := range draft.Steps() {
+		b, built := s.Op.(Build)
+		if !built || !b.Base.Live() || s.Risk != "" || r.copyOf[s.Row.ID] != "" {
+			continue
+		}
+		edit := Edit{Was: textOf(VersionOf(b.Base)), Is: textOf(b.Version)}
+		for _, o := range r.live() {
+			if o.Row.Published.SHA256 == b.Version.SHA256 && b.Version.SHA256 != b.Base.SHA256 {
+				edit.Copies++
+			}
+		}
+		texts.Edits[s.Row.ID] = edit
+	}
+	return texts
+}
+
+// after carries out a run that has no moves, counts its losses, and plans the run of some days later.
+func (r run) after(days int, all ...given) run {
+	r.survey.Observations = slices.Clone(r.survey.Observations)
+	losses := r.policy.Losses["s"]
+	for _, s := range r.steps {
+		i := r.find(s.Row.ID)
+		d := docs{r.survey.Observations[i]}.with(func(o *Observation) { o.Row = s.Row })
+		if s.Removes() {
+			d = d.removed()
+		} else if s.Op != nil {
+			d = d.publish()
+		}
+		r.survey.Observations[i], s.Loss.Run = d[0], r.policy.Now.String()
+		if s.Loss.Count != 0 {
+			losses = losses.Add(s.Loss)
+		}
+	}
+	r.policy.Losses, r.policy.Now = map[string]fact.Losses{"s": losses}, r.policy.Now.AddDate(0, 0, days)
+	return r.revised(Plan{}).again(all...).news()
+}
+
+// news leaves out the steps that do nothing and have nothing to report.
+func (r run) news() run {
+	r.steps = slices.DeleteFunc(slices.Clone(r.steps), func(s Step) bool {
+		return s.Op == nil && (s.Action == "" || s.Action == result.Unchanged)
+	})
+	return r
 }
 
 func (r run) revised(p Plan) run {
@@ -321,7 +418,7 @@ func short(id string) string { return strings.TrimPrefix(id, "s/") }
 
 func kindOf(kind fact.HoldKind) string {
 	return map[fact.HoldKind]string{
-		fact.Missing: "missing", fact.Dropped: "dropped", fact.Walled: "walled",
+		fact.Missing: "missing", fact.LeftOut: "left out", fact.Dropped: "dropped", fact.Walled: "walled",
 		fact.Emptied: "emptied", fact.Collapsed: "collapsed", fact.Factless: "factless",
 	}[kind]
 }
@@ -364,6 +461,7 @@ func saved(s Step) string {
 	var w words
 	w.add(row.Seen == manifest.Version{}, "no version")
 	w.add(row.Seen != manifest.Version{}, "version %s", cmp.Or(row.Seen.SHA256, "unread"))
+	w.add(row.Seen.CopyOf != "", "copy of %s", short(row.Seen.CopyOf))
 	w.add(row.Hold != fact.Hold{}, "%s since %s", kindOf(row.Hold.Kind), since[row.Hold.Since])
 	w.add(!row.Conflict.IsZero(), "conflict since %s", since[row.Conflict])
 	w.add(failure != manifest.Failure{}, "%s since %s", failure.Error, since[failure.Since])

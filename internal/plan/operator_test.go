@@ -37,6 +37,7 @@ func TestConfirmingHolds(t *testing.T) {
 	purge := func(d docs) run { return only(today().ConfirmHold(d[0], true, Confirmed())) }
 	missing, walled := a.held(fact.Missing), a.held(fact.Walled)
 	emptied, collapsed, factless := a.emptied().held(fact.Emptied), a.edited().held(fact.Collapsed), a.edited().held(fact.Factless)
+	elsewhere := a.edited().heldElsewhere(fact.Collapsed)
 	check(t, []example{
 		{"a confirmed document is deleted, and may return later", confirm(missing.gone()), "a: deleted, remove, missing, permit | no longer upstream"},
 		{"a dropped source's document is deleted", confirm(a.gone().held(fact.Dropped)), "a: deleted, remove, dropped, permit"},
@@ -47,16 +48,21 @@ func TestConfirmingHolds(t *testing.T) {
 		{"a page that still asks for a sign-in is deleted", confirm(walled.walled()), "a: deleted, remove, walled, permit"},
 		{"a page that is open again is spared", confirm(walled), "a: spared"},
 		{"an emptied file is published as it is", confirm(emptied), "a: changed, build blank, emptied, permit"},
-		{"other white space is still empty", confirm(emptied.edited()), "a: changed, build blank, emptied, permit"},
+		{"other white space is still empty", confirm(emptied.edited()), "a: changed, build blank2, emptied, permit"},
 		{"an emptied file that has text again is spared", confirm(emptied.with(func(o *Observation) { o.Version = a[0].Version })), "a: spared | saves version a"},
 		{"an emptied file that is gone is deleted", confirm(emptied.gone()), "a: deleted, remove, emptied, permit"},
 		{"a collapsed page is published as it is", confirm(collapsed), "a: changed, build a2, collapsed, permit"},
 		{"a collapsed page that changed again is spared", confirm(collapsed.edited()), "a: spared | saves version a22"},
+		{"the version that another host held is published", confirm(elsewhere), "a: changed, build a2, collapsed, permit"},
+		{"a version that only this host has seen is spared", confirm(elsewhere.edited().seen()), "a: spared | saves version a22"},
+		{"a document that came back since another host held it is spared", confirm(elsewhere.holding("a")), "a: spared | saves version a"},
+		{"a document that the settings leave out is deleted", confirm(a.leftOut().held(fact.LeftOut)), "a: deleted, remove, left out, permit"},
 		{"a confirmation takes no more than was held", confirm(collapsed.emptied()), "a: spared"},
 		{"a document without facts is published as it is", confirm(factless), "a: changed, build a2, factless, permit"},
 		{"publishing upstream's version ends a restoration", confirm(factless.restored()), "a: changed, build a2, mark cleared, factless, permit"},
 		{"a restored document loses its facts and stays", confirm(factless.gone().restored()), "a: changed, build a, factless, permit"},
 		{"a restored document is not replaced by an empty file", confirm(factless.emptied().restored()), "a: changed, build a, factless, permit"},
+		{"nor by the version that the restore undid", confirm(factless.restoredOver()), "a: changed, build a, factless, permit"},
 		{"a held document can be purged", purge(missing.gone()), "a: deleted, remove, mark purged, missing, permit | an operator purged it"},
 		{"a purge removes an emptied file", purge(emptied), "a: deleted, remove, mark purged, emptied, permit"},
 		{"a purge spares what has come back", purge(missing), "a: spared"},
@@ -69,8 +75,9 @@ func TestConfirmingHolds(t *testing.T) {
 
 func TestRestoring(t *testing.T) {
 	const restored, lifted = "a: restored, republish old at /a, mark restored, permit", "a: restored, remove, mark cleared, permit"
-	replaced, lost := archived, archived
-	replaced.Replaced, lost.Stored = true, false
+	replaced, swept := archived, archived
+	replaced.Replaced, swept.Stored = true, false
+	keptOut := docs{{Row: refresh(file("n"), copiesPurged("n")).steps[0].Row}}
 	check(t, []example{
 		{"the archived version is published again", restore(a.removed(), archived), restored + " | from run 12"},
 		{"a restoration replaces an operator's deletion", restore(a.deleted(), archived), restored},
@@ -80,9 +87,16 @@ func TestRestoring(t *testing.T) {
 		{"a document that has come back is left alone", restore(a, archived), "a: unreported"},
 		{"a document that has the archived bytes and facts is left alone", restore(a.holding("old").publish(), replaced), "a: unreported"},
 		{"without a copy, only the decision is lifted", restore(a.deleted(), Restorable{}), lifted + " | if upstream has it"},
-		{"a copy whose generation is lost is no copy", restore(a.deleted(), lost), lifted},
+		{"a copy whose generation is lost is no copy", restore(a.deleted(), swept), lifted},
 		{"without a copy or a decision there is nothing to do", restore(a.removed(), Restorable{}), "a: unreported"},
 		{"a purged document's text never returns, even if a copy is left", restore(a.purged(), archived), lifted},
+		{"a copy of a purged document can be let in", restore(keptOut, Restorable{}), "n: restored, remove, mark cleared, permit"},
+	})
+	letIn := restore(keptOut, Restorable{}).steps[0]
+	checkValues(t, []value{
+		{"a restore names the version that it undid", restore(a.shrunk().publish(), replaced).steps[0].Decision.SHA256, "a2"},
+		{"undoing a deletion keeps no version out", restore(a.deleted(), archived).steps[0].Decision.SHA256, ""},
+		{"only that version of a copy is let in", []any{letIn.Decision.SHA256, letIn.Row.KeptOut()}, "[n false]"},
 	})
 }
 
@@ -139,6 +153,6 @@ func TestPlansOfAnOperator(t *testing.T) {
 		{"a few documents may lose their facts to a command's relinking", bySource.relink(a).findsNoFacts(), "a: changed, build a, keep status, factless, permit"},
 		{"more than always_allow are held", bySource.relink(abc).findsNoFacts(), "a b c: held, factless, first report"},
 		{"an exact plan lets no document lose its facts", exact.revised(OfSteps(exact.steps)).findsNoFacts(), "a: held, factless, first report"},
-		{"an exact plan reviews only its own documents", only(today().Review(OfSteps(nil), exact.assessed(3, 0)).steps...), ""},
+		{"an exact plan reviews only its own documents", only(today().Review(OfSteps(nil), exact.assessed(3, 0), nil).steps...), ""},
 	})
 }

@@ -33,7 +33,7 @@ func randomRun(random *rand.Rand) run {
 		d = pick(random, same, docs.publish, docs.publish, docs.publish)(d)
 		d = pick(random, same, same, docs.oldExtractor, docs.oldRelease, docs.adopted)(d)
 		d = pick(random, same, same, same, same, same, docs.removed, docs.deleted, docs.purged, docs.restored, docs.inConflict, failed, held)(d)
-		d = pick(random, same, same, rewritten, docs.edited, docs.emptied, docs.gone, docs.gone, docs.unseen, docs.walled, docs.unreadable)(d)
+		d = pick(random, same, same, rewritten, docs.edited, docs.shrunk, docs.emptied, docs.gone, docs.gone, docs.unseen, docs.walled, docs.unreadable)(d)
 		all = append(all, pick(random, same, same, same, same, docs.outside, docs.refilled)(d))
 	}
 	return refresh(all...)
@@ -68,12 +68,17 @@ func TestPlanningChangesNeitherItsInputNorAnEarlierPlan(t *testing.T) {
 		survey.Observations = docs(survey.Observations).touched().seen().with(func(o *Observation) { o.Row.Seen.Stamp = "before" })
 		before := frozen(t, survey)
 		r = r.revised(r.policy.Refresh(survey))
+		if random.IntN(2) == 0 {
+			r = r.revised(r.policy.Judge(r.plan, r.texts(r.plan)))
+		}
 		assessed, ids := r.assessed(random.IntN(2), 0), r.outcomes().With(result.Changed, result.Moved)
 		assessed = slices.Insert(assessed, 0, Step{Row: manifest.Document{ID: "another/source"}})
 		state := func() string { return frozen(t, []any{r.plan, r.plan.steps, r.steps, assessed}) }
 		want := state()
 		for name, revise := range map[string]func(){
-			"Review":   func() { r.policy.Review(r.plan, assessed) },
+			"Judge":    func() { r.policy.Judge(r.plan, r.texts(r.plan)) },
+			"KeepOut":  func() { r.policy.KeepOut(r.plan, map[string]string{"s/0": "s/p"}) },
+			"Review":   func() { r.policy.Review(r.plan, assessed, r.outcomes()) },
 			"Relink":   func() { r.relink(r.live()) },
 			"Withhold": func() { r.plan.Withhold(ids, NewModel) },
 			"Fail":     func() { r.fails(Failure{Cause: "boom"}) },
@@ -122,10 +127,13 @@ func TestEveryStepKeepsTheRules(t *testing.T) {
 func TestNoMoreDocumentsPassTheGuardThanItsLimit(t *testing.T) {
 	forRandomRuns(t, func(t *testing.T, r run, random *rand.Rand) {
 		passed := 0
-		for _, s := range slices.Concat(r.steps, r.finds(random.IntN(2), 0).steps) {
+		for _, s := range r.finds(random.IntN(2), 0).steps {
 			if s.Permit.Granted() && s.Previous().Live() {
 				passed++
 			}
+		}
+		if slices.ContainsFunc(r.steps, func(s Step) bool { return s.Permit.Granted() && s.Previous().Live() && !s.AwaitsReview() }) {
+			t.Error("a loss does not wait for the review")
 		}
 		size, guard := len(r.live())+r.survey.Unobserved, r.policy.Guard
 		if passed > guard.AlwaysAllow && float64(passed) > guard.MaxShare*float64(size) || passed > 0 && passed == size {

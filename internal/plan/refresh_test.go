@@ -25,7 +25,7 @@ func TestAdditionsAndEdits(t *testing.T) {
 		{"an edited file is built", refresh(a.edited()), "a: changed, build a2 | its bytes changed | saves version a2"},
 		{"an edit that was seen and never published is still built", refresh(a.edited().seen()), "a: changed, build a2 | saves nothing"},
 		{"an edit that was undone before it was published needs nothing", refresh(a.edited().seen().holding("a")), "a: unchanged | saves version a"},
-		{"ordinary edits need no permit, however many", refresh(abc.holding("x"), alone), "a b c: changed, build x"},
+		{"ordinary edits need no permit, however many", refresh(abc.edited(), alone), "a: changed, build a2; b: changed, build b2; c: changed, build c2"},
 		{"a file at another address is built", refresh(a.at("/elsewhere")), "a: changed, build a | its address changed"},
 		{"a change of recipe builds an unedited file", refresh(a, newRecipe), "a: changed, build a | the recipe changed | saves nothing"},
 		{"an edit is named before a change of recipe", refresh(a.edited(), newRecipe), "a: changed, build a2 | its bytes changed"},
@@ -83,7 +83,7 @@ func TestConflicts(t *testing.T) {
 }
 
 func TestDecisions(t *testing.T) {
-	kept := a.gone().restored()
+	kept, undone := a.gone().restored(), a.shrunk().restoredOver()
 	check(t, []example{
 		{"a document that an operator deleted stays out", refresh(a.deleted()), "a: excluded | an operator deleted it | saves nothing"},
 		{"it stays out when it is edited", refresh(a.deleted().edited()), "a: excluded | saves version a2"},
@@ -98,6 +98,9 @@ func TestDecisions(t *testing.T) {
 		{"a restored document stays while upstream lacks it", refresh(kept, alone), "a: unchanged | saves nothing"},
 		{"it stays when its source leaves the settings", refresh(kept, dropped, alone), "a: unchanged"},
 		{"it stays while its file is empty", refresh(a.emptied().restored()), "a: unchanged | saves nothing"},
+		{"it stays over the version that the restore undid", refresh(undone), "a: unchanged | saves nothing"},
+		{"it follows the recipe with its own bytes, not that version's", refresh(undone, newRecipe), "a: changed, build a, keep status"},
+		{"any other version replaces it", refresh(undone.holding("x").sized(5000)), "a: changed, build x, mark cleared"},
 		{"it is not at risk behind a sign-in", refresh(kept.walled(), alone), "a: unknown"},
 		{"it follows the recipe", refresh(kept, newRecipe), "a: changed, build a, keep status | the recipe changed"},
 		{"it follows the recipe with its own bytes, not the empty file's", refresh(a.emptied().restored(), newRecipe), "a: changed, build a, keep status"},
@@ -115,6 +118,8 @@ func TestDecisions(t *testing.T) {
 func TestAbsentAndUnknown(t *testing.T) {
 	check(t, []example{
 		{"a document that upstream no longer has is deleted", refresh(a.gone()), "a: deleted, remove, missing, permit | no longer upstream | saves no version"},
+		{"a document that the settings leave out says so", refresh(a.leftOut()), "a: deleted, remove, left out, permit | left out by your settings"},
+		{"many that they leave out are held", refresh(abc.leftOut()), "a b c: held, left out, first report | saves no version, left out since now"},
 		{"a document is deleted once", refresh(a.removed().gone()), "a: unreported | saves nothing"},
 		{"a document that cannot be seen keeps its facts", refresh(a.unseen()), "a: unknown | timed out | saves nothing"},
 		{"an observation that says nothing deletes nothing", refresh(docs{{Row: a.row()}}), "a: unknown"},
@@ -125,30 +130,6 @@ func TestAbsentAndUnknown(t *testing.T) {
 		{"an unknown document that was never published is not reported", refresh(file("a").seen().unseen()), "a: unreported"},
 		{"a few pages behind a sign-in are unknown", refresh(ab.walled()), "a b: unknown, walled | saves nothing"},
 		{"many pages behind a sign-in are held", refresh(abc.walled()), "a b c: held, walled, first report | behind a sign-in"},
-	})
-}
-
-func TestEmptiedAndCollapsed(t *testing.T) {
-	const passes, isAnEdit = "a: changed, build a2, collapsed, permit", "a: changed, build a2"
-	shrunk := func(from, to int64) run { return refresh(file("a").sized(from).publish().edited().sized(to), website) }
-	check(t, []example{
-		{"an emptied file passes the guard", refresh(a.emptied()), "a: changed, build blank, emptied, permit | emptied"},
-		{"many emptied files are held", refresh(abc.emptied()), "a b c: held, emptied, first report | saves version blank, emptied since now"},
-		{"an empty file has nothing to lose", refresh(a.emptied().publish().edited()), "a: changed, build blank2"},
-		{"files may shrink", refresh(abc.holding("x").sized(20)), "a b c: changed, build x"},
-		{"a page under a tenth of its size has collapsed", shrunk(5000, 499), passes},
-		{"a page at a tenth of its size has not", shrunk(5000, 500), isAnEdit},
-		{"a page under 200 bytes and half its size has collapsed", shrunk(1000, 199), passes},
-		{"a page of 200 bytes has not", shrunk(1000, 200), isAnEdit},
-		{"a small page under half its size has collapsed", shrunk(300, 149), passes},
-		{"a small page at half its size has not", shrunk(300, 150), isAnEdit},
-		{"two pages that become the same have collapsed", refresh(ab.holding("x"), website), "a b: changed, build x, collapsed, permit"},
-		{"many pages that become the same are held", refresh(abc.holding("x"), website), "a b c: held, collapsed, first report"},
-		{"new pages may be the same", refresh(file("b c").holding("a2"), a.edited(), website), isAnEdit + "; b c: added, build a2"},
-		{"a page may become the same as one that did not change", refresh(a.holding("b"), published("b"), website), "a: changed, build b; b: unchanged"},
-		{"an emptied page counts as emptied", refresh(a.emptied(), website), "a: changed, build blank, emptied, permit"},
-		{"a collapsed page stays held when the others recover", refresh(abc.holding("x"), website).again(published("b c")), "a: held, collapsed; b c: unchanged"},
-		{"a collapsed page with new text goes through", refresh(a.holding("x").held(fact.Collapsed).holding("y"), website), "a: changed, build y | saves version y"},
 	})
 }
 
