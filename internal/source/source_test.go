@@ -42,19 +42,14 @@ func workIn(t *testing.T) config.Config {
 	t.Helper()
 	root := t.TempDir()
 	t.Chdir(root)
-	must := func(err error) {
-		if err != nil {
-			t.Fatal(err)
-		}
-	}
 	for _, dir := range []string{"docs/guides", "docs/inner", "notes/sub", "other/docs", "other/notes"} {
-		must(os.MkdirAll(dir, 0o700))
+		must(t, os.MkdirAll(dir, 0o700))
 	}
 	for _, file := range []string{"docs/a.md", "docs/inner/b.md", "notes/c.md"} {
-		must(os.WriteFile(file, nil, 0o600))
+		must(t, os.WriteFile(file, nil, 0o600))
 	}
 	for link, target := range map[string]string{"shortcut": "docs", "docs/alias": "guides", "docs/out": "../notes", "docs/broken": "nowhere"} {
-		must(os.Symlink(target, link))
+		must(t, os.Symlink(target, link))
 	}
 	return config.Config{State: filepath.Join(root, ".graph-sync"), Sources: []config.Source{
 		{Name: "docs", Path: filepath.Join(root, "docs")}, {Name: "inner", Path: filepath.Join(root, "docs/inner")},

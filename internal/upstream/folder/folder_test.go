@@ -79,6 +79,26 @@ func TestListsDocumentsOnly(t *testing.T) {
 	}
 }
 
+func TestNamesTheFoldersThatHoldNothing(t *testing.T) {
+	root := tree(t, "docs/a.md", "images/x.png", "kept/.keep")
+	for _, dir := range []string{"docs/mount", "outer/inner", ".hidden"} {
+		must(t, os.MkdirAll(filepath.Join(root, dir), 0o755))
+	}
+	for _, c := range []struct {
+		name        string
+		paths, want []string
+	}{
+		{"only hidden files count as nothing", nil, []string{"docs/mount/", "kept/", "outer/inner/"}},
+		{"a folder is empty on the way to a path", []string{"docs/mount/b.md"}, []string{"docs/mount/"}},
+		{"what lies beside the paths still fills a folder", []string{"docs/gone.md"}, nil},
+	} {
+		listing, err := New(Settings{Root: root}).List(t.Context(), fact.ListRequest{Paths: c.paths})
+		if must(t, err); !slices.Equal(listing.Empty, c.want) {
+			t.Errorf("%s: got %q, want %q", c.name, listing.Empty, c.want)
+		}
+	}
+}
+
 func TestOddNamesAreReadBack(t *testing.T) {
 	names := []string{"a b#c?.md", "100%.md", "line\nbreak.md", `back\slash.md`, "żółć.md", "\uFFFDE9.md"}
 	if runtime.GOOS == "linux" { // macOS refuses names that are not UTF-8

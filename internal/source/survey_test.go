@@ -1,0 +1,74 @@
+package source
+
+import (
+	"log/slog"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+
+	"graphsync/fact"
+	"graphsync/internal/plan"
+	"graphsync/internal/result"
+	"graphsync/internal/upstream"
+	"graphsync/manifest"
+)
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func TestASurveySaysWhatIsLeftOutAndWhichFoldersAreEmpty(t *testing.T) {
+	settings := workIn(t)
+	settings.Sources[0].Exclude = []string{"inner"}
+	ledger, err := manifest.Open(settings.State)
+	must(t, err)
+	defer ledger.Close()
+	for _, id := range []string{"docs/guides/gone.md", "docs/inner/b.md"} {
+		must(t, ledger.Update("test", func(l *manifest.Ledger) error {
+			return l.Save(manifest.Document{ID: id, Published: fact.Pointer{Generation: "g"}})
+		}))
+	}
+	set, err := Open(Settings{Config: settings}, ledger, result.NewRecorder(slog.New(slog.DiscardHandler), func(string, int, int) {}, time.Now))
+	must(t, err)
+	survey, _, err := set.survey(t.Context(), Request{Source: "docs"}, nil)
+	must(t, err)
+	leftOut := map[string]bool{}
+	for _, o := range survey.Observations {
+		if o.Presence == plan.Absent {
+			leftOut[o.Row.ID] = o.LeftOut
+		}
+	}
+	if diff := cmp.Diff(map[string]bool{"docs/guides/gone.md": false, "docs/inner/b.md": true}, leftOut); diff != "" {
+		t.Errorf("which absent documents are left out (-want +got):\n%s", diff)
+	}
+	if !slices.Equal(survey.EmptyFolders, []string{"guides/"}) {
+		t.Errorf("the empty folders are %q", survey.EmptyFolders)
+	}
+}
+
+func TestAPatternLeavesOutAPageWithOrWithoutItsQuery(t *testing.T) {
+	pdfs := []string{"**/*.pdf"}
+	for _, c := range []struct {
+		include, exclude []string
+		path             string
+		want             bool
+	}{
+		{pdfs, nil, "a.pdf?v=2", false},
+		{pdfs, nil, "a.html?v=2", true},
+		{nil, pdfs, "a.html?v=2", false},
+		{nil, pdfs, "a.pdf?v=2", true},
+		{nil, []string{"**/*print=1"}, "a.html?print=1", true},
+	} {
+		filter, err := upstream.NewFilter(c.include, c.exclude)
+		must(t, err)
+		set := Set{filters: map[string]upstream.Filter{"site": filter}}
+		if got := set.leavesOut("site", c.path); got != c.want {
+			t.Errorf("with include %q and exclude %q, %s is left out: %v", c.include, c.exclude, c.path, got)
+		}
+	}
+}
