@@ -60,7 +60,7 @@ func (all Losses) Add(loss Loss) Losses {
 		}
 		all, loss.Count = all[:len(all)-1], loss.Count+last.Count
 		if loss.Count > 0 {
-			loss.Run, loss.At, loss.Of = last.Run, last.At, last.Of
+			loss.Run, loss.At, loss.Of = last.Run, last.At, max(last.Of, loss.Of)
 			break
 		}
 	}

@@ -1,6 +1,7 @@
 package sync
 
 import (
+	"cmp"
 	"context"
 
 	"graphsync/internal/backfill"
@@ -47,7 +48,7 @@ func (e *Engine) Backfill(ctx context.Context, options BackfillOptions) (Backfil
 		}
 		return err
 	})
-	done.Version, done.Run, done.Preview, done.Problems, done.Notices = report.Version, report.Run, report.Preview, report.Problems, report.Notices
+	done.Version, done.Run, done.Preview, done.Problems, done.Notices = report.Version, report.Run, report.Preview, report.Problems, withOthers(report.Notices, report.Graph.Others)
 	return done, err
 }
 
@@ -60,11 +61,12 @@ func (e *Engine) Dedup(ctx context.Context, confirm bool) (Deduplicated, error) 
 	}
 	report, err := e.withState(ctx, "dedup", chooseMode(!confirm), func(s openState) error {
 		publisher, err := e.openPublisher(ctx, s, nil)
-		if err == nil {
-			done, err = backfill.Dedup(ctx, publisher, e.schema, len(e.settings.Schema.Labels) > 0)
+		if err != nil {
+			return err
 		}
-		return err
+		done, err = backfill.Dedup(ctx, publisher, e.schema, len(e.settings.Schema.Labels) > 0)
+		return cmp.Or(err, recordEffect(ctx, publisher, s.events))
 	})
-	done.Version, done.Run, done.Preview, done.Notices = report.Version, report.Run, report.Preview, report.Notices
+	done.Version, done.Run, done.Preview, done.Notices = report.Version, report.Run, report.Preview, withOthers(report.Notices, report.Graph.Others)
 	return done, err
 }

@@ -66,7 +66,7 @@ func (e *Engine) repair(ctx context.Context) (Verification, error) {
 			return err
 		})
 	})
-	found.Notices = report.Notices
+	found.Notices = withOthers(report.Notices, report.Graph.Others)
 	for _, p := range report.Problems {
 		found.Notices = append(found.Notices, p.Subject+": "+p.Reason)
 	}

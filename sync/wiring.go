@@ -3,6 +3,7 @@ package sync
 import (
 	"cmp"
 	"context"
+	"fmt"
 
 	"graphsync/internal/failpoint"
 	"graphsync/internal/graph"
@@ -10,6 +11,7 @@ import (
 	"graphsync/internal/plan"
 	"graphsync/internal/prepare"
 	"graphsync/internal/publish"
+	"graphsync/internal/result"
 	"graphsync/internal/source"
 )
 
@@ -83,9 +85,21 @@ func (e *Engine) openPipeline(ctx context.Context, s openState, wanted pipelineO
 		Preparer: s.mode.preparer(s.recipe, s.ledger, s.events), Estimator: prepare.NewEstimator(s.recipe, s.ledger, s.events),
 		Publisher: publisher, Ledger: s.ledger, Events: s.events, Workers: e.settings.Workers,
 	})
-	effect, effectErr := publisher.Collection.Effect(ctx)
-	s.events.Update(func(r *Report) { r.Graph = effect })
-	return cmp.Or(err, effectErr)
+	return cmp.Or(err, recordEffect(ctx, publisher, s.events))
+}
+
+func recordEffect(ctx context.Context, publisher publish.Publisher, events *result.Recorder) error {
+	effect, err := publisher.Collection.Effect(ctx)
+	events.Update(func(r *Report) { r.Graph = effect })
+	return err
+}
+
+// withOthers adds the counts of others' data to the notices of a result that has no field for them.
+func withOthers(notices []string, o Others) []string {
+	if o == (Others{}) {
+		return notices
+	}
+	return append(notices, fmt.Sprintf("of what others wrote: archived %d, put back %d, dropped as credentials %d", o.Archived, o.PutBack, o.Credentials))
 }
 
 func (e *Engine) policy(recipe *prepare.Recipe) plan.Policy {

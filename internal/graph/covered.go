@@ -52,6 +52,29 @@ func (b *Batch) theirs(s *foldState, stored Properties) Properties {
 	return theirs
 }
 
+// Mended returns the values that someone wrote in the place of claimed ones, and that an audit's batch overwrites.
+func (b *Batch) Mended() (all []Additions) {
+	if !b.audited || b.tx.State.Refolding {
+		return nil
+	}
+	handWritten := func(s *foldState) Properties {
+		values := Properties{}
+		for property, written := range b.tx.State.Folding.Tally(s.stored).Values() {
+			if is := s.before[property]; is != "" && is != written && is != s.after[property] {
+				values[property] = is.Native()
+			}
+		}
+		return values
+	}
+	for _, e := range b.entities {
+		all = append(all, Additions{Identity: e.identity(""), Subject: b.describe(e), Properties: handWritten(&e.foldState)})
+	}
+	for _, l := range b.links {
+		all = append(all, Additions{Identity: b.entities[l.from].identity(""), Subject: b.describeLink(l), Properties: handWritten(&l.foldState)})
+	}
+	return slices.DeleteFunc(all, Additions.Empty)
+}
+
 // readChanging reads the stored values of the entities' properties that the batch changes.
 func (b *Batch) readChanging() error {
 	var entities []*entity

@@ -40,19 +40,21 @@ type screening struct {
 // screen returns a plan without copies of purged documents, and judged by the guard. It parses
 // the documents whose text matters to either. Parsing has a checkpoint, so it is not done twice.
 func (e *execution) screen(ctx context.Context, p plan.Plan) (plan.Plan, error) {
+	anyGone, anyNew, anyChange := false, false, false
+	for step := range p.Steps() {
+		anyGone, anyNew, anyChange = anyGone || isGone(step), anyNew || isNew(step), anyChange || step.Op != nil
+	}
+	if !anyChange {
+		return e.Policy.Judge(p, plan.Texts{}), nil
+	}
 	purges, err := purged.Load(e.Ledger)
 	if err != nil {
 		return p, err
 	}
 	s := &screening{
-		execution: e, purges: purges,
+		execution: e, purges: purges, mayHaveMoves: anyGone && anyNew,
 		edits: map[string]plan.Edit{}, copyOf: map[string]string{}, gone: map[string]alike.Sketch{}, added: map[string]alike.Sketch{},
 	}
-	anyGone, anyNew := false, false
-	for step := range p.Steps() {
-		anyGone, anyNew = anyGone || isGone(step), anyNew || isNew(step)
-	}
-	s.mayHaveMoves = anyGone && anyNew
 	group, working := errgroup.WithContext(ctx)
 	group.SetLimit(maxParsers)
 	for step := range p.Steps() {

@@ -66,7 +66,7 @@ func (p Policy) Review(plan Plan, assessed []Step, done Outcomes) Plan {
 			others = append(others, s)
 		}
 	}
-	plan.steps = append(due, others...)
+	plan.steps = slices.Concat(due, others)
 	plan = p.guard(plan, done.With(result.Added, result.Changed))
 	plan.steps, plan.unchanged = plan.steps[:len(due)], 0
 	return plan
@@ -80,19 +80,23 @@ func (s Step) AwaitsReview() bool { return s.Op != nil && s.Permit.byGuard }
 func (p Policy) guard(plan Plan, arrived map[string]bool) Plan {
 	atRisk, gained := 0, 0
 	for _, s := range slices.Concat(plan.steps, plan.outside) {
-		if s.atRisk(arrived) {
+		switch {
+		case s.atRisk(arrived):
 			atRisk++
-		} else if s.Loss.Count < 0 && arrived[s.Row.ID] {
+		case arrived[s.MovedTo]: // its successor makes up for it, and for no other
+			gained--
+		case s.Loss.Count < 0 && arrived[s.Row.ID]:
 			gained++
 		}
 	}
 	lost, sizeBefore := p.Losses[plan.source].After(p.Now.Add(-p.Guard.Window)).Sum()
 	// Documents that an operator has deleted since those losses no longer count toward the size.
 	plan.size = max(plan.published, min(sizeBefore, plan.published+lost))
-	plan.earlier, plan.limit = max(0, lost-gained), deletionLimit(plan.guard, plan.size)
+	plan.earlier, plan.limit = max(0, lost-max(0, gained)), deletionLimit(plan.guard, plan.size)
 	plan.unmounted = plan.findUnmounted(arrived)
 	count := atRisk + plan.earlier
-	holdAll := count > plan.limit || count >= plan.size || atRisk == plan.published || plan.listsNothing || len(plan.unmounted) > 0
+	wholeSource := plan.published > 0 && (atRisk == plan.published || count >= plan.size)
+	holdAll := count > plan.limit || wholeSource || plan.listsNothing || len(plan.unmounted) > 0
 	for i, s := range plan.steps {
 		switch {
 		case s.atRisk(arrived) && (holdAll || cmp.Or(s.From, &s.Row).Hold.Kind != "" || s.Risk == fact.Dropped):

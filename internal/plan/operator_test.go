@@ -75,17 +75,18 @@ func TestConfirmingHolds(t *testing.T) {
 
 func TestRestoring(t *testing.T) {
 	const restored, lifted = "a: restored, republish old at /a, mark restored, permit", "a: restored, remove, mark cleared, permit"
-	replaced, swept := archived, archived
-	replaced.Replaced, swept.Stored = true, false
+	replaced, sameBytes, swept := archived, archived, archived
+	replaced.ReplacedBy, sameBytes.ReplacedBy, swept.Stored = "a2", "old", false
 	keptOut := docs{{Row: refresh(file("n"), copiesPurged("n")).steps[0].Row}}
 	check(t, []example{
 		{"the archived version is published again", restore(a.removed(), archived), restored + " | from run 12"},
 		{"a restoration replaces an operator's deletion", restore(a.deleted(), archived), restored},
 		{"an emptied document gets its text back", restore(a.emptied().publish(), archived), restored},
 		{"a collapsed page gets its text back", restore(a.edited().publish(), replaced), restored},
-		{"a document that lost its facts to a model gets them back", restore(a.holding("old").publish().factless(), replaced), restored},
+		{"a document that lost its facts to a model gets them back", restore(a.holding("old").publish().factless(), sameBytes), restored},
+		{"a page that was edited again after its collapse is left alone", restore(a.holding("a3").publish(), replaced), "a: unreported"},
 		{"a document that has come back is left alone", restore(a, archived), "a: unreported"},
-		{"a document that has the archived bytes and facts is left alone", restore(a.holding("old").publish(), replaced), "a: unreported"},
+		{"a document that has the archived bytes and facts is left alone", restore(a.holding("old").publish(), sameBytes), "a: unreported"},
 		{"without a copy, only the decision is lifted", restore(a.deleted(), Restorable{}), lifted + " | if upstream has it"},
 		{"a copy whose generation is lost is no copy", restore(a.deleted(), swept), lifted},
 		{"without a copy or a decision there is nothing to do", restore(a.removed(), Restorable{}), "a: unreported"},

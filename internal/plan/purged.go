@@ -22,7 +22,7 @@ func (p Policy) KeepOut(plan Plan, copyOf map[string]string) Plan {
 		case purged == "":
 		case s.Previous().Live():
 			s = s.Stopped(result.Failed, "its new version is a copy of the purged "+purged+", so it keeps the old one: take that text out of it, or restore "+purged)
-			if s.Risk, s.FirstReport = "", changed; changed {
+			if s.Risk, s.FirstReport = "", changed; changed || s.Row.Failure.Error == "" {
 				s.Row.Failure = manifest.Failure{Error: s.Reason, Since: p.Now, Work: p.Work(s.Row.ID, s.Row.Seen)}
 			}
 		default:

@@ -65,12 +65,12 @@ func (c *Collection) archiveNodes(kind string, nodes []graph.WholeNode, adopters
 }
 
 // archiveAdditions gives each record a subject of its own, since one run can archive several for a node.
-func (c *Collection) archiveAdditions(all []graph.Additions) error {
+func (c *Collection) archiveAdditions(kind string, all []graph.Additions) error {
 	public := make([]graph.Additions, len(all))
 	for i, a := range all {
 		public[i], _ = a.Public()
 	}
-	return archive(c, additionsKind, slices.DeleteFunc(public, graph.Additions.Empty), func(a graph.Additions) (string, string) {
+	return archive(c, kind, slices.DeleteFunc(public, graph.Additions.Empty), func(a graph.Additions) (string, string) {
 		encoded, _ := json.Marshal(a) // store reports an error
 		return fact.Digest(encoded)[:32], a.Document
 	})

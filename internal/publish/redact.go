@@ -26,6 +26,7 @@ func (f *Foreign) RedactArchive(text *purged.Text, ids map[string]bool) (all []R
 	r := redactor{text}
 	add := func(some []Redaction, failure error) { all, err = append(all, some...), cmp.Or(err, failure) }
 	add(redactKind(f.c.Ledger, additionsKind, "what others had added to our nodes", ids, r.additions))
+	add(redactKind(f.c.Ledger, mendedKind, "the values that verify --repair replaced", ids, r.additions))
 	add(redactKind(f.c.Ledger, adoptionKind, "the nodes as they were before backfill", ids, r.adoption))
 	for _, each := range [][2]string{
 		{chunkKind, "another pipeline's chunks"}, {prunedKind, "what backfill pruned"}, {relabelledKind, "the pages that backfill relabelled"},

@@ -31,6 +31,8 @@ const (
 	chunkKind = "chunk"
 	// strayKind is a passage in no document, which a repair removed.
 	strayKind = "stray"
+	// mendedKind is a value that someone wrote over a claimed one, and that a repair replaced.
+	mendedKind = "mended"
 )
 
 var errNoPermit = errors.New("its removal has passed neither the guard nor a confirmation, which is a fault in graph-sync")
@@ -73,7 +75,10 @@ func (c *Collection) writeBatch(batch *graph.Batch, purged map[string]bool) erro
 	if err != nil {
 		return err
 	}
-	if err := c.archiveAdditions(c.others.addLeaving(additions, purged)); err != nil {
+	if err := c.archiveAdditions(mendedKind, c.others.addLeaving(batch.Mended(), nil)); err != nil {
+		return err
+	}
+	if err := c.archiveAdditions(additionsKind, c.others.addLeaving(additions, purged)); err != nil {
 		return err
 	}
 	return batch.Write()
@@ -163,14 +168,36 @@ func (c *Collection) mergeNodes(tx *graph.Tx, permit plan.Permit, nodes []graph.
 	return tx.Merge(groups, c.Wanted.Folding.Join)
 }
 
+func (c *Collection) archiveDocumentAdditions(tx *graph.Tx, documents []graph.Document, passages map[string][]graph.Passage) error {
+	additions, err := tx.DocumentAdditions(documents, passages)
+	if err != nil {
+		return err
+	}
+	return c.archiveAdditions(additionsKind, c.others.addLeaving(additions, nil))
+}
+
+// removeStrays archives passages that are in no document whole. What others added to
+// one is also archived by itself, so that it is put back if a repair writes that passage again.
+func (c *Collection) removeStrays(tx *graph.Tx, permit plan.Permit, strays []graph.WholeNode) error {
+	var passages []graph.Passage
+	for _, n := range strays {
+		if id, _ := n.Properties["source_id"].(string); id != "" {
+			passages = append(passages, graph.Passage{Element: n.Element, SourceID: id})
+		}
+	}
+	if err := c.archiveDocumentAdditions(tx, []graph.Document{{}}, map[string][]graph.Passage{"": passages}); err != nil {
+		return err
+	}
+	return c.removeNodes(tx, permit, strayKind, strays)
+}
+
 // removeAdoptedDocuments is for undoing a backfill, once their nodes have been given back.
 // They then hold no claim, so only what others added to them is archived.
 func (c *Collection) removeAdoptedDocuments(tx *graph.Tx, permit plan.Permit, documents []graph.Document, passages map[string][]graph.Passage) error {
 	if err := checkPermit(permit, adoptionKind); err != nil {
 		return err
 	}
-	additions, err := tx.DocumentAdditions(documents, passages)
-	if err = cmp.Or(err, c.archiveAdditions(c.others.addLeaving(additions, nil))); err != nil {
+	if err := c.archiveDocumentAdditions(tx, documents, passages); err != nil {
 		return err
 	}
 	var elements []string

@@ -119,7 +119,7 @@ func (c *Collection) RemoveStrays(ctx context.Context, permit plan.Permit) (err 
 			if strays, err = tx.WholeStrayPassages(foreignBatch); err != nil {
 				return err
 			}
-			return c.removeNodes(tx, permit, strayKind, strays)
+			return c.removeStrays(tx, permit, strays)
 		})
 	}
 	return err

@@ -39,7 +39,7 @@ func passages(texts ...string) (all []fact.Passage) {
 
 func digest(bytes string) string { return fact.Digest([]byte(bytes)) }
 
-func load(t *testing.T) *Index {
+func loadIndex(t *testing.T) *Index {
 	t.Helper()
 	ledger, err := manifest.Open(t.TempDir())
 	must(t, err)
@@ -66,7 +66,7 @@ func load(t *testing.T) *Index {
 }
 
 func TestPurgedDocumentsAreKnownByIDAndByBytes(t *testing.T) {
-	index := load(t)
+	index := loadIndex(t)
 	if ids := index.IDs(); !slices.Equal(ids, []string{"docs/bytes-only.md", "docs/memo.md", "docs/secret.md"}) || index.Empty() || index.Has("docs/deleted.md") {
 		t.Errorf("the purged documents are %v", ids)
 	}
@@ -84,7 +84,7 @@ func TestPurgedDocumentsAreKnownByIDAndByBytes(t *testing.T) {
 }
 
 func TestPurgedTextIsKnownByItsDigests(t *testing.T) {
-	index := load(t)
+	index := loadIndex(t)
 	for _, c := range []struct {
 		name     string
 		passages []fact.Passage

@@ -5,6 +5,7 @@ import (
 	"hash/maphash"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"graphsync/fact"
 	"graphsync/internal/alike"
@@ -104,11 +105,18 @@ func (t *Text) Quotes(text string) bool {
 func (t *Text) Reveals(text string) bool { return reveals(text, t.onlyPurged) }
 
 func reveals(text string, secret func(term string) bool) bool {
-	// Shorter words, and pairs of them, turn up in any text.
-	const minWord, minPair = 3, 8
-	return slices.ContainsFunc(termsOf(text), func(term string) bool {
-		return (len(term) >= minPair || len(term) >= minWord && !strings.Contains(term, " ")) && secret(term)
-	})
+	return slices.ContainsFunc(termsOf(text), func(term string) bool { return telling(term) && secret(term) })
+}
+
+// telling refuses short words, and pairs of them, which turn up in any text. In a script
+// without spaces each character counts as a word, and a pair of them can be a name.
+func telling(term string) bool {
+	const minWord, minPair, unspacedPairBytes = 3, 8, 7
+	letters := utf8.RuneCountInString(term)
+	if !strings.Contains(term, " ") {
+		return letters >= minWord
+	}
+	return letters >= minPair || letters == 3 && len(term) >= unspacedPairBytes
 }
 
 // Redact returns a property's value without the lines, or the items, that secret takes.

@@ -12,7 +12,7 @@ import (
 // purgedText claims the entity "target" under a name that its words lack.
 func purgedText(t *testing.T) *Text {
 	t.Helper()
-	text, secret := NewText(load(t)), passages(deal, footer, memo)
+	text, secret := NewText(loadIndex(t)), passages(deal, footer, memo)
 	secret[0].Claims = []fact.Claim{{Entity: "target"}}
 	text.Add(secret)
 	if shared := text.Discount(passages(public, footer)); shared != 1 {

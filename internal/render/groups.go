@@ -15,21 +15,25 @@ type group struct {
 	folder, reason string
 }
 
-// SayGroups lists steps by folder and reason. No group is left out, however many there are: past
-// a screenful, those of subfolders are summed up under their parent.
+// SayGroups lists steps by folder and reason. No group is left out. If one reason has
+// more than a screenful of folders, its subfolders are summed up under their parents.
 func (p Printer) SayGroups(steps []result.Step) {
 	if len(steps) <= Shown {
 		p.SaySteps(steps, Shown)
 		return
 	}
 	const maxGroups, examples = 2 * Shown, 3
-	depth := 0
+	byReason, deepest := map[string][]result.Step{}, 0
 	for _, s := range steps {
-		depth = max(depth, strings.Count(s.Document, "/"))
+		byReason[s.Reason], deepest = append(byReason[s.Reason], s), max(deepest, strings.Count(s.Document, "/"))
 	}
-	groups := groupSteps(steps, depth)
-	for ; len(groups) > maxGroups && depth > 2; groups = groupSteps(steps, depth) {
-		depth--
+	groups := map[group][]string{}
+	for _, some := range byReason {
+		depth := deepest
+		for depth > 2 && len(groupSteps(some, depth)) > maxGroups {
+			depth--
+		}
+		maps.Copy(groups, groupSteps(some, depth))
 	}
 	for _, g := range slices.SortedFunc(maps.Keys(groups), func(a, b group) int {
 		return cmp.Or(cmp.Compare(a.folder, b.folder), cmp.Compare(a.reason, b.reason), cmp.Compare(a.action, b.action))

@@ -30,6 +30,9 @@ func (s *Set) snapshot(ctx context.Context, source string, observations []plan.O
 			unread = append(unread, o)
 		}
 	}
+	if len(unread) == 0 {
+		return observations, nil
+	}
 	purges, err := purged.Load(s.ledger)
 	if err != nil {
 		return nil, err

@@ -117,7 +117,8 @@ func (s *Set) survey(ctx context.Context, request Request, paths Scope) (survey 
 // path may match with or without its query.
 func (s *Set) leavesOut(source, path string) bool {
 	file, _, _ := strings.Cut(path, "?")
-	return !s.filters[source].Takes(path) && !s.filters[source].Takes(file)
+	filter := s.filters[source]
+	return filter.Excludes(path) || filter.Excludes(file) || !filter.Takes(path) && !filter.Takes(file)
 }
 
 // skips reports whether a document gets no observation if it is unchanged.
