@@ -17,8 +17,10 @@ import (
 )
 
 // TestOthersGraphs has a server of its own, since backfill and dedup look at a whole database.
+// For the last test it is a state folder's local server, which saves starting another.
 func TestOthersGraphs(t *testing.T) {
-	server, _ := neo4jtest.Private(t, localdb.Server{AnyPort: true})
+	dir := t.TempDir()
+	server, _ := neo4jtest.Private(t, localdb.Server{Home: filepath.Join(dir, ".graph-sync", "neo4j"), AnyPort: true})
 	run := func(name string, test func(*world)) {
 		t.Run(name, func(t *testing.T) {
 			w := newWorldOn(t, server)
@@ -39,6 +41,12 @@ func TestOthersGraphs(t *testing.T) {
 	run("restoring what was pruned", restoresWhatWasPruned)
 	run("chunks that go are archived", archivesChunks)
 	run("dedup", dedupKeepsProvenance)
+	run("purging what was adopted, pruned and merged", purgesWhatAnotherPipelineDerived)
+	run("a unique constraint of theirs", refreshesBesideAConstraint)
+	run("purging the local server", func(w *world) {
+		w.dir = dir
+		purgesTheLocalServer(w)
+	})
 }
 
 func (w *world) writeCompanies() []string {
@@ -321,7 +329,8 @@ func prunesOnlyWhatHasNoEvidence(w *world) {
 func restoresWhatWasPruned(w *world) {
 	w.load(pipelines()["neo4j-graphrag"], w.writeCompanies()...)
 	w.query(`MATCH (a {name: 'Ada Byron'}), (t {name: 'Tellick'}), (q {name: 'Quill'})
-		CREATE (a)-[:OWNS {since: date('2020-01-02')}]->(t), (a)-[:LIKES]->(q), (a)-[:LIKES]->(q), (:Topic {name: 'Withdrawn'}), (:Topic {name: 'Withdrawn'})`)
+		CREATE (a)-[:OWNS {since: date('2020-01-02')}]->(t), (a)-[:LIKES]->(q), (a)-[:LIKES]->(q), (q)-[:USES]->(:Topic {name: 'Go'}),
+		  (:Topic {name: 'Withdrawn'}), (:Topic {name: 'Withdrawn'})`)
 	w.remove("c.md")
 	w.backfill(BackfillOptions{Confirm: true})
 	// Element ids and our own bookkeeping differ afterwards.
@@ -336,14 +345,15 @@ func restoresWhatWasPruned(w *world) {
 		return RestoreOptions{Run: done.Run}
 	}
 	run := prune()
-	contains(w.t, "the notice", w.restore(run).Notices[0], "nodes: 5, relationships: 7")
+	contains(w.t, "the notice", w.restore(run).Notices[0], "nodes: 5, relationships: 8")
 	same(w.t, "the database", theirs(), before)
 	contains(w.t, "a second restore", w.restore(run).Notices[0], "nothing to restore")
 
 	run = prune()
-	w.query(`MATCH (t {name: 'Tellick'}) SET t.name = 'Away'`)
-	contains(w.t, "with an end renamed", w.restore(run).Notices[1], "not put back")
-	w.query(`MATCH (t {name: 'Away'}) SET t.name = 'Tellick'`)
+	// An entity of ours is known by its uid, and a node of theirs by its name.
+	w.query(`MATCH (t) WHERE t.name IN ['Tellick', 'Go'] SET t.name = t.name + ' away'`)
+	contains(w.t, "with two ends renamed", fmt.Sprint(w.restore(run).Notices), "1 relationships that others wrote were not put back")
+	w.query(`MATCH (t) WHERE t.name ENDS WITH ' away' SET t.name = replace(t.name, ' away', '')`)
 	w.restore(run)
 	same(w.t, "the database, once that end is back", theirs(), before)
 
@@ -368,9 +378,15 @@ func archivesChunks(w *world) {
 	w.load(pipelines()["neo4j-graphrag"], w.writeCompanies()...)
 	w.query(`MATCH (c:Chunk) WHERE c.text CONTAINS 'Quill' SET c.note = 'their-note'`)
 	w.backfill(BackfillOptions{Confirm: true})
+	const chunk = `MATCH (e)-[:FROM_CHUNK]->(c:Chunk {note: 'their-note'})-[:FROM_DOCUMENT]->(d) RETURN e.name, c.text, d.path`
+	theirs := w.query(chunk)
 	w.remove("c.md")
-	w.refresh()
+	deleted := w.refresh()
 	same(w.t, "the chunk", w.query(`MATCH (c:Chunk {note: 'their-note'}) RETURN c.text`), nil)
+	w.restore(RestoreOptions{Run: deleted.Run})
+	same(w.t, "the chunk, with its entities and its document, after a restore", w.query(chunk), theirs)
+	w.delete(DeleteOptions{Names: []string{"docs/c.md"}, Confirm: true})
+	same(w.t, "the chunk after a second deletion", w.query(`MATCH (c:Chunk {note: 'their-note'}) RETURN c.text`), nil)
 	contains(w.t, "where the note is", strings.Join(w.traces("their-note"), " "), "manifest.db")
 	w.delete(DeleteOptions{Names: []string{"docs/c.md"}, Purge: true, Confirm: true})
 	w.requireNoTrace("their-note")

@@ -69,7 +69,7 @@ func TestHeldDeletionsArePreviewedConfirmedAndUndone(t *testing.T) {
 	preview := w.delete(DeleteOptions{})
 	same(t, "the graph after a preview", w.export(), whole)
 	want := Effect{Entities: Tally{Changed: 1, Removed: 11}, Relationships: Tally{Removed: 10}, Values: Tally{Changed: 1, Removed: 11}, Foreign: 1}
-	want.Withdrawn = preview.Graph.Withdrawn
+	want.Others, want.Withdrawn = Others{Archived: 3}, preview.Graph.Withdrawn
 	same(t, "the preview", preview.Graph, want)
 	_, err := w.engine().Delete(t.Context(), DeleteOptions{Confirm: true, Expect: "other"})
 	same(t, "another digest is refused", errors.As(err, new(*UsageError)), true)

@@ -147,6 +147,10 @@ func openRelease(t *testing.T, dir, sides string) {
 	if sides != "graph" {
 		w.must(os.CopyFS(w.state(), os.DirFS(filepath.Join(dir, "state"))))
 	}
+	if w.annex != nil && sides != "graph" {
+		// With max_share at 1 the guard would let them go, so only the kept hold can hold them.
+		w.settings["guard"] = "{max_share: 1}"
+	}
 	w.refresh()
 	same(t, "the export", w.export(), string(read("export.jsonl")))
 	same(t, "passages with no vector", w.query(`MATCH (s:Source {collection: $c}) WHERE s.embedding_release IS NULL RETURN s.source_id`), nil)
@@ -169,6 +173,12 @@ func openRelease(t *testing.T, dir, sides string) {
 }
 
 func (r release) checkAnnex(sides string) {
+	// Release 33b51cf kept a hold only in the state folder, and knew a purged document only by its bytes.
+	held := fmt.Sprintf(`{"held":%d}`, heldInRelease)
+	same(r.t, "holds in the graph", r.query(`MATCH (d:SourceDocument {collection: $c}) RETURN count(d.hold) AS held`), []string{held})
+	r.annex["copy.md"] = r.annex["purged.md"]
+	r.expect(Counts{Held: heldInRelease, Unchanged: 3, Excluded: 3})
+	delete(r.annex, "copy.md")
 	r.requireNoTrace("xyzzy")
 	explanation, err := r.engine().Why(r.t.Context(), WhyOptions{Name: "Marrow"})
 	r.must(err)
