@@ -87,11 +87,22 @@ func (b *Batch) Additions() (all []Additions, _ error) {
 			all = append(all, b.readAdditions(nodes[i], row, own[provenanceKind]))
 		}
 	}
-	for _, l := range b.links {
-		if l.element == "" || l.after != nil {
-			continue
+	if b.Withholding {
+		if err := b.readChanging(); err != nil {
+			return nil, err
 		}
-		if theirs := b.theirs(&l.foldState, l.properties); len(theirs) > 0 {
+	}
+	for _, e := range b.entities {
+		if theirs := b.withheld(&e.foldState); len(theirs) > 0 {
+			all = append(all, Additions{Identity: e.identity(""), Subject: b.describe(e), Properties: theirs})
+		}
+	}
+	for _, l := range b.links {
+		theirs := b.withheld(&l.foldState)
+		if l.element != "" && l.after == nil {
+			theirs = b.theirs(&l.foldState, l.properties)
+		}
+		if len(theirs) > 0 {
 			from := b.entities[l.from]
 			all = append(all, Additions{Identity: from.identity(l.document), Subject: b.describe(from), Relationships: []Attached{{
 				Element: l.element, Type: l.kind, Outgoing: true, Ours: true, Properties: theirs, OtherEnd: endAt(b.entities[l.to].identity("")),

@@ -34,6 +34,8 @@ type Batch struct {
 	Dropped []string
 	// Adopting says that the claims describe values that another pipeline has written already.
 	Adopting bool
+	// Withholding leaves to the archive the covered values that would return, since a constraint may refuse one.
+	Withholding bool
 
 	tx        *Tx
 	documents []*documentWrite

@@ -109,8 +109,9 @@ func (b *Batch) cover(s *foldState, changed Params) {
 		switch {
 		case theirs[property] == nil:
 		case value == nil:
-			changed[property] = theirs[property]
-			delete(covered, property)
+			if delete(covered, property); !b.Withholding {
+				changed[property] = theirs[property]
+			}
 		default:
 			covered[property] = theirs[property]
 		}
@@ -118,6 +119,19 @@ func (b *Batch) cover(s *foldState, changed Params) {
 	if encoded := encodeCovered(covered); encoded != as[string](s.properties[coveredProperty]) {
 		changed[coveredProperty] = orNull(encoded)
 	}
+}
+
+// withheld returns the values of others that cover leaves to the archive.
+func (b *Batch) withheld(s *foldState) Properties {
+	if !b.Withholding || b.Adopting || s.after == nil || s.properties == nil {
+		return nil
+	}
+	theirs, changed := b.theirs(s, s.properties), s.changedValues()
+	maps.DeleteFunc(theirs, func(property string, _ any) bool {
+		value, changes := changed[property]
+		return !changes || value != nil
+	})
+	return theirs
 }
 
 // restore gives stored properties, in place, the archived values of others. One that a claim

@@ -24,12 +24,17 @@ type Return struct {
 	properties, onRelationships map[string]Params
 	labels                      []Relabelling
 	relationships               []WholeRelationship
+	// counted holds the properties of our relationships that Count includes.
+	counted map[[2]string]bool
 }
 
 // PlanReturn works out what can be put back, and writes nothing. Where two additions
 // give the same property, the first counts.
 func (tx *Tx) PlanReturn(all []Additions, names Names) (*Return, error) {
-	r := &Return{Rest: slices.Clone(all), tx: tx, nodes: map[string]WholeNode{}, properties: map[string]Params{}, onRelationships: map[string]Params{}}
+	r := &Return{
+		Rest: slices.Clone(all), tx: tx, nodes: map[string]WholeNode{},
+		properties: map[string]Params{}, onRelationships: map[string]Params{}, counted: map[[2]string]bool{},
+	}
 	var identities []Identity
 	for _, a := range all {
 		identities = append(identities, a.Identity)
@@ -128,7 +133,13 @@ func (r *Return) attach(attached Attached, from, to string) (placed bool, _ erro
 	}
 	maps.Copy(stored, r.onRelationships[element])
 	stored.restore(attached.Properties, r.onRelationships[element])
-	r.Count += len(attached.Properties)
+	// A claim is archived from both its ends.
+	for name := range attached.Properties {
+		if key := [2]string{element, name}; !r.counted[key] {
+			r.counted[key] = true
+			r.Count++
+		}
+	}
 	return true, nil
 }
 

@@ -54,7 +54,7 @@ var ErrSuperseded = errors.New("another run changed it first")
 // Outcome is what became of an update.
 type Outcome struct {
 	Step plan.Step
-	// Err is nil if it was committed. Otherwise it is ErrSuperseded, or wraps graph.ErrTooLarge.
+	// Err is nil if it was committed. Otherwise it is ErrSuperseded, or wraps graph.ErrTooLarge or graph.ErrConstraint.
 	Err error
 }
 
@@ -79,10 +79,11 @@ func (d *Documents) Commit(ctx context.Context, updates []Update) ([]Outcome, er
 	if err := d.logIntent(updates); err != nil {
 		return nil, err
 	}
+	withholding := false
 	for try := 1; ; try++ {
 		var a attempt
 		t, err := d.c.transact(ctx, func(tx *graph.Tx) (err error) {
-			a, err = d.write(tx, updates)
+			a, err = d.write(tx, updates, withholding)
 			return err
 		})
 		a.transition = t
@@ -104,16 +105,22 @@ func (d *Documents) Commit(ctx context.Context, updates []Update) ([]Outcome, er
 			return nil, err
 		case unknown && try < commitTries && !errors.Is(err, graph.ErrTooLarge):
 			continue
+		case errors.Is(err, graph.ErrConstraint) && !withholding:
+			withholding = true
+			continue
 		}
-		if withdrawErr := d.withdrawIntent(updates); withdrawErr != nil || !errors.Is(err, graph.ErrTooLarge) {
+		if withdrawErr := d.withdrawIntent(updates); withdrawErr != nil || !errors.Is(err, graph.ErrTooLarge) && !errors.Is(err, graph.ErrConstraint) {
 			return nil, cmp.Or(withdrawErr, err)
 		}
 		return d.split(ctx, updates, err)
 	}
 }
 
-// split commits the halves of a batch that was too large.
+// split commits the halves of a batch that was too large, or that a constraint refused.
 func (d *Documents) split(ctx context.Context, updates []Update, cause error) ([]Outcome, error) {
+	if len(updates) == 1 && errors.Is(cause, graph.ErrConstraint) {
+		return []Outcome{{updates[0].Step, cause}}, nil
+	}
 	if len(updates) == 1 {
 		return []Outcome{{updates[0].Step, fmt.Errorf("it does not fit one transaction: %w", cause)}}, nil
 	}
@@ -127,11 +134,14 @@ func (d *Documents) split(ctx context.Context, updates []Update, cause error) ([
 }
 
 // write is the work of a batch under the collection's lock. The steps of one batch are of one kind.
-func (d *Documents) write(tx *graph.Tx, updates []Update) (a attempt, err error) {
+func (d *Documents) write(tx *graph.Tx, updates []Update, withholding bool) (a attempt, err error) {
 	if err := d.markAdopted(tx, updates); err != nil {
 		return a, err
 	}
-	writeBatch := func(b *graph.Batch) error { return d.c.writeBatch(b, purgedIn(updates)) }
+	writeBatch := func(b *graph.Batch) error {
+		b.Withholding = withholding
+		return d.c.writeBatch(b, purgedIn(updates))
+	}
 	if op, _ := updates[0].Step.Op.(plan.Republish); op.Rewrite {
 		a.batch, a.superseded, err = tx.Rewrite(changesOf(updates), writeBatch)
 	} else if a.batch, err = tx.Prepare(changesOf(updates)); err == nil {
