@@ -15,7 +15,7 @@ func ReadAdditions() Statement {
 		MATCH (n) WHERE elementId(n) = row.element
 		RETURN collect([labels(n), [name IN keys(n) WHERE NOT name IN $own[row.kind] | [name, n[name]]],
 			[(n)-[r]-(other) WHERE r._claims IS NULL AND NOT r:ADOPTED_FROM
-				AND NOT (` + ourProvenance + ` AND all(name IN keys(r) WHERE name IN $own.provenance)) |
+				AND NOT (` + ourProvenance + ` AND all(name IN keys(r) WHERE r:FROM_SOURCE AND name IN $own.provenance)) |
 				[elementId(r), type(r), startNode(r) = n, properties(r), ` + ourProvenance + `, elementId(other), labels(other), properties(other)]]])`}
 }
 
@@ -52,19 +52,20 @@ func CountUsers() Statement {
 }
 
 // OthersTexts returns a record for each node and relationship on which someone other than $collection
-// has written several words: element id, labels or type, texts, and the other collection that it is of, if any.
+// has written a text of over 15 characters or a list of texts: element id, labels or type, those values,
+// and the other collection that it is of, if any.
 // It leaves out our properties $own, and what goes with the documents $documents.
 func OthersTexts() Statement {
-	const severalWords = `n[name] IS :: STRING NOT NULL AND size(n[name]) > 15`
+	const longText = `(n[name] IS :: STRING NOT NULL AND size(n[name]) > 15 OR n[name] IS :: LIST<STRING NOT NULL> NOT NULL)`
 	const unclaimed = `NOT coalesce(n._winners CONTAINS '"' + name + '"\t', false)`
 	return Statement{"read the texts of others", `
 		MATCH (n) WITH n, ` + ourNode + ` AS ours
-		WITH n, [name IN keys(n) WHERE ` + severalWords + ` AND NOT (ours AND (name IN $own OR NOT ` + unclaimed + `)) | n[name]] AS texts, ours
+		WITH n, [name IN keys(n) WHERE ` + longText + ` AND NOT (ours AND (name IN $own OR NOT ` + unclaimed + `)) | n[name]] AS texts, ours
 		WHERE texts <> [] AND NOT n:SyncState AND NOT n:__SyncMarks__ AND NOT EXISTS { (n)-[:ADOPTED_FROM|IN_DOCUMENT]-(d:SourceDocument {collection: $collection}) WHERE d.id IN $documents }
 		RETURN elementId(n) AS element, labels(n) AS kinds, texts,
 			CASE WHEN NOT ours AND (n:Source OR n._winners IS NOT NULL) AND n.collection <> $collection THEN n.collection END AS collection
 		UNION ALL
 		MATCH ()-[n]->() WHERE NOT (n:FROM_SOURCE AND n.name IS NOT NULL)
-		WITH n, [name IN keys(n) WHERE name <> '_winners' AND ` + severalWords + ` AND ` + unclaimed + ` | n[name]] AS texts WHERE texts <> []
+		WITH n, [name IN keys(n) WHERE name <> '_winners' AND ` + longText + ` AND ` + unclaimed + ` | n[name]] AS texts WHERE texts <> []
 		RETURN elementId(n) AS element, [type(n)] AS kinds, texts, null AS collection`}
 }

@@ -36,7 +36,7 @@ const (
 )
 
 // Loss counts the documents of a source that one run let past the guard. A negative
-// Count is documents that are new or have returned.
+// Count is a gain: documents that are new or have returned.
 type Loss struct {
 	// Run identifies the run among those of all hosts, and At is when it began.
 	Run   string    `json:"run"`

@@ -4,6 +4,7 @@ import (
 	"database/sql"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"time"
 
 	"graphsync/fact"
@@ -73,29 +74,34 @@ func (l *Ledger) DropAllForeign(kind string) error {
 	return l.exec(`DELETE FROM salvage WHERE kind = ?`, kind)
 }
 
-// EachForeign visits the records of a kind, in order of subject and run.
-func (s *Store) EachForeign(kind string, visit func(ForeignRecord) error) error {
-	return traverse(s.ledger, scanText, func(subject string) string { return subject }, func(subject string) error {
-		records, err := s.foreignRecords(kind, subject)
-		for _, record := range records {
-			if err := visit(record); err != nil {
-				return err
-			}
-		}
+// EachForeign visits the records of a kind that wanted takes, in order of subject and run.
+// Wanted gets them without their Record, which is read only if it is wanted.
+func (s *Store) EachForeign(kind string, wanted func(ForeignRecord) bool, visit func(ForeignRecord) error) error {
+	keys, err := collect(s.ledger, func(rows *sql.Rows, r *ForeignRecord) error {
+		var at int64
+		err := rows.Scan(&r.Subject, &r.Document, &r.Run, &at)
+		r.Kind, r.At = kind, time.Unix(0, at)
 		return err
-	}, `SELECT DISTINCT subject FROM salvage WHERE subject > ?1 AND kind = ?3 ORDER BY subject LIMIT ?2`, kind)
+	}, `SELECT subject, document, run, at FROM salvage WHERE kind = ? ORDER BY subject, run`, kind)
+	if err != nil {
+		return err
+	}
+	for _, r := range slices.DeleteFunc(keys, func(r ForeignRecord) bool { return !wanted(r) }) {
+		var data []byte
+		if _, err := s.ledger.get([]any{&data}, `SELECT record FROM salvage WHERE kind = ? AND subject = ? AND run = ?`, kind, r.Subject, r.Run); err != nil {
+			return err
+		}
+		if r.Record = data; !json.Valid(data) {
+			return fileError(s.ledger.path, errDamaged)
+		}
+		if err := visit(r); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
-// foreignRecords returns the records of one subject, in order of run.
-func (s *Store) foreignRecords(kind, subject string) ([]ForeignRecord, error) {
-	return collect(s.ledger, func(rows *sql.Rows, record *ForeignRecord) error {
-		var at int64
-		var data []byte
-		err := rows.Scan(&record.Document, &record.Run, &at, &data)
-		record.Kind, record.Subject, record.At, record.Record = kind, subject, time.Unix(0, at), data
-		if err == nil && !json.Valid(data) {
-			return errDamaged
-		}
-		return err
-	}, `SELECT document, run, at, record FROM salvage WHERE kind = ? AND subject = ? ORDER BY run`, kind, subject)
+// HasForeign reports whether anything that others wrote is archived.
+func (s *Store) HasForeign() (bool, error) {
+	return s.ledger.get([]any{new(int)}, `SELECT 1 FROM salvage LIMIT 1`)
 }

@@ -136,7 +136,8 @@ func TestVersionsReachBackThroughMoves(t *testing.T) {
 		{Document: "s/old", Before: "g1", After: "g2"},
 		{Document: "s/new", Before: "g2", After: "g3"},
 		{Document: "s/new", Action: "failed"},
-		{Document: "s/old", After: "h1"}, // another document takes the name
+		{Document: "s/old", After: "t", Reason: "to s/new"},
+		{Document: "s/old", After: "h1", Live: true}, // another document takes the name
 		{Document: "s/other", Before: "h0"},
 	} {
 		must(t, s.Update("test", func(l *Ledger) error { return l.Log(e) }))
@@ -144,7 +145,7 @@ func TestVersionsReachBackThroughMoves(t *testing.T) {
 	must(t, s.Update("test", func(l *Ledger) error {
 		return l.Archive(Archived{Pointer: fact.Pointer{ID: "s/unlogged", Generation: "u1"}})
 	}))
-	for ids, want := range map[string]string{"s/new": "[g1 g2 g3]", "s/unlogged s/unknown": "[u1 u2]", "": "[]"} {
+	for ids, want := range map[string]string{"s/new": "[g1 g2 g3]", "s/old": "[h1]", "s/unlogged s/unknown": "[u1 u2]", "": "[]"} {
 		tokens, err := s.Versions(strings.Fields(ids))
 		if got := fmt.Sprint(slices.Sorted(maps.Keys(tokens))); got != want || err != nil {
 			t.Errorf("%q: got %s, %v; want %s", ids, got, err, want)

@@ -14,13 +14,21 @@ import (
 )
 
 // Versions returns the tokens of all generations that documents have had, also before they moved to those ids.
+// If another document had one of the ids and moved away, its generations are not among them.
 func (s *Store) Versions(ids []string) (map[fact.Token]bool, error) {
 	list, _ := json.Marshal(ids) // strings always encode
 	found, err := collect(s.ledger, scanText, `
 		WITH RECURSIVE ids AS (SELECT value FROM json_each(?)),
+		reused AS MATERIALIZED (
+			SELECT document, max(rowid) AS event, max(at) AS at FROM events AS move
+			WHERE document IN ids AND NOT live AND (reason LIKE 'to %' OR reason LIKE 'it moved to %')
+				AND EXISTS (SELECT 1 FROM events WHERE document = move.document AND rowid > move.rowid AND live)
+			GROUP BY document),
+		own AS (SELECT before, after FROM events LEFT JOIN reused USING (document) WHERE document IN ids AND events.rowid > coalesce(event, 0)),
 		versions (token) AS (
-			SELECT generation FROM documents WHERE id IN ids UNION SELECT generation FROM archive WHERE document IN ids
-			UNION SELECT before FROM events WHERE document IN ids UNION SELECT after FROM events WHERE document IN ids
+			SELECT generation FROM documents WHERE id IN ids
+			UNION SELECT generation FROM archive LEFT JOIN reused USING (document) WHERE document IN ids AND coalesce(archive.at > reused.at, TRUE)
+			UNION SELECT before FROM own UNION SELECT after FROM own
 			UNION SELECT before FROM events JOIN versions ON after = token AND token != '')
 		SELECT token FROM versions WHERE token != ''`, string(list))
 	tokens := map[fact.Token]bool{}
@@ -30,9 +38,11 @@ func (s *Store) Versions(ids []string) (map[fact.Token]bool, error) {
 	return tokens, err
 }
 
-// DropGeneration removes a generation, and the archive's record of it.
-func (l *Ledger) DropGeneration(token fact.Token) error {
-	return cmp.Or(l.Unarchive(token), l.exec(`DELETE FROM generations WHERE token = ?`, string(token)))
+// DropGenerations removes those of some generations that are not published, and the archive's records of them.
+func (l *Ledger) DropGenerations(tokens []fact.Token) error {
+	list, _ := json.Marshal(tokens) // strings always encode
+	const dropped = `(SELECT value FROM json_each(?) EXCEPT SELECT generation FROM documents)`
+	return cmp.Or(l.exec(`DELETE FROM archive WHERE generation IN `+dropped, string(list)), l.exec(`DELETE FROM generations WHERE token IN `+dropped, string(list)))
 }
 
 // BlankErrors erases the messages in the log that wanted takes, since a service's error can quote the passage

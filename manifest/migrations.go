@@ -56,7 +56,7 @@ func ledgerMigrations() []string {
 		FROM events WHERE document = id AND reason LIKE 'to %' AND NOT live
 			AND after = CASE WHEN json_valid(record) THEN record ->> '$.published.generation' END;
 
-		-- And which version replaced an archived one.
+		-- Only the log said which version had replaced an archived one.
 		UPDATE archive SET record = json_set(record, '$.replaced_by', generations.snapshot)
 		FROM events JOIN generations ON token = after WHERE before = generation AND json_valid(record);
 	`}

@@ -16,7 +16,7 @@ func TestASweepCountsWhatOthersWroteBeforeItTakesIt(t *testing.T) {
 	expect := func(want ...string) {
 		t.Helper()
 		var got []string
-		must(t, s.EachForeign("node", func(r ForeignRecord) error {
+		must(t, s.EachForeign("node", func(ForeignRecord) bool { return true }, func(r ForeignRecord) error {
 			got = append(got, r.Subject)
 			return nil
 		}))

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"math/rand/v2"
+	"path"
 	"slices"
 	"strings"
 )
@@ -152,6 +153,14 @@ func (g *generator) edit() {
 	g.edited = append(g.edited, id)
 }
 
+// moveAndEdit puts a file into another folder under its own name, with one more passage.
+func (g *generator) moveAndEdit() {
+	id := g.file()
+	passages := append(g.editable(id), g.newPassage())
+	g.say("remove %s", id)
+	g.say("write %s/%s %s", g.folder(), path.Base(id), contentOf(passages))
+}
+
 func (g *generator) changeFiles() {
 	g.oneOf(
 		choice{6, g.add}, choice{8, g.edit},
@@ -159,6 +168,7 @@ func (g *generator) changeFiles() {
 		choice{1, func() { g.say("remove %s", g.folder()) }},
 		choice{2, func() { g.say("write %s", g.file()) }},
 		choice{1, func() { g.say("collapse %s", g.file()) }},
+		choice{1, g.moveAndEdit},
 		choice{3, func() { g.say("move %s %s", g.file(), g.id()) }},
 		choice{1, func() { g.say("move %s %s", g.recent(g.gone, 2, g.file), g.id()) }},
 		choice{1, func() { g.say("move %s %s", g.folder(), g.folder()) }},

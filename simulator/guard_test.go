@@ -45,10 +45,10 @@ func (w *world) lost(id string, after view) bool {
 	return shrank(was, is) || was != "" && sorted(was) != sorted(is) && len(formerTexts) >= 3
 }
 
-// mayHaveMoved reports whether another file of its source has some of a document's text.
+// mayHaveMoved reports whether another file has some of a document's text.
 func (w *world) mayHaveMoved(id string) bool {
 	for other, c := range w.files {
-		if other != id && sourceOf(other) == sourceOf(id) && slices.ContainsFunc(w.versions[id], c.shares) {
+		if other != id && slices.ContainsFunc(w.versions[id], c.shares) {
 			return true
 		}
 	}

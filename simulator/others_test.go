@@ -94,13 +94,14 @@ func (w *world) runOtherPipeline() {
 			s := p.saying()
 			w.cypher(`
 				MERGE (d:Document {path: $path}) CREATE (c:Chunk {text: $text})-[:FROM_DOCUMENT]->(d)
-				MERGE (a:Thing:__Entity__ {name: $subject}) CREATE (a)-[:FROM_CHUNK]->(c)
+				MERGE (a:Thing:__Entity__ {name: $subject}) CREATE (a)-[:FROM_CHUNK]->(c) SET a.summary = $summary
 				FOREACH (_ IN CASE $object WHEN '' THEN [1] ELSE [] END | SET a += $values)
 				FOREACH (_ IN CASE $object WHEN '' THEN [] ELSE [1] END |
 					MERGE (b:Thing:__Entity__ {name: $object}) CREATE (b)-[:FROM_CHUNK]->(c) MERGE (a)-[r:NEAR]->(b) SET r += $values)`,
 				map[string]any{
 					"path": filepath.Join(w.dir, id), "text": p.text(), "subject": s.subject, "object": s.object,
-					"values": map[string]string{s.property: s.value},
+					"values":  map[string]string{s.property: s.value},
+					"summary": "known for " + p.word(), // no passage has these words, so each that names the subject adopts them
 				})
 		}
 	}
@@ -167,7 +168,7 @@ func (w *world) clearlyMoved(identity string, after view) bool {
 			continue
 		}
 		for to, is := range after.documents {
-			if _, existed := w.published[to]; !existed && is == version && sourceOf(to) == sourceOf(from) && after.decisions[to] == "" {
+			if _, existed := w.published[to]; !existed && is == version && w.sources[sourceOf(from)] == mounted && after.decisions[to] == "" {
 				unique := func(all map[string]content) bool {
 					return len(slices.DeleteFunc(slices.Collect(maps.Values(all)), func(c content) bool { return !c.shares(version) })) == 1
 				}

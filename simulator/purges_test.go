@@ -145,24 +145,33 @@ func (w *world) notePurge(named string, r result, after view) {
 	}
 	for other, c := range after.documents {
 		others[other] = append(others[other], c)
-		w.check(!strings.HasPrefix(other, named+"@") && (c == "" || c != w.published[named]), purgedReturns, "%s is a copy of the purged document", other)
+		w.check(!strings.HasPrefix(other, named+"@") && (c == "" || c != w.tellingVersion(named)), purgedReturns, "%s is a copy of the purged document", other)
 	}
 	for id := range taken {
 		if !taken[id] {
 			continue
 		}
-		w.last[id] = w.published[id]
+		w.last[id] = w.tellingVersion(id)
 		for _, p := range w.said[id] {
-			// An old version that this host no longer has cannot be looked for in the old versions of other documents.
-			if !anotherHas(others, taken, p) && (w.last[id].has(p) || !anotherHas(w.versions, taken, p) && w.purged[p] == "") {
+			// An old version that this host no longer has cannot be looked for in other documents' old versions or adopted values.
+			if !anotherHas(others, taken, p) && (w.last[id].has(p) || !anotherHas(w.versions, taken, p) && !w.otherPipelineRan && w.purged[p] == "") {
 				w.purged[p] = id
 			}
 		}
 		for _, p := range w.last[id].passages() {
 			told := slices.ContainsFunc(r.report.Problems, func(p sync.Problem) bool { return p.Action == sync.Remains })
-			w.check(told || r.err != nil || w.purged[p] == "" || p == notice || !strings.Contains(after.theirs, p.text()), purgedWordsStay, "others have passage %d, and the purge does not say so", p)
+			w.check(told || r.err != nil || w.purged[p] == "" || !strings.Contains(after.theirs, p.text()), purgedWordsStay, "others have passage %d, and the purge does not say so", p)
 		}
 	}
+}
+
+// tellingVersion returns a document's published version, unless that is a stub which it may have collapsed to.
+func (w *world) tellingVersion(id string) content {
+	version := w.published[id]
+	if version.has(notice) || slices.ContainsFunc(w.versions[id], func(c content) bool { return 4*version.size(anyPassage) < c.size(anyPassage) }) {
+		return ""
+	}
+	return version
 }
 
 // anotherHas reports whether a version of any document but some has a passage.

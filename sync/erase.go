@@ -17,9 +17,9 @@ import (
 // Neo4j keeps deleted text in its store, its indexes and its transaction logs. The local
 // server's files are in the state folder, so a purge removes them and refills the graph.
 
-// readyServerErasure reports whether the local server's files are to be removed now. It
-// refuses, with a problem, if a refill would not bring back all that the server holds.
-func (e *Engine) readyServerErasure(ctx context.Context, p *pipeline.Pipeline) (bool, error) {
+// decideServerErasure reports whether the local server's files are to be removed now. If a refill
+// would not bring back all that the server holds, it reports a problem and gives the erasure up.
+func (e *Engine) decideServerErasure(ctx context.Context, p *pipeline.Pipeline) (bool, error) {
 	due, err := p.Ledger.Note(manifest.ServerEraseDue)
 	if err != nil || due == "" {
 		return false, err

@@ -52,11 +52,11 @@ func TestWhatOthersAddFollowsItsNode(t *testing.T) {
 	requireKept("a return through another host", w.refresh(), Others{PutBack: added})
 	// This is an addition and a deletion, so all that was not on the entity or its relationship passes through the archive.
 	w.remove("b.md")
-	w.write("c.md", fmt.Sprintf(text, "a long"), "Signed.")
+	w.write("new/b.md", fmt.Sprintf(text, "a whole long"))
 	requireKept("a move with an edit", w.expect(Counts{Added: 1, Deleted: 1, Unchanged: 1}), Others{Archived: 7, PutBack: 7})
 	w.requireSound()
 
-	leave("c.md")
+	leave("new/b.md")
 	w.tune = func(e *Engine) { e.options.Now = func() time.Time { return time.Now().Add(31 * 24 * time.Hour) } }
 	collected, err := w.engine().GC(t.Context(), GCOptions{})
 	w.must(err)

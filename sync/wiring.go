@@ -49,7 +49,7 @@ func (e *Engine) withPipeline(ctx context.Context, s openState, wanted pipelineO
 	erase := false
 	err := e.openPipeline(ctx, s, wanted, func(p *pipeline.Pipeline) (err error) {
 		if err = command(p); err == nil {
-			erase, err = e.readyServerErasure(ctx, p)
+			erase, err = e.decideServerErasure(ctx, p)
 		}
 		return err
 	})

@@ -73,7 +73,7 @@ func (b Backfill) attribute(ctx context.Context, finished bool) (*attribution, e
 
 // dropCopies takes the copies of purged documents out of the candidates.
 func (b Backfill) dropCopies(ctx context.Context, candidates map[string]*candidate) error {
-	purges, err := purged.Load(b.Ledger)
+	purges, err := purged.Load(b.Ledger, b.Publisher.Mirror.Published(ctx))
 	if err != nil {
 		return err
 	}

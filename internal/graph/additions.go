@@ -23,6 +23,23 @@ type Additions struct {
 // Empty reports whether nothing is added.
 func (a Additions) Empty() bool { return len(a.Labels)+len(a.Properties)+len(a.Relationships) == 0 }
 
+// Fact identifies the entity that the additions are on, or the relationship if they are on one of
+// ours alone. It is empty for a document, a passage and a Page, which go with their document.
+func (a Additions) Fact() (entity string, link fact.Link) {
+	if a.IsPage() {
+		return "", link
+	}
+	if r := a.Relationships; len(a.Labels)+len(a.Properties) == 0 && len(r) == 1 && r[0].Ours && r[0].Entity != "" {
+		link = fact.Link{Type: r[0].Type, To: r[0].Entity}
+	}
+	return a.Entity, link
+}
+
+// AwaitsOtherNode reports whether one of the relationships of others leads to another node of ours.
+func (a Additions) AwaitsOtherNode() bool {
+	return slices.ContainsFunc(a.Relationships, func(r Attached) bool { return !r.Ours && r.identity() != Identity{} })
+}
+
 // Attached is a relationship, seen from the node that the additions are of.
 type Attached struct {
 	Element  string `json:"element"`
@@ -50,7 +67,7 @@ const (
 	entityKind   nodeKind = "entity"
 	passageKind  nodeKind = "passage"
 	documentKind nodeKind = "document"
-	// provenanceKind stands for FROM_SOURCE and IN_DOCUMENT.
+	// provenanceKind stands for FROM_SOURCE.
 	provenanceKind nodeKind = "provenance"
 )
 
@@ -87,18 +104,18 @@ func (b *Batch) Additions() (all []Additions, _ error) {
 			all = append(all, b.readAdditions(nodes[i], row, own[provenanceKind]))
 		}
 	}
-	if b.Withholding {
+	if b.ArchiveUncovered {
 		if err := b.readChanging(); err != nil {
 			return nil, err
 		}
 	}
 	for _, e := range b.entities {
-		if theirs := b.withheld(&e.foldState); len(theirs) > 0 {
+		if theirs := b.uncovered(&e.foldState); len(theirs) > 0 {
 			all = append(all, Additions{Identity: e.identity(""), Subject: b.describe(e), Properties: theirs})
 		}
 	}
 	for _, l := range b.links {
-		theirs := b.withheld(&l.foldState)
+		theirs := b.uncovered(&l.foldState)
 		if l.element != "" && l.after == nil {
 			theirs = b.theirs(&l.foldState, l.properties)
 		}
@@ -116,7 +133,7 @@ func (b *Batch) readAdditions(n leavingNode, row Row, provenance []string) Addit
 	a := Additions{Identity: n.Identity, Properties: Properties{}}
 	for _, r := range row.Row(2).Rows() {
 		attached := Attached{Element: r.Text(0), Type: r.Text(1), Outgoing: r.Bool(2), Properties: r.Map(3), Ours: r.Bool(4)}
-		if attached.Ours {
+		if attached.Type == "FROM_SOURCE" && attached.Ours {
 			maps.DeleteFunc(attached.Properties, func(name string, _ any) bool { return slices.Contains(provenance, name) })
 		}
 		if !n.stays || slices.Contains(b.oldEdges, attached.Element) {

@@ -34,8 +34,8 @@ type Batch struct {
 	Dropped []string
 	// Adopting says that the claims describe values that another pipeline has written already.
 	Adopting bool
-	// Withholding leaves to the archive the covered values that would return, since a constraint may refuse one.
-	Withholding bool
+	// ArchiveUncovered archives the covered values that would return, since a constraint may refuse one.
+	ArchiveUncovered bool
 
 	tx        *Tx
 	documents []*documentWrite
@@ -91,7 +91,10 @@ func (tx *Tx) diff(changes []Change, afresh bool) (*Batch, error) {
 	var ids []string
 	detail := Claims
 	for _, c := range changes {
-		if ids = append(ids, c.IDs()...); c.Pointer.Live() {
+		if ids = append(ids, c.IDs()...); c.Pointer.MovedTo != "" {
+			ids = append(ids, c.Pointer.MovedTo)
+		}
+		if c.Pointer.Live() || c.Pointer.MovedTo != "" {
 			detail |= Text // an edited passage is known by its words
 		}
 	}
@@ -112,7 +115,9 @@ func (tx *Tx) diff(changes []Change, afresh bool) (*Batch, error) {
 			old = stored[c.From.Pointer.ID]
 			b.documents = append(b.documents, &documentWrite{pointer: c.From.Pointer})
 		}
+		first := len(b.leavingNodes)
 		b.replace(old, passages[old.ID], c, afresh)
+		followMove(b.leavingNodes[first:], passages[old.ID], passages[c.Pointer.MovedTo])
 	}
 	return b, nil
 }

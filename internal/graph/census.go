@@ -93,7 +93,7 @@ func (s *Store) OthersTexts(ctx context.Context, documents []string, wanted func
 	err = s.Peek(ctx, func(tx *Tx) error {
 		found = nil
 		return tx.Each(cypher.OthersTexts(), params, func(row Row) error {
-			if slices.ContainsFunc(row.Texts(2), wanted) {
+			if slices.ContainsFunc(row.Row(2), func(value any) bool { return wanted(as[string](value)) || slices.ContainsFunc(texts(value), wanted) }) {
 				found = append(found, Written{row.Text(0), row.Texts(1), row.Text(3)})
 			}
 			return nil

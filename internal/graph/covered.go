@@ -109,7 +109,7 @@ func (b *Batch) cover(s *foldState, changed Params) {
 		switch {
 		case theirs[property] == nil:
 		case value == nil:
-			if delete(covered, property); !b.Withholding {
+			if delete(covered, property); !b.ArchiveUncovered {
 				changed[property] = theirs[property]
 			}
 		default:
@@ -121,9 +121,9 @@ func (b *Batch) cover(s *foldState, changed Params) {
 	}
 }
 
-// withheld returns the values of others that cover leaves to the archive.
-func (b *Batch) withheld(s *foldState) Properties {
-	if !b.Withholding || b.Adopting || s.after == nil || s.properties == nil {
+// uncovered returns the values of others that cover leaves to the archive.
+func (b *Batch) uncovered(s *foldState) Properties {
+	if !b.ArchiveUncovered || b.Adopting || s.after == nil || s.properties == nil {
 		return nil
 	}
 	theirs, changed := b.theirs(s, s.properties), s.changedValues()
@@ -134,7 +134,7 @@ func (b *Batch) withheld(s *foldState) Properties {
 	return theirs
 }
 
-// restore gives stored properties, in place, the archived values of others. One that a claim
+// restore adds the archived values of others to the stored properties, and notes in changed what to write. One that a claim
 // has the place of is covered. One that someone has written again since is out of date.
 func (p Properties) restore(archived Properties, changed Params) {
 	covered := p.covered()

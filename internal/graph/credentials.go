@@ -23,8 +23,8 @@ func isCredential(name string, value any) bool {
 	}, func(word string) bool { return strings.HasSuffix(name, word) })
 }
 
-// unsigned returns an address without its password and its signature. Any other text stays as it is.
-func unsigned(text string) string {
+// withoutSignature returns an address without its password and its signature. Any other text stays as it is.
+func withoutSignature(text string) string {
 	u, err := url.Parse(text)
 	if err != nil || u.Host == "" {
 		return text
@@ -53,8 +53,8 @@ func (p Properties) public(dropped *int) Properties {
 		if text := as[string](value); isCredential(name, value) {
 			delete(public, name)
 			*dropped++
-		} else if unsigned(text) != text {
-			public[name] = unsigned(text)
+		} else if withoutSignature(text) != text {
+			public[name] = withoutSignature(text)
 			*dropped++
 		}
 	}

@@ -37,9 +37,12 @@ func passageIdentity(sourceID string) Identity {
 	return Identity{Document: document, Passage: sourceID[len(document):]}
 }
 
+// IsPage reports whether the identity is that of a document's Page.
+func (i Identity) IsPage() bool { return i.Entity == fact.EntityID(fact.PageLabel, i.Document) }
+
 // movedTo returns the identity that the node has once its document has another id.
 func (i Identity) movedTo(id string) Identity {
-	if i.Entity == fact.EntityID(fact.PageLabel, i.Document) {
+	if i.IsPage() {
 		i.Entity = fact.EntityID(fact.PageLabel, id)
 	}
 	i.Document = id
@@ -97,19 +100,27 @@ type Likeness struct {
 	Labels []string `json:"labels,omitempty"`
 	// Keys holds a fingerprint of each property that is named like an identifier.
 	Keys map[string]string `json:"keys,omitempty"`
-	// Words is a sample of hashes of the words in its properties. They are too short to tell the words.
-	Words []uint16 `json:"words,omitempty"`
+	// Words is a sample of hashes of the words in its properties, and Longest of those in its
+	// longest text. The hashes are too short to tell the words.
+	Words   []uint16 `json:"words,omitempty"`
+	Longest []uint16 `json:"longest,omitempty"`
 }
 
 func likenessOf(labels []string, properties Properties) *Likeness {
 	const sampleSize = 32
 	l := &Likeness{Labels: labels, Keys: map[string]string{}, Words: wordHashes(properties)}
-	l.Words = l.Words[:min(len(l.Words), sampleSize)]
-	for name, value := range properties {
+	longest := 0
+	for _, name := range slices.Sorted(maps.Keys(properties)) {
+		value := properties[name]
+		text := as[string](value)
+		if words := wordHashes(Properties{name: text}); len(words) > 1 && len(text) > longest {
+			l.Longest, longest = words, len(text)
+		}
 		if slices.Contains([]string{"id", "uid", "uuid", "guid", "key"}, fact.Bare(name)) {
 			l.Keys[name] = fact.Fingerprint(fmt.Sprint(value))
 		}
 	}
+	l.Words, l.Longest = l.Words[:min(len(l.Words), sampleSize)], l.Longest[:min(len(l.Longest), sampleSize)]
 	return l
 }
 
@@ -131,6 +142,7 @@ func wordHashes(properties Properties) (hashes []uint16) {
 }
 
 // matches asks for a label in common, and for the same identifiers or, if it had none, half of its words.
+// Nodes of one kind share much, such as an author and a status, so its longest text must keep half of its words too.
 func (l Likeness) matches(labels []string, properties Properties) bool {
 	if len(l.Labels) > 0 && !slices.ContainsFunc(l.Labels, func(label string) bool { return slices.Contains(labels, label) }) {
 		return false
@@ -140,13 +152,12 @@ func (l Likeness) matches(labels []string, properties Properties) bool {
 		maps.DeleteFunc(keys, func(name, _ string) bool { return l.Keys[name] == "" })
 		return maps.Equal(keys, l.Keys)
 	}
-	words, kept := wordHashes(properties), 0
-	for _, word := range l.Words {
-		if _, found := slices.BinarySearch(words, word); found {
-			kept++
-		}
+	words := wordHashes(properties)
+	halfKept := func(sample []uint16) bool {
+		lost := slices.DeleteFunc(slices.Clone(sample), func(word uint16) bool { return slices.Contains(words, word) })
+		return 2*len(lost) <= len(sample)
 	}
-	return 2*kept >= len(l.Words)
+	return halfKept(l.Words) && halfKept(l.Longest)
 }
 
 // Names returns a document's id, and then each id that it has moved to.

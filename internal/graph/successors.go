@@ -51,3 +51,25 @@ func matchPassages(stored []Passage, passages []fact.Passage, ids []string) (pre
 	}
 	return predecessors, gone
 }
+
+// followMove gives the leaving passages of a document that was moved and edited the identities of
+// their successors, which are published already. What others added is then put back on those.
+func followMove(leaving []leavingNode, stored, moved []Passage) {
+	if len(moved) == 0 {
+		return
+	}
+	passages, ids := make([]fact.Passage, len(moved)), make([]string, len(moved))
+	for i, p := range moved {
+		passages[i], ids[i] = p.Passage, p.SourceID
+	}
+	predecessors, _ := matchPassages(stored, passages, ids)
+	successors := map[string]string{}
+	for i, was := range predecessors {
+		successors[was.Element] = ids[i]
+	}
+	for i, n := range leaving {
+		if id := successors[n.element]; id != "" {
+			leaving[i].Identity = passageIdentity(id)
+		}
+	}
+}

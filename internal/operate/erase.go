@@ -37,7 +37,7 @@ func ErasePurged(ctx context.Context, p *pipeline.Pipeline) error {
 		return err
 	}
 	defer p.Events.Phase("erase")()
-	index, err := purged.LoadUnerased(p.Ledger)
+	index, err := purged.LoadUnerased(p.Ledger, p.Publisher.Mirror.Published(ctx))
 	if err != nil {
 		return err
 	}
@@ -67,12 +67,12 @@ func (e *erasure) readPurged(ctx context.Context) error {
 			e.ids[name] = true
 		}
 	}
-	e.doomed, err = eachVersion(ctx, e.Pipeline, e.index.IDs(), former, e.text.Add)
+	e.doomed, err = eachVersion(ctx, e.Pipeline, e.index.IDs(), former, func(_ string, passages []fact.Passage) { e.text.Add(passages) })
 	return err
 }
 
 // findTainted dooms the old and archived versions of other documents that hold purged text. All others stay.
-func (e *erasure) findTainted(context.Context) error {
+func (e *erasure) findTainted(ctx context.Context) error {
 	archived := map[fact.Token]string{}
 	err := e.Ledger.EachArchived(func(a manifest.Archived) error {
 		archived[a.Pointer.Generation] = a.Pointer.ID
@@ -101,11 +101,10 @@ func (e *erasure) findTainted(context.Context) error {
 	if old > 0 {
 		e.Events.Notice("old versions of other documents (%d) hold purged text, so the purge takes them too, and log cannot show their facts", old)
 	}
-	return cmp.Or(err, e.Ledger.EachPublished(func(id string, g manifest.Generation) error {
-		if delete(e.doomed, g.Token); e.text.Discount(g.Passages) > 0 {
+	return cmp.Or(err, e.Publisher.Mirror.Published(ctx)(func(id string, passages []fact.Passage) {
+		if e.text.Discount(passages); e.text.SharesPassage(passages) {
 			e.Events.Notice("%s has a passage of the purged text too, and keeps it", id)
 		}
-		return nil
 	}))
 }
 
@@ -214,10 +213,7 @@ func (e *erasure) drop(ctx context.Context) error {
 			row.Erased = true
 			err = cmp.Or(err, l.Save(row))
 		}
-		for token := range e.doomed {
-			err = cmp.Or(err, l.DropGeneration(token))
-		}
-		return err
+		return cmp.Or(err, l.DropGenerations(slices.Collect(maps.Keys(e.doomed))))
 	})
 	if err != nil {
 		return err

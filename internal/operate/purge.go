@@ -31,7 +31,7 @@ func (o Operator) relatives(named []manifest.Document) (map[string]string, error
 		for _, id := range names {
 			reasons[id] = "it is a later name of " + row.ID
 		}
-		bytes, err := o.bytesOf(names[len(names)-1])
+		bytes, _, err := o.bytesOf(names[len(names)-1])
 		if err != nil {
 			return nil, err
 		}
@@ -63,18 +63,32 @@ func (o Operator) relatives(named []manifest.Document) (map[string]string, error
 	return reasons, err
 }
 
-// bytesOf returns the digests of a document's latest bytes: as published, as archived, and as upstream has them.
-func (o Operator) bytesOf(id string) ([]string, error) {
+// bytesOf returns the digests of a document's latest bytes, the most telling first: as archived, as published, and as upstream
+// has them. Stubs holds those of the short texts that it collapsed to, such as "Access denied", which unrelated documents have too.
+func (o Operator) bytesOf(id string) (digests []string, stubs map[string]bool, _ error) {
 	row, err := o.Ledger.Document(id)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	archived, err := o.Ledger.ArchivedVersions(id)
-	digests := []string{row.Published.SHA256, row.Seen.SHA256}
-	if len(archived) > 0 && !row.Published.Live() {
-		digests = slices.Insert(digests, 0, archived[0].Pointer.SHA256)
+	versions, sizes := []manifest.Version{plan.VersionOf(row.Published), row.Seen}, map[string]int64{}
+	if row.Hold.Kind == fact.Collapsed {
+		sizes[row.Seen.SHA256] = row.Published.Size
 	}
-	return slices.DeleteFunc(digests, func(digest string) bool { return digest == "" }), err
+	for i, a := range archived {
+		if sizes[a.ReplacedBy] = a.Pointer.Size; i == 0 && !row.Published.Live() {
+			versions = slices.Insert(versions, 0, plan.VersionOf(a.Pointer))
+		} else if a.ReplacedBy != "" {
+			versions = append(versions, plan.VersionOf(a.Pointer))
+		}
+	}
+	stubs = map[string]bool{}
+	for _, v := range versions {
+		if stubs[v.SHA256] = stubs[v.SHA256] || v.SHA256 == "" || v.Size > 0 && 5*v.Size < sizes[v.SHA256]; !stubs[v.SHA256] {
+			digests = append(digests, v.SHA256)
+		}
+	}
+	return slices.DeleteFunc(digests, func(digest string) bool { return stubs[digest] }), stubs, err
 }
 
 // planPurge returns the steps with those for the documents' relatives, each with the digests that
@@ -99,12 +113,16 @@ func (o Operator) planPurge(ctx context.Context, steps []plan.Step, relatives ma
 		if s.Decision.Verdict != fact.Purged {
 			continue
 		}
-		bytes, err := o.bytesOf(s.Row.ID)
+		bytes, stubs, err := o.bytesOf(s.Row.ID)
 		if err != nil {
 			return nil, err
 		}
 		var passages []fact.Passage
-		_, err = eachVersion(ctx, o.Pipeline, []string{s.Row.ID}, former, func(version []fact.Passage) { passages = append(passages, version...) })
+		_, err = eachVersion(ctx, o.Pipeline, []string{s.Row.ID}, former, func(digest string, version []fact.Passage) {
+			if !stubs[digest] {
+				passages = append(passages, version...)
+			}
+		})
 		if steps[i].Decision.Purged = purged.Digests(bytes, passages); err != nil {
 			return nil, err
 		}
@@ -146,7 +164,7 @@ func formerNames(ledger *manifest.Store) (map[string][]string, error) {
 
 // eachVersion visits the passages of all versions that the state folder has of some documents,
 // under any of their names. It returns the tokens of their generations.
-func eachVersion(ctx context.Context, p *pipeline.Pipeline, ids []string, former map[string][]string, visit func([]fact.Passage)) (map[fact.Token]bool, error) {
+func eachVersion(ctx context.Context, p *pipeline.Pipeline, ids []string, former map[string][]string, visit func(digest string, passages []fact.Passage)) (map[fact.Token]bool, error) {
 	names := slices.Clone(ids)
 	for _, id := range ids {
 		names = append(names, former[id]...)
@@ -160,7 +178,7 @@ func eachVersion(ctx context.Context, p *pipeline.Pipeline, ids []string, former
 		}
 		// Upstream's version may never have been published. If it cannot be parsed, its bytes stand for it.
 		if d, err := p.Estimator.Parse(ctx, id, row.Seen); err == nil {
-			visit(d.Passages)
+			visit(row.Seen.SHA256, d.Passages)
 		} else if pipeline.Fatal(ctx, err) {
 			return nil, err
 		}
@@ -171,7 +189,7 @@ func eachVersion(ctx context.Context, p *pipeline.Pipeline, ids []string, former
 		if err != nil {
 			return nil, err
 		}
-		visit(g.Passages)
+		visit(g.Snapshot, g.Passages)
 	}
 	return tokens, err
 }

@@ -39,6 +39,7 @@ type Pipeline struct {
 // the work in the progress line and in the report's durations.
 func (p *Pipeline) Run(ctx context.Context, stage string, plans ...plan.Plan) (plan.Outcomes, error) {
 	plans, e := slices.Clone(plans), newExecution(p)
+	e.moves = movesBetweenSources(plans)
 	defer func() {
 		for _, each := range plans {
 			holds := each.Holds(e.outcomes)
@@ -64,6 +65,7 @@ func (p *Pipeline) Run(ctx context.Context, stage string, plans ...plan.Plan) (p
 type execution struct {
 	*Pipeline
 	links *linkIndexes
+	moves map[string]plan.Successor
 	// parsing bounds the documents that are parsed at once, and memory their text until it is committed.
 	parsing, memory *semaphore.Weighted
 	// unparsable holds, by id, the errors that screening met, so that those documents are not parsed again.

@@ -76,7 +76,7 @@ func (e *execution) prepare(ctx context.Context, s plan.Step, into *prepared) er
 }
 
 func tombstone(s plan.Step, token fact.Token) fact.Pointer {
-	p := fact.Pointer{Generation: token, Deleted: true, MovedTo: cmp.Or(s.MovedTo, s.Row.Published.MovedTo)}
+	p := fact.Pointer{Generation: token, Deleted: true, MovedTo: s.MovedTo()}
 	if s.Decision.Excludes() { // with the digest, the decision can follow a move
 		p.SHA256 = cmp.Or(s.Row.Seen.SHA256, s.Row.Published.SHA256)
 	}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"unicode"
 
 	"golang.org/x/sync/errgroup"
 
@@ -15,12 +16,6 @@ import (
 	"graphsync/internal/plan"
 	"graphsync/internal/prepare"
 	"graphsync/internal/purged"
-)
-
-const (
-	// A document that is gone has moved if a new one shares this part of a sample of its word pairs.
-	movedShare = 0.75
-	sampleSize = 128
 )
 
 // screening is what the texts of one plan's documents show, before any is extracted.
@@ -47,7 +42,7 @@ func (e *execution) screen(ctx context.Context, p plan.Plan) (plan.Plan, error) 
 	if !anyChange {
 		return e.Policy.Judge(p, plan.Texts{}), nil
 	}
-	purges, err := purged.Load(e.Ledger)
+	purges, err := purged.Load(e.Ledger, e.Publisher.Mirror.Published(ctx))
 	if err != nil {
 		return p, err
 	}
@@ -65,14 +60,9 @@ func (e *execution) screen(ctx context.Context, p plan.Plan) (plan.Plan, error) 
 	if err := cmp.Or(group.Wait(), context.Cause(ctx)); err != nil {
 		return p, err
 	}
-	return e.Policy.Judge(e.Policy.KeepOut(p, s.copyOf), plan.Texts{Edits: s.edits, MovedTo: s.findMoves()}), nil
-}
-
-func isGone(s plan.Step) bool { return s.Removes() && s.Risk != "" && !s.Permit.Granted() }
-
-func isNew(s plan.Step) bool {
-	_, built := s.Op.(plan.Build)
-	return built && !s.Previous().Live()
+	successors := maps.Clone(e.moves)
+	addSuccessors(successors, s.gone, s.added)
+	return e.Policy.Judge(e.Policy.KeepOut(p, s.copyOf), plan.Texts{Edits: s.edits, Successors: successors}), nil
 }
 
 func (s *screening) concerns(step plan.Step) bool {
@@ -120,7 +110,12 @@ func (s *screening) examine(ctx context.Context, step plan.Step) error {
 	if !known || !d.Complete() {
 		return nil
 	}
-	edit := plan.Edit{Was: textOf(old.Passages), Is: textOf(d.Passages)}
+	edit := plan.Edit{Was: textOf(id, old.Passages), Is: textOf(id, d.Passages)}
+	if 2*edit.Is.Size < edit.Was.Size {
+		if edit.Peak, err = s.peakSize(id); err != nil {
+			return err
+		}
+	}
 	if source, _ := fact.SplitID(id); version.SHA256 != step.Previous().SHA256 {
 		edit.Copies, err = s.Ledger.Copies(source, version.SHA256)
 	}
@@ -143,6 +138,24 @@ func (s *screening) original(step plan.Step, parse func() (*prepare.Draft, error
 	})
 }
 
+// peakSize returns the largest size of a document's text within the window, as far as this state folder
+// knows. With it, a document that is cut in several steps collapses as one that is cut at once does.
+func (s *screening) peakSize(id string) (peak int, _ error) {
+	const lookBack = 20
+	events, _, err := s.Ledger.DocumentEvents(id, lookBack)
+	for _, event := range events {
+		if !event.Live || event.At.Before(s.Policy.Now.Add(-s.Policy.Guard.Window)) {
+			break
+		}
+		g, _, err := s.Ledger.Generation(event.Before)
+		if err != nil {
+			return 0, err
+		}
+		peak = max(peak, textOf(id, g.Passages).Size)
+	}
+	return peak, err
+}
+
 func put[T plan.Edit | alike.Sketch | string](s *screening, into map[string]T, id string, value T) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -150,38 +163,18 @@ func put[T plan.Edit | alike.Sketch | string](s *screening, into map[string]T, i
 }
 
 // textOf ignores white space, and the order of the passages, which the graph does not keep.
-func textOf(passages []fact.Passage) (text plan.Text) {
-	digests := make([]string, len(passages))
+func textOf(id string, passages []fact.Passage) (text plan.Text) {
+	name := alike.Words(id)
+	digests, gists := make([]string, len(passages)), make([]string, len(passages))
 	for i, p := range passages {
 		bare := strings.Join(strings.Fields(p.Text), "")
 		digests[i], text.Size = fact.Fingerprint(bare), text.Size+len(bare)
+		gists[i] = fact.Fingerprint(slices.DeleteFunc(alike.Words(p.Text), func(word string) bool {
+			return strings.ContainsFunc(word, unicode.IsDigit) || slices.Contains(name, word)
+		})...)
 	}
 	slices.Sort(digests)
-	text.Digest = fact.Fingerprint(digests...)
+	slices.Sort(gists)
+	text.Digest, text.Gist = fact.Fingerprint(digests...), "gist "+fact.Fingerprint(gists...)
 	return text
-}
-
-func sample(passages []fact.Passage) alike.Sketch {
-	var pairs []string
-	for _, p := range passages {
-		pairs = append(pairs, alike.Pairs(alike.Words(p.Text))...)
-	}
-	return alike.NewSketch(pairs, sampleSize)
-}
-
-// findMoves returns, for each document that was moved and edited, its new id.
-func (s *screening) findMoves() map[string]string {
-	inOrder := func(all map[string]alike.Sketch) (ids []string, sketches []alike.Sketch) {
-		for _, id := range slices.Sorted(maps.Keys(all)) {
-			ids, sketches = append(ids, id), append(sketches, all[id])
-		}
-		return ids, sketches
-	}
-	from, before := inOrder(s.gone)
-	to, after := inOrder(s.added)
-	moves := map[string]string{}
-	for old, successor := range alike.Successors(before, after, movedShare) {
-		moves[from[old]] = to[successor]
-	}
-	return moves
 }

@@ -209,8 +209,9 @@ type run struct {
 	survey Survey
 	plan   Plan
 	steps  []Step
-	// movedTo and copyOf are what parsing finds, by id.
-	movedTo, copyOf map[string]string
+	// successors and copyOf are what parsing finds, by id.
+	successors map[string]Successor
+	copyOf     map[string]string
 }
 
 // given is documents or a setting.
@@ -274,7 +275,7 @@ func emptyFolder(path string) setting {
 
 // succeeds says that a new file has most of the text of one that is gone.
 func succeeds(name, old string) setting {
-	return func(r *run) { r.movedTo = map[string]string{"s/" + old: "s/" + name} }
+	return func(r *run) { r.successors = map[string]Successor{"s/" + old: {ID: "s/" + name}} }
 }
 
 // copiesPurged says that a file has the text of the purged s/p.
@@ -304,7 +305,7 @@ func (r run) again(all ...given) run {
 
 // texts stands in for parsing.
 func (r run) texts(draft Plan) Texts {
-	texts := Texts{Edits: map[string]Edit{}, MovedTo: r.movedTo}
+	texts := Texts{Edits: map[string]Edit{}, Successors: r.successors}
 	textOf := func(v manifest.Version) Text {
 		return Text{Digest: strings.TrimSuffix(v.SHA256, "~"), Size: int(v.Size)}
 	}

@@ -48,6 +48,9 @@ func (p Policy) Judge(plan Plan, texts Texts) Plan {
 	plan.steps = slices.Clone(plan.steps)
 	plan.assessTexts(texts, p.Now)
 	arriving := map[string]bool{}
+	for _, successor := range texts.Successors {
+		arriving[successor.ID] = true
+	}
 	for _, s := range plan.steps {
 		arriving[s.Row.ID] = s.Op != nil
 	}
@@ -80,19 +83,16 @@ func (s Step) AwaitsReview() bool { return s.Op != nil && s.Permit.byGuard }
 func (p Policy) guard(plan Plan, arrived map[string]bool) Plan {
 	atRisk, gained := 0, 0
 	for _, s := range slices.Concat(plan.steps, plan.outside) {
-		switch {
-		case s.atRisk(arrived):
+		if s.atRisk(arrived) {
 			atRisk++
-		case arrived[s.MovedTo]: // its successor makes up for it, and for no other
-			gained--
-		case s.Loss.Count < 0 && arrived[s.Row.ID]:
+		} else if s.Loss.Count < 0 && arrived[s.Row.ID] {
 			gained++
 		}
 	}
 	lost, sizeBefore := p.Losses[plan.source].After(p.Now.Add(-p.Guard.Window)).Sum()
 	// Documents that an operator has deleted since those losses no longer count toward the size.
 	plan.size = max(plan.published, min(sizeBefore, plan.published+lost))
-	plan.earlier, plan.limit = max(0, lost-max(0, gained)), deletionLimit(plan.guard, plan.size)
+	plan.earlier, plan.limit = max(0, lost-gained), deletionLimit(plan.guard, plan.size)
 	plan.unmounted = plan.findUnmounted(arrived)
 	count := atRisk + plan.earlier
 	wholeSource := plan.published > 0 && (atRisk == plan.published || count >= plan.size)
@@ -102,16 +102,30 @@ func (p Policy) guard(plan Plan, arrived map[string]bool) Plan {
 		case s.atRisk(arrived) && (holdAll || cmp.Or(s.From, &s.Row).Hold.Kind != "" || s.Risk == fact.Dropped):
 			plan.steps[i] = p.held(s)
 		case s.Risk != "" && s.Op != nil && !s.confirmed():
-			plan.steps[i].Permit, plan.steps[i].Loss = passedGuard, fact.Loss{At: p.Now, Count: 1, Of: plan.published}
+			plan.steps[i] = s.permitted(arrived[s.Successor.ID], fact.Loss{At: p.Now, Count: 1, Of: plan.published})
 		}
 	}
 	return plan
 }
 
+// permitted returns a step that has passed the guard. It is a loss unless its successor has arrived.
+func (s Step) permitted(succeeded bool, loss fact.Loss) Step {
+	if s.Permit = passedGuard; s.Removes() {
+		s.Reason = string(s.Risk)
+	}
+	switch {
+	case !succeeded:
+		s.Loss, s.Successor = loss, Successor{}
+	case s.Successor.Same:
+		s.Reason = "it moved to " + s.Successor.ID
+	}
+	return s
+}
+
 func (s Step) confirmed() bool { return s.Permit.granted && !s.Permit.byGuard }
 
 func (s Step) atRisk(arrived map[string]bool) bool {
-	return s.Risk != "" && !s.confirmed() && !arrived[s.MovedTo]
+	return s.Risk != "" && !s.confirmed() && !arrived[s.Successor.ID]
 }
 
 // findUnmounted returns the folders that are still there and empty, and that lost more
@@ -125,7 +139,7 @@ func (p Plan) findUnmounted(arrived map[string]bool) []string {
 		for folder := path.Dir(cmp.Or(s.From, &s.Row).ID); strings.Contains(folder, "/"); folder = path.Dir(folder) {
 			switch {
 			case !p.emptyFolders[folder]:
-			case s.From != nil || arrived[s.MovedTo]:
+			case s.From != nil || arrived[s.Successor.ID]:
 				left[folder] = true
 			case s.Risk == fact.Missing:
 				lost[folder]++
@@ -155,7 +169,7 @@ func (p Policy) held(s Step) Step {
 	if was.Kind != s.Risk || built && !was.Equal(hold) {
 		s.Row.Hold, s.Row.Failure, s.RowChanged = hold, manifest.Failure{}, true
 	}
-	s.Permit, s.Loss, s.MovedTo = Permit{}, fact.Loss{}, ""
+	s.Permit, s.Loss, s.Successor = Permit{}, fact.Loss{}, Successor{}
 	return s.Stopped(result.Held, string(s.Risk))
 }
 

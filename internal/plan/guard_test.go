@@ -193,7 +193,7 @@ func TestAMoveWithAnEdit(t *testing.T) {
 		},
 	})
 	checkValues(t, []value{
-		{"it adds nothing to the count", refresh(a.gone(), file("n"), succeeds("n", "a")).losses(), "map[a:1 n:-1]"},
+		{"it adds nothing to the count", refresh(a.gone(), file("n"), succeeds("n", "a")).losses(), "map[]"},
 	})
 }
 

@@ -14,8 +14,8 @@ import (
 type Texts struct {
 	// Edits holds, by id, the published documents whose text may change.
 	Edits map[string]Edit
-	// MovedTo holds, for a document that is gone, the new one that has nearly the same text.
-	MovedTo map[string]string
+	// Successors holds them by the id of the document that is gone. One may be in another source.
+	Successors map[string]Successor
 }
 
 // Edit is a document's published text beside its new one.
@@ -23,12 +23,15 @@ type Edit struct {
 	Was, Is Text
 	// Copies counts the source's other documents that are published from the new bytes.
 	Copies int
+	// Peak is the largest size that the text has had within the window, if that is known and over Was.Size.
+	Peak int
 }
 
 // Text sums up the text of one version.
 type Text struct {
-	Digest string
-	Size   int
+	// Gist is a digest of its words other than numbers and the document's own name, by which error messages differ.
+	Digest, Gist string
+	Size         int
 }
 
 // assessTexts gives the plan's steps, in place, the risks and the gains that their texts show.
@@ -39,13 +42,19 @@ func (p Plan) assessTexts(texts Texts, now time.Time) {
 		undone[id] = Edit{Was: e.Is, Is: e.Was}
 	}
 	collapsed, recovered := p.findCollapsed(texts.Edits), p.findCollapsed(undone)
+	succeeds := map[string]bool{}
+	for _, successor := range texts.Successors {
+		succeeds[successor.ID] = true
+	}
 	for i := range p.steps {
 		s := &p.steps[i]
 		switch id := s.Row.ID; {
 		case s.Op == nil:
 		case s.Removes():
-			s.MovedTo = texts.MovedTo[id]
-		case s.Risk != "":
+			if !p.listsNothing { // a copy elsewhere does not explain an empty source
+				s.Successor = texts.Successors[id]
+			}
+		case s.Risk != "" || succeeds[id]:
 		case collapsed[id] != "":
 			s.endanger(collapsed[id])
 		case recovered[id] != "" || s.Action == result.Restored || !s.Previous().Live() && !s.Row.Seen.Blank:
@@ -61,11 +70,14 @@ func (p Plan) findCollapsed(edits map[string]Edit) map[string]fact.HoldKind {
 	if p.rendered {
 		several = 2
 	}
+	// formerTexts counts, for a new digest or gist, the different ones that it replaces.
 	pairs, formerTexts := map[[2]string]bool{}, map[string]int{}
 	for _, e := range edits {
-		if pair := [2]string{e.Was.Digest, e.Is.Digest}; !pairs[pair] {
-			pairs[pair] = true
-			formerTexts[e.Is.Digest]++
+		for _, pair := range [][2]string{{e.Was.Digest, e.Is.Digest}, {e.Was.Gist, e.Is.Gist}} {
+			if pair[0] != pair[1] && !pairs[pair] {
+				pairs[pair] = true
+				formerTexts[pair[1]]++
+			}
 		}
 	}
 	collapsed := map[string]fact.HoldKind{}
@@ -74,7 +86,7 @@ func (p Plan) findCollapsed(edits map[string]Edit) map[string]fact.HoldKind {
 		case e.Was.Size == 0 || e.Was.Digest == e.Is.Digest:
 		case e.Is.Size == 0:
 			collapsed[id] = fact.Emptied
-		case 5*e.Is.Size < e.Was.Size || formerTexts[e.Is.Digest]+e.Copies >= several:
+		case 5*e.Is.Size < max(e.Was.Size, e.Peak), formerTexts[e.Is.Digest]+e.Copies >= several, e.Was.Gist != e.Is.Gist && formerTexts[e.Is.Gist] >= several:
 			collapsed[id] = fact.Collapsed
 		}
 	}

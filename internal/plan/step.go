@@ -32,8 +32,8 @@ type Step struct {
 	Permit Permit
 	// Loss is what the step adds to its source's losses once it is committed.
 	Loss fact.Loss
-	// MovedTo is set if the step removes a document whose text, edited, has arrived under that id.
-	MovedTo string
+	// Successor is set if the step removes a document whose text arrives under another id.
+	Successor Successor
 
 	// KeepStatus says that the step does not publish upstream's latest version, so
 	// the row's failure, hold or conflict outlasts it.
@@ -44,6 +44,22 @@ type Step struct {
 	refilled bool
 	// lifted is the hold that planning took off the row. It is put back if the document is still at risk.
 	lifted fact.Hold
+}
+
+// Successor is a new document that has the text of one that is gone, which is then not at risk.
+type Successor struct {
+	ID string
+	// Same says that it is the same document, so that what others added follows it and a purge knows both names.
+	// That takes the same bytes or the same file name, since different documents can share a template.
+	Same bool
+}
+
+// MovedTo returns the id that the document has once the step has removed this one, if it has any.
+func (s Step) MovedTo() string {
+	if s.Successor.Same {
+		return s.Successor.ID
+	}
+	return s.Row.Published.MovedTo
 }
 
 // Op is a Build, a Republish or a Remove.

@@ -64,24 +64,24 @@ func (c *Collection) archiveNodes(kind string, nodes []graph.WholeNode, adopters
 	return archive(c, kind, records, func(r wholeRecord) (string, string) { return r.Element, r.Adopter.Document })
 }
 
-// archiveAdditions gives each record a subject of its own, since one run can archive several for a node.
+// subjectOf starts with the entity's id, if the additions are on one, so that they can be found without being read.
+// It is unique, since one run can archive several records for a node.
+func subjectOf(a graph.Additions) string {
+	encoded, _ := json.Marshal(a) // store reports an error
+	return a.Entity + ":" + fact.Digest(encoded)[:32]
+}
+
 func (c *Collection) archiveAdditions(kind string, all []graph.Additions) error {
 	public := make([]graph.Additions, len(all))
 	for i, a := range all {
 		public[i], _ = a.Public()
 	}
-	return archive(c, kind, slices.DeleteFunc(public, graph.Additions.Empty), func(a graph.Additions) (string, string) {
-		encoded, _ := json.Marshal(a) // store reports an error
-		return fact.Digest(encoded)[:32], a.Document
-	})
+	return archive(c, kind, slices.DeleteFunc(public, graph.Additions.Empty), func(a graph.Additions) (string, string) { return subjectOf(a), a.Document })
 }
 
 // archived returns the records of a kind that wanted takes, in order of subject and run.
 func archived[T archivable](ledger *manifest.Store, kind string, wanted func(manifest.ForeignRecord) bool) (stored []manifest.ForeignRecord, records []T, err error) {
-	err = ledger.EachForeign(kind, func(s manifest.ForeignRecord) error {
-		if !wanted(s) {
-			return nil
-		}
+	err = ledger.EachForeign(kind, wanted, func(s manifest.ForeignRecord) error {
 		var record T
 		if err := json.Unmarshal(s.Record, &record); err != nil {
 			return fmt.Errorf("read the archive of run %d: %w", s.Run, err)

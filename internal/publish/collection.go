@@ -70,6 +70,7 @@ type Collection struct {
 	// runToken identifies this command among those of all hosts.
 	runToken string
 	others   othersTally
+	arrivals arrivals
 }
 
 // State is the state as this command last saw or wrote it.

@@ -79,11 +79,11 @@ func (d *Documents) Commit(ctx context.Context, updates []Update) ([]Outcome, er
 	if err := d.logIntent(updates); err != nil {
 		return nil, err
 	}
-	withholding := false
+	archiveUncovered := false
 	for try := 1; ; try++ {
 		var a attempt
 		t, err := d.c.transact(ctx, func(tx *graph.Tx) (err error) {
-			a, err = d.write(tx, updates, withholding)
+			a, err = d.write(tx, updates, archiveUncovered)
 			return err
 		})
 		a.transition = t
@@ -105,8 +105,8 @@ func (d *Documents) Commit(ctx context.Context, updates []Update) ([]Outcome, er
 			return nil, err
 		case unknown && try < commitTries && !errors.Is(err, graph.ErrTooLarge):
 			continue
-		case errors.Is(err, graph.ErrConstraint) && !withholding:
-			withholding = true
+		case errors.Is(err, graph.ErrConstraint) && !archiveUncovered:
+			archiveUncovered = true
 			continue
 		}
 		if withdrawErr := d.withdrawIntent(updates); withdrawErr != nil || !errors.Is(err, graph.ErrTooLarge) && !errors.Is(err, graph.ErrConstraint) {
@@ -134,12 +134,12 @@ func (d *Documents) split(ctx context.Context, updates []Update, cause error) ([
 }
 
 // write is the work of a batch under the collection's lock. The steps of one batch are of one kind.
-func (d *Documents) write(tx *graph.Tx, updates []Update, withholding bool) (a attempt, err error) {
+func (d *Documents) write(tx *graph.Tx, updates []Update, archiveUncovered bool) (a attempt, err error) {
 	if err := d.markAdopted(tx, updates); err != nil {
 		return a, err
 	}
 	writeBatch := func(b *graph.Batch) error {
-		b.Withholding = withholding
+		b.ArchiveUncovered = archiveUncovered
 		return d.c.writeBatch(b, purgedIn(updates))
 	}
 	if op, _ := updates[0].Step.Op.(plan.Republish); op.Rewrite {

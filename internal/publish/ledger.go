@@ -148,6 +148,7 @@ func (d *Documents) confirm(updates []Update, a attempt) ([]Outcome, error) {
 			continue
 		}
 		outcomes = append(outcomes, Outcome{Step: u.Step})
+		d.c.arrivals.add(u)
 		if err := d.tidyArchive(u); err != nil {
 			return outcomes, err
 		}

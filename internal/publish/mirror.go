@@ -1,6 +1,7 @@
 package publish
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -22,7 +23,7 @@ func (m *Mirror) Reconcile(ctx context.Context, thorough bool) error {
 	c := m.c
 	if agrees, err := m.agrees(); err != nil || agrees && !thorough {
 		c.revision = c.state.Revision
-		return err
+		return cmp.Or(err, c.watchArrivals())
 	}
 	if err := c.Ledger.SetNote(manifest.Revision, ""); err != nil {
 		return err

@@ -29,10 +29,10 @@ func (t *othersTally) add(what string, counter *int, n int) {
 }
 
 // addLeaving counts additions that leave the graph, and returns those that are to be archived.
-func (t *othersTally) addLeaving(all []graph.Additions, purged map[string]bool) (kept []graph.Additions) {
+func (t *othersTally) addLeaving(all []graph.Additions, purges func(graph.Additions) bool) (kept []graph.Additions) {
 	for _, a := range all {
 		node, counter := fmt.Sprint(a.Identity, a.Labels, slices.Sorted(maps.Keys(a.Properties))), &t.Purged
-		if !purged[a.Document] {
+		if purges == nil || !purges(a) {
 			kept, counter = append(kept, a), &t.Archived
 			public, credentials := a.Public()
 			t.add(node+" credentials", &t.Credentials, credentials)

@@ -8,8 +8,12 @@ import (
 
 	"graphsync/fact"
 	"graphsync/internal/graph"
+	"graphsync/internal/purged"
 	"graphsync/manifest"
 )
+
+// pullDocuments is how many documents are read from the graph at a time.
+const pullDocuments = 50
 
 // Generation returns what a pointer names: from the state folder, or else from the graph
 // if that still has it. It is safe for concurrent use.
@@ -42,6 +46,40 @@ func (m *Mirror) PullSource(ctx context.Context, source string) error {
 	return m.pull(ctx, missing)
 }
 
+// Published returns a function that visits the passages of every published document. Those that the
+// state folder lacks, as of another host's source, are read from the graph and are not copied.
+func (m *Mirror) Published(ctx context.Context) purged.Published {
+	return func(visit func(id string, passages []fact.Passage)) error {
+		var lacking []string
+		err := m.c.Ledger.EachPublished(func(id string, g manifest.Generation) error {
+			if len(g.Passages) == 0 {
+				lacking = append(lacking, id)
+			} else {
+				visit(id, g.Passages)
+			}
+			return nil
+		})
+		for some := range slices.Chunk(lacking, pullDocuments) {
+			var stored map[string][]graph.Passage
+			err = cmp.Or(err, m.c.Graph.Locked(ctx, func(tx *graph.Tx) (err error) {
+				_, stored, err = tx.Whole(some, graph.Claims|graph.Text)
+				return err
+			}))
+			if err != nil {
+				break
+			}
+			for _, id := range some {
+				passages := make([]fact.Passage, len(stored[id]))
+				for i, p := range stored[id] {
+					passages[i] = p.Passage
+				}
+				visit(id, passages)
+			}
+		}
+		return err
+	}
+}
+
 // PullAll copies every published generation with its vectors, and returns how many the state folder still lacks.
 // If that is none, a refill can write the whole collection again, at no cost.
 func (m *Mirror) PullAll(ctx context.Context) (lacking int, err error) {
@@ -66,7 +104,6 @@ func (m *Mirror) PullAll(ctx context.Context) (lacking int, err error) {
 // pull copies generations that another host, or a lost state folder, published. Their
 // claims and vectors then take the place of the checkpoints that this folder lacks.
 func (m *Mirror) pull(ctx context.Context, pointers []fact.Pointer) error {
-	const pullDocuments = 50
 	for some := range slices.Chunk(pointers, pullDocuments) {
 		ids := make([]string, len(some))
 		for i, p := range some {

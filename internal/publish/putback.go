@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 
 	"graphsync/internal/adopt"
 	"graphsync/internal/graph"
@@ -26,7 +27,10 @@ func (f *Foreign) PutBack(ctx context.Context) error {
 	if due, err := c.Ledger.Note(manifest.EraseDue); err != nil || due != "" {
 		return err
 	}
-	stored, additions, err := archived[graph.Additions](c.Ledger, additionsKind, func(manifest.ForeignRecord) bool { return true })
+	if some, err := c.Ledger.HasForeign(); err != nil || !some {
+		return err
+	}
+	stored, additions, err := archived[graph.Additions](c.Ledger, additionsKind, c.mayHavePlace())
 	if err != nil {
 		return err
 	}
@@ -47,11 +51,13 @@ func (f *Foreign) PutBack(ctx context.Context) error {
 			return err
 		}
 	}
-	chunks, err := f.putBackChunks(ctx)
-	if err != nil || len(stored)+chunks == 0 {
+	if err := f.putBackChunks(ctx); err != nil {
 		return err
 	}
-	return c.Ledger.SetNote(manifest.PutBackAt, string(c.revision))
+	if err := c.Ledger.SetNote(manifest.PutBackAt, string(c.revision)); err != nil {
+		return err
+	}
+	return c.watchArrivals()
 }
 
 func (f *Foreign) putBackAdditions(ctx context.Context, keys []manifest.ForeignRecord, records []graph.Additions) error {
@@ -78,7 +84,7 @@ func (f *Foreign) putBackAdditions(ctx context.Context, keys []manifest.ForeignR
 		return f.putBackAdditions(ctx, keys[half:], records[half:])
 	case errors.Is(err, graph.ErrConstraint), errors.Is(err, graph.ErrTooLarge):
 		c.Events.Notice("what others added to %s stays archived: %v", cmp.Or(records[0].Subject, records[0].Document+records[0].Passage), err)
-		return nil
+		return f.keepRests(keys, records, true)
 	case err != nil:
 		return err
 	}
@@ -86,36 +92,57 @@ func (f *Foreign) putBackAdditions(ctx context.Context, keys []manifest.ForeignR
 	if back.Stranded > 0 {
 		c.Events.Notice("relationships that others wrote (%d) stay archived, since the node at their other end is gone", back.Stranded)
 	}
-	var done, changed []manifest.ForeignRecord
+	var changed []manifest.ForeignRecord
 	var rests []graph.Additions
 	for i, rest := range back.Rest {
-		if rest.Empty() {
-			done = append(done, keys[i])
-		} else if rest.Reported != records[i].Reported || len(rest.Relationships) != len(records[i].Relationships) {
+		if rest.Empty() || rest.Reported != records[i].Reported || len(rest.Relationships) != len(records[i].Relationships) {
 			changed, rests = append(changed, keys[i]), append(rests, rest)
 		}
 	}
-	return cmp.Or(store(c.Ledger, changed, rests), unarchive(c.Ledger, done))
+	return f.keepRests(changed, rests, false)
+}
+
+// keepRests replaces records with what is left of them. Refused says that the database would not take them.
+func (f *Foreign) keepRests(keys []manifest.ForeignRecord, rests []graph.Additions, refused bool) error {
+	var kept, dropped []manifest.ForeignRecord
+	var records []graph.Additions
+	for i, rest := range rests {
+		key := keys[i]
+		if (refused || rest.AwaitsOtherNode()) && !strings.HasPrefix(key.Subject, alwaysTried) {
+			key.Subject = alwaysTried + ":" + key.Subject
+		}
+		if !rest.Empty() {
+			kept, records = append(kept, key), append(records, rest)
+		}
+		if rest.Empty() || key.Subject != keys[i].Subject {
+			dropped = append(dropped, keys[i])
+		}
+	}
+	if err := store(f.c.Ledger, kept, records); err != nil {
+		return err
+	}
+	return unarchive(f.c.Ledger, dropped)
 }
 
 // putBackChunks makes again the chunks of other pipelines whose documents are back in
-// the version that adopted them. It returns how many chunks the archive had.
-func (f *Foreign) putBackChunks(ctx context.Context) (int, error) {
+// the version that adopted them.
+func (f *Foreign) putBackChunks(ctx context.Context) error {
 	c := f.c
-	stored, records, err := archived[wholeRecord](c.Ledger, chunkKind, func(s manifest.ForeignRecord) bool { return s.Document != "" })
+	wanted := c.mayHavePlace()
+	stored, records, err := archived[wholeRecord](c.Ledger, chunkKind, func(s manifest.ForeignRecord) bool { return s.Document != "" && wanted(s) })
 	if err != nil {
-		return 0, err
+		return err
 	}
 	var keys []manifest.ForeignRecord
 	var chunks []wholeRecord
 	for i, r := range records {
 		names, err := c.Ledger.Names(r.Adopter.Document)
 		if err != nil {
-			return 0, err
+			return err
 		}
 		row, err := c.Ledger.Document(names[len(names)-1])
 		if err != nil {
-			return 0, err
+			return err
 		}
 		if r.Adopter.Document = row.ID; row.Published.Live() && !row.Behind() && row.Published.SHA256 == r.Adopter.SHA256 {
 			keys, chunks = append(keys, stored[i]), append(chunks, r)
@@ -123,22 +150,22 @@ func (f *Foreign) putBackChunks(ctx context.Context) (int, error) {
 	}
 	// Without a backfill nothing would take the chunks out again.
 	if len(chunks) == 0 || c.state.Backfill != graph.Adopted {
-		return len(stored), nil
+		return nil
 	}
 	back, elements, err := f.recreate(ctx, keys, chunks)
 	if err != nil {
-		return 0, err
+		return err
 	}
 	ties := map[string][]*adopt.Record{}
 	for i, r := range chunks {
 		ties[r.Adopter.Document] = append(ties[r.Adopter.Document], &adopt.Record{Element: elements[keys[i].Subject], Whole: r.Adopter.Whole})
 	}
 	if err := c.write(ctx, func(tx *graph.Tx) error { return tx.Tie(ties) }); err != nil {
-		return 0, err
+		return err
 	}
 	c.others.PutBack += back.Nodes
 	if back.Lost > 0 {
 		c.Events.Notice("relationships of another pipeline's chunks (%d) were not put back, since the node at their other end is gone", back.Lost)
 	}
-	return len(stored), unarchive(c.Ledger, keys)
+	return unarchive(c.Ledger, keys)
 }

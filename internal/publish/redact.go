@@ -23,40 +23,47 @@ type Redaction struct {
 
 // RedactArchive takes out of the archive what went with the purged documents, and their words out of all other records.
 func (f *Foreign) RedactArchive(text *purged.Text, ids map[string]bool) (all []Redaction, err error) {
-	r := redactor{text}
+	r := redactor{text, ids}
 	add := func(some []Redaction, failure error) { all, err = append(all, some...), cmp.Or(err, failure) }
-	add(redactKind(f.c.Ledger, additionsKind, "what others had added to our nodes", ids, r.additions))
-	add(redactKind(f.c.Ledger, mendedKind, "the values that verify --repair replaced", ids, r.additions))
-	add(redactKind(f.c.Ledger, adoptionKind, "the nodes as they were before backfill", ids, r.adoption))
+	add(redactKind(f.c.Ledger, additionsKind, "what others had added to our nodes", r.additions))
+	add(redactKind(f.c.Ledger, mendedKind, "the values that verify --repair replaced", r.additions))
+	add(redactKind(f.c.Ledger, adoptionKind, "the nodes as they were before backfill", r.adoption))
 	for _, each := range [][2]string{
 		{chunkKind, "another pipeline's chunks"}, {prunedKind, "what backfill pruned"}, {relabelledKind, "the pages that backfill relabelled"},
 		{dedupKind, "what dedup merged"}, {strayKind, "the passages that verify --repair removed"},
 	} {
-		add(redactKind(f.c.Ledger, each[0], each[1], ids, r.whole))
+		add(redactKind(f.c.Ledger, each[0], each[1], r.whole))
 	}
 	return all, err
 }
 
 // redactKind applies redact to each record of a kind. That reports whether it changed the record, and whether anything is left.
-func redactKind[T archivable](ledger *manifest.Store, kind, what string, ids map[string]bool, redact func(*T) (changed, left bool)) (all []Redaction, _ error) {
+func redactKind[T archivable](ledger *manifest.Store, kind, what string, redact func(*T) (changed, left bool)) (all []Redaction, _ error) {
 	stored, records, err := archived[T](ledger, kind, func(manifest.ForeignRecord) bool { return true })
 	var dropped, rewritten []manifest.ForeignRecord
 	var rests []T
 	for i, s := range stored {
 		changed, left := redact(&records[i])
 		switch {
-		case ids[s.Document] || changed && !left:
+		case changed && !left:
 			dropped, all = append(dropped, s), append(all, Redaction{s.Run, what, true})
 		case changed:
 			rewritten, rests, all = append(rewritten, s), append(rests, records[i]), append(all, Redaction{s.Run, what, false})
 		}
 	}
-	return all, cmp.Or(err, store(ledger, rewritten, rests), unarchive(ledger, dropped))
+	if err != nil {
+		return nil, err
+	}
+	return all, cmp.Or(store(ledger, rewritten, rests), unarchive(ledger, dropped))
 }
 
 // redactor takes purged text out of archived records. A record that is about something in
 // that text loses every word that only the text had. Any other loses only what quotes it.
-type redactor struct{ text *purged.Text }
+type redactor struct {
+	text *purged.Text
+	// ids holds the purged documents.
+	ids map[string]bool
+}
 
 func (r redactor) properties(p graph.Properties, about bool) (changed bool) {
 	for _, value := range p {
@@ -85,6 +92,9 @@ func (r redactor) properties(p graph.Properties, about bool) (changed bool) {
 func (r redactor) onlyPurged(name string) bool { return r.text.Mentions(name) && r.text.Reveals(name) }
 
 func (r redactor) additions(a *graph.Additions) (changed, left bool) {
+	if r.ids[a.Document] && !r.text.Surviving.Has(a.Fact()) {
+		return true, false
+	}
 	_, name, _ := strings.Cut(a.Subject, " ")
 	about := r.text.Mentions(name)
 	if r.onlyPurged(name) { // the identity is a hash, and is all that putting back needs
@@ -110,6 +120,9 @@ func (r redactor) names(p graph.Properties) bool {
 }
 
 func (r redactor) whole(w *wholeRecord) (changed, left bool) {
+	if r.ids[w.Adopter.Document] {
+		return true, false
+	}
 	if w.Type != "" {
 		return r.relationship(graph.WholeRelationship{Properties: w.Properties, From: w.From, To: w.To})
 	}

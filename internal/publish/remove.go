@@ -10,6 +10,7 @@ import (
 	"graphsync/fact"
 	"graphsync/internal/graph"
 	"graphsync/internal/plan"
+	"graphsync/internal/purged"
 	"graphsync/manifest"
 )
 
@@ -59,26 +60,47 @@ func (u Update) Archives() bool {
 
 // purgedIn returns the ids of the documents that a batch purges.
 func purgedIn(updates []Update) map[string]bool {
-	purged := map[string]bool{}
+	ids := map[string]bool{}
 	for _, u := range updates {
 		for _, id := range u.Change.IDs() {
-			purged[id] = u.purges()
+			ids[id] = u.purges()
 		}
 	}
-	return purged
+	return ids
+}
+
+// goesWithPurge returns what tells the additions that are purged with some documents. Those on an
+// entity or a relationship that another document in the archive claims too are archived as usual.
+func (c *Collection) goesWithPurge(additions []graph.Additions, documents map[string]bool) (func(graph.Additions) bool, error) {
+	if !slices.ContainsFunc(additions, func(a graph.Additions) bool { return documents[a.Document] }) {
+		return nil, nil
+	}
+	restorable := purged.Facts{}
+	err := c.Ledger.EachArchived(func(a manifest.Archived) error {
+		g, _, err := c.Ledger.Generation(a.Pointer.Generation)
+		if !documents[a.Pointer.ID] {
+			restorable.Add(g.Passages)
+		}
+		return err
+	})
+	return func(a graph.Additions) bool { return documents[a.Document] && !restorable.Has(a.Fact()) }, err
 }
 
 // writeBatch archives what others added to the nodes and relationships that a batch
 // deletes, unless those go with a purged document, and then writes it.
-func (c *Collection) writeBatch(batch *graph.Batch, purged map[string]bool) error {
+func (c *Collection) writeBatch(batch *graph.Batch, purgedDocuments map[string]bool) error {
 	additions, err := batch.Additions()
+	if err != nil {
+		return err
+	}
+	purges, err := c.goesWithPurge(additions, purgedDocuments)
 	if err != nil {
 		return err
 	}
 	if err := c.archiveAdditions(mendedKind, c.others.addLeaving(batch.Mended(), nil)); err != nil {
 		return err
 	}
-	if err := c.archiveAdditions(additionsKind, c.others.addLeaving(additions, purged)); err != nil {
+	if err := c.archiveAdditions(additionsKind, c.others.addLeaving(additions, purges)); err != nil {
 		return err
 	}
 	return batch.Write()
@@ -91,7 +113,7 @@ func (c *Collection) removeChunks(tx *graph.Tx, updates []Update, superseded []s
 	if tx.State.Backfill == "" {
 		return nil
 	}
-	deleted, purged := map[string]bool{}, purgedIn(updates)
+	deleted, purgedDocuments := map[string]bool{}, purgedIn(updates)
 	for _, u := range updates {
 		// The graph can have a document that the ledger has deleted, if it is an older backup.
 		if is := u.Change.Pointer; (is.Deleted || is.SHA256 != u.Step.Previous().SHA256) && !slices.Contains(superseded, is.ID) {
@@ -106,7 +128,7 @@ func (c *Collection) removeChunks(tx *graph.Tx, updates []Update, superseded []s
 	}
 	var kept []string
 	for element, adopter := range adopters {
-		if purged[adopter.Document] {
+		if purgedDocuments[adopter.Document] {
 			c.others.add(element, &c.others.Purged, 1)
 		} else {
 			c.others.add(element, &c.others.Archived, 1)

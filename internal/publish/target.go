@@ -97,9 +97,13 @@ func (p *preview) effect(ctx context.Context, c *Collection) (result.Effect, err
 			return err
 		}
 		additions, err := batch.Additions()
+		if err != nil {
+			return err
+		}
+		purges, err := c.goesWithPurge(additions, purgedIn(updates))
 		total = effects{net: map[string]graph.Delta{}}
 		total.add(batch)
-		c.others.addLeaving(additions, purgedIn(updates))
+		c.others.addLeaving(additions, purges)
 		return err
 	})
 	return total.total(), err

@@ -13,41 +13,9 @@ import (
 	"graphsync/manifest"
 )
 
-const (
-	digestWidth = 16
-	// minSentence is the length in bytes below which unrelated documents share a sentence by chance.
-	minSentence = 20
-)
+const digestWidth = 16
 
 func short(digest string) string { return digest[:min(len(digest), digestWidth)] }
-
-// piece is a passage or a sentence, whatever its white space.
-type piece struct {
-	digest string
-	size   int
-}
-
-func pieceOf(text string) piece {
-	text = strings.Join(strings.Fields(text), " ")
-	return piece{short(fact.Digest([]byte(text))), len(text)}
-}
-
-// sentences returns the pieces of a text that are long enough to be known by. A line's end also ends one.
-func sentences(text string) (all []piece) {
-	for line := range strings.Lines(strings.NewReplacer(". ", ".\n", "。", "。\n").Replace(text)) {
-		if p := pieceOf(line); p.size >= minSentence {
-			all = append(all, p)
-		}
-	}
-	return all
-}
-
-func pieces(passages []fact.Passage) (all []piece) {
-	for _, p := range passages {
-		all = append(append(all, pieceOf(p.Text)), sentences(p.Text)...)
-	}
-	return all
-}
 
 // Digests returns what fact.Decision keeps of a document, given the SHA-256 of its bytes and the passages of its versions.
 func Digests(bytes []string, passages []fact.Passage) string {
@@ -67,32 +35,39 @@ type Index struct {
 	ids    map[string]bool
 	// owners gives the purged document that has a digest.
 	owners map[string]string
-	// published returns those of the digests that a published document has too.
-	published func() (map[string]bool, error)
+	// stillPublished returns those of the digests that a published document has too.
+	stillPublished func() (map[string]bool, error)
 }
 
-// Load reads the purged documents of a ledger.
-func Load(ledger *manifest.Store) (*Index, error) { return load(ledger, manifest.Purged()) }
+// Published visits the passages of every published document.
+type Published = func(visit func(id string, passages []fact.Passage)) error
+
+// Load reads the purged documents of a ledger. Published is not called if only bytes are looked up.
+func Load(ledger *manifest.Store, published Published) (*Index, error) {
+	return load(ledger, manifest.Purged(), published)
+}
 
 // LoadUnerased reads only those whose text has yet to be erased from the state folder.
-func LoadUnerased(ledger *manifest.Store) (*Index, error) { return load(ledger, manifest.Unerased()) }
+func LoadUnerased(ledger *manifest.Store, published Published) (*Index, error) {
+	return load(ledger, manifest.Unerased(), published)
+}
 
-func load(ledger *manifest.Store, rows manifest.Filter) (*Index, error) {
+func load(ledger *manifest.Store, rows manifest.Filter, published Published) (*Index, error) {
 	x := &Index{ledger: ledger, ids: map[string]bool{}, owners: map[string]string{}}
-	x.published = sync.OnceValues(func() (map[string]bool, error) {
+	x.stillPublished = sync.OnceValues(func() (map[string]bool, error) {
 		found := map[string]bool{}
-		return found, ledger.EachPublished(func(_ string, g manifest.Generation) error {
-			for _, p := range pieces(g.Passages) {
+		return found, published(func(_ string, passages []fact.Passage) {
+			for _, p := range pieces(passages) {
 				if x.owners[p.digest] != "" {
 					found[p.digest] = true
 				}
 			}
-			return nil
 		})
 	})
 	return x, ledger.Documents("", rows, func(row manifest.Document) error {
 		x.ids[row.ID] = true
-		for digest := range strings.FieldsSeq(short(row.Published.SHA256) + " " + row.Decision.Purged) {
+		// A purge that recorded no digests is known by its tombstone's bytes alone.
+		for digest := range strings.FieldsSeq(cmp.Or(row.Decision.Purged, short(row.Published.SHA256))) {
 			x.owners[digest] = row.ID
 		}
 		return nil
@@ -137,7 +112,7 @@ func (x *Index) WithText(passages []fact.Passage) (string, error) {
 	if x.match(passages, nil).mostOf() == "" { // this spares most runs a reading of all that is published
 		return "", nil
 	}
-	published, err := x.published()
+	published, err := x.stillPublished()
 	if err != nil {
 		return "", err
 	}
@@ -147,7 +122,7 @@ func (x *Index) WithText(passages []fact.Passage) (string, error) {
 // Taints reports whether a version of another document must be erased with the purged ones. That is so if
 // a whole passage of it, or most of its text, is purged and is in no published document.
 func (x *Index) Taints(passages []fact.Passage) (bool, error) {
-	published, err := x.published()
+	published, err := x.stillPublished()
 	m := x.match(passages, published)
 	return m.passages > 0 || m.mostOf() != "", err
 }
@@ -163,22 +138,27 @@ type match struct {
 
 func (x *Index) match(passages []fact.Passage, ignored map[string]bool) match {
 	m := match{purged: map[string]int{}}
-	add := func(p piece) bool {
-		owner := x.owners[p.digest]
-		if owner == "" || ignored[p.digest] {
-			return false
+	purgedOf := func(all []piece) (found []piece, size int) {
+		for _, p := range all {
+			if x.owners[p.digest] != "" && !ignored[p.digest] {
+				found, size = append(found, p), size+p.size
+			}
 		}
-		m.purged[owner] += p.size
-		return true
+		return found, size
 	}
 	for _, passage := range passages {
 		whole := pieceOf(passage.Text)
-		if m.size += whole.size; add(whole) {
+		best, size := purgedOf([]piece{whole})
+		if m.size += whole.size; size > 0 {
 			m.passages++
-			continue
 		}
-		for _, sentence := range sentences(passage.Text) {
-			add(sentence)
+		for _, division := range divisions(passage.Text) {
+			if found, more := purgedOf(division); more > size {
+				best, size = found, more
+			}
+		}
+		for _, p := range best {
+			m.purged[x.owners[p.digest]] += p.size
 		}
 	}
 	return m

@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"graphsync/fact"
 	"graphsync/manifest"
@@ -44,7 +43,6 @@ func loadIndex(t *testing.T) *Index {
 	ledger, err := manifest.Open(t.TempDir())
 	must(t, err)
 	t.Cleanup(func() { must(t, ledger.Close()) })
-	must(t, ledger.SaveGeneration(manifest.Generation{Token: "g", Passages: passages(public, footer)}, time.Now()))
 	removed := func(id string, verdict fact.Verdict, digests string) manifest.Document {
 		return manifest.Document{
 			ID: id, Published: fact.Pointer{Generation: "t", Deleted: true, SHA256: digest(id)},
@@ -52,15 +50,17 @@ func loadIndex(t *testing.T) *Index {
 		}
 	}
 	for _, row := range []manifest.Document{
-		{ID: "docs/public.md", Published: fact.Pointer{Generation: "g", SHA256: digest("docs/public.md")}},
-		removed("docs/secret.md", fact.Purged, Digests([]string{digest("a draft")}, passages(deal, footer))),
+		removed("docs/secret.md", fact.Purged, Digests([]string{digest("docs/secret.md"), digest("a draft")}, passages(deal, footer))),
 		removed("docs/memo.md", fact.Purged, Digests(nil, passages(memo))),
 		removed("docs/bytes-only.md", fact.Purged, ""),
 		removed("docs/deleted.md", fact.Deleted, ""),
 	} {
 		must(t, ledger.Update("test", func(l *manifest.Ledger) error { return l.Save(row) }))
 	}
-	index, err := Load(ledger)
+	index, err := Load(ledger, func(visit func(string, []fact.Passage)) error {
+		visit("docs/public.md", passages(public, footer))
+		return nil
+	})
 	must(t, err)
 	return index
 }
@@ -94,10 +94,11 @@ func TestPurgedTextIsKnownByItsDigests(t *testing.T) {
 		{"the same passage", passages(deal), "docs/secret.md", true},
 		{"the same words, wrapped in another way", passages(strings.ReplaceAll(deal, " ", "\n ")), "docs/secret.md", true},
 		{"its sentences in another order, with a little more", passages(signing + " Wow. " + price), "docs/secret.md", true},
+		{"quoted in a mail, with other line breaks", passages("Bo wrote:\n\n> ACME will buy Borealis for\n> ninety million. Ingrid Okafor signs\n> the papers in Zurich."), "docs/secret.md", true},
 		{"a Chinese sentence", passages("注意。张伟将在下个月离开公司。"), "docs/memo.md", true},
 		{"two documents, of which the larger part is named", passages(memo, deal), "docs/secret.md", true},
-		{"just over half", passages(price + " " + strings.Repeat("x", len(price)-2)), "docs/secret.md", true},
-		{"half", passages(price + " " + strings.Repeat("x", len(price)-1)), "", false},
+		{"just over half", passages(price + " " + strings.Repeat("x", len(price)-3)), "docs/secret.md", true},
+		{"half", passages(price + " " + strings.Repeat("x", len(price)-2)), "", false},
 		{"a whole passage in a longer document", passages(deal, unrelated), "", true},
 		{"a sentence in a longer document", passages(price + " " + unrelated), "", false},
 		{"a passage that a published document has too", passages(footer), "", false},

@@ -16,18 +16,40 @@ import (
 type Text struct {
 	index *Index
 	seed  maphash.Seed
-	// terms holds a hash of each word and of each pair of words. It is true
-	// for those that no document which stays has too.
+	// terms has a key for each word and each pair of words of the purged text. Its
+	// value says that no document which stays has the term too.
 	terms map[uint64]bool
 	// entities holds the ids of those that the documents claimed.
 	entities map[string]bool
 	// kept holds the purged digests that a document which stays has too.
 	kept map[string]bool
+	// Surviving holds the facts that a version which stays claims too.
+	Surviving Facts
+}
+
+// Facts is a set of entities and relationships.
+type Facts map[[3]string]bool
+
+// Add takes all that some passages claim.
+func (f Facts) Add(passages []fact.Passage) {
+	for _, p := range passages {
+		for _, c := range p.Claims {
+			f[[3]string{c.Entity}] = true
+			for _, link := range c.Links {
+				f[[3]string{c.Entity, link.Type, link.To}] = true
+			}
+		}
+	}
+}
+
+// Has reports whether the set has a relationship from an entity or, given the zero Link, the entity.
+func (f Facts) Has(entity string, link fact.Link) bool {
+	return f[[3]string{entity, link.Type, link.To}]
 }
 
 // NewText returns a Text that so far knows only the digests.
 func NewText(index *Index) *Text {
-	return &Text{index: index, seed: maphash.MakeSeed(), terms: map[uint64]bool{}, entities: map[string]bool{}, kept: map[string]bool{}}
+	return &Text{index: index, seed: maphash.MakeSeed(), terms: map[uint64]bool{}, entities: map[string]bool{}, kept: map[string]bool{}, Surviving: Facts{}}
 }
 
 func (t *Text) hash(term string) uint64 { return maphash.String(t.seed, term) }
@@ -50,16 +72,13 @@ func (t *Text) Add(passages []fact.Passage) {
 }
 
 // Discount takes the passages of a version that stays, whose words are therefore no secret.
-// It returns how many of them are purged passages too.
-func (t *Text) Discount(passages []fact.Passage) (shared int) {
+func (t *Text) Discount(passages []fact.Passage) {
+	t.Surviving.Add(passages)
 	for _, p := range passages {
 		for _, term := range termsOf(p.Text) {
 			if hash := t.hash(term); t.terms[hash] {
 				t.terms[hash] = false
 			}
-		}
-		if t.index.owners[pieceOf(p.Text).digest] != "" {
-			shared++
 		}
 	}
 	for _, p := range pieces(passages) {
@@ -67,7 +86,11 @@ func (t *Text) Discount(passages []fact.Passage) (shared int) {
 			t.kept[p.digest] = true
 		}
 	}
-	return shared
+}
+
+// SharesPassage reports whether one of some passages is a purged one.
+func (t *Text) SharesPassage(passages []fact.Passage) bool {
+	return t.index.match(passages, nil).passages > 0
 }
 
 func (t *Text) has(term string) bool {
@@ -87,8 +110,8 @@ func (t *Text) Mentions(name string) bool {
 // or has a line of several words that mostly follow each other as they do only there.
 func (t *Text) Quotes(text string) bool {
 	const minPairs = 3
-	for _, p := range append(sentences(text), pieceOf(text)) {
-		if p.size >= minSentence && t.index.owners[p.digest] != "" && !t.kept[p.digest] {
+	for _, p := range piecesOf(text) {
+		if p.telling() && t.index.owners[p.digest] != "" && !t.kept[p.digest] {
 			return true
 		}
 	}

@@ -15,8 +15,8 @@ func purgedText(t *testing.T) *Text {
 	text, secret := NewText(loadIndex(t)), passages(deal, footer, memo)
 	secret[0].Claims = []fact.Claim{{Entity: "target"}}
 	text.Add(secret)
-	if shared := text.Discount(passages(public, footer)); shared != 1 {
-		t.Fatalf("the published document shares %d passages, want 1", shared)
+	if text.Discount(passages(public, footer)); !text.SharesPassage(passages(public, footer)) || text.SharesPassage(passages(public)) {
+		t.Fatal("the footer, and it alone, is a passage that both documents have")
 	}
 	return text
 }

@@ -33,7 +33,7 @@ func (s *Set) snapshot(ctx context.Context, source string, observations []plan.O
 	if len(unread) == 0 {
 		return observations, nil
 	}
-	purges, err := purged.Load(s.ledger)
+	purges, err := purged.Load(s.ledger, nil)
 	if err != nil {
 		return nil, err
 	}
