@@ -11,7 +11,7 @@ PACKAGES    ?= ./...
 INTEGRATION ?= ./sync/... ./cmd/... ./internal/graph/...
 SERVERS     ?= latest routing tls
 SEED        ?= 1
-HISTORIES   ?= 300
+HISTORIES ?= 1000
 
 COMMIT  = $(shell git describe --always --dirty --exclude '*')
 # The commit's tag, or else a version that sorts by the number of commits.
@@ -36,7 +36,7 @@ test-race: ## run the tests of the Session, and of readers beside a writer, unde
 	@$(NEED) cc java mvn
 	$(WITH_SERVER) shared $(GO_TEST) -race -run 'Session|Reader' ./sync ./internal/graph
 
-simulate: ## play random histories against the rules (HISTORIES=300, SEED=1, SCRIPT=FILE)
+simulate: ## play random histories against the rules (HISTORIES=1000, SEED=1, SCRIPT=FILE)
 	@$(NEED) cc java mvn
 	go test ./simulator -v -count=1 -timeout 0 -seed $(SEED) -histories $(HISTORIES) -script '$(abspath $(SCRIPT))'
 

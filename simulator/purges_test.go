@@ -37,9 +37,9 @@ func (w *world) hasPurgedBytes(c content) bool {
 	return c != "" && slices.Contains(slices.Collect(maps.Values(w.last)), c)
 }
 
-// mayBeKeptOut is mustBeKeptOut for all that the purging host may have known.
+// mayBeKeptOut is mustBeKeptOut for all that the purging host may have known. Half is enough, since passages differ in their words' length.
 func (w *world) mayBeKeptOut(c content) bool {
-	return slices.Contains(slices.Collect(maps.Values(w.decisions)), purged) && 2*c.size(func(p passage) bool { return w.suspect[p] }) > c.size(anyPassage)
+	return slices.Contains(slices.Collect(maps.Values(w.decisions)), purged) && c != "" && 2*c.size(func(p passage) bool { return w.suspect[p] }) >= c.size(anyPassage)
 }
 
 // related returns the ids that a purge may take with a document: those that share text with it, directly or through others.
