@@ -54,10 +54,11 @@ func (c content) bytes() []byte {
 	return []byte(text.String())
 }
 
-// word is in the passage's text and in its facts, and in no other passage's.
-func (p passage) word() string { return fmt.Sprintf("zq%dx", p) }
+// word is in the passage's text and in its facts, and in no other passage's. Its ending is long because
+// SQLite's free space keeps cut-off words: with one letter, the start of zq21x and any next byte could spell zq2x.
+func (p passage) word() string { return fmt.Sprintf("zq%dxyz", p) }
 
-var wordPattern = regexp.MustCompile(`zq(\d+)x`)
+var wordPattern = regexp.MustCompile(`zq(\d+)xyz`)
 
 // passagesIn returns the passages whose words are in text.
 func passagesIn(text string) (found []passage) {

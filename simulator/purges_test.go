@@ -197,7 +197,9 @@ func (w *world) searchForPurged(v view) {
 		}
 		w.check(!strings.Contains(v.text, p.word()), purgedWordsStay, "passage %d of %s is in the graph", p, id)
 		for path, data := range files {
-			w.check(!w.host.erased[p] || !strings.Contains(data, p.word()), purgedWordsStay, "passage %d of %s is in %s", p, id, path)
+			if at := strings.Index(data, p.word()); at >= 0 {
+				w.check(!w.host.erased[p], purgedWordsStay, "passage %d of %s is in %s: %q", p, id, path, data[max(0, at-60):min(len(data), at+60)])
+			}
 		}
 	}
 }
