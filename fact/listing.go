@@ -15,10 +15,18 @@ const (
 	PPTX     Format = "pptx"
 	XLSX     Format = "xlsx"
 	CSV      Format = "csv"
+	Notebook Format = "notebook"
+	AsciiDoc Format = "asciidoc"
+	ODT      Format = "odt"
+	EPUB     Format = "epub"
+	RTF      Format = "rtf"
+	Mail     Format = "mail"
 )
 
 // Formats lists all formats.
-func Formats() []Format { return []Format{Markdown, Plain, HTML, PDF, DOCX, PPTX, XLSX, CSV} }
+func Formats() []Format {
+	return []Format{Markdown, Plain, HTML, PDF, DOCX, PPTX, XLSX, CSV, Notebook, AsciiDoc, ODT, EPUB, RTF, Mail}
+}
 
 // MaxFileBytes is the size of the largest document that is read.
 const MaxFileBytes = 64 << 20

@@ -31,6 +31,9 @@ type Pointer struct {
 	Links    []string `json:"links,omitempty"`
 	Resolved string   `json:"resolved,omitempty"`
 
+	// Omitted counts, by kind, what the file has and its passages lack.
+	Omitted Drops `json:"omitted,omitempty"`
+
 	Passages int `json:"passages,omitempty"`
 	Claims   int `json:"claims,omitempty"`
 	// Adopted says that some claims come from backfill, not from extraction.

@@ -10,12 +10,23 @@ type Text struct {
 	// Title comes from the file's metadata, where its format has any.
 	Title string `json:"title,omitempty"`
 	Pages []Page `json:"pages"`
+	// Omitted counts what the file has and the text lacks, by kind, such as "hidden sheet" or "unread picture".
+	Omitted Drops `json:"omitted,omitempty"`
 }
 
 // Page is a page or a slide. A format without them has one page, numbered 0.
 type Page struct {
 	Number int    `json:"number,omitempty"`
 	Text   string `json:"text"`
+	// Lines ties the text to the lines of its file, in order of offset. It is empty in a format that has no lines.
+	Lines []LineMark `json:"lines,omitempty"`
+}
+
+// LineMark says that the byte at Offset is on a line of the file, counted from 1. Up to
+// the next mark, each line end in the text is one in the file.
+type LineMark struct {
+	Offset int `json:"offset"`
+	Line   int `json:"line"`
 }
 
 // Span locates a passage: the bytes Start to End of Pages[Page].Text.

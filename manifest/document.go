@@ -42,6 +42,9 @@ type Version struct {
 	Size   int64  `json:"size,omitempty"`
 	// Blank says that the bytes are only white space.
 	Blank bool `json:"blank,omitempty"`
+	// Rereads is the digest of an earlier version with the same content upstream. The two
+	// differ only because a release changed how the upstream turns that content into bytes.
+	Rereads string `json:"rereads,omitempty"`
 	// CopyOf is the purged document whose bytes or text keep this version out.
 	CopyOf string `json:"copy_of,omitempty"`
 }

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"graphsync/internal/rules"
+	"graphsync/internal/upstream"
 )
 
 // Config is checked settings with their defaults. Paths are absolute. Commands
@@ -49,21 +50,24 @@ type Neo4j struct {
 // Source has exactly one of Path, URL and S3. A crawl's limits are nil or 0
 // where the web upstream's own defaults apply.
 type Source struct {
-	Name        string         `yaml:"name"`
-	Path        string         `yaml:"path"`
-	URL         string         `yaml:"url"`
-	S3          string         `yaml:"s3"`
-	Endpoint    string         `yaml:"endpoint"`
-	Region      string         `yaml:"region"`
-	Encoding    string         `yaml:"encoding"`
-	Include     []string       `yaml:"include"`
-	Exclude     []string       `yaml:"exclude"`
-	FollowLinks bool           `yaml:"follow_links"`
-	Depth       *int           `yaml:"depth"`
-	Delay       *time.Duration `yaml:"delay"`
-	MaxPages    int            `yaml:"max_pages"`
-	MaxBytes    int64          `yaml:"max_bytes"`
-	MaxTime     time.Duration  `yaml:"max_time"`
+	Name        string                `yaml:"name"`
+	Path        string                `yaml:"path"`
+	URL         string                `yaml:"url"`
+	S3          string                `yaml:"s3"`
+	Endpoint    string                `yaml:"endpoint"`
+	Region      string                `yaml:"region"`
+	Encoding    string                `yaml:"encoding"`
+	Include     []string              `yaml:"include"`
+	Exclude     []string              `yaml:"exclude"`
+	Formats     []upstream.FormatRule `yaml:"formats"`
+	Hidden      bool                  `yaml:"hidden"`
+	PublicURL   string                `yaml:"public_url"`
+	FollowLinks bool                  `yaml:"follow_links"`
+	Depth       *int                  `yaml:"depth"`
+	Delay       *time.Duration        `yaml:"delay"`
+	MaxPages    int                   `yaml:"max_pages"`
+	MaxBytes    int64                 `yaml:"max_bytes"`
+	MaxTime     time.Duration         `yaml:"max_time"`
 	// Headers maps a header to the name of the variable that holds its value.
 	Headers map[string]string `yaml:"headers"`
 }

@@ -20,12 +20,12 @@ import (
 // Raise a version when the same bytes can give another text. A change to the
 // prose package raises that of each format it affects.
 const (
-	textVersion = "1"
-	csvVersion  = "1"
-	docxVersion = "1"
-	pptxVersion = "1"
-	xlsxVersion = "1"
-	pdfVersion  = "1"
+	textVersion = "2"
+	csvVersion  = "2"
+	docxVersion = "2"
+	pptxVersion = "2"
+	xlsxVersion = "2"
+	pdfVersion  = "2"
 )
 
 // timeLimit applies to all but PDF, whose OCR may rightly take hours.
@@ -46,6 +46,8 @@ type Input struct {
 	Data     []byte
 	Format   fact.Format
 	Encoding string
+	// Hidden asks for what the author hid too.
+	Hidden bool
 	// Recognize wraps each OCR call so that the engine can checkpoint it. Input
 	// is the digest of the page image; fingerprint covers the OCR settings and
 	// Tesseract's version. It is called in page order, never after Parse has
@@ -186,7 +188,7 @@ func finish(text fact.Text) (fact.Text, error) {
 		return fact.Text{}, prose.ErrTooLong
 	}
 	if len(pages) == 0 {
-		return fact.Text{}, nil
+		return fact.Text{Omitted: text.Omitted}, nil
 	}
-	return fact.Text{Title: prose.Line(fmt.Sprintf("%.1000s", text.Title)), Pages: pages}, nil
+	return fact.Text{Title: prose.Line(fmt.Sprintf("%.1000s", text.Title)), Pages: pages, Omitted: text.Omitted}, nil
 }

@@ -3,6 +3,7 @@ package render
 import (
 	"cmp"
 	"slices"
+	"strconv"
 
 	"graphsync/internal/result"
 )
@@ -70,6 +71,16 @@ func (p Printer) SayWork(r result.Report) {
 			p.Say("  %-14s %s", row[0], row[1])
 		}
 	}
+	p.SayOmitted(r.Omitted, len(r.Omitted))
+}
+
+// SayOmitted lists the first documents that lack something, of total in all.
+func (p Printer) SayOmitted(omitted []result.Omission, total int) {
+	label := "left out"
+	List(p, omitted, total, Shown, func(o result.Omission) {
+		p.Say("  %-14s %s: %s", label, o.Document, Tallies(o.Kinds))
+		label = ""
+	})
 }
 
 func (p Printer) SayEstimate(e result.Estimate) {
@@ -106,6 +117,13 @@ func (p Printer) SayTrouble(r result.Report) {
 			when = "for " + Age(problem.Since)
 		}
 		p.Say("%s: %s: %s (%s)", problem.Action, problem.Subject, problem.Reason, when)
+	})
+	List(p, r.Warnings, len(r.Warnings), Shown, func(w result.Warning) {
+		place := w.Document
+		if w.Line > 0 {
+			place += ":" + strconv.Itoa(w.Line)
+		}
+		p.Say("warning: %s: %s", place, w.Reason)
 	})
 	if r.Estimate != nil && !r.Preview {
 		p.SayEstimate(*r.Estimate)

@@ -127,5 +127,7 @@ func (r *Recorder) Report() Report {
 	r.report.Seconds["total"] = r.now().Sub(r.started).Seconds()
 	slices.SortStableFunc(r.report.Problems, func(a, b Problem) int { return cmp.Compare(a.Subject, b.Subject) })
 	slices.SortStableFunc(r.report.Steps, func(a, b Step) int { return cmp.Compare(a.Document, b.Document) })
+	slices.SortStableFunc(r.report.Warnings, func(a, b Warning) int { return cmp.Compare(a.Document, b.Document) })
+	slices.SortStableFunc(r.report.Omitted, func(a, b Omission) int { return cmp.Compare(a.Document, b.Document) })
 	return r.report
 }

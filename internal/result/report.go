@@ -32,6 +32,10 @@ type Report struct {
 	Holds    []Hold    `json:"holds,omitempty"`
 	Problems []Problem `json:"problems,omitempty"`
 	Notices  []string  `json:"notices,omitempty"`
+	// Warnings are faults in documents that were published all the same. Each is reported once.
+	Warnings []Warning `json:"warnings,omitempty"`
+	// Omitted counts what the documents that this run built have, and their passages lack.
+	Omitted []Omission `json:"omitted,omitempty"`
 	// Skipped counts the files that are no documents, by type or by reason.
 	Skipped fact.Drops `json:"skipped,omitempty"`
 	// Dropped counts what replies held that could not be kept as it was.
@@ -171,6 +175,19 @@ type Problem struct {
 	Since   time.Time `json:"since"`
 	// New is false if an earlier run reported the same.
 	New bool `json:"new"`
+}
+
+// Warning is a fault at a line of a document.
+type Warning struct {
+	Document string `json:"document"`
+	Line     int    `json:"line,omitempty"`
+	Reason   string `json:"reason"`
+}
+
+// Omission counts, by kind, what was hidden, unreadable or masked in one document.
+type Omission struct {
+	Document string     `json:"document"`
+	Kinds    fact.Drops `json:"kinds"`
 }
 
 // Outcome sums up a run.

@@ -7,6 +7,13 @@ import (
 	"graphsync/fact"
 )
 
+// FormatRule says how the files that a glob matches are read. An empty field leaves the default.
+type FormatRule struct {
+	Match    string      `yaml:"match"`
+	As       fact.Format `yaml:"as"`
+	Encoding string      `yaml:"encoding"`
+}
+
 // FormatOf tells a document's format by the extension of its name or path.
 func FormatOf(name string) (fact.Format, bool) {
 	if companion(name) != "" {

@@ -73,7 +73,7 @@ func (r *renderer) element(n *html.Node) {
 	case atom.A:
 		r.anchor(n)
 	case atom.Sup:
-		if text := textOf(n); prose.Raised(string(r.line[max(0, len(r.line)-1):]), text) != text {
+		if text := textOf(n); prose.Raised(string(r.line[max(0, len(r.line)-1):]), text, "") != text {
 			r.text("^")
 		}
 		r.children(n)

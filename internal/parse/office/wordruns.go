@@ -29,7 +29,7 @@ func (r *runs) link(start int, target string) {
 // raise marks all from start on as a superscript.
 func (r *runs) raise(start int) {
 	if start > 0 && start < len(r.text) {
-		r.text = append(r.text[:start], prose.Raised(string(r.text[start-1:start]), string(r.text[start:]))...)
+		r.text = append(r.text[:start], prose.Raised(string(r.text[start-1:start]), string(r.text[start:]), "")...)
 	}
 }
 

@@ -165,3 +165,5 @@ func breaksWith(header []Row, last, words, following Row) bool {
 	}
 	return overNumbers || unlike && extent(words) != extent(last)
 }
+
+func isDigit(b byte) bool { return '0' <= b && b <= '9' }

@@ -87,16 +87,3 @@ func Link(text, target string) string {
 	before, after, _ := strings.Cut(text, label)
 	return before + "[" + label + "](" + address.String() + ")" + after
 }
-
-// Raised marks raised text that would otherwise run into a number, so that ten
-// cubed does not read as 103.
-func Raised(before, text string) string {
-	if before != "" && isDigit(before[len(before)-1]) {
-		if rest := strings.TrimLeft(text, "+-−"); rest != "" && isDigit(rest[0]) {
-			return "^" + text
-		}
-	}
-	return text
-}
-
-func isDigit(b byte) bool { return '0' <= b && b <= '9' }
