@@ -159,7 +159,7 @@ func read(ctx context.Context, in Input) (fact.Text, error) {
 		text, err := readCSV(ctx, in.Data, in.Encoding)
 		return onePage("", text), err
 	case fact.HTML:
-		page, err := html.ReadFile(ctx, in.Data, in.Encoding)
+		page, err := html.ReadFile(ctx, in.Data, in.Encoding, in.Hidden)
 		return onePage(page.Title, page.Text), err
 	case fact.DOCX:
 		return office.Word(ctx, in.Data)

@@ -15,6 +15,7 @@ import (
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
 
+	"graphsync/fact"
 	"graphsync/internal/parse/decode"
 	"graphsync/internal/parse/prose"
 )
@@ -31,6 +32,8 @@ const (
 type Page struct {
 	// Text is the main text, without the site's navigation, header and footer.
 	Title, Text string
+	// Omitted counts what the page has and Text lacks.
+	Omitted fact.Drops
 	// Links holds every link and frame of the whole page, in order.
 	Links []string
 	// Canonical and Refresh are the targets of rel=canonical and of a meta refresh.
@@ -49,15 +52,16 @@ func Read(data []byte, contentType string, base *url.URL) (Page, error) {
 		fallback = "windows-1252"
 	}
 	encoding := cmp.Or(known(parameters["charset"]), declaredEncoding(data), fallback)
-	return read(context.Background(), data, encoding, base)
+	return read(context.Background(), data, encoding, base, false)
 }
 
-// ReadFile parses a saved page. The encoding applies if the page declares none.
-func ReadFile(ctx context.Context, data []byte, encoding string) (Page, error) {
-	return read(ctx, data, cmp.Or(declaredEncoding(data), encoding), nil)
+// ReadFile parses a saved page, or HTML from within another file. The encoding applies
+// if the page declares none. With hidden, what the author hid is read too.
+func ReadFile(ctx context.Context, data []byte, encoding string, hidden bool) (Page, error) {
+	return read(ctx, data, cmp.Or(declaredEncoding(data), encoding), nil, hidden)
 }
 
-func read(ctx context.Context, data []byte, encoding string, base *url.URL) (Page, error) {
+func read(ctx context.Context, data []byte, encoding string, base *url.URL, hidden bool) (Page, error) {
 	source, err := decode.Text(data, encoding)
 	invalid, _ := errors.AsType[*decode.InvalidError](err)
 	if err != nil && invalid == nil {
