@@ -12,6 +12,12 @@ import (
 type Cell struct {
 	Column, Span int
 	Text         string
+	// Header says that the author set the cell apart as a name: all of it is
+	// bold, or the format marks it, its row or its column as a header. Such
+	// cells show the rows that name the columns, and a first column of keys.
+	// Leave it false for a mark that a program sets on every new table and
+	// that no reader of the page can see.
+	Header bool
 }
 
 // Row holds only its filled cells, in column order, so that one far-off cell
