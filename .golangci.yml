@@ -79,6 +79,12 @@ linters:
           allow: [graphsync/fact$]
           deny:
             - {pkg: graphsync/, desc: "result is a leaf"}
+        frontmatter:
+          files: ["**/internal/frontmatter/*.go", "!$test"]
+          list-mode: lax
+          allow: [graphsync/fact$]
+          deny:
+            - {pkg: graphsync/, desc: "frontmatter is a leaf"}
         plan:
           files: ["**/internal/plan/*.go", "!$test"]
           list-mode: lax
@@ -97,7 +103,7 @@ linters:
         prepare:
           files: ["**/internal/prepare/*.go", "!$test"]
           list-mode: lax
-          allow: [graphsync/fact$, graphsync/manifest$, graphsync/internal/command$, graphsync/internal/config$, graphsync/internal/ground$, graphsync/internal/model$, graphsync/internal/parse, graphsync/internal/reply$, graphsync/internal/result$, graphsync/internal/rules$, graphsync/internal/split$]
+          allow: [graphsync/fact$, graphsync/manifest$, graphsync/internal/command$, graphsync/internal/config$, graphsync/internal/frontmatter$, graphsync/internal/ground$, graphsync/internal/model$, graphsync/internal/parse, graphsync/internal/reply$, graphsync/internal/result$, graphsync/internal/rules$, graphsync/internal/split$]
           deny:
             - {pkg: graphsync/, desc: "prepare knows no graph, no upstream and no plan"}
         publish:
