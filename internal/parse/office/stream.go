@@ -81,6 +81,10 @@ func (a *archive) parse(name string, visit visitor) (*node, error) {
 		return nil, damaged(name, err)
 	}
 	defer func() { _ = content.Close() }() // reads from memory
+	return a.decode(name, content, visit)
+}
+
+func (a *archive) decode(name string, content io.Reader, visit visitor) (*node, error) {
 	input := &tokenReader{ctx: a.ctx, reader: content}
 	decoder := xml.NewDecoder(bufio.NewReader(input))
 	t := tree{archive: a, visit: visit, open: []*node{{}}}
