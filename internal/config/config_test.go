@@ -109,6 +109,16 @@ retention: {archive: 1d12h}
 	}
 }
 
+func TestARulesEncodingWinsOverTheSources(t *testing.T) {
+	c, err := load(t, "sources: [{path: a, encoding: shift_jis, formats: [{match: old/**, encoding: latin1}]}]")
+	if err != nil {
+		t.Fatal(err)
+	}
+	if old, other := c.Sources[0].EncodingOf("old/a.md"), c.Sources[0].EncodingOf("a.md"); old != "latin1" || other != "shift_jis" {
+		t.Errorf("got %q and %q", old, other)
+	}
+}
+
 func TestFilesAsPeopleSaveThem(t *testing.T) {
 	const text = "# café\r\nschema:\r\n  aliases:\r\n    a:\té/😀\r\n"
 	little, big := []byte{0xff, 0xfe}, []byte{0xfe, 0xff}
@@ -172,6 +182,15 @@ func TestFaultsHaveALineAndARemedy(t *testing.T) {
 		"enrich:\n- identity: a":               ":3: enrich[0].command: missing",
 		"embed:\n  model: m":                   ":2: embed.dimensions: give a number from 1 to 4096",
 		"schema: &s {<<: *s}":                  ":2: schema: << merges one other section",
+
+		"sources:\n- {path: a, formats: [{as: mail}]}":                   ":3: sources[0].formats[0]: give match",
+		"sources:\n- {path: a, formats: [{match: '[', as: mail}]}":       ":3: sources[0].formats[0].match: ",
+		"sources:\n- {path: a, formats: [{match: b}]}":                   "the rule changes nothing",
+		"sources:\n- {path: a, formats: [{match: b, as: word}]}":         "formats[0].as: write one of markdown, text",
+		"sources:\n- {path: a, formats: [{match: b, encoding: x}]}":      "formats[0].encoding: unknown encoding",
+		"sources:\n- {url: 'http://h/', formats: [{match: b, as: csv}]}": "formats[0].as: a site's server",
+		"sources:\n- {path: a, public_url: example.org/docs}":            "public_url: write an address",
+		"sources:\n- {path: a, public_url: 'https://u:p@example.org'}":   "public_url: the address holds credentials",
 
 		"extract:\n  rules:\n    patterns:\n    - {match: '(', label: A}": ":5: extract.rules.patterns[0]: error parsing regexp",
 	} {

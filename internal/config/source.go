@@ -1,13 +1,20 @@
 package config
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
 
+	"graphsync/fact"
 	"graphsync/internal/parse/decode"
 	"graphsync/internal/upstream"
 )
+
+// EncodingOf returns the encoding of the file at a path within the source. It is empty for UTF-8.
+func (s Source) EncodingOf(path string) string {
+	return cmp.Or(upstream.Formats(s.Formats).EncodingOf(path), s.Encoding)
+}
 
 func (r *reader) sources(sources []Source) {
 	named := map[string]bool{}
@@ -45,6 +52,10 @@ func (r *reader) source(key string, s Source) {
 	r.endpoint(key+".url", s.URL)
 	r.endpoint(key+".endpoint", s.Endpoint)
 	r.bucket(key+".s3", s.S3)
+	r.publicURL(key+".public_url", s.PublicURL)
+	for i, rule := range s.Formats {
+		r.formatRule(item(key+".formats", i), rule, s.URL != "")
+	}
 	if looksLikeURL(s.Path) {
 		r.fault(key+".path", "this is an address: use url for a site, or s3 for a bucket")
 	}
@@ -70,6 +81,39 @@ func (r *reader) source(key string, s Source) {
 			r.fault(key+".headers", "a header has no value: name the environment variable that holds it")
 		}
 		r.variable(key+".headers."+header, s.Headers[header])
+	}
+}
+
+func (r *reader) publicURL(key, raw string) {
+	switch u := parseURL(raw); {
+	case raw == "":
+	case u == nil || u.Scheme != "http" && u.Scheme != "https":
+		r.fault(key, "write an address such as https://example.org/docs/, with the scheme http or https")
+	case hasSecret(u):
+		r.fault(key, "the address holds credentials, and every citation would show them: take them out")
+	}
+}
+
+func (r *reader) formatRule(key string, rule upstream.FormatRule, site bool) {
+	if rule.Match == "" {
+		r.fault(key, `give match, a glob such as "**/*.eml"`)
+	} else if err := rule.CheckMatch(); err != nil {
+		r.fault(key+".match", "%v", err)
+	}
+	if _, err := decode.Name(rule.Encoding); err != nil {
+		r.fault(key+".encoding", "%v", err)
+	}
+	switch {
+	case rule.As == "" && rule.Encoding == "":
+		r.fault(key, "the rule changes nothing: give as, encoding or both")
+	case rule.As != "" && site:
+		r.fault(key+".as", "a site's server says what format each address has: remove it")
+	case rule.As != "":
+		var names []string
+		for _, format := range fact.Formats() {
+			names = append(names, string(format))
+		}
+		r.oneOf(key+".as", string(rule.As), names...)
 	}
 }
 

@@ -6,8 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/bmatcuk/doublestar/v4"
-
 	"graphsync/fact"
 	"graphsync/internal/result"
 	"graphsync/internal/suggest"
@@ -43,9 +41,29 @@ func (h History) match(name string) ([]manifest.Document, error) {
 			return []manifest.Document{row}, err
 		}
 	}
-	var byID, byPath []manifest.Document
+	// A real name goes before a glob, so plan[12].md is not also plan1.md.
+	byID, byPath, hint, err := h.search(name, ids, isOrHolds)
+	if err == nil && len(byID)+len(byPath) == 0 && strings.ContainsAny(name, `*?[{\`) {
+		byID, byPath, hint, err = h.search(name, ids, upstream.Matches)
+	}
+	switch {
+	case err != nil || len(byID) > 0:
+		return byID, err
+	case len(byPath) == 0:
+		return nil, result.Usagef("no document matches %q%s", name, hint)
+	}
+	first, _ := fact.SplitID(byPath[0].ID)
+	if last, _ := fact.SplitID(byPath[len(byPath)-1].ID); first != last {
+		return nil, result.Usagef("%q is in more than one source, such as %s and %s: start it with the source's name", name, first, last)
+	}
+	return byPath, nil
+}
+
+// search returns the rows whose id or address the name covers, and those whose path within
+// their source it covers. If there are none, hint suggests a near name.
+func (h History) search(name string, ids []string, covers func(name, id string) bool) (byID, byPath []manifest.Document, hint string, err error) {
 	near := suggest.To(name)
-	err := h.Ledger.Documents("", manifest.All(), func(row manifest.Document) error {
+	err = h.Ledger.Documents("", manifest.All(), func(row manifest.Document) error {
 		_, within := fact.SplitID(row.ID)
 		switch {
 		case row.Entry().URI == name || slices.ContainsFunc(ids, func(id string) bool { return covers(id, row.ID) }):
@@ -57,17 +75,7 @@ func (h History) match(name string) ([]manifest.Document, error) {
 		}
 		return nil
 	})
-	switch {
-	case err != nil || len(byID) > 0:
-		return byID, err
-	case len(byPath) == 0:
-		return nil, result.Usagef("no document matches %q%s", name, near.Hint("; graph-sync export lists the ids"))
-	}
-	first, _ := fact.SplitID(byPath[0].ID)
-	if last, _ := fact.SplitID(byPath[len(byPath)-1].ID); first != last {
-		return nil, result.Usagef("%q is in more than one source, such as %s and %s: start it with the source's name", name, first, last)
-	}
-	return byPath, nil
+	return byID, byPath, near.Hint("; graph-sync export lists the ids"), err
 }
 
 // idsOfFile returns the ids that a path on disk would have.
@@ -83,7 +91,6 @@ func (h History) idsOfFile(name string) []string {
 	return ids
 }
 
-func covers(pattern, id string) bool {
-	matched, _ := doublestar.Match(pattern, id) // a bad pattern matches nothing
-	return matched || pattern == id || strings.HasPrefix(id, strings.TrimSuffix(pattern, "/")+"/")
+func isOrHolds(name, id string) bool {
+	return name == id || strings.HasPrefix(id, strings.TrimSuffix(name, "/")+"/")
 }

@@ -5,6 +5,7 @@ package parse
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 	"time"
@@ -26,6 +27,11 @@ const (
 	pptxVersion = "2"
 	xlsxVersion = "2"
 	pdfVersion  = "2"
+
+	notebookVersion = "1"
+	asciiDocVersion = "1"
+	pandocVersion   = "1"
+	mailVersion     = "1"
 )
 
 // timeLimit applies to all but PDF, whose OCR may rightly take hours.
@@ -48,6 +54,9 @@ type Input struct {
 	Encoding string
 	// Hidden asks for what the author hid too.
 	Hidden bool
+	// Extracted marks Markdown that was made from a web page. It is taken as it is, and has no
+	// lines. Fingerprint does not cover it.
+	Extracted bool
 	// Recognize wraps each OCR call so that the engine can checkpoint it. Input
 	// is the digest of the page image; fingerprint covers the OCR settings and
 	// Tesseract's version. It is called in page order, never after Parse has
@@ -77,14 +86,17 @@ func CheckEncoding(name string) error {
 }
 
 // Fingerprint changes exactly when the text of a format can.
-func (p *Parser) Fingerprint(format fact.Format, encoding string) string {
+func (p *Parser) Fingerprint(format fact.Format, encoding string, hidden bool) string {
 	encoding, _ = decode.Name(encoding) // under an unknown one nothing parses
 	parts := []string{Version(format)}
 	switch format {
-	case fact.Markdown, fact.Plain, fact.CSV, fact.HTML:
+	case fact.Markdown, fact.Plain, fact.CSV, fact.HTML, fact.AsciiDoc, fact.Mail:
 		parts = append(parts, encoding)
 	case fact.PDF:
 		parts = append(parts, p.ocr.Settings())
+	}
+	if hidden && format != fact.Plain && format != fact.CSV {
+		parts = append(parts, "hidden")
 	}
 	return fact.Fingerprint(append(parts, string(format))...)
 }
@@ -94,6 +106,8 @@ func Version(format fact.Format) string {
 	return map[fact.Format]string{
 		fact.Markdown: textVersion, fact.Plain: textVersion, fact.CSV: csvVersion, fact.HTML: html.Version,
 		fact.DOCX: docxVersion, fact.PPTX: pptxVersion, fact.XLSX: xlsxVersion, fact.PDF: pdfVersion,
+		fact.Notebook: notebookVersion, fact.AsciiDoc: asciiDocVersion, fact.Mail: mailVersion,
+		fact.ODT: pandocVersion, fact.EPUB: pandocVersion, fact.RTF: pandocVersion,
 	}[format]
 }
 
@@ -154,7 +168,10 @@ func read(ctx context.Context, in Input) (fact.Text, error) {
 	switch in.Format {
 	case fact.Markdown, fact.Plain:
 		text, err := decode.Text(in.Data, in.Encoding)
-		return onePage("", text), err
+		if in.Extracted {
+			return onePage("", text), err
+		}
+		return fact.Text{Pages: []fact.Page{{Text: text, Lines: []fact.LineMark{{Line: 1}}}}}, err
 	case fact.CSV:
 		text, err := readCSV(ctx, in.Data, in.Encoding)
 		return onePage("", text), err
@@ -167,6 +184,9 @@ func read(ctx context.Context, in Input) (fact.Text, error) {
 		return office.Slides(ctx, in.Data)
 	case fact.XLSX:
 		return office.Workbook(ctx, in.Data)
+	}
+	if in.Format == "" {
+		return fact.Text{}, errors.New("it is in no format that graph-sync reads: convert it, give its format under formats, or take it out of include")
 	}
 	return fact.Text{}, fmt.Errorf("no reader for the format %q", in.Format)
 }

@@ -12,10 +12,6 @@ import (
 	"graphsync/internal/parse"
 )
 
-func allFormats() []fact.Format {
-	return []fact.Format{fact.Markdown, fact.Plain, fact.HTML, fact.CSV, fact.PDF, fact.DOCX, fact.PPTX, fact.XLSX}
-}
-
 func TestText(t *testing.T) {
 	check(t, fact.Markdown, []example{
 		{name: "as written", data: "---\ntitle: a_b\n---\n# *Zoë*  \n", want: "---\ntitle: a_b\n---\n# *Zoë*  \n"},
@@ -39,6 +35,26 @@ func TestText(t *testing.T) {
 	})
 }
 
+func TestLinesOfText(t *testing.T) {
+	p := newParser(t, parse.Settings{})
+	for _, data := range []string{"\na\n\nb", "\r\na\r\n\r\nb", "\ra\r\rb", "\xef\xbb\xbf\na\r\n\rb", "\xff\xfe\n\x00a\x00\r\x00\n\x00\n\x00b\x00"} {
+		for _, format := range []fact.Format{fact.Markdown, fact.Plain} {
+			text, err := p.Parse(t.Context(), parse.Input{Data: []byte(data), Format: format})
+			if err != nil || show(text) != "\na\n\nb" || !slices.Equal(text.Pages[0].Lines, []fact.LineMark{{Offset: 0, Line: 1}}) {
+				t.Errorf("%s %q: %+v, %v", format, data, text, err)
+			}
+		}
+	}
+}
+
+func TestAPageOfASiteIsTakenAsItIs(t *testing.T) {
+	const page = "Write <!-- and --> around a comment."
+	text, err := newParser(t, parse.Settings{}).Parse(t.Context(), parse.Input{Data: []byte(page), Format: fact.Markdown, Extracted: true})
+	if err != nil || show(text) != page || text.Pages[0].Lines != nil {
+		t.Errorf("%+v, %v", text, err)
+	}
+}
+
 func TestSavedHTML(t *testing.T) {
 	check(t, fact.HTML, []example{
 		{name: "setting", data: "<p>Zo\xeb", encoding: "latin1", want: "Zoë"},
@@ -49,7 +65,7 @@ func TestSavedHTML(t *testing.T) {
 }
 
 func TestEmptiedFileOfAnyFormat(t *testing.T) {
-	for _, format := range allFormats() {
+	for _, format := range fact.Formats() {
 		check(t, format, []example{{name: string(format)}})
 	}
 }
@@ -67,15 +83,17 @@ func TestFingerprintChangesOnlyWithWhatApplies(t *testing.T) {
 	for _, c := range []struct {
 		settings parse.Settings
 		encoding string
+		hidden   bool
 		want     []fact.Format
 	}{
-		{parse.Settings{OCRLanguages: []string{"eng"}, OCRDPI: 300, CacheDir: "elsewhere"}, "UTF8", nil},
-		{parse.Settings{}, "latin1", []fact.Format{fact.Markdown, fact.Plain, fact.HTML, fact.CSV}},
-		{parse.Settings{OCRLanguages: []string{"deu"}}, "", []fact.Format{fact.PDF}},
-		{parse.Settings{OCRDPI: 200}, "", []fact.Format{fact.PDF}},
+		{parse.Settings{OCRLanguages: []string{"eng"}, OCRDPI: 300, CacheDir: "elsewhere"}, "UTF8", false, nil},
+		{parse.Settings{}, "latin1", false, []fact.Format{fact.Markdown, fact.Plain, fact.HTML, fact.CSV, fact.AsciiDoc, fact.Mail}},
+		{parse.Settings{}, "", true, slices.DeleteFunc(fact.Formats(), func(f fact.Format) bool { return f == fact.Plain || f == fact.CSV })},
+		{parse.Settings{OCRLanguages: []string{"deu"}}, "", false, []fact.Format{fact.PDF}},
+		{parse.Settings{OCRDPI: 200}, "", false, []fact.Format{fact.PDF}},
 	} {
-		changed := slices.DeleteFunc(allFormats(), func(format fact.Format) bool {
-			return plain.Fingerprint(format, "") == parse.New(c.settings).Fingerprint(format, c.encoding)
+		changed := slices.DeleteFunc(fact.Formats(), func(format fact.Format) bool {
+			return plain.Fingerprint(format, "", false) == parse.New(c.settings).Fingerprint(format, c.encoding, c.hidden)
 		})
 		if !slices.Equal(changed, c.want) {
 			t.Errorf("%+v, %q: changed %v, want %v", c.settings, c.encoding, changed, c.want)
@@ -86,7 +104,7 @@ func TestFingerprintChangesOnlyWithWhatApplies(t *testing.T) {
 func TestOnlyAPDFStartsTheEngine(t *testing.T) {
 	cache := t.TempDir()
 	p := parse.New(parse.Settings{CacheDir: cache})
-	p.Fingerprint(fact.PDF, "")
+	p.Fingerprint(fact.PDF, "", false)
 	_, err := p.Parse(t.Context(), parse.Input{Data: []byte("a"), Format: fact.Plain})
 	if err := errors.Join(err, p.Close()); err != nil {
 		t.Fatal(err)
@@ -99,7 +117,7 @@ func TestOnlyAPDFStartsTheEngine(t *testing.T) {
 func TestCancelled(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	for _, format := range allFormats() {
+	for _, format := range fact.Formats() {
 		if _, err := newParser(t, parse.Settings{}).Parse(ctx, parse.Input{Data: []byte("a"), Format: format}); !errors.Is(err, context.Canceled) {
 			t.Errorf("%s: %v", format, err)
 		}

@@ -36,7 +36,7 @@ func (r *Recipe) of(how decoding) string {
 
 // parsing is the fingerprint of parsing and splitting.
 func (r *Recipe) parsing(how decoding) string {
-	return fact.Fingerprint(r.parser.Fingerprint(how.format, how.encoding), split.Version, strconv.Itoa(r.settings.Split.MaxChars))
+	return fact.Fingerprint(r.parser.Fingerprint(how.format, how.encoding, false), split.Version, strconv.Itoa(r.settings.Split.MaxChars))
 }
 
 // Embedding is the embedder's fingerprint and the size of its vectors, or zero values if there is none.

@@ -93,11 +93,11 @@ func open(s config.Source, filter upstream.Filter, settings Settings) (Upstream,
 	}
 	switch {
 	case s.S3 != "":
-		return s3.New(s3.Settings{URL: s.S3, Endpoint: s.Endpoint, Region: s.Region, Filter: filter, Getenv: settings.Getenv})
+		return s3.New(s3.Settings{URL: s.S3, Endpoint: s.Endpoint, Region: s.Region, Filter: filter, Formats: s.Formats, Getenv: settings.Getenv})
 	case s.URL != "":
 		return openSite(s, filter, settings)
 	}
-	return folder.New(folder.Settings{Root: s.Path, Filter: filter, StateDir: settings.Config.State, FollowLinks: s.FollowLinks}), nil
+	return folder.New(folder.Settings{Root: s.Path, Filter: filter, Formats: s.Formats, StateDir: settings.Config.State, FollowLinks: s.FollowLinks}), nil
 }
 
 func openSite(s config.Source, filter upstream.Filter, settings Settings) (Upstream, error) {

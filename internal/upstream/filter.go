@@ -14,6 +14,8 @@ import (
 // Filter selects the paths of a source. The zero Filter takes them all.
 type Filter struct {
 	include, exclude []string
+	// outright holds the include patterns that have no * or ?.
+	outright []string
 }
 
 // NewFilter takes the paths that match some include pattern, or all if there is
@@ -28,16 +30,25 @@ func NewFilter(include, exclude []string) (Filter, error) {
 	if err != nil {
 		return Filter{}, err
 	}
-	return Filter{include: in, exclude: out}, nil
+	outright := slices.DeleteFunc(slices.Clone(in), func(glob string) bool { return strings.ContainsAny(glob, "*?") })
+	return Filter{include: in, exclude: out, outright: outright}, nil
 }
 
 func compile(setting string, patterns []string) ([]string, error) {
 	var globs []string
 	for _, pattern := range patterns {
-		glob := strings.TrimPrefix(strings.TrimPrefix(pattern, "./"), "/")
-		if glob == "" || !doublestar.ValidatePattern(glob) {
+		expanded := expand(pattern)
+		if expanded[0] == "" || !doublestar.ValidatePattern(pattern) {
 			return nil, fmt.Errorf(`%s pattern %q is not a glob: write one like "**/*.md", and close each [ and {`, setting, pattern)
 		}
+		globs = append(globs, expanded...)
+	}
+	return globs, nil
+}
+
+// expand returns the doublestar globs for a pattern, and for its contents if it may name a folder.
+func expand(pattern string) (globs []string) {
+	for _, glob := range readings(strings.TrimPrefix(strings.TrimPrefix(pattern, "./"), "/")) {
 		switch {
 		case strings.HasSuffix(glob, "/"):
 			globs = append(globs, glob+"**")
@@ -47,7 +58,7 @@ func compile(setting string, patterns []string) ([]string, error) {
 			globs = append(globs, glob, glob+"/**")
 		}
 	}
-	return globs, nil
+	return globs
 }
 
 // Takes reports whether a file's path is selected. The case of its extension
@@ -55,6 +66,9 @@ func compile(setting string, patterns []string) ([]string, error) {
 func (f Filter) Takes(path string) bool {
 	return (len(f.include) == 0 || matches(f.include, path)) && !f.Excludes(path)
 }
+
+// NamesOutright reports whether include asks for a file by its own name, and not by a wildcard or its folder.
+func (f Filter) NamesOutright(path string) bool { return matches(f.outright, path) }
 
 // Excludes reports whether a file's path matches an exclude pattern.
 func (f Filter) Excludes(path string) bool { return matches(f.exclude, path) }

@@ -14,6 +14,35 @@ type FormatRule struct {
 	Encoding string      `yaml:"encoding"`
 }
 
+// Formats is a source's rules. For each field, the first matching rule that sets it wins.
+type Formats []FormatRule
+
+// CheckMatch validates a rule's glob.
+func (r FormatRule) CheckMatch() error {
+	_, err := compile("the", []string{r.Match})
+	return err
+}
+
+// Of tells a document's format by the rules, or else by its extension.
+func (f Formats) Of(path string) (fact.Format, bool) {
+	for _, rule := range f {
+		if rule.As != "" && companion(path) == "" && matches(expand(rule.Match), path) {
+			return rule.As, true
+		}
+	}
+	return FormatOf(path)
+}
+
+// EncodingOf returns the encoding that the rules give a path, or "" if they give none.
+func (f Formats) EncodingOf(path string) string {
+	for _, rule := range f {
+		if rule.Encoding != "" && matches(expand(rule.Match), path) {
+			return rule.Encoding
+		}
+	}
+	return ""
+}
+
 // FormatOf tells a document's format by the extension of its name or path.
 func FormatOf(name string) (fact.Format, bool) {
 	if companion(name) != "" {
@@ -36,6 +65,16 @@ func FormatOf(name string) (fact.Format, bool) {
 		return fact.XLSX, true
 	case ".csv", ".tsv":
 		return fact.CSV, true
+	case ".ipynb":
+		return fact.Notebook, true
+	case ".adoc", ".asciidoc":
+		return fact.AsciiDoc, true
+	case ".odt":
+		return fact.ODT, true
+	case ".epub":
+		return fact.EPUB, true
+	case ".rtf":
+		return fact.RTF, true
 	}
 	return "", false
 }

@@ -14,8 +14,9 @@ import (
 
 // Settings describe a folder.
 type Settings struct {
-	Root   string
-	Filter upstream.Filter
+	Root    string
+	Filter  upstream.Filter
+	Formats upstream.Formats
 	// StateDir, which may be empty, is never listed.
 	StateDir string
 	// FollowLinks follows symbolic links that lead out of Root, or to something hidden.
@@ -26,6 +27,7 @@ type Settings struct {
 type Folder struct {
 	root, stateDir string
 	filter         upstream.Filter
+	formats        upstream.Formats
 	followLinks    bool
 	now            func() time.Time
 }
@@ -35,7 +37,7 @@ func New(s Settings) *Folder {
 	if absolute, err := filepath.Abs(s.Root); err == nil {
 		s.Root = absolute
 	}
-	return &Folder{root: s.Root, stateDir: s.StateDir, filter: s.Filter, followLinks: s.FollowLinks, now: time.Now}
+	return &Folder{root: s.Root, stateDir: s.StateDir, filter: s.Filter, formats: s.Formats, followLinks: s.FollowLinks, now: time.Now}
 }
 
 func fileURI(name string) string { return (&url.URL{Scheme: "file", Path: name}).String() }

@@ -79,6 +79,24 @@ func TestListsDocumentsOnly(t *testing.T) {
 	}
 }
 
+func TestRulesAndIncludeAddToWhatIsListed(t *testing.T) {
+	root := tree(t, "a.eml", "b.doc", "c.doc", "old/d.doc")
+	listing := expect(t, New(Settings{
+		Root: root, Filter: filterOf(t, "*.* b.doc old", ""), Formats: upstream.Formats{{Match: "*.eml", As: fact.Mail}},
+	}), []string{"a.eml", "b.doc"}, nil)
+	if listing.Entries[0].Format != fact.Mail || listing.Entries[1].Format != "" || listing.Skipped[".doc"] != 2 {
+		t.Errorf("%+v", listing)
+	}
+}
+
+func TestRecycleBinsHoldNoDocuments(t *testing.T) {
+	root := tree(t, "a.md", "#recycle/b.md", "x/$RECYCLE.BIN/c.md", "b.md -> #recycle/b.md")
+	listing := expect(t, New(Settings{Root: root}), []string{"a.md"}, nil)
+	if diff := cmp.Diff(map[string]int{upstream.Bin: 2, string(leadsHidden): 1}, listing.Skipped); diff != "" {
+		t.Error(diff)
+	}
+}
+
 func TestNamesTheFoldersThatHoldNothing(t *testing.T) {
 	root := tree(t, "docs/a.md", "images/x.png", "kept/.keep")
 	for _, dir := range []string{"docs/mount", "outer/inner", ".hidden"} {

@@ -63,7 +63,7 @@ func (b bounds) refuses(target string, folder bool) refusal {
 		return ""
 	case !inside:
 		return leadsOutside
-	case strings.Contains("/"+relative, "/."):
+	case strings.Contains("/"+relative, "/."), upstream.InBin(relative):
 		return leadsHidden
 	case !b.includes(target, path, folder):
 		return leadsPastInclude

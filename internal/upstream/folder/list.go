@@ -126,6 +126,10 @@ func (w *walk) files(ctx context.Context, dir string) (subfolders []string, err 
 		name := child.Name()
 		switch {
 		case name[0] == '.':
+		case upstream.InBin(name):
+			if w.filter.Enters(upstream.EncodePath(dir + name)) {
+				w.listing.Skipped[upstream.Bin]++
+			}
 		case child.IsDir():
 			if w.filter.Enters(upstream.EncodePath(dir+name)) && (!w.linked || w.follows(absolute+name, true)) {
 				subfolders = append(subfolders, dir+name+"/")
@@ -139,19 +143,21 @@ func (w *walk) files(ctx context.Context, dir string) (subfolders []string, err 
 
 func (w *walk) file(dir int, absolute, raw string, child fs.DirEntry) {
 	path := upstream.EncodePath(raw)
-	format, document := upstream.FormatOf(path)
+	format, document := w.formats.Of(path)
 	taken, link := w.filter.Takes(path), child.Type() == fs.ModeSymlink
+	// A file that is asked for by name is listed even with no format, so that it fails by name.
+	wanted := document || w.filter.NamesOutright(path)
 	var stat unix.Stat_t
 	var err error
 	now := w.now()
-	if link || taken && document {
+	if link || taken && wanted {
 		err = statAt(dir, child.Name(), &stat)
 	}
 	// Nothing but its name says whether a broken link led to a file or to a folder.
-	folder := isDir(&stat) || err != nil && !document
+	folder := isDir(&stat) || err != nil && link && !document
 	switch {
 	case folder && (w.seen[nodeOf(&stat)] || !w.filter.Enters(path)), !folder && !taken:
-	case (link || w.linked) && (folder || document) && !w.follows(absolute, folder):
+	case (link || w.linked) && (folder || wanted) && !w.follows(absolute, folder):
 	case err != nil && link:
 		reason := "the link leads nowhere (" + err.Error() + "): mount its target, or remove or exclude the link"
 		if folder {
@@ -165,7 +171,7 @@ func (w *walk) file(dir int, absolute, raw string, child fs.DirEntry) {
 		w.gap(raw, explain(err).Error())
 	case folder:
 		w.pending = append(w.pending, raw+"/")
-	case !document:
+	case !wanted:
 		w.listing.Skipped[upstream.SkipKind(path)]++
 	case !isRegular(&stat):
 		w.listing.Skipped["special file"]++

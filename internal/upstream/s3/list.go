@@ -45,10 +45,10 @@ func (b *Bucket) List(ctx context.Context, req fact.ListRequest) (fact.Listing, 
 		if !under || path == "" || strings.HasSuffix(path, "/") || !b.filter.Takes(path) {
 			return
 		}
-		if _, ok := upstream.FormatOf(path); ok {
-			found[path] = o
+		if kind := b.skips(path); kind != "" {
+			listing.Skipped[kind]++
 		} else {
-			listing.Skipped[upstream.SkipKind(path)]++
+			found[path] = o
 		}
 	})
 	if err != nil {
@@ -56,8 +56,7 @@ func (b *Bucket) List(ctx context.Context, req fact.ListRequest) (fact.Listing, 
 	} else if req.Known != nil {
 		var missing []string
 		for known := range req.Known {
-			_, readable := upstream.FormatOf(known.Path)
-			if _, listed := found[known.Path]; !listed && readable && b.filter.Takes(known.Path) {
+			if _, listed := found[known.Path]; !listed && b.skips(known.Path) == "" && b.filter.Takes(known.Path) {
 				missing = append(missing, known.Path)
 			}
 		}
@@ -68,13 +67,25 @@ func (b *Bucket) List(ctx context.Context, req fact.ListRequest) (fact.Listing, 
 	}
 	for _, path := range slices.Sorted(maps.Keys(found)) {
 		entry := fact.Entry{Path: path, URI: b.uri(path)}
-		entry.Format, _ = upstream.FormatOf(path)
+		entry.Format, _ = b.formats.Of(path)
 		if !req.Full {
 			entry.Stamp = stamp(found[path].ETag, found[path].Size)
 		}
 		listing.Entries = append(listing.Entries, entry)
 	}
 	return listing, nil
+}
+
+// skips returns the kind under which a path is counted as no document, or "" if it is one.
+// A file that is asked for by name is listed even with no format, so that it fails by name.
+func (b *Bucket) skips(path string) string {
+	if upstream.InBin(path) {
+		return upstream.Bin
+	}
+	if _, ok := b.formats.Of(path); ok || b.filter.NamesOutright(path) {
+		return ""
+	}
+	return upstream.SkipKind(path)
 }
 
 func (b *Bucket) walk(ctx context.Context, each func(object)) error {

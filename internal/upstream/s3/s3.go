@@ -28,6 +28,7 @@ type Settings struct {
 	// Endpoint and Region default to the usual AWS variables, then to AWS itself.
 	Endpoint, Region string
 	Filter           upstream.Filter
+	Formats          upstream.Formats
 	// Getenv defaults to os.Getenv.
 	Getenv func(string) string
 }
@@ -37,6 +38,7 @@ type Bucket struct {
 	name, prefix string
 	endpoint     *url.URL // nil for AWS
 	filter       upstream.Filter
+	formats      upstream.Formats
 	keys         *keychain
 	client       *http.Client
 	firstPause   time.Duration
@@ -70,7 +72,7 @@ func New(s Settings) (*Bucket, error) {
 	}
 	client := newClient()
 	return &Bucket{
-		name: name, prefix: prefix, endpoint: endpoint, filter: s.Filter, region: region,
+		name: name, prefix: prefix, endpoint: endpoint, filter: s.Filter, formats: s.Formats, region: region,
 		keys:   &keychain{getenv: getenv, onAWS: endpoint == nil, client: client},
 		client: client, firstPause: 200 * time.Millisecond,
 	}, nil

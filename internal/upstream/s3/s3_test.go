@@ -116,6 +116,21 @@ func TestListTakesDocumentsUnderTheFolder(t *testing.T) {
 	}
 }
 
+func TestListFollowsRulesAndLeavesOutRecycleBins(t *testing.T) {
+	b := standIn(t, func(w http.ResponseWriter, r *http.Request) {
+		if r.Method != http.MethodGet {
+			t.Errorf("asked %s %s", r.Method, r.URL)
+		}
+		reply(w, "", "in/#recycle/a.md", "in/a.eml", "in/b.doc", "in/c.doc")
+	})
+	b.filter, _ = upstream.NewFilter([]string{"**", "b.doc"}, nil)
+	b.formats = upstream.Formats{{Match: "*.eml", As: fact.Mail}}
+	got := list(t, b, []fact.Entry{{Path: "#recycle/a.md"}})
+	if !slices.Equal(paths(got), []string{"a.eml", "b.doc"}) || got.Entries[0].Format != fact.Mail || got.Skipped[upstream.Bin] != 1 || got.Skipped[".doc"] != 1 {
+		t.Errorf("%+v", got)
+	}
+}
+
 func TestBadSecondPageMakesTheListingIncomplete(t *testing.T) {
 	text := func(body string) http.HandlerFunc {
 		return func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write([]byte(body)) }
