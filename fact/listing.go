@@ -42,6 +42,9 @@ type Entry struct {
 	Stamp string
 	// Memo is for the upstream's own use. It is stored, and passed back in ListRequest.Known.
 	Memo string
+	// Rereads is the stamp of the known entry, if the content upstream is proven to be the same
+	// and the bytes differ only because the upstream now converts that content in another way.
+	Rereads string
 }
 
 // Gap is a part of a source that could not be seen. Its documents are unknown,

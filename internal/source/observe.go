@@ -10,6 +10,7 @@ import (
 	"graphsync/fact"
 	"graphsync/internal/plan"
 	"graphsync/internal/result"
+	"graphsync/manifest"
 )
 
 // Request says what to observe of a source.
@@ -78,6 +79,18 @@ func (s *Set) widen(ctx context.Context, request Request, emptied bool) (plan.Su
 	}
 	survey.Observations, err = s.snapshot(ctx, request.Source, survey.Observations)
 	return survey, listing, err
+}
+
+// rereads returns the digest of an earlier version that a listed document only reads anew.
+// It lasts until the document changes, and leads back to the published version through several upgrades.
+func rereads(row manifest.Document, entry fact.Entry) string {
+	switch seen := row.Seen; {
+	case seen.Stamp == "" || entry.Stamp != seen.Stamp && entry.Rereads != seen.Stamp:
+		return ""
+	case entry.Stamp == seen.Stamp, seen.Rereads != "" && seen.Rereads == row.Published.SHA256:
+		return seen.Rereads
+	}
+	return row.Seen.SHA256
 }
 
 func isMoreThanAnEdit(o plan.Observation) bool {

@@ -109,7 +109,7 @@ func openSite(s config.Source, filter upstream.Filter, settings Settings) (Upstr
 	}
 	return web.New(web.Settings{
 		URL: s.URL, Depth: s.Depth, Delay: s.Delay, MaxPages: s.MaxPages, MaxBytes: s.MaxBytes, MaxTime: s.MaxTime,
-		Headers: headers, Filter: filter, UserAgent: "graph-sync/1",
+		Headers: headers, Filter: filter, Hidden: s.Hidden, UserAgent: "graph-sync/1",
 		SpoolDir: filepath.Join(manifest.Scratch(settings.Config.State), fact.Fingerprint(s.Name)),
 	})
 }

@@ -82,6 +82,9 @@ func (s *Set) read(ctx context.Context, source string, o *plan.Observation) []by
 		s.events.Update(func(r *result.Report) { r.Skipped.Add(upstream.OwnOutput, 1) })
 	default:
 		v := &o.Version
+		if content.Stamp != v.Stamp {
+			v.Rereads = "" // it changed after it was listed
+		}
 		v.Stamp, v.SHA256, v.Size = content.Stamp, fact.Digest(content.Data), int64(len(content.Data))
 		v.Blank = decode.Blank(content.Data)
 	}

@@ -44,7 +44,7 @@ type Page struct {
 // Read parses a page as a server sent it. Links are resolved against base; if
 // that is nil they stay relative. A page that declares no encoding is UTF-8, or
 // else windows-1252, as in a browser.
-func Read(data []byte, contentType string, base *url.URL) (Page, error) {
+func Read(data []byte, contentType string, base *url.URL, hidden bool) (Page, error) {
 	_, parameters, _ := mime.ParseMediaType(contentType) // a malformed header declares nothing
 	// charset.DetermineEncoding takes UTF-8 for windows-1252 if the first 1,024 bytes are ASCII.
 	fallback := "utf-8"
@@ -52,7 +52,7 @@ func Read(data []byte, contentType string, base *url.URL) (Page, error) {
 		fallback = "windows-1252"
 	}
 	encoding := cmp.Or(known(parameters["charset"]), declaredEncoding(data), fallback)
-	return read(context.Background(), data, encoding, base, false)
+	return read(context.Background(), data, encoding, base, hidden)
 }
 
 // ReadFile parses a saved page, or HTML from within another file. The encoding applies

@@ -14,7 +14,7 @@ import (
 func read(t *testing.T, source, contentType string) html.Page {
 	t.Helper()
 	base := &url.URL{Scheme: "https", User: url.UserPassword("u", "secret"), Host: "example.org", Path: "/docs/a.html"}
-	page, err := html.Read([]byte(source), contentType, base)
+	page, err := html.Read([]byte(source), contentType, base, false)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -95,7 +95,7 @@ func TestRefusals(t *testing.T) {
 		"binary":               "\x00\x01",
 		"32 MiB of links":      `<base href="/` + strings.Repeat("a", 1<<20) + `">` + strings.Repeat(`<a href="#a">a</a>`, 1000),
 	} {
-		if _, err := html.Read([]byte(source), "text/html; charset=utf-8", &url.URL{Scheme: "https", Host: "example.org"}); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := html.Read([]byte(source), "text/html; charset=utf-8", &url.URL{Scheme: "https", Host: "example.org"}, false); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}

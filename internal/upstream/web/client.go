@@ -62,8 +62,8 @@ func newClient(origin string, header, public http.Header, delay time.Duration) *
 }
 
 type request struct {
-	address        string
-	etag, modified string
+	address, etag string
+	head          bool
 	// room is the number of bytes after which a body is cut, if it is below
 	// fact.MaxFileBytes. A cut body is one byte longer than that.
 	room int64
@@ -99,6 +99,23 @@ func (c *client) slowTo(delay time.Duration) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.delay = max(c.delay, delay)
+}
+
+// getIfChanged answers 304 if the address still has the request's ETag or, with none, this Last-Modified.
+// It compares the date itself: to If-Modified-Since, a server calls an older file unchanged too.
+func (c *client) getIfChanged(ctx context.Context, r request, modified string) (answer, error) {
+	if r.etag == "" && modified != "" {
+		a, err := c.get(ctx, request{address: r.address, head: true})
+		if errors.Is(err, errSlowDown) {
+			return a, err
+		}
+		// Some servers refuse HEAD, so any other answer is checked with GET.
+		if a.status == http.StatusOK && a.header.Get("Last-Modified") == modified {
+			a.status = http.StatusNotModified
+			return a, nil
+		}
+	}
+	return c.get(ctx, r)
 }
 
 // get asks again after a fault that may pass, but not after a time-out.
@@ -158,8 +175,8 @@ func (c *client) once(ctx context.Context, r request) (answer, error) {
 	if r.etag != "" {
 		req.Header.Set("If-None-Match", r.etag)
 	}
-	if r.modified != "" {
-		req.Header.Set("If-Modified-Since", r.modified)
+	if r.head {
+		req.Method = http.MethodHead
 	}
 	res, err := c.http.Do(req)
 	if err != nil {
@@ -174,7 +191,7 @@ func (c *client) once(ctx context.Context, r request) (answer, error) {
 	if a.status/100 == 3 && a.status != http.StatusNotModified {
 		a.location, _ = res.Location() // without one it is a plain fault
 	}
-	if a.status != http.StatusOK || r.wants != nil && !r.wants(res.Header) {
+	if a.status != http.StatusOK || r.head || r.wants != nil && !r.wants(res.Header) {
 		return a, nil
 	}
 	if res.ContentLength <= fact.MaxFileBytes {

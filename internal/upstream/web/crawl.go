@@ -41,7 +41,7 @@ type crawl struct {
 // List crawls the site. A fault of the site, or a limit, is a gap.
 func (s *Site) List(ctx context.Context, req fact.ListRequest) (fact.Listing, error) {
 	c := &crawl{
-		Site: s, past: recall(req.Known, s.recipe(), req.Full), rules: &robots{},
+		Site: s, past: s.recall(req.Known, req.Full), rules: &robots{},
 		pages: map[string]*page{}, depths: map[string]int{}, skipped: map[string]string{}, ways: map[string]*ways{},
 	}
 	limited, cancel := context.WithTimeout(ctx, s.maxTime)

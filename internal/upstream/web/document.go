@@ -131,7 +131,7 @@ func toUTF8(a answer) ([]byte, error) {
 }
 
 func (s *Site) readPage(ctx context.Context, name string, a answer) (document, error) {
-	page, err := parse(ctx, a)
+	page, err := parse(ctx, a, s.hidden)
 	if err != nil {
 		return document{}, err
 	}
@@ -142,7 +142,7 @@ func (s *Site) readPage(ctx context.Context, name string, a answer) (document, e
 	text = unsignText(text, page.Links)
 	d := document{data: []byte(text), words: withoutTargets(text)}
 	d.Format, d.Password = fact.Markdown, page.HasPassword
-	d.Gist, d.Size = fact.Fingerprint(d.words)[:16], len(d.words)
+	d.Gist, d.Size, d.Body = fact.Fingerprint(d.words)[:16], len(d.words), fact.Digest(a.body)[:16]
 	d.script = d.Size < little && bytes.Contains(bytes.ToLower(a.body), []byte("<script"))
 	if page.NoIndex || robotsTag(a.header, "noindex") {
 		d.Format, d.Skip = "", "noindex page"
@@ -166,7 +166,7 @@ func (s *Site) readPage(ctx context.Context, name string, a answer) (document, e
 }
 
 // parse returns at once when ctx ends; the parser has a time limit of its own.
-func parse(ctx context.Context, a answer) (html.Page, error) {
+func parse(ctx context.Context, a answer, hidden bool) (html.Page, error) {
 	var page html.Page
 	done := make(chan error, 1)
 	go func() {
@@ -176,7 +176,7 @@ func parse(ctx context.Context, a answer) (html.Page, error) {
 			}
 		}()
 		var err error
-		page, err = html.Read(a.body, a.header.Get("Content-Type"), a.url)
+		page, err = html.Read(a.body, a.header.Get("Content-Type"), a.url, hidden)
 		done <- err
 	}()
 	select {

@@ -136,16 +136,18 @@ func (c *crawl) entries(listed []string, shadows map[string]string) []fact.Entry
 		if sharing[uri] > 1 {
 			uri = c.scope.origin + c.scope.target(name)
 		}
-		m := memo{Recipe: recipe, Self: c.recordOf(name)}
+		m := memo{Recipe: recipe, Hidden: c.hidden, Self: c.recordOf(name)}
 		if i == 0 {
 			m.Carrier, m.Others = c.past.carrier, c.unlisted(listed, shadows)
 			if name != c.past.carrierPath {
 				m.Carrier++
 			}
 		}
-		entries = append(entries, fact.Entry{
-			Path: name, URI: uri, Format: m.Self.Format, Stamp: m.Self.Stamp, Memo: writer.encode(m),
-		})
+		entry := fact.Entry{Path: name, URI: uri, Format: m.Self.Format, Stamp: m.Self.Stamp, Memo: writer.encode(m)}
+		if former := c.past.outdated[name]; former.Stamp != entry.Stamp && former.sameContent(m.Self) {
+			entry.Rereads = former.Stamp
+		}
+		entries = append(entries, entry)
 	}
 	return entries
 }

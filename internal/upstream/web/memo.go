@@ -23,6 +23,8 @@ type record struct {
 	Format fact.Format `json:"f,omitempty"`
 	Skip   string      `json:"k,omitempty"`
 	Stamp  string      `json:"s,omitempty"`
+	// Body is a digest of a page as it was sent, when it first gave this Stamp.
+	Body string `json:"h,omitempty"`
 	// Gist and Size describe a page's text less its links' targets, which differ
 	// where one page is served at two addresses.
 	Gist  string   `json:"g,omitempty"`
@@ -40,6 +42,14 @@ type record struct {
 	Signed bool `json:"q,omitempty"`
 	// Before is set while a page is collapsed.
 	Before *outline `json:"b,omitempty"`
+}
+
+// sameContent reports whether two records are proven to come from the same content upstream.
+func (r record) sameContent(other record) bool {
+	if r.Body != "" && r.Body == other.Body {
+		return true
+	}
+	return r.ETag == other.ETag && (r.ETag != "" || r.Modified != "" && r.Modified == other.Modified)
 }
 
 // outline is the shape of a page when it was last whole.
@@ -60,6 +70,7 @@ func (r record) whole() outline {
 // so the first entry of a listing carries them all.
 type memo struct {
 	Recipe string `json:"v"`
+	Hidden bool   `json:"h,omitempty"`
 	Self   record `json:"r"`
 	// Carrier rises when another entry becomes the first.
 	Carrier int               `json:"c,omitempty"`
@@ -104,6 +115,8 @@ func decodeMemo(text string) (m memo, ok bool) {
 type memory struct {
 	known   map[string]bool
 	records map[string]record
+	// outdated has the entries' records that another recipe made, with their validators.
+	outdated map[string]record
 	// signedAs has the stored paths that hold a signature, by the path that they have without it.
 	signedAs map[string][]string
 	// carrier is zero if the records of unlisted addresses were lost.
@@ -111,13 +124,14 @@ type memory struct {
 	carrierPath string
 }
 
-func recall(known iter.Seq[fact.Entry], recipe string, full bool) memory {
-	past := memory{known: map[string]bool{}, records: map[string]record{}, signedAs: map[string][]string{}}
+func (s *Site) recall(known iter.Seq[fact.Entry], full bool) memory {
+	recipe := s.recipe()
+	past := memory{known: map[string]bool{}, records: map[string]record{}, outdated: map[string]record{}, signedAs: map[string][]string{}}
 	if known == nil {
 		known = slices.Values([]fact.Entry{})
 	}
 	keep := func(path string, r record, from memo) {
-		if full || from.Recipe != recipe {
+		if full || from.Recipe != recipe || from.Hidden != s.hidden {
 			r.ETag, r.Modified = "", ""
 		}
 		if from.Recipe != recipe {
@@ -133,6 +147,9 @@ func recall(known iter.Seq[fact.Entry], recipe string, full bool) memory {
 		}
 		if m, ok := decodeMemo(entry.Memo); ok {
 			keep(entry.Path, m.Self, m)
+			if m.Recipe != recipe && m.Hidden == s.hidden {
+				past.outdated[path] = m.Self
+			}
 			if m.Carrier > past.carrier {
 				newest, past.carrier, past.carrierPath = m, m.Carrier, entry.Path
 			}

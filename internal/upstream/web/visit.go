@@ -93,7 +93,7 @@ func (c *crawl) ask(ctx context.Context, path string, via route) *page {
 		return &page{}
 	}
 	former := c.past.records[path]
-	a, err := c.client.get(ctx, request{c.scope.origin + via.target, former.ETag, former.Modified, c.room(), readableAs(path)})
+	a, err := c.client.getIfChanged(ctx, request{address: c.scope.origin + via.target, etag: former.ETag, room: c.room(), wants: readableAs(path)}, former.Modified)
 	switch {
 	case !c.account(ctx, a, err):
 		return &page{}
@@ -131,6 +131,9 @@ func (c *crawl) examine(ctx context.Context, path string, a answer, via route) *
 	missing := c.looksMissing(c.scope, path, d)
 	if hasCollapsed(d, former, missing) {
 		d.Before = new(former.whole())
+	}
+	if _, outdated := c.past.outdated[path]; d.Stamp == former.Stamp && !outdated {
+		d.Body = former.Body // a nonce must not rewrite the ledger on every run
 	}
 	// Many sites show their start page for any path.
 	isStart := via.fromStart && (!c.mapped.found || c.mapped.paths[c.scope.start] || c.past.known[path])

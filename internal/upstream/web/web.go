@@ -45,6 +45,8 @@ type Settings struct {
 	// Headers go with every request to URL's origin, and with no other.
 	Headers map[string]string
 	Filter  upstream.Filter
+	// Hidden reads what the author of a page hid too.
+	Hidden bool
 	// SpoolDir holds bodies between List and Close. If it is empty, Read
 	// downloads them again.
 	SpoolDir  string
@@ -55,6 +57,7 @@ type Settings struct {
 type Site struct {
 	scope    scope
 	filter   upstream.Filter
+	hidden   bool
 	depth    int
 	maxPages int
 	maxBytes int64
@@ -103,7 +106,7 @@ func New(s Settings) (*Site, error) {
 		header.Set(name, value)
 	}
 	return &Site{
-		scope: within, filter: s.Filter, depth: depth,
+		scope: within, filter: s.Filter, hidden: s.Hidden, depth: depth,
 		maxPages: cmp.Or(s.MaxPages, defaultMaxPages),
 		maxBytes: cmp.Or(s.MaxBytes, defaultMaxBytes),
 		maxTime:  cmp.Or(s.MaxTime, defaultMaxTime),
