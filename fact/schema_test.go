@@ -80,3 +80,13 @@ func TestTokensSortAfterTheirPredecessorWhateverTheClock(t *testing.T) {
 		t.Errorf("%s is followed by %s", first, second)
 	}
 }
+
+func TestAMaskedNameIsNoEntity(t *testing.T) {
+	v, _ := compile(Schema{})
+	claims, dropped := v.Claims(Reply{Entities: []Entity{
+		{ID: "1", Name: Mask}, {ID: "2", Name: "Dr " + Mask}, {ID: "3", Name: "Ada", Properties: Values{"phone": String(Mask)}},
+	}})
+	if len(claims) != 1 || claims[0].Values["phone"] != String(Mask) || dropped["entity with a masked name"] != 2 {
+		t.Errorf("got %+v, and dropped %v", claims, dropped)
+	}
+}

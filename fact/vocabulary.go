@@ -7,6 +7,9 @@ import (
 	"unicode"
 )
 
+// Mask stands in a text for what was redacted. It has no meaning in Markdown, YAML or JSON, and is no word to search for.
+const Mask = "███"
+
 // Claims applies the schema to one passage's reply. Where the reply says two
 // things of one property, the first stands.
 func (v *Vocabulary) Claims(reply Reply) ([]Claim, Drops) {
@@ -22,6 +25,11 @@ func (v *Vocabulary) Claims(reply Reply) ([]Claim, Drops) {
 		}
 		if key == "" {
 			dropped.Add("entity without a name", 1)
+			continue
+		}
+		// Different secrets have the same mask, so such a name would merge different things.
+		if e.Key == "" && strings.Contains(key, Mask) {
+			dropped.Add("entity with a masked name", 1)
 			continue
 		}
 		label, fellBack := v.Label(e.Type)
