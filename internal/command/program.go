@@ -71,17 +71,24 @@ func (p *Program) Fingerprint() string {
 	return fact.Fingerprint(append([]string{protocol, p.settings.Identity}, p.settings.Command...)...)
 }
 
-// Extract asks for the facts in a passage.
+// Extract is ExtractPassage for a passage with no context.
 func (p *Program) Extract(ctx context.Context, text string) (fact.Reply, error) {
-	request := struct {
-		Text string `json:"text"`
-	}{text}
-	return p.call(ctx, text, request, reply.Line.Facts)
+	return p.ExtractPassage(ctx, Passage{Text: text})
 }
 
-// Enrich asks for additions to a passage's facts, which can be appended to them.
+// ExtractPassage asks for the facts in a passage.
+func (p *Program) ExtractPassage(ctx context.Context, passage Passage) (fact.Reply, error) {
+	return p.call(ctx, passage.Text, passage, reply.Line.Facts)
+}
+
+// Enrich is EnrichPassage for a passage with no context.
 func (p *Program) Enrich(ctx context.Context, text string, facts fact.Reply) (additions fact.Reply, err error) {
-	return p.call(ctx, text, newEnrichRequest(text, facts), func(line reply.Line) (fact.Reply, error) {
+	return p.EnrichPassage(ctx, Passage{Text: text}, facts)
+}
+
+// EnrichPassage asks for additions to a passage's facts, which can be appended to them.
+func (p *Program) EnrichPassage(ctx context.Context, passage Passage, facts fact.Reply) (additions fact.Reply, err error) {
+	return p.call(ctx, passage.Text, newEnrichRequest(passage, facts), func(line reply.Line) (fact.Reply, error) {
 		return line.Additions(facts)
 	})
 }

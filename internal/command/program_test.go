@@ -262,3 +262,20 @@ func BenchmarkRoundTrip(b *testing.B) {
 		echo(b, program, "Ada works at Norvane.")
 	}
 }
+
+func TestARequestHasAContextOnlyIfThereIsOne(t *testing.T) {
+	program := newProgram(t, command.Settings{})
+	for passage, fields := range map[command.Passage]string{
+		{Text: "request"}:                       `{"text":"request"`,
+		{Context: "Fell pump", Text: "request"}: `{"context":"Fell pump","text":"request"`,
+	} {
+		facts, err := program.ExtractPassage(t.Context(), passage)
+		if err != nil || facts.Entities[0].Name != fields+"}" {
+			t.Errorf("an extractor got %+v, error %v", facts, err)
+		}
+		facts, err = program.EnrichPassage(t.Context(), passage, fact.Reply{})
+		if err != nil || facts.Entities[0].Name != fields+`,"entities":[],"relationships":[]}` {
+			t.Errorf("an enricher got %+v, error %v", facts, err)
+		}
+	}
+}

@@ -6,10 +6,17 @@ import (
 	"graphsync/fact"
 )
 
-// enrichRequest has every field always, and no null, so that a short script
+// Passage is what a program is given of a document, and the whole of an extractor's request.
+type Passage struct {
+	// Context says where the text stands in its document.
+	Context string `json:"context,omitempty"`
+	Text    string `json:"text"`
+}
+
+// enrichRequest has its lists and maps always, and no null, so that a short script
 // can index it without checks.
 type enrichRequest struct {
-	Text          string         `json:"text"`
+	Passage
 	Entities      []entity       `json:"entities"`
 	Relationships []relationship `json:"relationships"`
 }
@@ -28,8 +35,8 @@ type relationship struct {
 	Properties fact.Values `json:"properties"`
 }
 
-func newEnrichRequest(text string, facts fact.Reply) enrichRequest {
-	request := enrichRequest{Text: text, Entities: []entity{}, Relationships: []relationship{}}
+func newEnrichRequest(passage Passage, facts fact.Reply) enrichRequest {
+	request := enrichRequest{Passage: passage, Entities: []entity{}, Relationships: []relationship{}}
 	for _, e := range facts.Entities {
 		name, _ := e.NameUnder("")
 		request.Entities = append(request.Entities, entity{e.ID, e.Type, name, neverNil(e.Properties)})

@@ -58,10 +58,11 @@ type message struct {
 	Content string `json:"content"`
 }
 
-func (d dialect) encode(model, prompt, text string, maxOutput int) ([]byte, error) {
-	req := chatRequest{Model: model, Messages: []message{{"system", prompt}, {"user", text}}, MaxTokens: maxOutput}
+func (d dialect) encode(model, prompt string, p Passage, maxOutput int) ([]byte, error) {
+	system, user := p.messages(prompt)
+	req := chatRequest{Model: model, Messages: []message{{"system", system}, {"user", user}}, MaxTokens: maxOutput}
 	if d.noSystem {
-		req.Messages = []message{{"user", prompt + "\n\nPassage:\n" + text}}
+		req.Messages = []message{{"user", system + "\n\n" + p.labelled()}}
 	}
 	if d.completionTokens {
 		req.MaxTokens, req.MaxCompletionTokens = 0, maxOutput
@@ -88,7 +89,7 @@ type completion struct {
 	promptTokens, tokens int
 }
 
-func (e *Extractor) complete(ctx context.Context, text string, expected cost) (completion, error) {
+func (e *Extractor) complete(ctx context.Context, p Passage, expected cost) (completion, error) {
 	var out completion
 	var used dialect
 	rationed := false
@@ -108,7 +109,7 @@ func (e *Extractor) complete(ctx context.Context, text string, expected cost) (c
 		body: func(allowed int) ([]byte, error) {
 			used = *e.dialect.Load()
 			rationed = allowed < expected.maxOutput
-			return used.encode(e.client.service.Model, e.prompt, text, allowed)
+			return used.encode(e.client.service.Model, e.prompt, p, allowed)
 		},
 		adapt: func(f *fault) bool {
 			// This is not remembered, because the room for a reply depends on the passage's length.

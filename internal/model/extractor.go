@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 	"sync/atomic"
-	"unicode/utf8"
 
 	"graphsync/fact"
 	"graphsync/internal/reply"
@@ -66,17 +65,27 @@ func (e *Extractor) Fingerprint() string {
 	return fact.Fingerprint("llm/"+Version, reply.Version, e.client.service.Model, e.client.service.Identity, e.form, e.prompt)
 }
 
-// Estimate guesses the tokens of one call, taking the reply to be a little
-// longer than the passage.
+// Estimate is EstimatePassage for a passage with no context.
 func (e *Extractor) Estimate(text string) (input, output int) {
-	passage := estimateTokens(text)
-	return framingTokens + estimateTokens(e.prompt) + passage, min(32+passage, e.maxOutput)
+	return e.EstimatePassage(Passage{Text: text})
 }
 
-// Extract returns the facts in a passage. Beside an error, the reply holds only
-// the tokens spent.
+// EstimatePassage guesses the tokens of one call, taking the reply to be a little
+// longer than the passage's text.
+func (e *Extractor) EstimatePassage(p Passage) (input, output int) {
+	system, user := p.messages(e.prompt)
+	return framingTokens + estimateTokens(system) + estimateTokens(user), min(32+estimateTokens(p.Text), e.maxOutput)
+}
+
+// Extract is ExtractPassage for a passage with no context.
 func (e *Extractor) Extract(ctx context.Context, text string) (fact.Reply, error) {
-	facts, err := e.extract(ctx, text, maxHalvings)
+	return e.ExtractPassage(ctx, Passage{Text: text})
+}
+
+// ExtractPassage returns the facts in a passage. Beside an error, the reply holds only
+// the tokens spent.
+func (e *Extractor) ExtractPassage(ctx context.Context, p Passage) (fact.Reply, error) {
+	facts, err := e.extract(ctx, p, maxHalvings)
 	switch {
 	case err == nil:
 		return facts, nil
@@ -88,33 +97,33 @@ func (e *Extractor) Extract(ctx context.Context, text string) (fact.Reply, error
 	return fact.Reply{Tokens: facts.Tokens}, e.client.describe(err)
 }
 
-func (e *Extractor) extract(ctx context.Context, text string, halvings int) (fact.Reply, error) {
-	whole, err := e.ask(ctx, text)
+func (e *Extractor) extract(ctx context.Context, p Passage, halvings int) (fact.Reply, error) {
+	whole, err := e.ask(ctx, p)
 	if halvings == 0 || !errors.Is(err, reply.ErrCutOff) && !errors.Is(err, errTooLong) {
 		return whole, err
 	}
-	left, right, ok := halve(text)
+	left, right, ok := halve(p.Text)
 	if !ok {
 		return whole, err
 	}
-	first, err := e.extract(ctx, left, halvings-1)
+	first, err := e.extract(ctx, Passage{p.Context, left}, halvings-1)
 	var second fact.Reply
 	if err == nil {
-		second, err = e.extract(ctx, right, halvings-1)
+		second, err = e.extract(ctx, Passage{p.Context, right}, halvings-1)
 	}
 	joined := reply.Join(first, second)
 	joined.Tokens += whole.Tokens
 	return joined, err
 }
 
-func (e *Extractor) ask(ctx context.Context, text string) (fact.Reply, error) {
-	input, output := e.Estimate(text)
-	answer, err := e.complete(ctx, text, cost{input: input, output: output, maxOutput: e.maxOutput})
+func (e *Extractor) ask(ctx context.Context, p Passage) (fact.Reply, error) {
+	input, output := e.EstimatePassage(p)
+	answer, err := e.complete(ctx, p, cost{input: input, output: output, maxOutput: e.maxOutput})
 	facts := answer.facts
 	facts.Tokens, err = answer.tokens, cmp.Or(err, answer.flaw)
 	// A model whose instructions were cut away may give no answer at all.
 	if err == nil || answer.finish == "stop" {
-		extra, cut := e.checkPrompt(ctx, text, answer.promptTokens)
+		extra, cut := e.checkPrompt(ctx, p, answer.promptTokens)
 		facts.Tokens, err = facts.Tokens+extra, cmp.Or(cut, err)
 	}
 	return facts, err
@@ -146,15 +155,16 @@ func (e *Extractor) read(answer *choice, rationed bool) (fact.Reply, error) {
 // Ollama does. The sign is a count of prompt tokens that is a likely context
 // size, or half of one, or fewer than the prompt's words. That can be chance, so
 // a second, tiny call settles it: the count of a prompt that was cut does not grow with it.
-func (e *Extractor) checkPrompt(ctx context.Context, text string, reported int) (spent int, err error) {
+func (e *Extractor) checkPrompt(ctx context.Context, p Passage, reported int) (spent int, err error) {
 	const smallestContext, probeOutput = 256, 16
 	round := reported%smallestContext == 0 || (reported+1)%smallestContext == 0
 	// Newer versions keep the first four or five tokens and half of the rest of the context.
 	halved := slices.ContainsFunc([]int{reported - 2, reported - 3}, func(half int) bool { return half%smallestContext == 0 || half%500 == 0 })
-	short := reported < len(strings.Fields(e.prompt))+len(strings.Fields(text))
+	system, user := p.messages(e.prompt)
+	short := reported < len(strings.Fields(system))+len(strings.Fields(user))
 	if reported >= smallestContext-1 && (short || halved || round && int64(reported) >= e.wholeBelow.Load()) {
-		longer := text + strings.Repeat("\nend of passage", 8)
-		input, _ := e.Estimate(longer)
+		longer := Passage{p.Context, p.Text + strings.Repeat("\nend of passage", 8)}
+		input, _ := e.EstimatePassage(longer)
 		probe, err := e.complete(ctx, longer, cost{input: input, output: probeOutput, maxOutput: probeOutput})
 		switch spent = probe.tokens; {
 		case errors.Is(err, errTooLong): // this server refuses rather than cuts
@@ -167,24 +177,4 @@ func (e *Extractor) checkPrompt(ctx context.Context, text string, reported int) 
 	// A lost race only lowers the mark, which costs at most another probe.
 	e.wholeBelow.Store(max(e.wholeBelow.Load(), int64(reported)))
 	return spent, nil
-}
-
-// halve cuts text at the strongest boundary in its middle half.
-func halve(text string) (left, right string, ok bool) {
-	const shortest = 32
-	if len(text) < shortest {
-		return "", "", false
-	}
-	middle, reach := len(text)/2, len(text)/4
-	for _, boundary := range []string{"\n\n", ". ", "。", "\n", " ", ""} {
-		for distance := range reach {
-			for _, at := range []int{middle - distance, middle + distance} {
-				if utf8.RuneStart(text[at]) && strings.HasSuffix(text[:at], boundary) {
-					left, right = strings.TrimSpace(text[:at]), strings.TrimSpace(text[at:])
-					return left, right, left != "" && right != ""
-				}
-			}
-		}
-	}
-	return "", "", false
 }
