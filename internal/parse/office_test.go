@@ -67,11 +67,11 @@ func TestSlides(t *testing.T) {
 	file := officeFile(t, map[string]string{
 		"in/main.xml":            "<presentation" + namespaces + `><sldIdLst><sldId id="9" r:id="r3"/><sldId r:id="r2"/><sldId r:id="r1"/></sldIdLst></presentation>`,
 		"in/_rels/main.xml.rels": relations("slide", "a.xml", "slide", "b.xml", "slide", "c.xml"),
-		"in/c.xml":               "<sld>" + shape("body", p("Eco")) + shape("sldNum", p("1")) + shape("title", p("Modes")) + "</sld>",
+		"in/c.xml":               "<sld><cSld>" + shape("body", p("Eco")) + shape("sldNum", p("1")) + shape("title", p("Modes")) + "</cSld></sld>",
 		"in/_rels/c.xml.rels":    relations("notesSlide", "../notes/n.xml"),
 		"notes/n.xml":            "<notes>" + shape("body", p("Go slowly.")) + shape("sldNum", p("1")) + "</notes>",
-		"in/b.xml":               "<sld/>",
-		"in/a.xml":               "<sld" + namespaces + "><grpSp><sp>" + p("Grouped") + "</sp></grpSp><tbl><tr>" + tc("Name") + tc("Born") + "</tr><tr>" + tc("Ada") + tc("1985") + `</tr></tbl><relIds r:dm="r1"/></sld>`,
+		"in/b.xml":               "<sld><cSld/></sld>",
+		"in/a.xml":               "<sld" + namespaces + "><cSld><grpSp><sp>" + p("Grouped") + "</sp></grpSp><tbl><tr>" + tc("Name") + tc("Born") + "</tr><tr>" + tc("Ada") + tc("1985") + `</tr></tbl><relIds r:dm="r1"/></cSld></sld>`,
 		"in/_rels/a.xml.rels":    relations("diagramData", "d.xml"),
 		"in/d.xml":               "<dataModel>" + p("Drawn") + "</dataModel>",
 	})
@@ -155,7 +155,7 @@ func deckFile(t testing.TB, slide string, times int) string {
 	return officeFile(t, map[string]string{
 		"in/main.xml":            "<presentation" + namespaces + "><sldIdLst>" + strings.Repeat(`<sldId r:id="r1"/>`, times) + "</sldIdLst></presentation>",
 		"in/_rels/main.xml.rels": relations("slide", "a.xml"),
-		"in/a.xml":               "<sld>" + slide + "</sld>",
+		"in/a.xml":               "<sld><cSld>" + slide + "</cSld></sld>",
 	})
 }
 

@@ -179,9 +179,9 @@ func read(ctx context.Context, in Input) (fact.Text, error) {
 		page, err := html.ReadFile(ctx, in.Data, in.Encoding, in.Hidden)
 		return onePage(page.Title, page.Text), err
 	case fact.DOCX:
-		return office.Word(ctx, in.Data)
+		return office.Word(ctx, in.Data, in.Hidden)
 	case fact.PPTX:
-		return office.Slides(ctx, in.Data)
+		return office.Slides(ctx, in.Data, in.Hidden)
 	case fact.XLSX:
 		return office.Workbook(ctx, in.Data)
 	}

@@ -33,6 +33,9 @@ type archive struct {
 	title string
 	// wrongKind is the error for a file of another type.
 	wrongKind error
+	// hidden asks for what the author hid.
+	hidden  bool
+	omitted fact.Drops
 }
 
 // part is an XML file of the archive, with the files and addresses it refers to.
@@ -113,16 +116,26 @@ func partKey(name string) string {
 }
 
 // read parses a whole part. The empty name gives an empty part.
-func (a *archive) read(name string) (*part, error) {
+func (a *archive) read(name string) (*part, error) { return a.readWith(name, takeNothing) }
+
+func (a *archive) readWith(name string, visit visitor) (*part, error) {
 	p := &part{name: name}
 	if name == "" {
 		return p, nil
 	}
 	var err error
-	if p.root, err = a.parse(name, takeNothing); err != nil {
+	if p.root, err = a.parse(name, visit); err != nil {
 		return nil, err
 	}
 	return p, a.readRelations(p)
+}
+
+// parseRelated reads the main part's related part of a kind. It returns nil if there is none.
+func (a *archive) parseRelated(kind string, visit visitor) (*node, error) {
+	if name := a.main.related(kind); name != "" {
+		return a.parse(name, visit)
+	}
+	return nil, nil
 }
 
 func (a *archive) readRelations(p *part) error {

@@ -26,7 +26,7 @@ func Chart(ctx context.Context, out *prose.Writer, data []byte) error {
 	if err != nil {
 		return err
 	}
-	writeChart(out, root, points)
+	a.writeChart(out, root, points)
 	return out.Err()
 }
 
@@ -36,8 +36,8 @@ func (c *pointCount) takeExcess(_ []*node, n *node) (bool, error) {
 	if n.name == "pt" {
 		*c++
 	}
-	// The looks of single points can be as many as the points.
-	return n.name == "pt" && *c > maxChartPoints || n.name == "dPt" || n.name == "dLbl", nil
+	// The looks of single points can be as many as the points, and the extensions hold the series that are filtered out.
+	return n.name == "pt" && *c > maxChartPoints || n.name == "dPt" || n.name == "dLbl" || n.name == "extLst", nil
 }
 
 // series is a named list of values. The maps are keyed by a point's index.
@@ -47,20 +47,20 @@ type series struct {
 }
 
 // writeChart reports whether the chart's data was written.
-func writeChart(out *prose.Writer, root *node, points pointCount) bool {
+func (a *archive) writeChart(out *prose.Writer, root *node, points pointCount) bool {
 	plot := root.child("chart", "plotArea")
 	var all []series
 	if points <= maxChartPoints {
-		all = readSeries(root)
+		all = a.readSeries(root)
 	}
-	if title := chartText(root.child("chart", "title", "tx")); title != "" {
+	if title := a.chartText(root.child("chart", "title", "tx")); title != "" {
 		out.Paragraph("Chart: " + title)
 	} else if len(all) > 0 {
 		out.Paragraph("Chart:")
 	}
 	var axes []string
 	for _, title := range plot.all("title") {
-		if text := chartText(title.child("tx")); text != "" {
+		if text := a.chartText(title.child("tx")); text != "" {
 			axes = append(axes, text)
 		}
 	}
@@ -77,16 +77,16 @@ func writeChart(out *prose.Writer, root *node, points pointCount) bool {
 	return len(all) > 0
 }
 
-func readSeries(root *node) []series {
+func (a *archive) readSeries(root *node) []series {
 	var all []series
+	from1904 := root.child("date1904").on()
 	add := func(name string, labels, values *node) {
-		from1904 := root.child("date1904").on()
 		if s := (series{name, readPoints(labels, from1904), readPoints(values, from1904)}); len(s.values) > 0 {
 			all = append(all, s)
 		}
 	}
 	for _, s := range root.all("ser") {
-		name, labels := chartText(s.child("tx")), cmp.Or(s.child("cat"), s.child("xVal"))
+		name, labels := a.chartText(s.child("tx")), cmp.Or(s.child("cat"), s.child("xVal"))
 		add(name, labels, cmp.Or(s.child("val"), s.child("yVal")))
 		add(strings.TrimSpace(name+" size"), labels, s.child("bubbleSize"))
 	}
@@ -94,7 +94,7 @@ func readSeries(root *node) []series {
 	names := map[string]string{}
 	for _, s := range root.all("series") {
 		id := s.child("dataId").attribute("val")
-		names[id] = chartText(s.child("tx"))
+		names[id] = a.chartText(s.child("tx"))
 	}
 	for _, data := range root.child("chartData").all("data") {
 		add(names[data.attribute("id")], data.child("strDim"), data.child("numDim"))
@@ -130,7 +130,7 @@ func levelPoints(level *node, from1904 bool) map[int]string {
 	numeric := format != "" || len(level.all("numCache")) > 0
 	points := map[int]string{}
 	for _, pt := range level.all("pt") {
-		text := chartLabel(cmp.Or(pt.child("v"), pt).content())
+		text := shortLine(cmp.Or(pt.child("v"), pt).content())
 		if number, err := strconv.ParseFloat(text, 64); err == nil && numeric {
 			text = chartNumber(number, cmp.Or(pt.attribute("formatCode"), format), from1904)
 		}
@@ -141,8 +141,8 @@ func levelPoints(level *node, from1904 bool) map[int]string {
 	return points
 }
 
-// chartLabel cuts a label short, since it may be repeated for each point.
-func chartLabel(text string) string { return prose.Line(fmt.Sprintf("%.300s", text)) }
+// shortLine cuts short a name or a label, which may be repeated many times.
+func shortLine(text string) string { return prose.Line(fmt.Sprintf("%.300s", text)) }
 
 func writeSeries(out *prose.Writer, group []series) {
 	var header prose.Row
@@ -166,8 +166,8 @@ func writeSeries(out *prose.Writer, group []series) {
 }
 
 // chartText reads a title or a name, which is typed in or copied from cells.
-func chartText(tx *node) string {
-	text := (&part{}).shapeText(tx)
+func (a *archive) chartText(tx *node) string {
+	text := a.shapeText(&part{}, tx)
 	if text == "" {
 		var cells []string
 		for _, v := range tx.all("v") {

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"strconv"
 	"strings"
 
 	"graphsync/fact"
@@ -15,64 +14,85 @@ import (
 // maxElements bounds the time spent on a body that has much markup and little text.
 const maxElements = 3_000_000
 
-// Word reads a DOCX file as one page, with tracked changes accepted.
-func Word(ctx context.Context, data []byte) (fact.Text, error) {
+// Word reads a DOCX file as one page, with tracked changes accepted. Hidden asks for what the author hid too.
+func Word(ctx context.Context, data []byte, hidden bool) (fact.Text, error) {
 	a, err := open(ctx, data, "a Word")
 	if err != nil {
 		return fact.Text{}, err
 	}
-	w := word{archive: a, part: a.main, styles: map[string]*node{}, notes: map[string]note{}}
-	styles, err := a.read(a.main.related("styles"))
+	a.hidden = hidden
+	styles, err := a.readStyles()
 	if err != nil {
 		return fact.Text{}, err
 	}
-	for _, style := range styles.root.all("style") {
-		w.styles[style.attribute("styleId")] = style
-	}
-	for _, kind := range []string{"footnote", "endnote"} {
-		notes, err := a.read(a.main.related(kind + "s"))
-		if err != nil {
-			return fact.Text{}, err
-		}
-		for _, n := range notes.root.all(kind) {
-			w.notes[kind+"Reference"+n.attribute("id")] = note{notes, n}
-		}
-	}
-	if err := a.readMain("document", w.takeBlock); err != nil {
+	lists, err := a.readLists()
+	if err != nil {
 		return fact.Text{}, err
 	}
-	return fact.Text{Title: a.title, Pages: []fact.Page{{Text: w.page.Take()}}}, nil
+	// Whether a list needs its numbers is known only at the end, so a document with such a list is read twice.
+	unread, main := *a, *a.main
+	text, uses, err := a.readBody(styles, lists, nil)
+	if shown := citable(uses, text); err == nil && len(shown) > 0 {
+		*a, *a.main = unread, main
+		text, _, err = a.readBody(styles, lists, shown)
+	}
+	if err != nil {
+		return fact.Text{}, err
+	}
+	if text == "" && a.omitted[insertedFiles] > 0 {
+		return fact.Text{}, errors.New("its content is in other files that Word has not yet merged into it: open it in Word, merge them and save it again")
+	}
+	a.countMargins()
+	return fact.Text{Title: a.title, Pages: []fact.Page{{Text: text}}, Omitted: a.omitted}, nil
 }
+
+const insertedFiles = "unread inserted files"
 
 // word walks a document. The first error sticks.
 type word struct {
-	archive   *archive
-	part      *part
-	styles    map[string]*node
-	notes     map[string]note
-	noteCount int
-	elements  int
-	// asides are the notes and text boxes met in the current paragraph or table.
-	// They follow it, so that a note lands in the passage that cites it.
-	asides     []string
-	asideBytes int
-	page       prose.Writer
+	archive  *archive
+	part     *part
+	styles   styles
+	counter  counter
+	controls controls
+	notes
+	elements int
+	hasBody  bool
+	// hiding says that the last text was hidden, so that a stretch of it is counted once.
+	hiding bool
+	// lightRuns counts the runs that have text and are not bold.
+	lightRuns int
+	page      flow
 	// grid holds the rows so far of the body's current table.
 	grid grid
 	err  error
 }
 
-// grid is a table that is being read.
-type grid struct {
-	prose.Table
-	// above holds the text of each column's last cell, which a merged cell repeats.
-	above map[int]string
-	held  int
+// flow is the body, a cell, a note or a text box.
+type flow struct {
+	prose.Writer
+	// flat leaves out the marks of headings and bullets.
+	flat bool
+	// open is the paragraph so far. It outlasts its element if the paragraph's end was deleted.
+	open paragraph
 }
 
-type note struct {
-	part *part
-	body *node
+func (a *archive) readBody(styles styles, lists map[string]*list, shown map[*list]bool) (string, map[*list]*listUse, error) {
+	w := word{
+		archive: a, part: a.main, styles: styles, controls: controls{},
+		counter: counter{lists: lists, shown: shown, counts: map[string]*[listDepths]count{}, uses: map[*list]*listUse{}},
+	}
+	if err := w.readNotes(); err != nil {
+		return "", nil, err
+	}
+	if err := a.readMain("document", w.takeBlock); err != nil {
+		return "", nil, err
+	}
+	if !w.hasBody {
+		return "", nil, damaged(a.main.name, errors.New("it has no body"))
+	}
+	w.page.end()
+	return w.page.Take(), w.counter.uses, w.page.Err()
 }
 
 // takeBlock writes each block of the body as it ends, and collects a table row
@@ -81,9 +101,11 @@ func (w *word) takeBlock(ancestors []*node, n *node) (bool, error) {
 	if w.elements++; w.elements > maxElements {
 		return false, errors.New("has more than 3 million elements: split the file or exclude it")
 	}
+	w.hasBody = w.hasBody || len(ancestors) == 1 && n.name == "body"
 	if len(ancestors) < 2 || ancestors[1].name != "body" {
 		return false, nil
 	}
+	w.controls.apply(ancestors, n)
 	switch at := slices.IndexFunc(ancestors, isBlock); {
 	case at == len(ancestors)-1 && ancestors[at].name == "tbl":
 		w.addRows(&w.grid, &node{children: []*node{n}})
@@ -93,7 +115,7 @@ func (w *word) takeBlock(ancestors []*node, n *node) (bool, error) {
 	case n.name == "tbl":
 		w.writeTable(&w.page, &w.grid)
 	default:
-		w.block(&w.page, n, false)
+		w.block(&w.page, n)
 	}
 	for _, aside := range w.asides {
 		w.page.Paragraph(aside)
@@ -102,161 +124,89 @@ func (w *word) takeBlock(ancestors []*node, n *node) (bool, error) {
 	return true, cmp.Or(w.err, w.page.Err())
 }
 
-// isBlock is false for the elements that only group blocks, such as a content control.
+// isBlock is true for the elements that are read whole, and false for those that only group blocks, such as a content control.
 func isBlock(n *node) bool {
-	return slices.Contains([]string{"p", "tbl", "altChunk", "del", "moveFrom"}, n.name)
+	return slices.Contains([]string{"p", "tbl", "altChunk", "del", "moveFrom", "sdtPr"}, n.name)
 }
 
-// blocks writes paragraphs and tables. Flat ones go inside a cell or a note.
-func (w *word) blocks(out *prose.Writer, parent *node, flat bool) {
-	if parent == nil {
-		return
-	}
+func (w *word) blocks(out *flow, parent *node) {
 	for _, n := range parent.children {
 		if w.err = cmp.Or(w.err, out.Err()); w.err != nil {
 			return
 		}
-		w.block(out, n, flat)
+		w.block(out, n)
 	}
 }
 
-func (w *word) block(out *prose.Writer, n *node, flat bool) {
+func (w *word) block(out *flow, n *node) {
 	switch n.name {
 	case "p":
-		w.paragraph(out, n, flat)
+		w.paragraph(out, n)
 	case "tbl":
 		var g grid
 		w.addRows(&g, n)
 		w.writeTable(out, &g)
 	case "altChunk":
-		w.err = errors.New("holds content that Word has not yet converted: open it in Word and save it again")
+		w.archive.omitted.Add(insertedFiles, 1)
 	case "del", "moveFrom":
 	default:
-		w.blocks(out, n, flat)
+		w.blocks(out, n)
 	}
 }
 
-func (w *word) setAside(text string) {
-	if w.asideBytes += len(text); w.asideBytes > fact.MaxTextBytes {
-		w.err = cmp.Or(w.err, prose.ErrTooLong)
-	} else if text != "" {
-		w.asides = append(w.asides, text)
-	}
-}
-
-func (w *word) paragraph(out *prose.Writer, p *node, flat bool) {
-	var line runs
-	w.inline(&line, p)
-	text := strings.TrimSpace(string(line.text))
-	level := w.headingLevel(p)
-	list := w.property(p, "numPr", "numId").number("val")
-	switch {
-	case flat:
-		out.Paragraph(text)
-	case level > 0:
-		out.Heading(level, text)
-	case list > 0:
-		out.Item(w.property(p, "numPr", "ilvl").number("val"), text)
-	default:
-		out.Paragraph(text)
-	}
-}
-
-// lineage returns a paragraph, its style, and the styles that one is based on.
-func (w *word) lineage(p *node) []*node {
-	const longest = 16 // styles can form a loop
-	found := []*node{p}
-	for id := p.child("pPr", "pStyle").attribute("val"); w.styles[id] != nil && len(found) < longest; {
-		found = append(found, w.styles[id])
-		id = w.styles[id].child("basedOn").attribute("val")
-	}
-	return found
-}
-
-func (w *word) property(p *node, names ...string) *node {
-	for _, n := range w.lineage(p) {
-		if property := n.child("pPr").child(names...); property != nil {
-			return property
-		}
-	}
-	return nil
-}
-
-// headingLevel goes by a style's name, which unlike its id is English in every language.
-func (w *word) headingLevel(p *node) int {
-	const bodyText = 9
-	for _, n := range w.lineage(p) {
-		if outline := n.child("pPr", "outlineLvl"); outline != nil {
-			return (min(outline.number("val"), bodyText) + 1) % (bodyText + 1)
-		}
-		name := strings.ToLower(n.child("name").attribute("val"))
-		if name == "title" {
-			return 1
-		}
-		if digits, ok := strings.CutPrefix(name, "heading "); ok {
-			level, _ := strconv.Atoi(digits)
-			return level
-		}
-	}
-	return 0
-}
-
-// addRows reads the rows within an element.
-func (w *word) addRows(g *grid, parent *node) {
-	if g.above == nil {
-		g.above = map[int]string{}
-	}
-	for _, tr := range parent.all("tr") {
-		if tr.child("trPr", "del") != nil {
-			continue
-		}
-		var row prose.Row
-		column := tr.child("trPr", "gridBefore").number("val")
-		for _, tc := range tr.all("tc") {
-			if merge := tc.child("tcPr", "vMerge"); merge == nil || merge.attribute("val") == "restart" {
-				g.above[column] = w.flatten(tc)
-			}
-			span := max(1, tc.child("tcPr", "gridSpan").number("val"))
-			row = append(row, prose.Cell{Column: column, Span: span, Text: g.above[column]})
-			column += span
-		}
-		size := cellBytes * (1 + len(row))
-		g.held += size
-		if w.err = cmp.Or(w.err, g.Add(row), w.archive.hold(size)); w.err != nil {
-			return
-		}
-	}
-}
-
-// writeTable leaves the grid empty.
-func (w *word) writeTable(out *prose.Writer, g *grid) {
-	out.Table(g.Rows)
-	w.archive.held -= g.held
-	*g = grid{}
-}
-
+// flatten reads a cell, a note or a text box.
 func (w *word) flatten(parent *node) string {
-	var out prose.Writer
-	w.blocks(&out, parent, true)
+	out := flow{flat: true}
+	w.blocks(&out, parent)
+	out.end()
 	w.err = cmp.Or(w.err, out.Err())
 	return out.Take()
 }
 
-// cite returns the mark of a note, and sets the note aside.
-func (w *word) cite(reference *node) string {
-	key := reference.name + reference.attribute("id")
-	n, ok := w.notes[key]
-	if !ok {
-		return ""
+func (w *word) paragraph(out *flow, p *node) {
+	f := w.styles.paragraph(p)
+	w.inline(&out.open, p, f, nil)
+	end := p.child("pPr", "rPr")
+	// A drop cap is the first letter of the next paragraph.
+	dropCap := p.child("pPr", "framePr").attribute("dropCap")
+	if end.child("del") != nil || end.child("moveFrom") != nil || dropCap == "drop" || dropCap == "margin" {
+		if out.open.size > fact.MaxTextBytes {
+			w.err = cmp.Or(w.err, prose.ErrTooLong)
+		}
+		out.open.fields = nil
+		return
 	}
-	delete(w.notes, key) // a note may cite itself
-	w.noteCount++
-	mark := "[^" + strconv.Itoa(w.noteCount) + "]"
-	if w.part == w.archive.main {
-		w.part = n.part
-		text := w.flatten(n.body)
-		w.setAside(mark + ": " + prose.Line(text))
-		w.part = w.archive.main
+	text := out.take()
+	if text == "" && p.child("pPr", "sectPr") != nil {
+		return // Word gives a section break no number.
 	}
-	return mark
+	it := w.counter.next(w.styles.paragraphStyle(p), f)
+	if text == "" && w.hiding {
+		return
+	}
+	if mark := cmp.Or(it.label, it.box); it.label != "" || text != "" {
+		text = strings.TrimSpace(mark + " " + text)
+	}
+	switch {
+	case out.flat:
+		out.Paragraph(text)
+	case f.number(headingLevel) > 0:
+		out.Heading(f.number(headingLevel), text)
+	case it.label != "":
+		out.Paragraph(strings.Repeat("  ", it.depth) + text)
+	case f.number(listID) > 0:
+		out.Item(it.depth, text)
+	default:
+		out.Paragraph(text)
+	}
 }
+
+// take returns the open paragraph's text, and starts the next.
+func (f *flow) take() string {
+	text := strings.TrimSpace(f.open.String())
+	f.open = paragraph{}
+	return text
+}
+
+// end writes a paragraph that has none after it to join.
+func (f *flow) end() { f.Paragraph(f.take()) }

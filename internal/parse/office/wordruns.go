@@ -2,117 +2,121 @@ package office
 
 import (
 	"cmp"
-	"strconv"
 	"strings"
 
 	"graphsync/internal/parse/prose"
 )
 
-// runs is the text of a paragraph so far.
-type runs struct {
-	text []byte
-	// instruction and result belong to the open field: what it is told to show,
-	// and where in text that starts.
-	instruction []byte
-	result      int
+// paragraph is a paragraph that is being read.
+type paragraph struct {
+	line
+	// fields are the open fields, from the outermost.
+	fields []field
 }
 
-func (r *runs) add(text string) { r.text = append(r.text, text...) }
-
-// link makes a link of all from start on.
-func (r *runs) link(start int, target string) {
-	if start = min(start, len(r.text)); target != "" {
-		r.text = append(r.text[:start], prose.Link(string(r.text[start:]), target)...)
-	}
-}
-
-// raise marks all from start on as a superscript.
-func (r *runs) raise(start int) {
-	if start > 0 && start < len(r.text) {
-		r.text = append(r.text[:start], prose.Raised(string(r.text[start-1:start]), string(r.text[start:]), "")...)
-	}
-}
-
-func (w *word) inline(line *runs, parent *node) {
-	if parent == nil {
-		return
-	}
+// inline reads the children of an element, which inherit a format and perhaps a link.
+func (w *word) inline(p *paragraph, parent *node, f format, link *string) {
 	for _, n := range parent.children {
-		start := len(line.text)
 		switch n.name {
-		case "t":
-			line.add(n.content())
-		case "tab", "ptab":
-			line.add("\t")
-		case "br", "cr":
-			line.add("\n")
-		case "noBreakHyphen":
-			line.add("-")
-		case "sym":
-			// Codes from F000 mean something only in their own font.
-			if code, err := strconv.ParseUint(n.attribute("char"), 16, 16); err == nil && code >= ' ' && code < 0xf000 {
-				line.add(string(rune(code)))
-			}
-		case "pPr", "rPr", "del", "moveFrom", "rt":
+		case "pPr", "rPr", "sdtPr", "del", "moveFrom", "rt":
 		case "r":
-			if !n.child("rPr", "vanish").on() {
-				w.inline(line, n)
-			}
-			if n.child("rPr", "vertAlign").attribute("val") == "superscript" {
-				line.raise(start)
-			}
+			w.inline(p, n, w.styles.run(n, f), link)
+		case "t":
+			w.write(p, w.archive.characters(n.content(), f.fonts()), f, link)
+		case "sym", "symEx":
+			w.write(p, w.archive.symbol(n.attribute("font"), n.attribute("char"), 16), f, link)
+		case "tab", "ptab":
+			w.write(p, "\t", f, link)
+		case "br", "cr":
+			w.write(p, "\n", f, link)
+		case "noBreakHyphen":
+			w.write(p, "-", f, link)
 		case "hyperlink":
-			w.inline(line, n)
-			line.link(start, w.part.address(n.attribute("r:id")))
+			address := w.part.address(n.attribute("r:id"))
+			w.inline(p, n, f, &address)
 		case "fldSimple":
-			w.inline(line, n)
-			line.link(start, fieldTarget(n.attribute("instr")))
-		case "instrText":
-			line.instruction = append(line.instruction, n.text...)
+			start := p.size
+			if w.inline(p, n, f, cmp.Or(fieldTarget(n.attribute("instr")), link)); p.size == start {
+				w.write(p, w.fieldValue(field{instruction: []byte(n.attribute("instr"))}), f, link)
+			}
 		case "fldChar":
-			if n.attribute("fldCharType") == "separate" {
-				line.result = start
-				continue
+			w.fieldMark(p, n, f)
+		case "instrText":
+			if last := len(p.fields) - 1; last >= 0 {
+				p.fields[last].instruction = append(p.fields[last].instruction, n.text...)
 			}
-			if n.attribute("fldCharType") == "end" {
-				line.link(line.result, fieldTarget(string(line.instruction)))
-			}
-			line.instruction, line.result = nil, len(line.text)
 		case "footnoteReference", "endnoteReference":
-			line.add(w.cite(n))
-		case "txbxContent":
-			w.setAside(w.flatten(n))
-		case "relIds":
-			text, err := w.archive.diagram(w.part, n)
-			w.err = cmp.Or(w.err, err)
-			w.setAside(text)
-		case "num", "den", "sup", "sub", "rad", "d":
-			w.formulaPart(line, n)
+			if !w.hides(f) {
+				p.add(w.cite(n), marks{})
+			}
+		case "commentReference":
+			w.comment(n)
+		case "oMathPara", "oMath":
+			p.add(equation(func(run *node) string {
+				var inner paragraph
+				w.inline(&inner, run, w.styles.run(run, f), nil)
+				return inner.String()
+			}).row(n), marks{})
+		case "subDoc":
+			w.archive.omitted.Add(insertedFiles, 1)
+		case "drawing", "pict", "object", "contentPart", "txbxContent":
+			if !w.hides(f) {
+				w.drawing(n)
+			}
 		default:
-			w.inline(line, n)
+			w.inline(p, n, f, link)
 		}
 	}
 }
 
-// formulaPart keeps the parts of an equation from running together.
-func (w *word) formulaPart(line *runs, n *node) {
-	var inner runs
-	if w.inline(&inner, n); len(inner.text) == 0 {
-		return
+func (w *word) isHidden(f format) bool { return f.on(isHidden) && !w.archive.hidden }
+
+// hides reports whether something of a format stays out, and counts it if so.
+func (w *word) hides(f format) bool {
+	hidden := w.isHidden(f)
+	if hidden && !w.hiding {
+		w.archive.omitted.Add("hidden pieces of text", 1)
 	}
-	text := string(inner.text)
-	if len([]rune(text)) > 1 || n.name == "d" {
-		text = "(" + text + ")"
-	}
-	line.add(map[string]string{"den": "/", "sup": "^", "sub": "_", "rad": "√"}[n.name] + text)
+	w.hiding = hidden
+	return hidden
 }
 
-// fieldTarget reads the instruction HYPERLINK "address".
-func fieldTarget(instruction string) string {
-	rest, ok := strings.CutPrefix(prose.Line(instruction), `HYPERLINK "`)
-	if !ok {
-		return ""
+func (w *word) write(p *paragraph, text string, f format, link *string) {
+	blank := strings.TrimSpace(text) == ""
+	if blank && w.isHidden(f) || !blank && w.hides(f) {
+		return
 	}
-	target, _, _ := strings.Cut(rest, `"`)
-	return target
+	if !blank && !f.bold() {
+		w.lightRuns++
+	}
+	if link == nil || *link == "" {
+		link = p.fieldLink()
+	}
+	p.add(text, f.marks(link))
+}
+
+// drawing sets aside the text of a drawing, and counts the rest of it.
+func (w *word) drawing(n *node) {
+	// The older kind of shape says in CSS that it is hidden.
+	if !w.archive.hidden && strings.Contains(n.attribute("style"), "visibility:hidden") {
+		w.archive.omitted.Add("hidden shapes", 1)
+		return
+	}
+	if w.err != nil || w.archive.hides(n) {
+		return
+	}
+	var out prose.Writer
+	switch isGraphic, err := w.archive.graphic(&out, w.part, n); {
+	case isGraphic:
+		w.err = cmp.Or(err, out.Err())
+		w.setAside(out.Take())
+	case n.name == "txbxContent":
+		w.setAside(w.flatten(n))
+	case n.name == "textpath":
+		w.setAside(n.attribute("string"))
+	default:
+		for _, c := range n.children {
+			w.drawing(c)
+		}
+	}
 }
