@@ -58,7 +58,6 @@ func TestBadVectors(t *testing.T) {
 		"null":           {second(`{"embedding": [1, null]}`), nil, "finite"},
 		"NaN":            {second(`{"embedding": [1, NaN]}`), nil, "finite"},
 		"overflow":       {second(`{"embedding": [1, 1e39]}`), nil, "finite"},
-		"input too long": {modeltest.Error(500, "", "input (1442 tokens) is too large to process"), nil, "split.max_chars"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			server := modeltest.New(t)

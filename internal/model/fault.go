@@ -49,6 +49,17 @@ func (f *fault) wantsShorterReply() bool {
 		f.rejects("max_tokens", "max_completion_tokens", "in the completion", "output tokens") && f.mentions("too large", "at most", "less than", "maximum")
 }
 
+// saysTooLong reports whether the request may pass with less text.
+func (f *fault) saysTooLong() bool {
+	if f.status == http.StatusTooManyRequests {
+		return f.mentions("request too large")
+	}
+	return f.status == http.StatusRequestEntityTooLarge ||
+		f.mentions("context_length", "context length", "context_size", "context size", "context window", "too large to process", "too long",
+			"exceeds the maximum number of tokens", "maximum input length", "maximum model length", "maximum allowed token", "must have less than",
+			"too many input tokens", "max_tokens_per_request")
+}
+
 // verdict says whose fault it is, or returns nil if trying again may help.
 func (f *fault) verdict(key Key) error {
 	refused := func(remedy string) error { return fmt.Errorf("%w: %w; %s", fact.ErrRefused, f, remedy) }
@@ -67,9 +78,7 @@ func (f *fault) verdict(key Key) error {
 		return refused("the quota is exhausted: add credit and run again")
 	case f.mentions("content_filter", "content_policy", "content management policy", "was flagged"):
 		return fmt.Errorf("%w: %w", errFiltered, f)
-	case f.status == http.StatusRequestEntityTooLarge || limited && f.mentions("request too large") ||
-		!limited && f.mentions("context_length", "context length", "context_size", "context size", "context window", "too large to process", "too long",
-			"exceeds the maximum number of tokens"):
+	case f.saysTooLong():
 		return fmt.Errorf("%w: %w", errTooLong, f)
 	case f.status == http.StatusForbidden:
 		return refused("check that the key may use this model")

@@ -62,9 +62,20 @@ func TestRealModelEmbeds(t *testing.T) {
 			t.Errorf("%d dimensions: got %v", wrong, err)
 		}
 	}
+}
 
-	// Ollama cuts an over-long input, and llama.cpp fails it with a 500.
-	if _, _, err = embedder.Embed(t.Context(), []string{strings.Repeat("pump ", 700)}); err != nil {
-		wantError(t, err, nil, "too long")
+// Ollama cuts some long texts and refuses others, and llama.cpp fails them with a 500.
+func TestRealModelEmbedsTheEndOfALongPassage(t *testing.T) {
+	settings := model.Embedding{Service: realService(t, "EMBED"), Dimensions: 384}
+	start := strings.Repeat("The pump moves water. ", 104)
+	passages := []model.Passage{
+		{Text: start + strings.Repeat("A violin plays a sonata. ", 30)}, {Text: start}, {Text: "A violin sonata."}, {Text: strings.Repeat("水泵需要每年更换密封件。", 50)},
+	}
+	vectors := embed(t, newEmbedder(t, settings), passages...)
+	if with, without := dot(vectors[0], vectors[2]), dot(vectors[1], vectors[2]); with < without+0.05 {
+		t.Errorf("a passage is %.2f like its own end, and %.2f without it", with, without)
+	}
+	if alone := embed(t, newEmbedder(t, settings), passages[3])[0]; dot(alone, vectors[3]) < 0.9999 {
+		t.Error("a vector depends on its batch")
 	}
 }

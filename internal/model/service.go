@@ -48,4 +48,6 @@ type Embedding struct {
 	Shorten bool
 	// BatchSize is the most texts in one request; 0 is 32.
 	BatchSize int
+	// The prefixes are put before each query and each passage, as some models are trained to expect.
+	QueryPrefix, PassagePrefix string
 }

@@ -20,6 +20,21 @@ func estimateTokens(text string) int {
 	return (quarters + 3) / 4
 }
 
+// estimateInput guesses the tokens of a text to embed, with those that mark its start and its end.
+func estimateInput(text string) int { return 2 + estimateTokens(text) }
+
+// mostTokens is more than a text to embed takes with the usual tokenizers: a token for
+// two small letters or spaces, and one for every other byte.
+func mostTokens(text string) int {
+	halves := 0
+	for _, c := range []byte(text) {
+		if halves++; c != ' ' && (c < 'a' || c > 'z') {
+			halves++
+		}
+	}
+	return 2 + (halves+1)/2
+}
+
 // withMargin is what to reserve for an estimated input.
 func withMargin(tokens int) int { return tokens + tokens/2 }
 
