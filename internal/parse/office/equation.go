@@ -42,7 +42,7 @@ func (e equation) row(parent *node) string {
 			if precedes && next != '(' {
 				text += " "
 			}
-		case "func", "sPre":
+		case "nary", "func", "sPre":
 			if follows {
 				text = " " + text
 			}
@@ -96,7 +96,11 @@ func (e equation) element(n *node) string {
 		}
 		return script("√", part("e"))
 	case "nary":
-		return cmp.Or(setting("chr", ""), "∫") + scripts() + " " + group(part("e"))
+		term := part("e")
+		if strings.ContainsAny(term, "+-−±") {
+			term = group(term)
+		}
+		return cmp.Or(setting("chr", ""), "∫") + scripts() + " " + term
 	case "func":
 		name, argument := part("fName"), part("e")
 		if !isBracketed(argument) {

@@ -2,7 +2,7 @@ package office
 
 import (
 	"regexp"
-	"slices"
+	"math"
 	"strconv"
 	"sync"
 )
@@ -13,35 +13,32 @@ var mention = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`(?:[\pL\pM][.,]?\p{Zs}+|[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}§¶#№(\[]\p{Zs}*|\pL\.)(\d+)([.,:]\d|%)?`)
 })
 
-// citable returns the lists whose numbers the text may refer to, given that
-// text without the numbers. The others keep none, so that a new item changes no
-// other. It knows no word of any language, and so takes "has 3 pumps" for a
-// reference too: a needless number costs less than a lost one.
-func citable(uses map[*list]*listUse, text string) map[*list]bool {
-	mentioned := sync.OnceValue(func() []int {
-		var numbers []int
-		for rest := text; ; {
-			match := mention().FindStringSubmatchIndex(rest)
-			if match == nil {
-				break
-			}
-			if number, err := strconv.Atoi(rest[match[2]:match[3]]); err == nil && match[4] < 0 {
-				numbers = append(numbers, number)
-			}
-			rest = rest[match[1]:]
-		}
-		slices.Sort(numbers)
-		return numbers
-	})
-	found := map[*list]bool{}
-	for l, use := range uses {
-		if use.isOutline {
-			found[l] = true
-		} else if use.least <= use.greatest {
-			if i, _ := slices.BinarySearch(mentioned(), use.least); i < len(mentioned()) && mentioned()[i] <= use.greatest {
-				found[l] = true
-			}
+// citable returns the definitions of the lists whose numbers may be referred to, given the
+// text without those numbers. The other lists keep none, so that a new item changes no other.
+func citable(tallies map[string]*tally, text string) map[string]bool {
+	least := sync.OnceValue(func() int { return leastMention(text) })
+	found := map[string]bool{}
+	for definition, t := range tallies {
+		if t.hasOthers || t.greatest > 0 && least() <= t.greatest {
+			found[definition] = true
 		}
 	}
 	return found
+}
+
+// leastMention returns the least number from 1 on that may refer to an item. It knows no word of
+// any language, and so takes "has 3 pumps" for a reference too: a needless number costs less than a lost one.
+func leastMention(text string) int {
+	least := math.MaxInt
+	for least > 1 {
+		match := mention().FindStringSubmatchIndex(text)
+		if match == nil {
+			break
+		}
+		if number, err := strconv.Atoi(text[match[2]:match[3]]); err == nil && number > 0 && match[4] < 0 {
+			least = min(least, number)
+		}
+		text = text[match[1]:]
+	}
+	return least
 }

@@ -34,7 +34,7 @@ func (a *archive) drawnText(p *part, paragraph *node) string {
 		case n.name == "br":
 			l.add("\n", marks{})
 		case len(n.all("oMath")) > 0:
-			l.add(equation(a.drawnRun).element(n), marks{})
+			l.add(equation(a.drawnRun).row(&node{children: n.all("oMath")}), marks{})
 		default:
 			l.add(a.drawnRun(n), m)
 		}

@@ -31,8 +31,8 @@ func Word(ctx context.Context, data []byte, hidden bool) (fact.Text, error) {
 	}
 	// Whether a list needs its numbers is known only at the end, so a document with such a list is read twice.
 	unread, main := *a, *a.main
-	text, uses, err := a.readBody(styles, lists, nil)
-	if shown := citable(uses, text); err == nil && len(shown) > 0 {
+	text, tallies, err := a.readBody(styles, lists, nil)
+	if shown := citable(tallies, text); err == nil && len(shown) > 0 {
 		*a, *a.main = unread, main
 		text, _, err = a.readBody(styles, lists, shown)
 	}
@@ -77,10 +77,10 @@ type flow struct {
 	open paragraph
 }
 
-func (a *archive) readBody(styles styles, lists map[string]*list, shown map[*list]bool) (string, map[*list]*listUse, error) {
+func (a *archive) readBody(styles styles, lists map[string]*list, shown map[string]bool) (string, map[string]*tally, error) {
 	w := word{
 		archive: a, part: a.main, styles: styles, controls: controls{},
-		counter: counter{lists: lists, shown: shown, counts: map[string]*[listDepths]count{}, uses: map[*list]*listUse{}},
+		counter: counter{lists: lists, shown: shown, tallies: map[string]*tally{}, reached: map[listLevel]bool{}},
 	}
 	if err := w.readNotes(); err != nil {
 		return "", nil, err
@@ -92,7 +92,7 @@ func (a *archive) readBody(styles styles, lists map[string]*list, shown map[*lis
 		return "", nil, damaged(a.main.name, errors.New("it has no body"))
 	}
 	w.page.end()
-	return w.page.Take(), w.counter.uses, w.page.Err()
+	return w.page.Take(), w.counter.tallies, w.page.Err()
 }
 
 // takeBlock writes each block of the body as it ends, and collects a table row

@@ -3,8 +3,6 @@ package office
 import (
 	"cmp"
 	"fmt"
-	"math"
-	"strconv"
 	"strings"
 )
 
@@ -96,95 +94,3 @@ func (a *archive) readLists() (map[string]*list, error) {
 	return lists, err
 }
 
-// counter numbers the items of a document in their order.
-type counter struct {
-	lists  map[string]*list
-	counts map[string]*[listDepths]count
-	uses   map[*list]*listUse
-	// shown has the lists whose numbers are written.
-	shown map[*list]bool
-}
-
-type count struct {
-	value   int
-	started bool
-}
-
-// listUse is what a document has made of a list so far.
-type listUse struct {
-	reached [listDepths]bool
-	// least and greatest bound the counts of its plain items, such as "3." or "3)".
-	least, greatest int
-	// isOutline says that it numbers a heading, or has a label that is not plain.
-	isOutline bool
-}
-
-// item is a paragraph's place in a list. Label is its number, and box its bullet if that is a tick box.
-type item struct {
-	depth      int
-	label, box string
-}
-
-// next counts a paragraph that has the given style and format.
-func (c *counter) next(style string, f format) item {
-	depth := min(max(f.number(listDepth), 0), listDepths-1)
-	l := c.lists[f[listID]]
-	if l == nil {
-		return item{depth: depth}
-	}
-	for i, at := range l.levels {
-		if f[listDepth] == "" && style != "" && at.style == style {
-			depth = i
-		}
-	}
-	if c.uses[l] == nil {
-		c.uses[l] = &listUse{least: math.MaxInt}
-	}
-	if c.counts[l.definition] == nil {
-		c.counts[l.definition] = &[listDepths]count{}
-	}
-	use, counts := c.uses[l], c.counts[l.definition]
-	l.advance(counts, depth, !use.reached[depth])
-	use.reached[depth] = true
-	label, value := l.label(counts, depth), counts[depth].value
-	if depth == 0 && f.number(headingLevel) == 0 && strings.TrimRight(label, ".)") == strconv.Itoa(value) {
-		use.least, use.greatest = min(use.least, value), max(use.greatest, value)
-	} else if label != "" {
-		use.isOutline = true
-	}
-	if !c.shown[l] {
-		label = ""
-	} else if strings.Count(l.levels[depth].pattern, "%") > 1 {
-		return item{label: label} // A label such as 1.2 shows its own depth.
-	}
-	return item{depth, label, l.levels[depth].box}
-}
-
-func (l *list) advance(counts *[listDepths]count, depth int, first bool) {
-	for i, at := range l.levels {
-		start, restarts := l.starts[i]
-		if !restarts {
-			start = at.start
-		}
-		switch {
-		case i > depth:
-			counts[i].started = counts[i].started && depth >= at.restartBelow
-		case !counts[i].started, i == depth && first && restarts:
-			counts[i] = count{start, true}
-		case i == depth:
-			counts[i].value++
-		}
-	}
-}
-
-func (l *list) label(counts *[listDepths]count, depth int) string {
-	label := l.levels[depth].pattern
-	for i, at := range l.levels[:depth+1] {
-		format := at.format
-		if l.levels[depth].digitsOnly && format != "decimalZero" {
-			format = "decimal"
-		}
-		label = strings.ReplaceAll(label, "%"+strconv.Itoa(i+1), numeral(counts[i].value, format))
-	}
-	return strings.TrimSpace(label)
-}
