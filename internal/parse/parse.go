@@ -13,6 +13,9 @@ import (
 	"graphsync/fact"
 	"graphsync/internal/parse/decode"
 	"graphsync/internal/parse/html"
+	"graphsync/internal/parse/mail"
+	"graphsync/internal/parse/markdown"
+	"graphsync/internal/parse/notebook"
 	"graphsync/internal/parse/office"
 	"graphsync/internal/parse/pdf"
 	"graphsync/internal/parse/prose"
@@ -120,6 +123,9 @@ func (p *Parser) Parse(ctx context.Context, in Input) (fact.Text, error) {
 	if len(in.Data) > fact.MaxFileBytes {
 		return fact.Text{}, fmt.Errorf("larger than %d MiB: split the file or exclude it", fact.MaxFileBytes>>20)
 	}
+	if err := refuseStandIn(in.Data); err != nil {
+		return fact.Text{}, err
+	}
 	var got result
 	if in.Format == fact.PDF {
 		got = recovered(func() (fact.Text, error) { return p.pdf.Read(ctx, in.Data, in.Recognize) })
@@ -167,11 +173,11 @@ func recovered(read func() (fact.Text, error)) (got result) {
 func read(ctx context.Context, in Input) (fact.Text, error) {
 	switch in.Format {
 	case fact.Markdown, fact.Plain:
-		text, err := decode.Text(in.Data, in.Encoding)
-		if in.Extracted {
-			return onePage("", text), err
-		}
-		return fact.Text{Pages: []fact.Page{{Text: text, Lines: []fact.LineMark{{Line: 1}}}}}, err
+		return readText(in)
+	case fact.Notebook:
+		return notebook.Read(ctx, in.Data, in.Hidden)
+	case fact.Mail:
+		return mail.Read(ctx, in.Data, in.Encoding, in.Hidden)
 	case fact.CSV:
 		text, err := readCSV(ctx, in.Data, in.Encoding)
 		return onePage("", text), err
@@ -189,6 +195,17 @@ func read(ctx context.Context, in Input) (fact.Text, error) {
 		return fact.Text{}, errors.New("it is in no format that graph-sync reads: convert it, give its format under formats, or take it out of include")
 	}
 	return fact.Text{}, fmt.Errorf("no reader for the format %q", in.Format)
+}
+
+func readText(in Input) (fact.Text, error) {
+	text, err := decode.Text(in.Data, in.Encoding)
+	switch {
+	case err != nil || in.Extracted:
+		return onePage("", text), err
+	case in.Format == fact.Markdown:
+		return markdown.Read(text, in.Hidden)
+	}
+	return fact.Text{Pages: []fact.Page{{Text: text, Lines: []fact.LineMark{{Line: 1}}}}}, nil
 }
 
 func onePage(title, text string) fact.Text {
