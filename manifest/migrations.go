@@ -59,6 +59,9 @@ func ledgerMigrations() []string {
 		-- Only the log said which version had replaced an archived one.
 		UPDATE archive SET record = json_set(record, '$.replaced_by', generations.snapshot)
 		FROM events JOIN generations ON token = after WHERE before = generation AND json_valid(record);
+	`, `
+		-- A purge follows each document's versions back through the log.
+		CREATE INDEX events_after ON events (after);
 	`}
 }
 

@@ -94,12 +94,12 @@ func (o Operator) bytesOf(id string) (digests []string, stubs map[string]bool, _
 // planPurge returns the steps with those for the documents' relatives, each with the digests that
 // will keep its text out.
 func (o Operator) planPurge(ctx context.Context, steps []plan.Step, relatives map[string]string) ([]plan.Step, error) {
+	steps = slices.DeleteFunc(steps, func(s plan.Step) bool { return relatives[s.Row.ID] != "" })
 	for _, id := range slices.Sorted(maps.Keys(relatives)) {
 		row, err := o.Ledger.Document(id)
 		if err != nil {
 			return nil, err
 		}
-		steps = slices.DeleteFunc(steps, func(s plan.Step) bool { return s.Row.ID == id })
 		if s, due := o.Policy.Delete(row, true, plan.Confirmed()); due {
 			s.Reason = relatives[id]
 			steps = append(steps, s)

@@ -28,14 +28,18 @@ func (o Operator) RestoreNamed(ctx context.Context, names []string) error {
 		}
 		wanted[row.ID] = append(versions, manifest.Archived{})[0]
 	}
-	restored, err := o.restore(ctx, wanted)
-	if err == nil && len(restored) == 0 {
+	outcomes, err := o.restore(ctx, wanted)
+	if err == nil && !attempted(outcomes) {
 		o.Events.Notice(nothingToRestore)
 	}
 	return err
 }
 
 const nothingToRestore = "there is nothing to restore: those documents are in the graph, or their archive has expired"
+
+func attempted(outcomes plan.Outcomes) bool {
+	return len(outcomes.With(result.Restored, result.Failed, result.Parked, result.Waiting, result.Superseded)) > 0
+}
 
 // RestoreRun undoes all that one run deleted or pruned, and says what else the run did.
 func (o Operator) RestoreRun(ctx context.Context, run int64) error {
@@ -63,17 +67,17 @@ func (o Operator) RestoreRun(ctx context.Context, run int64) error {
 	if back.Lost > 0 {
 		o.Events.Notice("%d relationships that others wrote were not put back, since their other end is gone or has changed", back.Lost)
 	}
-	restored, err := o.restore(ctx, wanted)
+	outcomes, err := o.restore(ctx, wanted)
 	if err != nil {
 		return err
 	}
-	if len(restored) == 0 && back == (publish.Recreated{}) {
+	if !attempted(outcomes) && back == (publish.Recreated{}) {
 		o.Events.Notice(nothingToRestore)
 	}
 	if record.Operation == "dedup" {
 		o.Events.Notice("restore does not undo the merges of run %d: the archive keeps each node as it was", run)
 	}
-	return o.noteUncovered(run, restored)
+	return o.noteUncovered(run, outcomes.With(result.Restored))
 }
 
 // noteUncovered tells of the changes of a run that a restore has left as they are.
@@ -104,8 +108,8 @@ func (o Operator) noteUncovered(run int64, restored map[string]bool) error {
 	return err
 }
 
-// restore takes each document's archived version, or the zero value where there is none. It returns the documents that it restored.
-func (o Operator) restore(ctx context.Context, wanted map[string]manifest.Archived) (map[string]bool, error) {
+// restore takes each document's archived version, or the zero value where there is none.
+func (o Operator) restore(ctx context.Context, wanted map[string]manifest.Archived) (plan.Outcomes, error) {
 	var steps []plan.Step
 	for _, id := range slices.Sorted(maps.Keys(wanted)) {
 		s, err := o.planRestore(id, wanted[id])
@@ -127,7 +131,7 @@ func (o Operator) restore(ctx context.Context, wanted map[string]manifest.Archiv
 	if _, err := o.run(ctx, "restoring", nil); err != nil {
 		return nil, err
 	}
-	return outcomes.With(result.Restored), o.unarchiveRestored(wanted)
+	return outcomes, o.unarchiveRestored(wanted)
 }
 
 func (o Operator) planRestore(id string, archived manifest.Archived) (plan.Step, error) {
