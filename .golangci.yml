@@ -103,7 +103,7 @@ linters:
         prepare:
           files: ["**/internal/prepare/*.go", "!$test"]
           list-mode: lax
-          allow: [graphsync/fact$, graphsync/manifest$, graphsync/internal/command$, graphsync/internal/config$, graphsync/internal/frontmatter$, graphsync/internal/ground$, graphsync/internal/model$, graphsync/internal/parse, graphsync/internal/reply$, graphsync/internal/result$, graphsync/internal/rules$, graphsync/internal/split$]
+          allow: [graphsync/fact$, graphsync/manifest$, graphsync/internal/command$, graphsync/internal/config$, graphsync/internal/frontmatter$, graphsync/internal/ground$, graphsync/internal/model$, graphsync/internal/parse, graphsync/internal/redact$, graphsync/internal/reply$, graphsync/internal/result$, graphsync/internal/rules$, graphsync/internal/split$, graphsync/internal/upstream$]
           deny:
             - {pkg: graphsync/, desc: "prepare knows no graph, no upstream and no plan"}
         publish:
@@ -115,13 +115,13 @@ linters:
         pipeline:
           files: ["**/internal/pipeline/*.go", "!$test"]
           list-mode: lax
-          allow: [graphsync/fact$, graphsync/manifest$, graphsync/internal/alike$, graphsync/internal/graph$, graphsync/internal/plan$, graphsync/internal/prepare$, graphsync/internal/publish$, graphsync/internal/purged$, graphsync/internal/result$, graphsync/internal/rules$, graphsync/internal/source$]
+          allow: [graphsync/fact$, graphsync/manifest$, graphsync/internal/alike$, graphsync/internal/graph$, graphsync/internal/plan$, graphsync/internal/prepare$, graphsync/internal/publish$, graphsync/internal/purged$, graphsync/internal/redact$, graphsync/internal/result$, graphsync/internal/rules$, graphsync/internal/source$]
           deny:
             - {pkg: graphsync/, desc: "the commands import the pipeline, never the reverse"}
         query:
           files: ["**/internal/query/*.go", "!$test"]
           list-mode: lax
-          allow: [graphsync/fact$, graphsync/manifest$, graphsync/internal/evidence$, graphsync/internal/graph$, graphsync/internal/model$, graphsync/internal/result$, graphsync/internal/rules$, graphsync/internal/suggest$]
+          allow: [graphsync/fact$, graphsync/manifest$, graphsync/internal/evidence$, graphsync/internal/graph$, graphsync/internal/model$, graphsync/internal/result$, graphsync/internal/rules$, graphsync/internal/split$, graphsync/internal/suggest$]
           deny:
             - {pkg: graphsync/, desc: "query imports no stage that writes"}
         history:

@@ -31,7 +31,7 @@ func PagePointers(tombstones bool) Statement {
 }
 
 // ReadPassages returns, for the document elements $documents, rows of
-// [document, element id, labels, source_id, collection, page, text, vector, claims].
+// [document, element id, labels, source_id, collection, page, text, vector, claims, context].
 // $text and $vector name the properties to read; a name that no passage has reads none.
 // Claims are read if $claims is true. One is [edge, uid, labels, key, name, values, links, link_values, origin].
 func ReadPassages() Statement {
@@ -41,7 +41,7 @@ func ReadPassages() Statement {
 		UNWIND [(d)<-[:IN_DOCUMENT]-(s) WHERE s.source_id IS NOT NULL | s] AS s
 		RETURN collect([document, elementId(s), labels(s), s.source_id, s.collection, s.page, s[$text], s[$vector],
 			CASE WHEN $claims THEN [(s)<-[c:FROM_SOURCE]-(e) WHERE c.name IS NOT NULL |
-				[elementId(c), e.uid, labels(e), e.key, c.name, c.values, c.links, c.link_values, c.origin]] END])`}
+				[elementId(c), e.uid, labels(e), e.key, c.name, c.values, c.links, c.link_values, c.origin]] END, s._context])`}
 }
 
 // CreateDocuments makes a SourceDocument of each map in $rows and returns their element ids.

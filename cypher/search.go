@@ -5,13 +5,13 @@ import (
 	"unicode"
 )
 
-// hit returns [source_id, page, score, text, entities] for each node, where an
+// hit returns [source_id, page, score, text, entities, context] for each node, where an
 // entity is [uid, labels, key, name].
 const hit = `
 		WHERE node.collection = $collection
 		WITH node, score LIMIT $limit
 		RETURN collect([node.source_id, node.page, score, node[$text],
-			[(node)<-[c:FROM_SOURCE]-(e) WHERE c.name IS NOT NULL | [e.uid, labels(e), e.key, c.name]]])`
+			[(node)<-[c:FROM_SOURCE]-(e) WHERE c.name IS NOT NULL | [e.uid, labels(e), e.key, c.name]], node._context])`
 
 // SearchKeywords runs the Lucene query $query on $index.
 func SearchKeywords() Statement {

@@ -7,14 +7,15 @@ import (
 
 // Passage is the part of a document that an answer cites, with what it claims.
 type Passage struct {
-	Text string `json:"text"`
-	Page int    `json:"page,omitempty"`
+	Text    string  `json:"text"`
+	Page    int     `json:"page,omitempty"`
+	Context Context `json:"context,omitzero"`
 	// Claims are sorted by entity id, one for each entity.
 	Claims []Claim `json:"claims,omitempty"`
 	// Adopted holds the existing facts that backfill attributed to the passage.
 	// If set, it is used in place of an extractor's reply.
 	Adopted *Reply `json:"adopted,omitempty"`
-	// Vector is saved in a checkpoint of its own, because it depends on the text
+	// Vector is saved in a checkpoint of its own, because it depends on the input
 	// and not on the claims.
 	Vector []float32 `json:"-"`
 }

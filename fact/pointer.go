@@ -20,9 +20,14 @@ type Pointer struct {
 	SHA256 string `json:"sha256,omitempty"`
 	Size   int64  `json:"size,omitempty"`
 
-	// Recipe covers all settings that shape the passages and claims;
-	// Extraction covers the extractor alone.
+	// Title is empty if the document has none but its file's name.
+	Title     string    `json:"title,omitempty"`
+	Positions Positions `json:"positions,omitempty"`
+
+	// Recipe covers all settings that shape the passages and claims, Claiming those
+	// that lead from a passage to its claims, and Extraction the extractor alone.
 	Recipe     string `json:"recipe,omitempty"`
+	Claiming   string `json:"claiming,omitempty"`
 	Extraction string `json:"extraction,omitempty"`
 	// Versions names the stages of graph-sync that built it, each with its version.
 	Versions string `json:"versions,omitempty"`
@@ -50,6 +55,14 @@ type Pointer struct {
 
 // Live reports whether the document is in the graph.
 func (p Pointer) Live() bool { return p.Generation != "" && !p.Deleted }
+
+// Fingerprints name the ways in which the document's claims were made. There are none if they must not be reused.
+func (p Pointer) Fingerprints() []string {
+	if p.Recipe == "" {
+		return nil
+	}
+	return []string{p.Recipe, p.Claiming}
+}
 
 // Decision is what an operator decided about a document. Of two, the later applies.
 type Decision struct {

@@ -1,5 +1,7 @@
 package fact
 
+import "strings"
+
 // MaxTextBytes bounds the text of one document, which must be published in one
 // transaction.
 const MaxTextBytes = 8 << 20
@@ -38,3 +40,35 @@ type Span struct {
 
 // At returns the text of a span.
 func (t Text) At(s Span) string { return t.Pages[s.Page].Text[s.Start:s.End] }
+
+// LinesOf returns the lines of the file that each span comes from. The spans must be in order.
+func (t Text) LinesOf(spans []Span) []Lines {
+	all := make([]Lines, len(spans))
+	var cursor lineCursor
+	for i, s := range spans {
+		page := t.Pages[s.Page]
+		if i == 0 || s.Page != spans[i-1].Page {
+			cursor = lineCursor{text: page.Text, ahead: page.Lines}
+		}
+		if len(page.Lines) > 0 {
+			all[i] = Lines{cursor.advance(s.Start), cursor.advance(s.End - 1)}
+		}
+	}
+	return all
+}
+
+// lineCursor moves forward through a page, so that each line end is counted once.
+type lineCursor struct {
+	text  string
+	at    LineMark
+	ahead []LineMark
+}
+
+// advance returns the line of the byte at an offset.
+func (c *lineCursor) advance(offset int) int {
+	for len(c.ahead) > 0 && c.ahead[0].Offset <= offset {
+		c.at, c.ahead = c.ahead[0], c.ahead[1:]
+	}
+	c.at = LineMark{offset, c.at.Line + strings.Count(c.text[c.at.Offset:offset], "\n")}
+	return c.at.Line
+}

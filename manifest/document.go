@@ -27,6 +27,8 @@ type Document struct {
 
 	Failure Failure   `json:"failure,omitzero"`
 	Hold    fact.Hold `json:"hold,omitzero"`
+	// NewlyReadable says that an upgrade made the document readable, and that it waits for consent to be paid for.
+	NewlyReadable bool `json:"newly_readable,omitempty"`
 	// Conflict is when a change under on_change: hold was first seen.
 	Conflict time.Time `json:"conflict,omitzero"`
 }

@@ -29,9 +29,9 @@ func (s *Store) SaveGeneration(g Generation, now time.Time) error {
 	if err != nil {
 		return fmt.Errorf("record generation %s: %w", g.Token, err)
 	}
-	inputs := make([]string, len(g.Passages))
-	for i, p := range g.Passages {
-		inputs[i] = fact.Digest([]byte(p.Text))
+	var inputs []string
+	for _, p := range g.Passages {
+		inputs = append(inputs, p.InputDigests()...)
 	}
 	return s.write("generation", func() error {
 		return s.ledger.exec(`INSERT OR REPLACE INTO generations VALUES (?, ?, ?, ?, ?, ?, ?)`, string(g.Token), now.UnixNano(),
@@ -39,7 +39,7 @@ func (s *Store) SaveGeneration(g Generation, now time.Time) error {
 	})
 }
 
-// TextIndex finds the generations that may hold a passage, by a hash of its text.
+// TextIndex finds the generations that may hold a passage, by a hash of its input.
 type TextIndex struct {
 	tokens []fact.Token
 	// entries is sorted. Each is the hash in its upper half, and a place in tokens in its lower.
@@ -71,10 +71,10 @@ func textHash(digest string) uint64 {
 	return hash << 32
 }
 
-// Candidates yields the generations whose hashes match the text's.
-func (x TextIndex) Candidates(text string) iter.Seq[fact.Token] {
+// Candidates yields the generations whose hashes match the input's.
+func (x TextIndex) Candidates(in fact.Input) iter.Seq[fact.Token] {
 	return func(yield func(fact.Token) bool) {
-		hash := textHash(fact.Digest([]byte(text)))
+		hash := textHash(in.Digest())
 		at, _ := slices.BinarySearch(x.entries, hash)
 		for _, entry := range x.entries[at:] {
 			if entry>>32 != hash>>32 || !yield(x.tokens[uint32(entry)]) {

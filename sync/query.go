@@ -82,6 +82,12 @@ func (e *Engine) readGraph(ctx context.Context, read func(query.Reader) error) e
 		if err != nil {
 			return err
 		}
-		return read(query.Reader{Graph: store, Vocabulary: e.schema.Vocabulary, Aliases: e.schema.Aliases, Rules: s.recipe.Rules, Embedder: s.recipe.Embedder})
+		publicURLs := map[string]string{}
+		for _, source := range e.settings.Sources {
+			publicURLs[source.Name] = source.PublicURL
+		}
+		return read(query.Reader{
+			Graph: store, Vocabulary: e.schema.Vocabulary, Aliases: e.schema.Aliases, PublicURLs: publicURLs, Rules: s.recipe.Rules, Embedder: s.recipe.Embedder,
+		})
 	})
 }

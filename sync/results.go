@@ -15,6 +15,8 @@ type (
 	Estimate = result.Estimate
 	Hold     = result.Hold
 	Problem  = result.Problem
+	Warning  = result.Warning
+	Omission = result.Omission
 	Outcome  = result.Outcome
 	Effect   = result.Effect
 	Tally    = result.Tally
@@ -36,6 +38,7 @@ type (
 	SearchMode     = result.SearchMode
 	SearchResult   = result.SearchResult
 	Hit            = result.Hit
+	Location       = result.Location
 	Mention        = result.Mention
 	Explanation    = result.Explanation
 	Explained      = result.Explained

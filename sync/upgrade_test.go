@@ -1,6 +1,9 @@
 package sync
 
-import "testing"
+import (
+	"fmt"
+	"testing"
+)
 
 // pretendEarlierRelease makes the published documents those of a release with another splitter.
 func (w *world) pretendEarlierRelease() {
@@ -58,4 +61,27 @@ func TestAChangeOfSplitNeedsNoConsent(t *testing.T) {
 	w.refresh()
 	w.settings["split"] = "{max_chars: 400}"
 	w.expect(Counts{Changed: 1})
+}
+
+func TestFilesThatAnUpgradeMakesReadableWaitForConsent(t *testing.T) {
+	w := newModelRig(t)
+	w.useChat("m")
+	w.write("a.md", owns)
+	w.refresh()
+	w.query(`MATCH (d:SourceDocument {collection: $c}) SET d.versions = 'split/1', d.recipe = 'earlier'`)
+	w.damage("manifest.db", `UPDATE documents SET proof = '', record = json_set(record, '$.published.versions', 'split/1', '$.published.recipe', 'earlier')`)
+	w.model.Reset()
+
+	w.write("old.adoc", `Item "old" IN Folder "a".`)
+	report := w.expect(Counts{Changed: 1, Waiting: 1})
+	w.sent(0, 0)
+	same(t, "the price and the outcome", fmt.Sprint(report.Estimate.Extract, " ", report.Outcome()), "1 done")
+	contains(t, "the notice", report.Notices[0], "1 more documents", "--accept-recipe")
+
+	w.write("new.adoc", `Item "new" IN Folder "a".`)
+	w.expect(Counts{Added: 1, Waiting: 1, Unchanged: 1})
+	w.sent(1, 0)
+	w.refresh(RefreshOptions{AcceptRecipe: true})
+	w.sent(1, 0)
+	w.requireFresh()
 }

@@ -37,6 +37,7 @@ func (t *terminal) renderSearch(result sync.SearchResult) {
 		}
 		t.Say("%d. %s (passage %s, score %.3g)", i+1, render.Place(hit.Document, hit.Page), strings.TrimPrefix(hit.SourceID, hit.Document), hit.Score)
 		t.Say("   %s", hit.Excerpt)
+		t.Say("   in %s", render.Location(hit.Location))
 		const mentions = 6
 		var names []string
 		for _, entity := range hit.Entities[:min(len(hit.Entities), mentions)] {

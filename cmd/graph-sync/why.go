@@ -40,7 +40,10 @@ func (t *terminal) renderWhy(result sync.Explanation) {
 		} else {
 			t.Say("%s is stated by %s", subject, render.Plural(f.Claims, "passage"))
 		}
-		render.List(t.Printer, f.Passages, f.Claims, len(f.Passages), func(c sync.Citation) { t.Say("  %s", citation(c)) })
+		render.List(t.Printer, f.Passages, f.Claims, len(f.Passages), func(c sync.Citation) {
+			t.Say("  %s", citation(c))
+			t.Say("    in %s", render.Location(c.Location))
+		})
 		for _, v := range f.Values {
 			t.Say("%s = %s", v.Property, v.Value.Brief())
 			if len(v.From) == 0 {

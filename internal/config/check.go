@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"graphsync/internal/redact"
 	"graphsync/internal/rules"
 )
 
@@ -25,6 +26,11 @@ func (r *reader) check(c *Config) {
 	}
 	for i, language := range c.OCR.Languages {
 		r.matches(item("ocr.languages", i), language, `^[A-Za-z][A-Za-z0-9_/+-]*$`, "one of Tesseract's names, such as eng or chi_sim")
+	}
+	for i, rule := range c.Redact {
+		if _, err := redact.New([]redact.Rule{rule}, false); err != nil {
+			r.fault(item("redact", i), "%v", errors.Unwrap(err))
+		}
 	}
 	r.extract(c.Extract)
 	for i, e := range c.Enrich {

@@ -5,6 +5,7 @@ package config
 import (
 	"time"
 
+	"graphsync/internal/redact"
 	"graphsync/internal/rules"
 	"graphsync/internal/upstream"
 )
@@ -17,23 +18,25 @@ type Config struct {
 	File string `yaml:"-"`
 	Dir  string `yaml:"-"`
 
-	Collection  string     `yaml:"collection"`
-	State       string     `yaml:"state"`
-	Neo4j       Neo4j      `yaml:"neo4j"`
-	Sources     []Source   `yaml:"sources"`
-	Split       Split      `yaml:"split"`
-	OCR         OCR        `yaml:"ocr"`
-	Extract     Extract    `yaml:"extract"`
-	Enrich      []Enricher `yaml:"enrich"`
-	Embed       *Embed     `yaml:"embed"`
-	Schema      Schema     `yaml:"schema"`
-	Guard       Guard      `yaml:"guard"`
-	Budget      Budget     `yaml:"budget"`
-	Backfill    Backfill   `yaml:"backfill"`
-	OnChange    string     `yaml:"on_change"`
-	MaxAttempts int        `yaml:"max_attempts"`
-	Workers     int        `yaml:"workers"`
-	Retention   Retention  `yaml:"retention"`
+	Collection        string        `yaml:"collection"`
+	State             string        `yaml:"state"`
+	Neo4j             Neo4j         `yaml:"neo4j"`
+	Sources           []Source      `yaml:"sources"`
+	Split             Split         `yaml:"split"`
+	OCR               OCR           `yaml:"ocr"`
+	Redact            []redact.Rule `yaml:"redact"`
+	RedactCredentials bool          `yaml:"redact_credentials"`
+	Extract           Extract       `yaml:"extract"`
+	Enrich            []Enricher    `yaml:"enrich"`
+	Embed             *Embed        `yaml:"embed"`
+	Schema            Schema        `yaml:"schema"`
+	Guard             Guard         `yaml:"guard"`
+	Budget            Budget        `yaml:"budget"`
+	Backfill          Backfill      `yaml:"backfill"`
+	OnChange          string        `yaml:"on_change"`
+	MaxAttempts       int           `yaml:"max_attempts"`
+	Workers           int           `yaml:"workers"`
+	Retention         Retention     `yaml:"retention"`
 }
 
 // Neo4j says where the graph is. With no URI it is on the local server.
@@ -100,6 +103,8 @@ type Extract struct {
 	RequestsPerMinute int            `yaml:"requests_per_minute"`
 	TokensPerMinute   int            `yaml:"tokens_per_minute"`
 	Grounding         bool           `yaml:"grounding"`
+	// Context is nil for the default, which depends on the kind.
+	Context *bool `yaml:"context"`
 	// Prices are per million tokens.
 	InputPrice  float64 `yaml:"input_price"`
 	OutputPrice float64 `yaml:"output_price"`
@@ -121,6 +126,7 @@ type Embed struct {
 	Identity          string        `yaml:"identity"`
 	Dimensions        int           `yaml:"dimensions"`
 	Shorten           bool          `yaml:"shorten"`
+	Context           bool          `yaml:"context"`
 	BatchSize         int           `yaml:"batch_size"`
 	RequestsPerMinute int           `yaml:"requests_per_minute"`
 	TokensPerMinute   int           `yaml:"tokens_per_minute"`
@@ -172,18 +178,19 @@ const (
 
 func defaults() Config {
 	return Config{
-		Collection:  "default",
-		State:       ".graph-sync",
-		Neo4j:       Neo4j{Username: "neo4j", Database: "neo4j", Heap: "1g", Timeout: 5 * time.Minute},
-		Split:       Split{MaxChars: 2000},
-		OCR:         OCR{Languages: []string{"eng"}, DPI: 300},
-		Extract:     Extract{Kind: "rules", Timeout: callTimeout, Reply: "json", Grounding: true},
-		Schema:      Schema{FallbackLabel: "Topic", NameProperty: "name", Join: []string{"description", "context"}},
-		Guard:       Guard{MaxShare: 0.2, AlwaysAllow: 5, Window: 7 * day},
-		OnChange:    "replace",
-		MaxAttempts: 3,
-		Workers:     4,
-		Retention:   Retention{Work: 7 * day, Archive: 30 * day, Runs: 90 * day},
+		Collection:        "default",
+		State:             ".graph-sync",
+		Neo4j:             Neo4j{Username: "neo4j", Database: "neo4j", Heap: "1g", Timeout: 5 * time.Minute},
+		Split:             Split{MaxChars: 2000},
+		OCR:               OCR{Languages: []string{"eng"}, DPI: 300},
+		RedactCredentials: true,
+		Extract:           Extract{Kind: "rules", Timeout: callTimeout, Reply: "json", Grounding: true},
+		Schema:            Schema{FallbackLabel: "Topic", NameProperty: "name", Join: []string{"description", "context"}},
+		Guard:             Guard{MaxShare: 0.2, AlwaysAllow: 5, Window: 7 * day},
+		OnChange:          "replace",
+		MaxAttempts:       3,
+		Workers:           4,
+		Retention:         Retention{Work: 7 * day, Archive: 30 * day, Runs: 90 * day},
 	}
 }
 
@@ -191,4 +198,4 @@ func defaults() Config {
 type defaulter interface{ setDefaults() }
 
 func (e *Enricher) setDefaults() { e.Timeout = callTimeout }
-func (e *Embed) setDefaults()    { e.Timeout = callTimeout }
+func (e *Embed) setDefaults()    { e.Timeout, e.Context = callTimeout, true }

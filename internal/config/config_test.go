@@ -101,7 +101,7 @@ retention: {archive: 1d12h}
 	e.Kind, e.BaseURL, e.Model, e.Identity, e.Grounding = "llm", "http://127.0.0.1:8080/v1", "m", "1.10", false
 	e.PromptFile, e.Rules.Fields = got.Dir+"/prompt.txt", map[string]rules.Field{"author": {}, "requires": {Link: "eip-$value.md"}}
 	want.Enrich = []Enricher{{Command: []string{"./enrich", "1"}, Timeout: callTimeout}}
-	want.Embed = &Embed{BaseURL: "http://127.0.0.1:8081/v1", Model: "e", Dimensions: 384, Timeout: callTimeout, Price: 0.02}
+	want.Embed = &Embed{BaseURL: "http://127.0.0.1:8081/v1", Model: "e", Dimensions: 384, Context: true, Timeout: callTimeout, Price: 0.02}
 	want.Schema.Aliases, want.Schema.Join = map[string]string{"NVL": "Norvane Ltd", "NO": "Norway"}, []string{}
 	want.Guard.AlwaysAllow, want.Retention.Archive = 0, 36*time.Hour
 	if diff := cmp.Diff(want, got); diff != "" {

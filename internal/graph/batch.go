@@ -67,8 +67,8 @@ type passageWrite struct {
 	document *documentWrite
 	sourceID string
 	element  string // empty until created
-	dirty    bool   // the node stays, but its source id or page changes
-	edited   bool   // the node stays, but its text changes
+	dirty    bool   // the node stays, but its source id, page or context changes
+	edited   bool   // the node stays, but its text or its vector changes
 }
 
 func (tx *Tx) newBatch() *Batch {
@@ -151,8 +151,9 @@ func (b *Batch) replace(old Document, stored []Passage, c Change, afresh bool) {
 	for i, was := range predecessors {
 		p := &passageWrite{Passage: c.Passages[i], document: document, sourceID: ids[i], element: was.Element}
 		if was.Element != "" {
-			p.dirty = was.SourceID != p.sourceID || was.Page != p.Page
-			p.edited = passageIdentity(was.SourceID).Passage != passageIdentity(p.sourceID).Passage
+			p.dirty = was.SourceID != p.sourceID || was.Page != p.Page || !was.Context.Equal(p.Context)
+			p.edited = passageIdentity(was.SourceID).Passage != passageIdentity(p.sourceID).Passage ||
+				was.InputTo(fact.Embedder).Context != p.InputTo(fact.Embedder).Context
 		}
 		b.passages = append(b.passages, p)
 		b.replaceClaims(was, p)

@@ -1,7 +1,6 @@
 package graph
 
 import (
-	"encoding/json"
 	"slices"
 	"strings"
 
@@ -23,32 +22,14 @@ func (s *Store) claimRow(source string, c fact.Claim) []any {
 			linkValues[links[i]] = link.Values
 		}
 	}
-	return []any{source, c.Name, orNull(marshal(c.Values)), listOrNull(links), orNull(marshal(linkValues)), orNull(string(c.Origin))}
-}
-
-// marshal does not escape <, > and &, so that people can read claims in Cypher.
-func marshal[T fact.Values | map[string]fact.Values](values T) string {
-	if len(values) == 0 {
-		return ""
-	}
-	var out strings.Builder
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(values) // values are JSON already
-	return strings.TrimSuffix(out.String(), "\n")
+	return []any{source, c.Name, orNull(toJSON(c.Values)), listOrNull(links), orNull(toJSON(linkValues)), orNull(string(c.Origin))}
 }
 
 // readClaim reads [name, values, links, link_values] and, if there, origin.
 // It leaves out what it cannot parse, so that verify reports that as a difference.
 func (s *Store) readClaim(row Row) fact.Claim {
-	c := fact.Claim{Name: row.Text(0)}
-	if values := row.Text(1); values != "" {
-		_ = json.Unmarshal([]byte(values), &c.Values)
-	}
-	var linkValues map[string]fact.Values
-	if values := row.Text(3); values != "" {
-		_ = json.Unmarshal([]byte(values), &linkValues)
-	}
+	c := fact.Claim{Name: row.Text(0), Values: fromJSON[fact.Values](row.Text(1))}
+	linkValues := fromJSON[map[string]fact.Values](row.Text(3))
 	for _, name := range row.Texts(2) {
 		if kind, uid, _ := strings.Cut(name, ":"); fact.SafeName(kind) && s.entityID(uid) != "" {
 			c.Links = append(c.Links, fact.Link{Type: kind, To: s.entityID(uid), Values: linkValues[name]})

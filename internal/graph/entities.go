@@ -160,9 +160,10 @@ func (tx *Tx) Identities(ids []string) (map[string]Named, error) {
 	return named, err
 }
 
-// Quotable is a passage, with the context needed to find the words that state a fact.
+// Quotable is a passage, with all that is needed to find the words that state a fact.
 type Quotable struct {
 	SourceID, Text string
+	Context        fact.Context
 	// Mentions are its claims, without their values and links.
 	Mentions []fact.Claim
 	// Definitions are the document's other passages that may define a reference link.
@@ -174,7 +175,7 @@ func (tx *Tx) Quotables(e Entity, sources []string) ([]Quotable, error) {
 	list, err := tx.List(cypher.ClaimingPassages(), Params{"element": e.element, "sources": sources, "text": tx.store.textProperty()})
 	var passages []Quotable
 	for _, row := range list.Rows() {
-		p := Quotable{SourceID: row.Text(0), Text: row.Text(1), Definitions: row.Texts(3)}
+		p := Quotable{SourceID: row.Text(0), Text: row.Text(1), Definitions: row.Texts(3), Context: fromJSON[fact.Context](row.Text(4))}
 		for _, mention := range row.Row(2).Rows() {
 			p.Mentions = append(p.Mentions, tx.store.readMention(mention))
 		}

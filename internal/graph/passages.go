@@ -26,7 +26,7 @@ type Passage struct {
 // Detail says how much of a passage to read.
 type Detail int
 
-// The parts of a passage, to be combined. Its source id and page are always read.
+// The parts of a passage, to be combined. Its source id, page and context are always read.
 const (
 	Claims Detail = 1 << iota
 	Text
@@ -80,7 +80,7 @@ func (s *Store) passageParams(detail Detail) Params {
 
 func (s *Store) readPassage(row Row) Passage {
 	p := Passage{
-		Element: row.Text(1), SourceID: row.Text(3), Passage: fact.Passage{Page: row.Int(5), Text: row.Text(6)},
+		Element: row.Text(1), SourceID: row.Text(3), Passage: fact.Passage{Page: row.Int(5), Text: row.Text(6), Context: fromJSON[fact.Context](row.Text(9))},
 		Sound: slices.Contains(row.Texts(2), "Source") && row.Text(4) == s.settings.Collection,
 	}
 	for _, x := range row.Row(7) {

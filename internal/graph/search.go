@@ -36,7 +36,7 @@ func (tx *Tx) search(statement cypher.Statement, params Params) ([]Hit, error) {
 	list, err := tx.List(statement, params)
 	hits := make([]Hit, len(list))
 	for i, row := range list.Rows() {
-		hits[i] = Hit{SourceID: row.Text(0), Score: as[float64](row[2]), Passage: fact.Passage{Page: row.Int(1), Text: row.Text(3)}}
+		hits[i] = Hit{SourceID: row.Text(0), Score: as[float64](row[2]), Passage: fact.Passage{Page: row.Int(1), Text: row.Text(3), Context: fromJSON[fact.Context](row.Text(5))}}
 		for _, mention := range row.Row(4).Rows() {
 			hits[i].Claims = append(hits[i].Claims, tx.store.readMention(mention))
 		}

@@ -5,78 +5,160 @@ import (
 	"fmt"
 	"slices"
 
+	"graphsync/internal/graph"
 	"graphsync/internal/plan"
+	"graphsync/internal/prepare"
 	"graphsync/internal/result"
 	"graphsync/manifest"
 )
 
-// requireConsent returns the plan without the unedited documents that an upgrade or a new
-// model would have paid for again. They wait for --accept-recipe. Real edits go through.
+const acceptRemedy = "to pay for that, run graph-sync refresh --accept-recipe"
+
+// requireConsent returns the plan without the work that an upgrade or a new model would
+// have paid for again. That waits for --accept-recipe. Real edits go through.
 func (e *execution) requireConsent(ctx context.Context, p plan.Plan) (plan.Plan, error) {
-	for _, c := range []struct {
-		change plan.RebuildCause
-		note   manifest.Note
-		today  string
-	}{
-		{plan.Upgrade, manifest.AcceptedUpgrade, e.Recipe.Release()},
-		{plan.NewModel, manifest.Accepted, e.Recipe.Extraction},
-	} {
-		rebuilds := e.Policy.Rebuilds(p, c.change)
-		if p.Allows(c.change, len(rebuilds)) {
-			continue
-		}
-		accepted, err := e.Ledger.Note(c.note)
-		switch {
-		case err != nil || accepted == c.today:
-		case e.Accept && p.Partial(): // the consent is for these paths only
-		case e.Accept:
-			// With the note, a run that stops at its budget is followed by one that goes on.
-			err = e.Ledger.SetNote(c.note, c.today)
-		default:
-			p, err = e.withhold(ctx, p, c.change, rebuilds)
-		}
-		if err != nil {
-			return p, err
-		}
+	// A consent ends with the recipe that it was for, or a context could be turned off and on again unasked.
+	accepted, err := e.Ledger.Note(manifest.AcceptedUpgrade)
+	if err == nil && accepted != "" && accepted != e.Recipe.Release() {
+		err = e.Ledger.SetNote(manifest.AcceptedUpgrade, "")
 	}
-	return p, nil
+	if err == nil {
+		p, err = e.consentToUpgrade(ctx, p)
+	}
+	if err != nil {
+		return p, err
+	}
+	return e.consentToModel(ctx, p)
 }
 
-func (e *execution) withhold(ctx context.Context, p plan.Plan, change plan.RebuildCause, rebuilds []plan.Step) (plan.Plan, error) {
+// consents reports whether the operator agrees to pay for today's work, now or earlier.
+func (e *execution) consents(p plan.Plan, note manifest.Note, today string) (bool, error) {
+	accepted, err := e.Ledger.Note(note)
+	switch {
+	case err != nil || accepted == today:
+		return true, err
+	case e.Accept && !p.Partial():
+		// With the note, a run that stops at its budget is followed by one that goes on.
+		return true, e.Ledger.SetNote(note, today)
+	}
+	return e.Accept, nil
+}
+
+func (e *execution) consentToModel(ctx context.Context, p plan.Plan) (plan.Plan, error) {
+	rebuilds := e.Policy.Rebuilds(p, plan.NewModel)
+	if p.Allows(len(rebuilds)) {
+		return p, nil
+	}
+	if given, err := e.consents(p, manifest.Accepted, e.Recipe.Extraction); given {
+		return p, err
+	}
 	costly := map[string]bool{}
 	var work []result.Unpaid
 	for i, s := range rebuilds {
-		unpaid, err := e.estimate(ctx, s)
-		if Fatal(ctx, err) {
+		d, err := e.estimate(ctx, s)
+		if err != nil {
 			return p, err
 		}
 		// A new model does not change the text, so a missing vector is due to something else.
-		if slices.ContainsFunc(unpaid, func(u result.Unpaid) bool { return u.Extract+u.Enrich > 0 || u.Embed > 0 && change == plan.Upgrade }) {
-			costly[s.Row.ID], work = true, append(work, unpaid...)
+		if slices.ContainsFunc(d.Unpaid, extracts) {
+			costly[s.Row.ID], work = true, append(work, d.Unpaid...)
 		}
 		e.Events.Progress("estimating", i+1, len(rebuilds))
 	}
-	if p.Allows(change, len(costly)) {
+	if p.Allows(len(costly)) {
 		return p, nil
 	}
 	e.Events.Estimate(work)
-	const remedy = "to pay for that, run graph-sync refresh --accept-recipe"
-	if change == plan.Upgrade {
-		e.Events.Notice("this release of graph-sync would extract or embed %d of the %d documents of %q again, so they stay as they are; %s", len(costly), p.Published(), p.Source(), remedy)
-	} else {
-		e.Events.NewProblem(result.Waiting, p.Source(), fmt.Sprintf("%s, and %d of %d documents would be extracted again; %s", change, len(costly), p.Published(), remedy))
-	}
-	return p.Withhold(costly, change), nil
+	e.Events.NewProblem(result.Waiting, p.Source(), fmt.Sprintf("%s, and %d of %d documents would be extracted again; %s", plan.NewModel, len(costly), p.Published(), acceptRemedy))
+	return p.Withhold(costly, plan.NewModel), nil
 }
 
-// estimate returns the paid work that a step would take. Parsing is done, and has its checkpoint for later runs.
-func (e *execution) estimate(ctx context.Context, s plan.Step) ([]result.Unpaid, error) {
+func (e *execution) consentToUpgrade(ctx context.Context, p plan.Plan) (plan.Plan, error) {
+	e.outdated = e.Policy.Outdated(e.outdated, p)
+	rebuilds, additions := e.Policy.Rebuilds(p, plan.Upgrade), p.NewlyReadable(e.outdated)
+	if !e.outdated.Any && len(additions) == 0 || !e.Recipe.Pays() {
+		return p, nil
+	}
+	if given, err := e.consents(p, manifest.AcceptedUpgrade, e.Recipe.Release()); given {
+		return p, err
+	}
+	interim, withheld := map[string]plan.Build{}, map[string]bool{}
+	var again, added int
+	for i, s := range slices.Concat(rebuilds, additions) {
+		e.Events.Progress("estimating", i, len(rebuilds)+len(additions))
+		full, err := e.estimate(ctx, s)
+		if err != nil {
+			return p, err
+		}
+		if !e.costs(full) {
+			continue
+		}
+		e.Events.Estimate(full.Unpaid)
+		if i < len(rebuilds) {
+			again++
+		} else {
+			added++
+		}
+		build, found, err := e.interimBuild(ctx, s, full)
+		if err != nil {
+			return p, err
+		}
+		if found {
+			interim[s.Row.ID] = build
+		} else {
+			withheld[s.Row.ID] = true
+		}
+	}
+	if again > 0 {
+		e.Events.Notice("this release of graph-sync would extract or embed %d of the %d documents of %q again, so they keep their facts and vectors; %s", again, p.Published(), p.Source(), acceptRemedy)
+	}
+	if added > 0 {
+		e.Events.Notice("this release of graph-sync can read %d more documents of %q, which would be extracted or embedded, so they wait; %s", added, p.Source(), acceptRemedy)
+	}
+	return p.Withhold(withheld, plan.Upgrade).KeepingPaid(interim), nil
+}
+
+// interimBuild finds a Build that costs nothing and brings a published document nearer to
+// the full draft: with today's passages if it can, and else with its old ones.
+func (e *execution) interimBuild(ctx context.Context, s plan.Step, full *prepare.Draft) (build plan.Build, found bool, _ error) {
+	build = s.Op.(plan.Build)
+	published := func(recipe, resolved string) bool {
+		return s.From == nil && build.Base.Recipe == recipe && build.Base.Resolved == resolved && build.Base.URI == build.Version.URI
+	}
+	if !build.Base.Live() || published(prepare.InterimOf(full.Pointer.Recipe), full.Pointer.Resolved) {
+		return build, false, nil
+	}
+	build.KeepPaid = true
+	for _, build.OldText = range []bool{false, true} {
+		s.Op = build
+		if d, err := e.estimate(ctx, s); err != nil || !e.costs(d) {
+			return build, err == nil && d.Interim() && !published(d.Pointer.Recipe, d.Pointer.Resolved), err
+		}
+	}
+	return build, false, nil
+}
+
+func extracts(u result.Unpaid) bool { return u.Extract+u.Enrich > 0 }
+
+// costs reports whether a draft needs a call. A new embedder is given every passage, whatever an upgrade does.
+func (e *execution) costs(d *prepare.Draft) bool {
+	filling := e.Publisher.Collection.State().Vectors == graph.Filling
+	return slices.ContainsFunc(d.Unpaid, func(u result.Unpaid) bool { return extracts(u) || u.Embed > 0 && !filling })
+}
+
+// estimate returns a step's draft, with the paid work that it would take. Parsing is done, and has its checkpoint
+// for later runs. A document that cannot be read gives an empty draft, and fails when its step is carried out.
+func (e *execution) estimate(ctx context.Context, s plan.Step) (*prepare.Draft, error) {
 	var held prepared
 	defer func() { e.memory.Release(held.reserved) }()
 	d, err := e.draft(ctx, s, e.Estimator, &held)
-	if err != nil {
-		return nil, err
+	if err == nil {
+		var vectors []result.Unpaid
+		vectors, err = e.Estimator.Embed(ctx, d.Passages)
+		d.Unpaid = append(d.Unpaid, vectors...)
 	}
-	vectors, err := e.Estimator.Embed(ctx, d.Passages)
-	return append(d.Unpaid, vectors...), err
+	if err != nil && !Fatal(ctx, err) {
+		return &prepare.Draft{}, nil
+	}
+	return d, err
 }

@@ -7,6 +7,7 @@ import (
 	"runtime"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"golang.org/x/sync/semaphore"
 
@@ -39,8 +40,11 @@ type Pipeline struct {
 // the work in the progress line and in the report's durations.
 func (p *Pipeline) Run(ctx context.Context, stage string, plans ...plan.Plan) (plan.Outcomes, error) {
 	plans, e := slices.Clone(plans), newExecution(p)
-	e.moves = movesBetweenSources(plans)
+	e.moves, e.outdated = movesBetweenSources(plans), p.Policy.Outdated(plan.Outdated{}, plans...)
 	defer func() {
+		if n := e.interimEdits.Load(); n > 0 {
+			p.Events.Notice("of the documents that were added or edited, %d keep facts or vectors that this release of graph-sync would make again; %s", n, acceptRemedy)
+		}
 		for _, each := range plans {
 			holds := each.Holds(e.outcomes)
 			p.Events.Update(func(r *result.Report) { r.Holds = append(r.Holds, holds...) })
@@ -64,8 +68,11 @@ func (p *Pipeline) Run(ctx context.Context, stage string, plans ...plan.Plan) (p
 // execution is the state of one Run.
 type execution struct {
 	*Pipeline
-	links *linkIndexes
-	moves map[string]plan.Successor
+	links    *linkIndexes
+	moves    map[string]plan.Successor
+	outdated plan.Outdated
+	// interimEdits counts the interim generations of documents that the consent's notice did not count.
+	interimEdits atomic.Int64
 	// parsing bounds the documents that are parsed at once, and memory their text until it is committed.
 	parsing, memory *semaphore.Weighted
 	// unparsable holds, by id, the errors that screening met, so that those documents are not parsed again.

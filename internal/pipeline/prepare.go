@@ -9,6 +9,7 @@ import (
 	"graphsync/internal/plan"
 	"graphsync/internal/prepare"
 	"graphsync/internal/publish"
+	"graphsync/internal/result"
 	"graphsync/manifest"
 )
 
@@ -69,6 +70,10 @@ func (e *execution) prepare(ctx context.Context, s plan.Step, into *prepared) er
 		}
 	}
 	e.Events.Estimate(d.Unpaid)
+	e.reportOmitted(s, d)
+	if d.Interim() && s.Action != result.Waiting && s.Previous().SHA256 != pointer.SHA256 {
+		e.interimEdits.Add(1)
+	}
 	if err := e.readyArchive(ctx, into.Update); err != nil || republish.New {
 		return err
 	}
@@ -106,8 +111,8 @@ func (e *execution) draft(ctx context.Context, s plan.Step, extractor *prepare.P
 	if err != nil {
 		return nil, err
 	}
-	job := prepare.Job{Base: op.Base, Reextract: op.Reextract, Links: e.links.of(s.Row.ID)}
-	if op.Base.Adopted || e.Recipe.Rules == nil && op.Base.Recipe == d.Pointer.Recipe {
+	job := prepare.Job{Base: op.Base, Reextract: op.Reextract, KeepPaid: op.KeepPaid, Links: e.links.of(s.Row.ID)}
+	if op.Base.Adopted || extractor.Reuses(op.Base) {
 		previous, _, err := e.generation(ctx, op.Base)
 		if job.Previous = previous.Passages; err != nil {
 			return nil, err
@@ -125,25 +130,32 @@ func (e *execution) parse(ctx context.Context, s plan.Step, op plan.Build, into 
 		return nil, err
 	}
 	defer e.parsing.Release(1)
-	d, err := e.Preparer.Parse(ctx, s.Row.ID, op.Version)
-	if errors.Is(err, prepare.ErrNoSnapshot) {
-		d, err = e.parseWithoutSnapshot(ctx, s, op)
-	}
+	d, err := e.passages(ctx, s, op)
 	if err != nil {
 		return nil, err
 	}
 	return d, e.reserve(ctx, into, d.TextBytes())
 }
 
-// parseWithoutSnapshot reads upstream again. For a restored document that upstream lacks,
-// the published passages are all that is left of it.
-func (p *Pipeline) parseWithoutSnapshot(ctx context.Context, s plan.Step, op plan.Build) (*prepare.Draft, error) {
-	if s.Decision.Verdict == fact.Restored && s.Row.Seen.SHA256 != op.Version.SHA256 {
-		published, err := p.Stored(ctx, op.Base)
-		if err != nil {
+// passages reads upstream again if the snapshot is lost. For a restored document that upstream
+// lacks, the published passages are then all that is left of it.
+func (p *Pipeline) passages(ctx context.Context, s plan.Step, op plan.Build) (*prepare.Draft, error) {
+	published := func(as func(string, fact.Pointer, []fact.Passage) *prepare.Draft) (*prepare.Draft, error) {
+		stored, err := p.Stored(ctx, op.Base)
+		if op.Base.URI = op.Version.URI; err != nil {
 			return nil, err
 		}
-		return p.Preparer.FromPassages(s.Row.ID, op.Version, published.Passages), nil
+		return as(s.Row.ID, op.Base, stored.Passages), nil
+	}
+	if op.OldText {
+		return published(p.Preparer.OldText)
+	}
+	d, err := p.Preparer.Parse(ctx, s.Row.ID, op.Version)
+	switch {
+	case !errors.Is(err, prepare.ErrNoSnapshot):
+		return d, err
+	case s.Decision.Verdict == fact.Restored && s.Row.Seen.SHA256 != op.Version.SHA256:
+		return published(p.Preparer.FromPassages)
 	}
 	if err := p.Sources.Restage(ctx, s.Row, op.Version.SHA256); err != nil {
 		return nil, err

@@ -91,9 +91,9 @@ func (p *Pipeline) fillPage(ctx context.Context, page []graph.Passage) error {
 	if at := slices.IndexFunc(missing, func(p fact.Passage) bool { return p.Vector == nil }); at >= 0 && failure != nil {
 		failure = fmt.Errorf("%s: %w", ids[at], failure)
 	}
-	vectors := map[string][]float32{}
+	vectors := map[fact.Input][]float32{}
 	for _, passage := range missing {
-		vectors[passage.Text] = passage.Vector
+		vectors[passage.InputTo(fact.Embedder)] = passage.Vector
 	}
 	if err := p.Publisher.Collection.SetVectors(ctx, slices.Compact(ids), vectors); err != nil {
 		return graphError{err}

@@ -3,6 +3,7 @@ package plan
 import (
 	"slices"
 
+	"graphsync/fact"
 	"graphsync/internal/result"
 )
 
@@ -20,23 +21,80 @@ func (p Policy) Rebuilds(plan Plan, change RebuildCause) []Step {
 	var steps []Step
 	for _, s := range plan.steps {
 		b, built := s.Op.(Build)
-		if !built || !b.Base.Live() || b.Base.SHA256 != b.Version.SHA256 || b.Reextract && b.Base.Adopted {
+		if !built || !b.Base.Live() || b.edits() || b.Reextract && b.Base.Adopted {
 			continue
 		}
-		upgraded := b.Base.Recipe != "" && p.Recipe.Upgraded(b.Base)
 		newModel := p.Recipe.ByModel && b.Base.Extraction != p.Recipe.Extraction
-		if change == Upgrade && upgraded || change == NewModel && newModel {
+		if change == Upgrade && p.upgraded(b.Base) || change == NewModel && newModel {
 			steps = append(steps, s)
 		}
 	}
 	return steps
 }
 
-// Allows reports whether n documents may be paid for again without consent. The limit
-// is zero after an upgrade, and the guard's limit after the user changed the model.
-func (p Plan) Allows(change RebuildCause, n int) bool {
-	return n == 0 || change == NewModel && n <= deletionLimit(p.guard, p.published)
+func (p Policy) upgraded(built fact.Pointer) bool {
+	return built.Live() && built.Recipe != "" && p.Recipe.Upgraded(built)
 }
+
+// Outdated is what some plans show of the releases that built their documents. It is the zero value if today's built them all.
+type Outdated struct {
+	Any bool
+	// unreadable holds the formats that one of those releases could not read.
+	unreadable []fact.Format
+}
+
+// Outdated returns known with what the plans add to it.
+func (p Policy) Outdated(known Outdated, plans ...Plan) Outdated {
+	for _, plan := range plans {
+		for _, s := range plan.steps {
+			if was := s.Previous(); p.upgraded(was) {
+				if known.Any = true; known.unreadable == nil {
+					known.unreadable = p.Recipe.Unreadable(was)
+				}
+			}
+		}
+	}
+	return known
+}
+
+// NewlyReadable returns the steps that add documents which were there before an upgrade, as far as is known, and
+// could not be read. The first plan after the upgrade finds them, and Withhold marks their rows for later ones.
+func (p Plan) NewlyReadable(o Outdated) (steps []Step) {
+	for _, s := range p.steps {
+		b, built := s.Op.(Build)
+		if built && !b.Base.Live() && (s.Row.NewlyReadable || slices.Contains(o.unreadable, b.Version.Format) || s.failedBefore && o.unreadable != nil) {
+			steps = append(steps, s)
+		}
+	}
+	return steps
+}
+
+// KeepingPaid returns the plan with interim generations allowed, so that an edit or a move pays only for new text.
+// The documents in interim get the Build that is given for them, and are reported as waiting.
+func (p Plan) KeepingPaid(interim map[string]Build) Plan {
+	p.steps = slices.Clone(p.steps)
+	for i := range p.steps {
+		s := &p.steps[i]
+		b, built := s.Op.(Build)
+		if !built {
+			continue
+		}
+		if given, waits := interim[s.Row.ID]; waits {
+			if b = given; s.Action == result.Changed {
+				s.Action, s.Reason = result.Waiting, string(Upgrade)
+			}
+		}
+		if b.OldText { // the guard judged the new text
+			s.Risk, s.Permit, s.Loss = "", Permit{}, fact.Loss{}
+		}
+		b.KeepPaid = true
+		s.Op = b
+	}
+	return p
+}
+
+// Allows reports whether a new model may extract n documents again without consent. The limit is the guard's.
+func (p Plan) Allows(n int) bool { return n <= deletionLimit(p.guard, p.published) }
 
 // Withhold returns the plan without the Builds of some documents, which wait. A move
 // goes through, with the facts that the document has.
@@ -52,6 +110,9 @@ func (p Plan) Withhold(ids map[string]bool, change RebuildCause) Plan {
 		case s.Action == "":
 			p.steps[i].Op = nil
 		default:
+			if !b.Base.Live() && !s.Row.NewlyReadable {
+				s.Row.NewlyReadable, s.RowChanged = true, true
+			}
 			p.steps[i] = s.Stopped(result.Waiting, string(change))
 		}
 	}

@@ -15,8 +15,14 @@ func (r run) withhold(change RebuildCause, name string) run {
 	return r.revised(r.plan.Withhold(map[string]bool{"s/" + name: true}, change))
 }
 
+func (r run) newlyReadable() run {
+	r.steps = r.plan.NewlyReadable(r.policy.Outdated(Outdated{}, r.plan))
+	return r
+}
+
 func TestConsent(t *testing.T) {
 	remodelled, upgraded, renamed := a.oldExtractor(), a.oldRelease(), file("n").holding("a")
+	notebook := file("n").as(fact.Notebook)
 	var secondCSVParser setting = func(r *run) {
 		r.policy.Recipe.Upgraded = func(p fact.Pointer) bool { return p.Format == fact.CSV }
 	}
@@ -37,6 +43,12 @@ func TestConsent(t *testing.T) {
 		{"a pointer without a recipe shows no upgrade", refresh(upgraded.pointer(func(p *fact.Pointer) { p.Recipe = "" })).rebuilds(Upgrade), ""},
 		{"an upgrade of one format leaves the others alone", refresh(a.oldRecipe(), secondCSVParser).rebuilds(Upgrade), ""},
 		{"renaming a file to another format is no upgrade", refresh(a.gone(), renamed.as(fact.CSV), secondCSVParser).rebuilds(Upgrade), ""},
+		{"a page that is only read in a new way needs consent", refresh(upgraded.edited().with(func(o *Observation) { o.Version.Rereads = "a" })).rebuilds(Upgrade), "a: changed, build a2"},
+
+		{"an upgrade makes a notebook readable", refresh(upgraded, notebook, file("m")).newlyReadable(), "n: added, build n"},
+		{"a notebook that comes later is an ordinary new document", refresh(a, notebook).newlyReadable(), ""},
+		{"a notebook that waited still does", refresh(a, notebook.with(func(o *Observation) { o.Row.NewlyReadable = true })).newlyReadable(), "n: added, build n"},
+		{"a file that the earlier release failed on counts too", refresh(upgraded, file("n").seen().with(func(o *Observation) { o.Row.Failure.Error = "unreadable" })).newlyReadable(), "n: added, build n"},
 
 		{"a document without consent waits, and others go through", refresh(ab.oldExtractor()).withhold(NewModel, "a"), "a: waiting | the model or the prompt changed; b: changed, build b"},
 		{"a document that waits for an upgrade says so", refresh(upgraded).withhold(Upgrade, "a"), "a: waiting | in another way"},
@@ -46,10 +58,8 @@ func TestConsent(t *testing.T) {
 	})
 	small, large := refresh().plan, refresh(others(100)).plan
 	checkValues(t, []value{
-		{"an upgrade that costs nothing goes through", large.Allows(Upgrade, 0), "true"},
-		{"an upgrade pays for no document unasked", large.Allows(Upgrade, 1), "false"},
-		{"a new model may pay for always_allow documents", small.Allows(NewModel, 2), "true"},
-		{"a new model may pay for max_share of them", large.Allows(NewModel, 20), "true"},
-		{"a new model needs consent for more", large.Allows(NewModel, 21), "false"},
+		{"a new model may pay for always_allow documents", small.Allows(2), "true"},
+		{"a new model may pay for max_share of them", large.Allows(20), "true"},
+		{"a new model needs consent for more", large.Allows(21), "false"},
 	})
 }

@@ -58,6 +58,8 @@ type Recipe struct {
 	Of func(id string, format fact.Format) string
 	// Upgraded reports whether another release built a generation in another way.
 	Upgraded func(fact.Pointer) bool
+	// Unreadable returns the formats that the release which built a generation could not read.
+	Unreadable func(fact.Pointer) []fact.Format
 	// Extraction identifies the extractor, which may be a model or the rules.
 	Extraction       string
 	ByModel, ByRules bool

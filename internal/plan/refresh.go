@@ -67,8 +67,9 @@ func (p Policy) Refresh(survey Survey) Plan {
 func (p Policy) present(s Step, o Observation, origin *Observation) Step {
 	row, v := &s.Row, o.Version
 	if v.SHA256 == row.Seen.SHA256 {
-		v.CopyOf = row.Seen.CopyOf
+		v.CopyOf, s.failedBefore = row.Seen.CopyOf, row.Failure.Error != ""
 	}
+	row.NewlyReadable = row.NewlyReadable && !row.Published.Live()
 	if row.Seen = v; origin != nil {
 		s.From = new(origin.Row)
 	}
@@ -104,8 +105,9 @@ func (p Policy) present(s Step, o Observation, origin *Observation) Step {
 		row.Failure = manifest.Failure{}
 		return s
 	}
-	s.Op = Build{Version: v, Base: s.Previous(), Reextract: p.Reextract}
-	edited := s.Action == result.Changed && v.SHA256 != row.Published.SHA256
+	build := Build{Version: v, Base: s.Previous(), Reextract: p.Reextract}
+	s.Op = build
+	edited := s.Action == result.Changed && build.edits()
 	switch {
 	case edited && p.HoldChanges:
 		row.Conflict, s.FirstReport = cmp.Or(conflict, p.Now), conflict.IsZero()
@@ -132,6 +134,8 @@ func (p Policy) difference(s Step, v manifest.Version) (result.Action, string) {
 		return result.Moved, "from " + s.From.ID
 	case !published.Live():
 		return result.Added, "new upstream"
+	case v.SHA256 != published.SHA256 && v.Rereads == published.SHA256:
+		return result.Changed, reasonRecipe
 	case v.SHA256 != published.SHA256:
 		return result.Changed, "its bytes changed"
 	case p.Reextract && published.Adopted:
@@ -159,7 +163,7 @@ func whyAbsent(survey Survey, o Observation) fact.HoldKind {
 // absent plans a document that a complete listing lacks.
 func (p Policy) absent(s Step, risk fact.HoldKind) Step {
 	row := &s.Row
-	row.Seen, row.Conflict = manifest.Version{}, time.Time{}
+	row.Seen, row.Conflict, row.NewlyReadable = manifest.Version{}, time.Time{}, false
 	if isRestored(*row) {
 		return p.restored(s)
 	}

@@ -42,6 +42,8 @@ type Step struct {
 	FirstReport bool
 	// refilled says that this run has counted the document as refilled.
 	refilled bool
+	// failedBefore says that an earlier run could not publish the same bytes.
+	failedBefore bool
 	// lifted is the hold that planning took off the row. It is put back if the document is still at risk.
 	lifted fact.Hold
 }
@@ -72,6 +74,14 @@ type Build struct {
 	Base fact.Pointer
 	// Reextract says that adopted claims are not reused.
 	Reextract bool
+	// KeepPaid allows an interim generation, which keeps the work that was paid for before an upgrade.
+	// OldText asks for one with the passages of Base, because today's would cost something.
+	KeepPaid, OldText bool
+}
+
+// edits reports whether upstream has other content than the base was built from.
+func (b Build) edits() bool {
+	return b.Version.SHA256 != b.Base.SHA256 && b.Version.Rereads != b.Base.SHA256
 }
 
 // Republish publishes a stored generation as it is.

@@ -20,7 +20,7 @@ type buyer struct {
 	queueMu sync.Mutex // guards what follows
 	// waiting holds the texts that no batch has yet, and queued also those in flight.
 	waiting []*embedding
-	queued  map[string]*embedding
+	queued  map[fact.Input]*embedding
 	senders int
 }
 
@@ -35,7 +35,7 @@ func (b *buyer) recognize(_ *Draft, key manifest.Key, ocr func() (string, error)
 
 func (b *buyer) parsed(d *Draft, key manifest.Key, parts []string) error {
 	for _, p := range d.Passages {
-		parts = append(parts, fact.Digest([]byte(p.Text)))
+		parts = append(parts, p.InputDigests()...)
 	}
 	b.events.Update(func(r *result.Report) { r.Work.Parsed++ })
 	return save(b, key, d.parsed, parts)
@@ -45,7 +45,7 @@ func (b *buyer) parsed(d *Draft, key manifest.Key, parts []string) error {
 func (b *buyer) extract(ctx context.Context, _ *Draft, passages []unextracted) error {
 	failures := make([]error, len(passages))
 	err := b.each(ctx, len(passages), func(i int) {
-		found, err := b.facts(ctx, passages[i].passage.Text, passages[i].ruled, b.reply)
+		found, err := b.facts(ctx, passages[i].passage.InputTo(fact.Extractor), passages[i].ruled, b.reply)
 		if failures[i] = err; err == nil {
 			b.applySchema(passages[i].passage, found)
 		}

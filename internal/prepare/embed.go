@@ -16,7 +16,7 @@ import (
 
 // embedding is one text on its way to the embedder.
 type embedding struct {
-	text   string
+	input  fact.Input
 	done   chan struct{}
 	vector []float32
 	err    error
@@ -39,11 +39,12 @@ func (b *buyer) enqueue(ctx context.Context, passages []*fact.Passage) []*embedd
 	defer b.queueMu.Unlock()
 	all := make([]*embedding, len(passages))
 	for i, p := range passages {
-		if b.queued[p.Text] == nil {
-			b.queued[p.Text] = &embedding{text: p.Text, done: make(chan struct{})}
-			b.waiting = append(b.waiting, b.queued[p.Text])
+		input := p.InputTo(fact.Embedder)
+		if b.queued[input] == nil {
+			b.queued[input] = &embedding{input: input, done: make(chan struct{})}
+			b.waiting = append(b.waiting, b.queued[input])
 		}
-		all[i] = b.queued[p.Text]
+		all[i] = b.queued[input]
 	}
 	for n := 0; n < len(b.waiting) && b.senders < b.recipe.settings.Workers; n += b.recipe.Embedder.BatchSize() {
 		b.senders++
@@ -59,7 +60,7 @@ func (b *buyer) sendBatches(ctx context.Context) {
 	for {
 		b.queueMu.Lock()
 		for _, e := range batch {
-			delete(b.queued, e.text)
+			delete(b.queued, e.input)
 			close(e.done)
 		}
 		n := min(len(b.waiting), b.recipe.Embedder.BatchSize())
@@ -73,7 +74,7 @@ func (b *buyer) sendBatches(ctx context.Context) {
 		}
 		// A text may have been embedded after it was looked up and before it was queued.
 		b.sendBatch(ctx, slices.DeleteFunc(slices.Clone(batch), func(e *embedding) bool {
-			e.vector, _, e.err = b.storedVector(e.text)
+			e.vector, _, e.err = b.storedVector(e.input)
 			return e.vector != nil || e.err != nil
 		}))
 	}
@@ -85,7 +86,7 @@ func (b *buyer) sendBatch(ctx context.Context, batch []*embedding) {
 	}
 	texts := make([]string, len(batch))
 	for i, e := range batch {
-		texts[i] = e.text
+		texts[i] = e.input.String()
 	}
 	var vectors [][]float32
 	var tokens int
@@ -102,7 +103,7 @@ func (b *buyer) sendBatch(ctx context.Context, batch []*embedding) {
 	embedder, _ := b.recipe.Embedding()
 	for i, e := range batch {
 		if e.err = err; err == nil {
-			e.vector, e.err = vectors[i], b.stopAfter(b.ledger.SaveVector(embedder, e.text, vectors[i], tokens/len(batch), b.events.Now()))
+			e.vector, e.err = vectors[i], b.stopAfter(b.ledger.SaveVector(embedder, e.input, vectors[i], tokens/len(batch), b.events.Now()))
 			b.events.Update(func(r *result.Report) { r.Work.Embedded++ })
 		}
 	}

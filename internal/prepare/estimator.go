@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"graphsync/fact"
+	"graphsync/internal/model"
 	"graphsync/internal/result"
 	"graphsync/manifest"
 )
@@ -27,21 +28,23 @@ func (estimator) parsed(d *Draft, key manifest.Key, _ []string) error {
 
 func (e estimator) extract(_ context.Context, d *Draft, passages []unextracted) error {
 	for _, p := range passages {
+		input := p.passage.InputTo(fact.Extractor)
 		work := result.Estimate{Enrich: len(e.recipe.enrichers) - max(0, p.stage-1)}
 		if p.stage == 0 {
 			work.Extract = 1
 			if e.recipe.ByModel() {
-				work.InputTokens, work.OutputTokens = e.recipe.llm.Estimate(p.passage.Text)
+				work.InputTokens, work.OutputTokens = e.recipe.llm.EstimatePassage(model.Passage(input))
 			}
 		}
-		d.Unpaid = append(d.Unpaid, unpaid(manifest.Extract, p.passage.Text, work))
+		d.Unpaid = append(d.Unpaid, unpaid(manifest.Extract, input.Digest(), work))
 	}
 	return nil
 }
 
 func (e estimator) embed(_ context.Context, passages []*fact.Passage) (work []result.Unpaid, _ error) {
 	for _, p := range passages {
-		work = append(work, unpaid(manifest.Embed, p.Text, result.Estimate{Embed: 1, EmbedTokens: e.recipe.Embedder.Estimate(p.Text)}))
+		input := p.InputTo(fact.Embedder)
+		work = append(work, unpaid(manifest.Embed, input.Digest(), result.Estimate{Embed: 1, EmbedTokens: e.recipe.Embedder.Estimate(input.String())}))
 	}
 	return work, nil
 }

@@ -5,8 +5,10 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 
 	"graphsync/fact"
+	"graphsync/internal/command"
 	"graphsync/internal/ground"
 	"graphsync/internal/result"
 	"graphsync/internal/rules"
@@ -20,6 +22,8 @@ type Job struct {
 	Previous []fact.Passage
 	// Reextract reuses no adopted claims.
 	Reextract bool
+	// KeepPaid takes the work that was paid for without a context, where there is none with it.
+	KeepPaid bool
 	// Links returns the index that the document's links are resolved in.
 	Links func() (*rules.Index, error)
 }
@@ -36,18 +40,19 @@ type unextracted struct {
 var errNoCheckpoint = errors.New("there is no checkpoint")
 
 // Extract gives each passage its claims, from the first of these that has them: what
-// backfill adopted, the checkpoints, a stored generation with the same text, and a paid call.
+// backfill adopted, the checkpoints, a stored generation with the same input, and a paid call.
 func (p *Preparer) Extract(ctx context.Context, d *Draft, job Job) error {
 	ruled, err := p.applyRules(d, job)
 	if err != nil {
 		return err
 	}
-	adopted, reusable := map[string]*fact.Reply{}, map[string][]fact.Claim{}
+	adopted, reusable := map[string]*fact.Reply{}, map[fact.Input][]fact.Claim{}
+	reuses := p.Reuses(job.Base)
 	for _, was := range job.Previous {
 		if was.Adopted != nil && !job.Reextract {
 			adopted[was.Text] = was.Adopted
-		} else if was.Adopted == nil && job.Base.Recipe == d.Pointer.Recipe {
-			reusable[was.Text] = was.Claims
+		} else if was.Adopted == nil && reuses {
+			reusable[was.InputTo(fact.Extractor)] = was.Claims
 		}
 	}
 	var missing []unextracted
@@ -57,54 +62,77 @@ func (p *Preparer) Extract(ctx context.Context, d *Draft, job Job) error {
 			p.applySchema(passage, finding{reply: *passage.Adopted, reused: true})
 			continue
 		}
-		found, err := p.facts(ctx, passage.Text, ruled[i], p.storedReply)
-		if err == nil {
-			p.applySchema(passage, found)
-			continue
+		paid, stage, err := p.storedClaims(ctx, passage, ruled[i], reusable)
+		if err == nil && !paid && job.KeepPaid {
+			paid, err = d.keepAlone(passage, fact.Extractor, func(alone *fact.Passage) (bool, error) {
+				paid, _, err := p.storedClaims(ctx, alone, ruled[i], reusable)
+				return paid, err
+			})
 		}
-		// The rules see more than the text, so for them equal text does not prove equal claims.
-		if errors.Is(err, errNoCheckpoint) && ruled[i] == nil {
-			err = p.reuseClaims(passage, reusable)
+		if err != nil {
+			return err
 		}
-		if errors.Is(err, errNoCheckpoint) {
-			missing = append(missing, unextracted{passage, ruled[i], found.stage})
-		} else if err != nil {
+		if !paid {
+			missing = append(missing, unextracted{passage, ruled[i], stage})
+		}
+	}
+	if job.KeepPaid && p.recipe.Embedder != nil {
+		if err := p.keepVectors(d); err != nil {
 			return err
 		}
 	}
 	return p.supplier.extract(ctx, d, missing)
 }
 
-// reuseClaims gives a passage the claims that its text has in any generation of today's
-// recipe. Another host's work, and ours after the checkpoints were lost, is only there.
-// Reusable holds the claims that were found so far, by text.
-func (p *Preparer) reuseClaims(passage *fact.Passage, reusable map[string][]fact.Claim) error {
-	if _, found := reusable[passage.Text]; !found {
-		index, err := p.published()
+// Reuses reports whether a generation's claims are those that today's recipe gives for equal inputs.
+// That never holds for the rules, which see more than a passage.
+func (p *Preparer) Reuses(base fact.Pointer) bool {
+	return p.recipe.Rules == nil && slices.ContainsFunc(base.Fingerprints(), func(f string) bool { return slices.Contains(p.reusable(), f) })
+}
+
+// storedClaims gives a passage its claims if that takes no call. Otherwise it returns the stage, as in unextracted.
+func (p *Preparer) storedClaims(ctx context.Context, passage *fact.Passage, ruled *fact.Reply, reusable map[fact.Input][]fact.Claim) (paid bool, stage int, err error) {
+	input := passage.InputTo(fact.Extractor)
+	found, err := p.facts(ctx, input, ruled, p.storedReply)
+	if errors.Is(err, errNoCheckpoint) && ruled == nil {
+		found.reply, err = p.publishedReply(input, reusable)
+		found.reused = true
+	}
+	if err == nil {
+		p.applySchema(passage, found)
+	}
+	if errors.Is(err, errNoCheckpoint) {
+		return false, found.stage, nil
+	}
+	return err == nil, 0, err
+}
+
+// publishedReply returns the claims that an input has in any generation that can be reused, as a reply.
+// Another host's work, and ours after the checkpoints were lost, is only there.
+// Reusable holds the claims that were found so far.
+func (p *Preparer) publishedReply(input fact.Input, reusable map[fact.Input][]fact.Claim) (fact.Reply, error) {
+	if claims, found := reusable[input]; found {
+		return fact.ReplyOf(claims), nil
+	}
+	index, err := p.published()
+	if err != nil {
+		return fact.Reply{}, err
+	}
+	for token := range index.Candidates(input) {
+		g, _, err := p.ledger.Generation(token)
 		if err != nil {
-			return err
+			return fact.Reply{}, err
 		}
-		for token := range index.Candidates(passage.Text) {
-			g, _, err := p.ledger.Generation(token)
-			if err != nil {
-				return err
-			}
-			for _, other := range g.Passages {
-				if !other.HasAdopted() {
-					reusable[other.Text] = other.Claims
-				}
-			}
-			if _, found = reusable[passage.Text]; found {
-				break
+		for _, other := range g.Passages {
+			if !other.HasAdopted() {
+				reusable[other.InputTo(fact.Extractor)] = other.Claims
 			}
 		}
-		if !found {
-			return errNoCheckpoint
+		if claims, found := reusable[input]; found {
+			return fact.ReplyOf(claims), nil
 		}
 	}
-	passage.Claims = reusable[passage.Text]
-	p.events.Update(func(r *result.Report) { r.Work.Reused++ })
-	return nil
+	return fact.Reply{}, errNoCheckpoint
 }
 
 // finding is a passage's facts before the schema is applied.
@@ -129,19 +157,22 @@ func (p *Preparer) storedReply(key manifest.Key, base fact.Reply, _ func() (fact
 }
 
 // facts runs a passage through extraction, grounding and the enrichers.
-func (p *Preparer) facts(ctx context.Context, text string, ruled *fact.Reply, get replier) (f finding, err error) {
-	input := fact.Digest([]byte(text))
+func (p *Preparer) facts(ctx context.Context, in fact.Input, ruled *fact.Reply, get replier) (f finding, err error) {
+	input := in.Digest()
 	if ruled != nil {
 		f.reply = *ruled
 	} else {
 		key := manifest.Key{Stage: manifest.Extract, Input: input, Fingerprint: p.recipe.Extraction}
-		f.reply, f.reused, err = get(key, fact.Reply{}, func() (fact.Reply, error) { return p.recipe.extractor.Extract(ctx, text) })
+		f.reply, f.reused, err = get(key, fact.Reply{}, func() (fact.Reply, error) { return p.recipe.extractor(ctx, in) })
 		if err != nil {
 			return f, fmt.Errorf("extract: %w", err)
 		}
 	}
 	if p.recipe.grounded {
-		f.reply = ground.Filter(f.reply, text, p.recipe.settings.Schema.NameProperty)
+		f.reply = ground.Filter(f.reply, in.String(), p.recipe.settings.Schema.NameProperty)
+	}
+	if !p.recipe.enrichInContext {
+		in.Context = ""
 	}
 	for _, e := range p.recipe.enrichers {
 		f.stage++
@@ -150,7 +181,7 @@ func (p *Preparer) facts(ctx context.Context, text string, ruled *fact.Reply, ge
 			return f, err
 		}
 		key := manifest.Key{Stage: manifest.Enrich, Input: input, Fingerprint: e.fingerprint, Given: fact.Digest(given)}
-		additions, _, err := get(key, f.reply, func() (fact.Reply, error) { return e.Enrich(ctx, text, f.reply) })
+		additions, _, err := get(key, f.reply, func() (fact.Reply, error) { return e.EnrichPassage(ctx, command.Passage(in), f.reply) })
 		if err != nil {
 			return f, fmt.Errorf("enricher %d: %w", f.stage, err)
 		}

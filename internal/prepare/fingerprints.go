@@ -1,24 +1,38 @@
 package prepare
 
 import (
+	"cmp"
+	"maps"
+	"slices"
 	"strconv"
 
 	"graphsync/fact"
+	"graphsync/internal/config"
 	"graphsync/internal/split"
+	"graphsync/internal/upstream"
 )
 
 // decoding is how a document's bytes become text.
 type decoding struct {
 	format   fact.Format
 	encoding string
+	hidden   bool
+	// extracted says that a site gives a page's main text, already decoded.
+	extracted bool
 }
 
 func (r *Recipe) decodingOf(id string, format fact.Format) decoding {
-	name, _ := fact.SplitID(id)
-	if s := r.sources[name]; s.URL == "" || format != fact.Markdown {
-		return decoding{format, s.Encoding}
+	name, path := fact.SplitID(id)
+	s := r.sources[name]
+	return decodingIn(s, format, upstream.Formats(s.Formats).EncodingOf(path))
+}
+
+// decodingIn takes the encoding that the source's formats give the document, if any.
+func decodingIn(s config.Source, format fact.Format, encoding string) decoding {
+	if s.URL != "" && format == fact.Markdown {
+		return decoding{format: format, extracted: true}
 	}
-	return decoding{format, ""} // a site gives a page's main text, already decoded
+	return decoding{format: format, encoding: cmp.Or(encoding, s.Encoding), hidden: s.Hidden}
 }
 
 // Of is the fingerprint of all that shapes a document's passages and claims. The
@@ -29,14 +43,17 @@ func (r *Recipe) of(how decoding) string {
 	if known, ok := r.recipes.Load(how); ok {
 		return known.(string)
 	}
-	fingerprint := fact.Fingerprint(r.parsing(how), r.claiming)
+	fingerprint := fact.Fingerprint(r.parsing(how), r.claiming, strconv.Itoa(int(r.sendTo)))
 	r.recipes.Store(how, fingerprint)
 	return fingerprint
 }
 
-// parsing is the fingerprint of parsing and splitting.
+// parsing is the fingerprint of parsing, masking and splitting.
 func (r *Recipe) parsing(how decoding) string {
-	return fact.Fingerprint(r.parser.Fingerprint(how.format, how.encoding, false), split.Version, strconv.Itoa(r.settings.Split.MaxChars))
+	return fact.Fingerprint(
+		r.parser.Fingerprint(how.format, how.encoding, how.hidden), strconv.FormatBool(how.extracted),
+		r.masker.Fingerprint(), split.Version, strconv.Itoa(r.settings.Split.MaxChars),
+	)
 }
 
 // Embedding is the embedder's fingerprint and the size of its vectors, or zero values if there is none.
@@ -57,17 +74,18 @@ func (r *Recipe) stages(how decoding) []string {
 }
 
 // decodings lists every way in which a document of these sources can be read.
-func (r *Recipe) decodings() (all []decoding) {
-	encodings := map[string]bool{"": true}
-	for _, s := range r.sources {
-		encodings[s.Encoding] = true
-	}
-	for encoding := range encodings {
-		for _, format := range fact.Formats() {
-			all = append(all, decoding{format, encoding})
+func (r *Recipe) decodings() []decoding {
+	all := map[decoding]bool{}
+	for _, format := range fact.Formats() {
+		all[decoding{format: format}] = true // for a source that is not in the settings
+		for _, s := range r.sources {
+			all[decodingIn(s, format, "")] = true
+			for _, rule := range s.Formats {
+				all[decodingIn(s, format, rule.Encoding)] = true
+			}
 		}
 	}
-	return all
+	return slices.Collect(maps.Keys(all))
 }
 
 // AllStages returns the fingerprints of all checkpoints that the recipe can use.

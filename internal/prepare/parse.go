@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"graphsync/fact"
@@ -19,7 +18,7 @@ const maxPassages = 20000
 // ErrNoSnapshot means that the state folder has neither a version's bytes nor its parsed text.
 var ErrNoSnapshot = errors.New("its snapshot is lost")
 
-// parsedDocument is the checkpoint of parsing and splitting.
+// parsedDocument is the checkpoint of parsing, masking and splitting.
 type parsedDocument struct {
 	Text  fact.Text   `json:"text"`
 	Spans []fact.Span `json:"spans"`
@@ -29,15 +28,26 @@ func (p *Preparer) newDraft(id string, v manifest.Version) *Draft {
 	how := p.recipe.decodingOf(id, v.Format)
 	return &Draft{id: id, Stages: p.recipe.stages(how), Pointer: fact.Pointer{
 		URI: v.URI, Format: v.Format, SHA256: v.SHA256, Size: v.Size,
-		Recipe: p.recipe.of(how), Extraction: p.recipe.Extraction, Versions: strings.Join(p.recipe.versions(v.Format), " "),
+		Recipe: p.recipe.of(how), Claiming: p.recipe.claiming, Extraction: p.recipe.Extraction, Versions: strings.Join(p.recipe.versions(v.Format), " "),
 	}}
 }
 
-func (d *Draft) setText(parsed parsedDocument) {
+func (p *Preparer) setText(d *Draft, parsed parsedDocument) {
+	contexts, title := split.Contexts(parsed.Text, d.Pointer.Format, parsed.Spans)
 	d.parsed, d.Passages = parsed, make([]fact.Passage, len(parsed.Spans))
 	for i, span := range parsed.Spans {
-		d.Passages[i] = fact.Passage{Text: parsed.Text.At(span), Page: parsed.Text.Pages[span.Page].Number}
+		d.Passages[i] = fact.Passage{Text: parsed.Text.At(span), Page: parsed.Text.Pages[span.Page].Number, Context: p.recipe.addressed(contexts[i])}
 	}
+	d.Pointer.Title, d.Pointer.Omitted = title, parsed.Text.Omitted
+	d.Pointer.Positions = fact.PositionsOf(d.Passages, parsed.Text.LinesOf(parsed.Spans))
+}
+
+// addressed returns a context with the stages that are to be sent it.
+func (r *Recipe) addressed(c fact.Context) fact.Context {
+	if !c.IsZero() {
+		c.SentTo = r.sendTo
+	}
+	return c
 }
 
 // Parse returns a draft of a document's version, whose passages have no claims yet.
@@ -48,7 +58,7 @@ func (p *Preparer) Parse(ctx context.Context, id string, v manifest.Version) (*D
 	defer p.exclusive(key)()
 	parsed, found, err := load[parsedDocument](p.ledger, key)
 	if found || err != nil {
-		d.setText(parsed)
+		p.setText(d, parsed)
 		return d, err
 	}
 	data, found := p.ledger.Snapshot(v.SHA256)
@@ -58,7 +68,7 @@ func (p *Preparer) Parse(ctx context.Context, id string, v manifest.Version) (*D
 	var pages []string
 	var ledgerErr *manifest.Error // the parser does not keep the type of an error
 	parsed.Text, err = p.recipe.parser.Parse(ctx, parse.Input{
-		Data: data, Format: how.format, Encoding: how.encoding,
+		Data: data, Format: how.format, Encoding: how.encoding, Hidden: how.hidden, Extracted: how.extracted,
 		Recognize: func(page, fingerprint string, ocr func() (string, error)) (string, error) {
 			pages = append(pages, page)
 			text, err := p.recognize(d, manifest.Key{Stage: manifest.OCR, Input: page, Fingerprint: fingerprint}, ocr)
@@ -72,10 +82,11 @@ func (p *Preparer) Parse(ctx context.Context, id string, v manifest.Version) (*D
 	if err != nil {
 		return nil, err
 	}
+	parsed.Text = p.recipe.masker.Mask(parsed.Text)
 	if parsed.Spans = split.Spans(parsed.Text, p.recipe.settings.Split.MaxChars); len(parsed.Spans) > maxPassages {
 		return nil, fmt.Errorf("it makes %d passages, over the limit of %d: split the file, or raise split.max_chars", len(parsed.Spans), maxPassages)
 	}
-	d.setText(parsed)
+	p.setText(d, parsed)
 	return d, p.supplier.parsed(d, key, pages)
 }
 
@@ -85,37 +96,4 @@ func (p *Preparer) recognize(d *Draft, key manifest.Key, ocr func() (string, err
 		return text, err
 	}
 	return p.supplier.recognize(d, key, ocr)
-}
-
-// FromPassages is Parse for a version whose bytes are nowhere any more. It keeps the
-// passages that the version was published with, so a change of parser or of split does not reach them.
-func (p *Preparer) FromPassages(id string, v manifest.Version, passages []fact.Passage) *Draft {
-	// The graph keeps no order, and the rules look for the title and the front matter in the first passage.
-	titleOf := func(passage fact.Passage) string {
-		at := slices.IndexFunc(passage.Claims, func(c fact.Claim) bool { return c.Key == id })
-		if at < 0 {
-			return ""
-		}
-		return passage.Claims[at].Values["title"].Text()
-	}
-	first := slices.IndexFunc(passages, func(passage fact.Passage) bool {
-		return titleOf(passage) != "" || strings.HasPrefix(passage.Text, "---\n")
-	})
-	var parsed parsedDocument
-	if first >= 0 {
-		passages = slices.Concat(passages[first:first+1], passages[:first], passages[first+1:])
-		parsed.Text.Title = titleOf(passages[0])
-	}
-	var page strings.Builder
-	for i, passage := range passages {
-		parsed.Spans = append(parsed.Spans, fact.Span{Page: len(parsed.Text.Pages), Start: page.Len(), End: page.Len() + len(passage.Text)})
-		page.WriteString(passage.Text + "\n\n")
-		if i+1 == len(passages) || passages[i+1].Page != passage.Page {
-			parsed.Text.Pages = append(parsed.Text.Pages, fact.Page{Number: passage.Page, Text: page.String()})
-			page.Reset()
-		}
-	}
-	d := p.newDraft(id, v)
-	d.setText(parsed)
-	return d
 }

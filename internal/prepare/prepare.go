@@ -21,7 +21,8 @@ type Preparer struct {
 	ledger   *manifest.Store
 	events   *result.Recorder
 	supplier supplier
-	// published finds claims for which there is no checkpoint.
+	// published finds claims for which there is no checkpoint, in the generations that have one of the reusable fingerprints.
+	reusable  func() []string
 	published func() (manifest.TextIndex, error)
 }
 
@@ -38,7 +39,7 @@ type supplier interface {
 // New returns a Preparer that calls the recipe's programs and services.
 func New(recipe *Recipe, ledger *manifest.Store, events *result.Recorder) *Preparer {
 	p := newPreparer(recipe, ledger, events)
-	p.supplier = &buyer{Preparer: p, queued: map[string]*embedding{}}
+	p.supplier = &buyer{Preparer: p, queued: map[fact.Input]*embedding{}}
 	return p
 }
 
@@ -51,15 +52,10 @@ func NewEstimator(recipe *Recipe, ledger *manifest.Store, events *result.Recorde
 }
 
 func newPreparer(recipe *Recipe, ledger *manifest.Store, events *result.Recorder) *Preparer {
+	reusable := sync.OnceValue(recipe.reusable)
 	return &Preparer{
 		calls: newCalls(recipe.settings.Workers), recipe: recipe, ledger: ledger, events: events,
-		published: sync.OnceValues(func() (manifest.TextIndex, error) {
-			var recipes []string
-			for _, how := range recipe.decodings() {
-				recipes = append(recipes, recipe.of(how))
-			}
-			return ledger.IndexTexts(recipes)
-		}),
+		reusable: reusable, published: sync.OnceValues(func() (manifest.TextIndex, error) { return ledger.IndexTexts(reusable()) }),
 	}
 }
 
@@ -79,8 +75,9 @@ type Draft struct {
 	// Unpaid lists the work that an estimator left undone.
 	Unpaid []result.Unpaid
 
-	id     string
-	parsed parsedDocument
+	id      string
+	parsed  parsedDocument
+	interim bool
 }
 
 // TextBytes is the size of the draft's text.
@@ -103,7 +100,7 @@ func (d *Draft) Generation(token fact.Token) (manifest.Generation, fact.Pointer)
 	for _, passage := range d.Passages {
 		p.Claims, p.Adopted = p.Claims+len(passage.Claims), p.Adopted || passage.HasAdopted()
 	}
-	fingerprints := slices.Compact(slices.Sorted(slices.Values(append([]string{p.Recipe}, d.Stages...))))
+	fingerprints := slices.Compact(slices.Sorted(slices.Values(append(p.Fingerprints(), d.Stages...))))
 	return manifest.Generation{Token: token, Snapshot: p.SHA256, Passages: d.Passages, Fingerprints: fingerprints}, p
 }
 
@@ -116,7 +113,7 @@ func (p *Preparer) Embed(ctx context.Context, passages []fact.Passage) ([]result
 	var missing []*fact.Passage
 	saved := 0
 	for i := range passages {
-		vector, tokens, err := p.storedVector(passages[i].Text)
+		vector, tokens, err := p.storedVector(passages[i].InputTo(fact.Embedder))
 		if err != nil {
 			return nil, err
 		}
@@ -128,9 +125,9 @@ func (p *Preparer) Embed(ctx context.Context, passages []fact.Passage) ([]result
 	return p.supplier.embed(ctx, missing)
 }
 
-func (p *Preparer) storedVector(text string) (vector []float32, tokens int, err error) {
+func (p *Preparer) storedVector(in fact.Input) (vector []float32, tokens int, err error) {
 	embedding, dimensions := p.recipe.Embedding()
-	return p.ledger.Vector(embedding, text, dimensions)
+	return p.ledger.Vector(embedding, in, dimensions)
 }
 
 // checkpointed are the results that are stored as JSON.

@@ -14,6 +14,7 @@ import (
 	"graphsync/internal/ground"
 	"graphsync/internal/model"
 	"graphsync/internal/parse"
+	"graphsync/internal/redact"
 	"graphsync/internal/result"
 	"graphsync/internal/rules"
 )
@@ -41,14 +42,18 @@ type Recipe struct {
 	settings   config.Config
 	vocabulary *fact.Vocabulary
 	parser     *parse.Parser
+	masker     *redact.Masker
 	// extractor is nil for the rules. If it is a model, llm is set too.
-	extractor Extractor
+	extractor func(context.Context, fact.Input) (fact.Reply, error)
 	llm       *model.Extractor
 	grounded  bool
 	enrichers []enricher
-	closers   []io.Closer
+	// sendTo holds the stages that are sent a passage's context. Enrichers get it only if the settings say so outright.
+	sendTo          fact.Receivers
+	enrichInContext bool
+	closers         []io.Closer
 
-	// claiming is the fingerprint of all that leads from a passage to its claims.
+	// claiming is the fingerprint of all that leads from a passage's input to its claims.
 	claiming string
 	// sources holds the settings of each source by name, and recipes the results of Of.
 	sources map[string]config.Source
@@ -67,8 +72,12 @@ func NewRecipe(settings config.Config, vocabulary *fact.Vocabulary, extractor Ex
 	if cache != "" {
 		cache = filepath.Join(cache, "graph-sync")
 	}
+	masker, err := redact.New(settings.Redact, settings.RedactCredentials)
+	if err != nil {
+		return nil, result.Usagef("redact: %w", err)
+	}
 	r := &Recipe{
-		settings: settings, vocabulary: vocabulary, extractor: extractor, sources: map[string]config.Source{},
+		settings: settings, vocabulary: vocabulary, masker: masker, sources: map[string]config.Source{},
 		parser: parse.New(parse.Settings{OCRLanguages: settings.OCR.Languages, OCRDPI: settings.OCR.DPI, CacheDir: cache}),
 		Budget: model.NewBudget(settings.Budget.MaxTokens),
 	}
@@ -76,13 +85,17 @@ func NewRecipe(settings config.Config, vocabulary *fact.Vocabulary, extractor Ex
 	for _, s := range settings.Sources {
 		r.sources[s.Name] = s
 	}
-	if err := r.chooseExtractor(getenv); err != nil {
+	if err := r.chooseExtractor(extractor, getenv); err != nil {
 		r.ExtractorErr = result.Usagef("extract: %w", err)
 	}
+	r.chooseReceivers()
 	chain := r.Extraction
 	for _, each := range settings.Enrich {
 		program := r.program(command.Settings{Command: each.Command, Identity: each.Identity, Timeout: each.Timeout})
 		chain = fact.Fingerprint(chain, program.Fingerprint())
+		if r.enrichInContext {
+			chain = fact.Fingerprint(chain, "in context")
+		}
 		r.enrichers = append(r.enrichers, enricher{program, chain})
 	}
 	if r.grounded {
@@ -95,6 +108,18 @@ func NewRecipe(settings config.Config, vocabulary *fact.Vocabulary, extractor Ex
 	return r, nil
 }
 
+// chooseReceivers counts the embedder in while there is none, so that adding one builds no document again.
+func (r *Recipe) chooseReceivers() {
+	asked := r.settings.Extract.Context
+	r.enrichInContext = asked != nil && *asked
+	if r.enrichInContext || asked == nil && r.ByModel() {
+		r.sendTo |= fact.Extractor
+	}
+	if r.settings.Embed == nil || r.settings.Embed.Context {
+		r.sendTo |= fact.Embedder
+	}
+}
+
 func (r *Recipe) program(settings command.Settings) *command.Program {
 	settings.Dir, settings.Workers = r.settings.Dir, r.settings.Workers
 	program := command.New(settings)
@@ -102,23 +127,33 @@ func (r *Recipe) program(settings command.Settings) *command.Program {
 	return program
 }
 
-func (r *Recipe) chooseExtractor(getenv func(string) string) (err error) {
+func (r *Recipe) chooseExtractor(given Extractor, getenv func(string) string) (err error) {
+	var fingerprint string
 	switch s := r.settings.Extract; {
-	case r.extractor != nil:
+	case given != nil:
+		fingerprint = given.Fingerprint()
+		r.extractor = func(ctx context.Context, in fact.Input) (fact.Reply, error) { return given.Extract(ctx, in.String()) }
 	case s.Kind == "command":
-		r.extractor = r.program(command.Settings{Command: s.Command, Identity: s.Identity, Timeout: s.Timeout})
+		program := r.program(command.Settings{Command: s.Command, Identity: s.Identity, Timeout: s.Timeout})
+		fingerprint = program.Fingerprint()
+		r.extractor = func(ctx context.Context, in fact.Input) (fact.Reply, error) {
+			return program.ExtractPassage(ctx, command.Passage(in))
+		}
 	case s.Kind == "llm":
 		if r.llm, err = r.newModel(s, getenv); err != nil {
 			return err
 		}
-		r.extractor, r.grounded = r.llm, s.Grounding
+		fingerprint, r.grounded = r.llm.Fingerprint(), s.Grounding
+		r.extractor = func(ctx context.Context, in fact.Input) (fact.Reply, error) {
+			return r.llm.ExtractPassage(ctx, model.Passage(in))
+		}
 	default:
 		if r.Rules, err = rules.New(s.Rules); err == nil {
 			r.Extraction = fact.Fingerprint("rules", r.Rules.Fingerprint())
 		}
 		return err
 	}
-	r.Extraction = fact.Fingerprint("extractor", r.extractor.Fingerprint())
+	r.Extraction = fact.Fingerprint("extractor", fingerprint)
 	return nil
 }
 
@@ -156,6 +191,9 @@ func (r *Recipe) chooseEmbedder(getenv func(string) string) (err error) {
 
 // ByModel reports whether the extractor is a model.
 func (r *Recipe) ByModel() bool { return r.llm != nil }
+
+// Pays reports whether any stage calls a program or a service.
+func (r *Recipe) Pays() bool { return r.Rules == nil || r.Embedder != nil || len(r.enrichers) > 0 }
 
 // MaxChars is the size of the longest passage.
 func (r *Recipe) MaxChars() int { return r.settings.Split.MaxChars }

@@ -2,6 +2,7 @@ package prepare
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 
 	"graphsync/fact"
@@ -16,14 +17,21 @@ import (
 // A fingerprint cannot tell an upgrade from a change of the user's settings. So each
 // pointer also has the versions of the stages that built it, as "parse/1 split/1 rules/1".
 
-// versions returns the stages of graph-sync that the recipe uses for a format.
+// interimMark is among the versions of an interim generation.
+const interimMark = "interim"
+
+// versions returns the stages of graph-sync that the recipe uses for a format. Sending
+// a context is one of them, whose version is 0 while it is turned off.
 func (r *Recipe) versions(format fact.Format) []string {
-	stages := []string{"parse/" + parse.Version(format), "split/" + split.Version}
+	stages := []string{"parse/" + parse.Version(format), "split/" + split.Version, contextStage("embedder", r.sendTo&fact.Embedder != 0)}
 	if r.Rules != nil {
 		stages = append(stages, "rules/"+rules.Version)
 	}
 	if r.llm != nil {
-		stages = append(stages, "model/"+model.Version, "reply/"+reply.Version)
+		stages = append(stages, "model/"+model.Version, "reply/"+reply.Version, contextStage("model", r.sendTo&fact.Extractor != 0))
+	}
+	if r.llm == nil && r.Rules == nil || len(r.enrichers) > 0 {
+		stages = append(stages, contextStage("program", r.enrichInContext))
 	}
 	if r.grounded {
 		stages = append(stages, "ground/"+ground.Version)
@@ -31,17 +39,36 @@ func (r *Recipe) versions(format fact.Format) []string {
 	return stages
 }
 
-// Upgraded reports whether a document was built with another version of a stage that the recipe uses too.
-func (r *Recipe) Upgraded(p fact.Pointer) bool {
+func contextStage(receiver string, on bool) string {
+	if on {
+		return receiver + "-context/1"
+	}
+	return receiver + "-context/0"
+}
+
+// builtWith returns the version of each stage that built a document.
+func builtWith(p fact.Pointer) map[string]string {
 	built := p.Versions
 	if built == "" { // the first release stored none, and only its rules filled in Resolved
 		if built = "parse/1 split/1 model/1 reply/1 ground/1"; p.Resolved != "" {
 			built = "parse/1 split/1 rules/1"
 		}
 	}
-	return slices.ContainsFunc(r.versions(p.Format), func(today string) bool {
-		stage, _, _ := strings.Cut(today, "/")
-		return strings.Contains(built, stage+"/") && !slices.Contains(strings.Fields(built), today)
+	versions := map[string]string{}
+	for each := range strings.FieldsSeq(built) {
+		stage, version, _ := strings.Cut(each, "/")
+		versions[stage] = version
+	}
+	return versions
+}
+
+// Upgraded reports whether a document was built with another version of a stage that the recipe uses too, or is interim.
+func (r *Recipe) Upgraded(p fact.Pointer) bool {
+	built := builtWith(p)
+	_, interim := built[interimMark]
+	return interim || slices.ContainsFunc(r.versions(p.Format), func(each string) bool {
+		stage, today, _ := strings.Cut(each, "/")
+		return built[stage] != "" && built[stage] != today && today != "0"
 	})
 }
 
@@ -52,4 +79,23 @@ func (r *Recipe) Release() string {
 		all = append(all, r.versions(format)...)
 	}
 	return fact.Fingerprint(all...)
+}
+
+// Unreadable returns the formats that are read today and that the release which built a document skipped.
+func Unreadable(p fact.Pointer) []fact.Format {
+	if builtWith(p)["split"] != "1" {
+		return nil
+	}
+	return []fact.Format{fact.Notebook, fact.AsciiDoc, fact.ODT, fact.EPUB, fact.RTF}
+}
+
+// reusable returns the fingerprints of the generations whose claims are today's for an equal input.
+// The first release stored only its whole recipe, so that is made again for each way of reading a file.
+func (r *Recipe) reusable() []string {
+	all := []string{r.claiming}
+	for _, how := range r.decodings() {
+		parsing := fact.Fingerprint(r.parser.FirstFingerprint(how.format, how.encoding), "1", strconv.Itoa(r.settings.Split.MaxChars))
+		all = append(all, fact.Fingerprint(parsing, r.claiming))
+	}
+	return all
 }

@@ -133,7 +133,9 @@ func (m *Mirror) pull(ctx context.Context, pointers []fact.Pointer) error {
 }
 
 func (m *Mirror) keep(p fact.Pointer, stored []graph.Passage, shared graph.Shared) error {
-	g := manifest.Generation{Token: p.Generation, Snapshot: p.SHA256, Fingerprints: []string{p.Recipe}}
+	g := manifest.Generation{Token: p.Generation, Snapshot: p.SHA256, Fingerprints: p.Fingerprints()}
+	positions := p.Positions.BySourceID(p.ID)
+	slices.SortStableFunc(stored, func(a, b graph.Passage) int { return positions[a.SourceID].Order - positions[b.SourceID].Order })
 	for _, passage := range stored {
 		// An adopted passage may have no claims, and must still cost nothing.
 		if p.Adopted && p.Recipe != "" && (len(passage.Claims) == 0 || passage.HasAdopted()) {
@@ -141,16 +143,16 @@ func (m *Mirror) keep(p fact.Pointer, stored []graph.Passage, shared graph.Share
 		}
 		g.Passages = append(g.Passages, passage.Passage)
 		if len(passage.Vector) > 0 && len(passage.Vector) == shared.Dimensions && shared.Vectors != graph.Clearing {
-			stored, _, err := m.c.Ledger.Vector(shared.Embedder, passage.Text, shared.Dimensions)
+			stored, _, err := m.c.Ledger.Vector(shared.Embedder, passage.InputTo(fact.Embedder), shared.Dimensions)
 			if err == nil && stored == nil { // one that is stored also has its cost
-				err = m.c.Ledger.SaveVector(shared.Embedder, passage.Text, passage.Vector, 0, m.c.Events.Now())
+				err = m.c.Ledger.SaveVector(shared.Embedder, passage.InputTo(fact.Embedder), passage.Vector, 0, m.c.Events.Now())
 			}
 			if err != nil {
 				return err
 			}
 		}
 	}
-	// The state folder's own copy has the passages in order, and names the checkpoints that it needs.
+	// The state folder's own copy names the checkpoints that it needs.
 	if _, stored, err := m.c.Ledger.Generation(g.Token); err != nil || stored {
 		return err
 	}

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 
+	"graphsync/fact"
 	"graphsync/internal/graph"
 )
 
@@ -46,9 +47,9 @@ func (c *Collection) EachPassagePage(ctx context.Context, visit func([]graph.Pas
 	}, visit)
 }
 
-// SetVectors gives the passages of some documents the vectors of their texts. It looks the
+// SetVectors gives the passages of some documents the vectors of their inputs. It looks the
 // passages up again, since they may have changed while the embedder was called.
-func (c *Collection) SetVectors(ctx context.Context, ids []string, vectors map[string][]float32) error {
+func (c *Collection) SetVectors(ctx context.Context, ids []string, vectors map[fact.Input][]float32) error {
 	return c.write(ctx, func(tx *graph.Tx) error {
 		_, passages, err := tx.Whole(ids, graph.Text)
 		if err != nil {
@@ -56,7 +57,7 @@ func (c *Collection) SetVectors(ctx context.Context, ids []string, vectors map[s
 		}
 		all := slices.Concat(slices.Collect(maps.Values(passages))...)
 		for i := range all {
-			all[i].Vector = vectors[all[i].Text]
+			all[i].Vector = vectors[all[i].InputTo(fact.Embedder)]
 		}
 		return tx.SetVectors(all)
 	})

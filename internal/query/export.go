@@ -29,6 +29,7 @@ type (
 		Document string `json:"document"`
 		Page     int    `json:"page,omitempty"`
 		Text     string `json:"text"`
+		Context  string `json:"context,omitempty"`
 	}
 	entityLine struct {
 		Kind string `json:"kind"`
@@ -109,7 +110,7 @@ func exportDocuments(tx *graph.Tx, after graph.Cursor) (sections, graph.Cursor, 
 		}
 		addLine(lines, documentSection, line)
 		for _, p := range passages[d.ID] {
-			addLine(lines, passageSection, passageLine{"passage", p.SourceID, d.ID, p.Page, p.Text})
+			addLine(lines, passageSection, passageLine{"passage", p.SourceID, d.ID, p.Page, p.Text, p.Context.String()})
 		}
 	}
 	return lines, next, err

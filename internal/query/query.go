@@ -15,6 +15,8 @@ type Reader struct {
 	Vocabulary *fact.Vocabulary
 	// Aliases is the setting schema.aliases.
 	Aliases map[string]string
+	// PublicURLs holds the setting public_url, by source.
+	PublicURLs map[string]string
 	// Rules is nil unless they are the extractor, and Embedder is nil if there is none.
 	Rules    *rules.Extractor
 	Embedder *model.Embedder

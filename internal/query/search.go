@@ -21,17 +21,24 @@ func (r Reader) Search(ctx context.Context, text string, mode result.SearchMode,
 	if err != nil {
 		return found, err
 	}
-	var hits []graph.Hit
-	err = r.Graph.View(ctx, func(tx *graph.Tx) (err error) {
+	err = r.Graph.View(ctx, func(tx *graph.Tx) error {
 		if found.Mode != result.Keyword { // the collection's embedder may have changed since
 			if err := checkVectors(tx.State, r.Embedder); err != nil {
 				return err
 			}
 		}
-		hits, err = searchIn(tx, found.Mode, text, vector, limit)
+		hits, err := searchIn(tx, found.Mode, text, vector, limit)
+		if err != nil {
+			return err
+		}
+		sourceIDs := make([]string, len(hits))
+		for i, h := range hits {
+			sourceIDs[i] = h.SourceID
+		}
+		locator, err := r.newLocator(tx, sourceIDs)
+		found.Hits = hitsOf(hits, text, locator)
 		return err
 	})
-	found.Hits = hitsOf(hits, text)
 	return found, err
 }
 
@@ -113,7 +120,7 @@ func fuse(lists ...[]graph.Hit) []graph.Hit {
 	return fused
 }
 
-func hitsOf(found []graph.Hit, query string) []result.Hit {
+func hitsOf(found []graph.Hit, query string, locator locator) []result.Hit {
 	// The longest word is likely to be the rarest.
 	words := strings.Fields(query)
 	slices.SortStableFunc(words, func(a, b string) int { return len(b) - len(a) })
@@ -121,7 +128,7 @@ func hitsOf(found []graph.Hit, query string) []result.Hit {
 	hits := make([]result.Hit, len(found))
 	for i, h := range found {
 		hits[i] = result.Hit{
-			Document: fact.DocumentOf(h.SourceID), SourceID: h.SourceID, Page: h.Page, Score: h.Score,
+			Document: fact.DocumentOf(h.SourceID), SourceID: h.SourceID, Page: h.Page, Location: locator.locate(h.SourceID, h.Passage), Score: h.Score,
 			Text: h.Text, Excerpt: excerpt(h.Text, phrases...), Entities: []result.Mention{},
 		}
 		for _, c := range h.Claims {

@@ -218,7 +218,7 @@ func cite(t passageClaim, value fact.Value, inferred bool) result.Citation {
 	return result.Citation{Document: fact.DocumentOf(t.SourceID), SourceID: t.SourceID, Page: t.Page, Value: value, Inferred: inferred}
 }
 
-// quote fills in the words of all citations, which share their arrays with explained.
+// quote fills in the words and the locations of all citations, which share their arrays with explained.
 func (w explainer) quote(explained result.Explained, owner graph.Entity, link fact.Link) error {
 	lists, properties := [][]result.Citation{explained.Passages}, []string{""}
 	for _, v := range explained.Values {
@@ -229,9 +229,15 @@ func (w explainer) quote(explained result.Explained, owner graph.Entity, link fa
 		sources = append(sources, c.SourceID)
 	}
 	passages, err := w.quoter.read(owner, sources)
+	if err != nil {
+		return err
+	}
+	locator, err := w.quoter.newLocator(w.tx, sources)
 	for n, list := range lists {
 		for i, c := range list {
-			list[i].Words, list[i].PassageOnly = w.quoter.words(passages[c.SourceID], assertion{owner.ID, link, properties[n], c.Value})
+			p := passages[c.SourceID]
+			list[i].Location = locator.locate(c.SourceID, fact.Passage{Text: p.Text, Context: p.Context})
+			list[i].Words, list[i].PassageOnly = w.quoter.words(p, assertion{owner.ID, link, properties[n], c.Value})
 		}
 	}
 	return err

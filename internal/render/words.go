@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"graphsync/internal/result"
 	"unicode"
 )
 
@@ -118,4 +120,16 @@ func Place(document string, page int) string {
 		return document
 	}
 	return fmt.Sprintf("%s, page %d", document, page)
+}
+
+// Location says where a person finds a passage, as in "Pumps › Service, lines 3-9: file:///docs/pumps.md".
+func Location(l result.Location) string {
+	where := strings.Join(slices.Compact(append([]string{l.Title}, l.Headings...)), " › ")
+	switch first, last := l.Lines[0], l.Lines[1]; {
+	case first != last:
+		where += fmt.Sprintf(", lines %d-%d", first, last)
+	case first > 0:
+		where += fmt.Sprintf(", line %d", first)
+	}
+	return where + ": " + l.URI
 }

@@ -37,7 +37,8 @@ type Citation struct {
 	Document string `json:"document"`
 	SourceID string `json:"source_id"`
 	Page     int    `json:"page,omitempty"`
-	Words    string `json:"words"`
+	Location
+	Words string `json:"words"`
 	// PassageOnly says that no words were found that state the fact, so that Words
 	// is the whole passage.
 	PassageOnly bool       `json:"passage_only,omitempty"`

@@ -3,6 +3,8 @@ package split
 import (
 	"sort"
 	"strings"
+
+	"graphsync/internal/frontmatter"
 )
 
 // fence is the lines of a fenced code block, or of front matter.
@@ -10,7 +12,7 @@ type fence struct{ start, end int }
 
 func findFences(text string) []fence {
 	var fences []fence
-	at := frontMatterEnd(text)
+	at := frontmatter.End(text)
 	if at > 0 {
 		fences = append(fences, fence{0, at})
 	}
@@ -40,21 +42,6 @@ func fenceMark(line string) string {
 		return ""
 	}
 	return line[:len(line)-len(strings.TrimLeft(line, line[:1]))]
-}
-
-func frontMatterEnd(text string) int {
-	at := 0
-	for line := range strings.Lines(text) {
-		mark := strings.TrimRight(line, " \t\n")
-		if at == 0 && mark != "---" {
-			break
-		}
-		if at > 0 && (mark == "---" || mark == "...") {
-			return at + len(line)
-		}
-		at += len(line)
-	}
-	return 0
 }
 
 // fenceFrom returns the position of the first fence that ends after an offset.

@@ -14,8 +14,8 @@ import (
 	"graphsync/fact"
 )
 
-// Version changes whenever the same text may give other spans.
-const Version = "1"
+// Version changes whenever the same text may give other spans or contexts.
+const Version = "2"
 
 // scrapShare sets what is not worth a model call of its own: less than one part
 // in this many of the limit. Joining larger pieces too would fill passages

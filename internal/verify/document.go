@@ -71,7 +71,7 @@ func (c Checker) checkVectors(stored []graph.Passage, state graph.State) (differ
 		}
 		wrong := len(passage.Vector) != state.Dimensions
 		if !wrong && state.Dimensions > 0 && state.Embedder == embedder {
-			paid, _, err := c.Ledger.Vector(embedder, passage.Text, state.Dimensions)
+			paid, _, err := c.Ledger.Vector(embedder, passage.InputTo(fact.Embedder), state.Dimensions)
 			if err != nil {
 				return nil, err
 			}
@@ -108,8 +108,8 @@ func compare(id string, want []fact.Passage, stored []graph.Passage) []graph.Dif
 			continue
 		case !is.Sound:
 			differences = append(differences, differencef(is.SourceID, "has lost its label Source, or its collection"))
-		case is.Text != should.Text || is.Page != should.Page:
-			differences = append(differences, differencef(is.SourceID, "has another text or page"))
+		case is.Text != should.Text || is.Page != should.Page || !is.Context.Equal(should.Context):
+			differences = append(differences, differencef(is.SourceID, "has another text, page or context"))
 		}
 		for _, c := range should.Claims {
 			if !slices.ContainsFunc(is.Claims, c.Equal) {

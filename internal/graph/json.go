@@ -1,0 +1,33 @@
+package graph
+
+import (
+	"encoding/json"
+	"strings"
+
+	"graphsync/fact"
+)
+
+// structured are the values that are stored as JSON text, since a property cannot hold a map.
+type structured interface {
+	fact.Values | map[string]fact.Values | fact.Drops | fact.Context
+}
+
+// toJSON gives the empty string for an empty value. It does not escape <, > and &, so that people can read the text in Cypher.
+func toJSON[T structured](value T) string {
+	var out strings.Builder
+	encoder := json.NewEncoder(&out)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(value) // strings, numbers and Values always encode
+	if text := strings.TrimSuffix(out.String(), "\n"); text != "null" && text != "{}" {
+		return text
+	}
+	return ""
+}
+
+// fromJSON leaves out what it cannot parse, so that verify reports that as a difference.
+func fromJSON[T structured](text string) (value T) {
+	if text != "" {
+		_ = json.Unmarshal([]byte(text), &value)
+	}
+	return value
+}
