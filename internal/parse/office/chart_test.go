@@ -54,6 +54,7 @@ func TestChart(t *testing.T) {
 			strings.Replace(chartPart(`<series><tx><txData><v>Cash</v></txData></tx><dataId val="0"/></series>`), "<chart>",
 				`<chartData><data id="0"><strDim><lvl><pt idx="0">Rent</pt></lvl></strDim><numDim><lvl formatCode="General"><pt idx="0">-20</pt></lvl></numDim></data></chartData><chart>`, 1),
 			"Rent; Cash: -20"},
+		"filtered series": {chartPart(tag("extLst", chartSeries("A", quarters, points("1")))), ""},
 		"no saved data":   {chartPart("<ser><val><numRef><f>Sheet1!A1:A9</f></numRef></val></ser>"), ""},
 		"too many points": {chartPart(chartSeries("A", "", strings.Repeat(points("1"), maxChartPoints))), ""},
 	} {

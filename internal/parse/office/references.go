@@ -1,8 +1,8 @@
 package office
 
 import (
-	"regexp"
 	"math"
+	"regexp"
 	"strconv"
 	"sync"
 )

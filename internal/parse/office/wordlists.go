@@ -93,4 +93,3 @@ func (a *archive) readLists() (map[string]*list, error) {
 	}
 	return lists, err
 }
-
