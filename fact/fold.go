@@ -7,7 +7,8 @@ import (
 	"unicode/utf8"
 )
 
-// MaxJoined is the length, in characters, at which a joined property is cut.
+// MaxJoined is the length, in characters, at which a property that joins several values is cut.
+// A first value that is longer stays whole, and stands alone.
 const MaxJoined = 2000
 
 // A tally keeps some votes after the winning one, up to these limits, so that
@@ -175,7 +176,7 @@ func (t Tally) Values() Values {
 	for property, r := range t.ranks {
 		switch {
 		case len(r.votes) == 0:
-		case slices.Contains(t.join, property) && (len(r.votes) > 1 || len(r.votes[0].Value) > MaxJoined):
+		case slices.Contains(t.join, property) && len(r.votes) > 1:
 			text := []rune(r.joined())
 			values[property] = String(string(text[:min(len(text), MaxJoined)]))
 		default:

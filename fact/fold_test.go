@@ -22,7 +22,7 @@ func foldAll(claims map[string]Values) Values {
 	values := Values{}
 	for property, all := range distinct {
 		text := []rune(all[0])
-		if property == "joined" {
+		if property == "joined" && len(text) < 2000 {
 			text = []rune(strings.Join(all, "\n"))
 			text = text[:min(len(text), 2000)]
 		}
@@ -68,6 +68,17 @@ func TestATallyEqualsTheFoldOfAllClaims(t *testing.T) {
 				t.Fatalf("seed %d, step %d: a full count does not bear %q", seed, step, encoded)
 			}
 		}
+	}
+}
+
+func TestALongFirstValueIsNotCut(t *testing.T) {
+	long := String(strings.Repeat("ż", 2*MaxJoined))
+	tally := Folding{Join: []string{"description"}}.Tally("")
+	for source, value := range map[string]Value{"a": long, "b": String("short")} {
+		tally.Add(source, Values{"description": value})
+	}
+	if got := tally.Values()["description"]; got != long {
+		t.Errorf("got %d bytes of %d", len(got), len(long))
 	}
 }
 
