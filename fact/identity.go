@@ -31,9 +31,8 @@ func Fingerprint(parts ...string) string {
 	return hex.EncodeToString(sum[:16])
 }
 
-// Key returns the form in which names are compared: NFKC, with case folded and
-// white space collapsed. Punctuation stays, so that C++ and C# differ.
-func Key(name string) string {
+// folded is NFKC, with case folded and white space collapsed.
+func folded(name string) string {
 	if isASCII(name) {
 		name = strings.ToLower(name)
 	} else {
@@ -42,10 +41,10 @@ func Key(name string) string {
 	return strings.Join(strings.Fields(name), " ")
 }
 
-// Loose is Key without diacritics. Use it to search for a name, and never as an
-// identity, because different names can have the same loose form.
+// Loose is NFKC without case, diacritics or runs of white space. Use it to search for a name, and never as an
+// identity, because different names can have the same loose form. It must not change: a purge stores digests of it.
 func Loose(name string) string {
-	key := Key(name)
+	key := folded(name)
 	if isASCII(key) {
 		return key
 	}

@@ -81,7 +81,7 @@ func (s Schema) Compile(reserved Reserved) (*Vocabulary, error) {
 	}
 	// Maps marshal in key order, so the order of the settings does not matter.
 	effect, err := json.Marshal([]map[string]string{v.labels, v.types, v.aliases})
-	v.fingerprint = Fingerprint("schema 1", string(effect), s.FallbackLabel, s.NameProperty,
+	v.fingerprint = Fingerprint("schema 1", NamesVersion, string(effect), s.FallbackLabel, s.NameProperty,
 		fmt.Sprint(len(s.Labels) > 0, slices.Sorted(slices.Values(reserved.Labels))))
 	return v, err
 }
@@ -159,7 +159,7 @@ func (v *Vocabulary) Name(written string) (key, name string) {
 	if name, ok := v.aliases[key]; ok {
 		return Key(name), name
 	}
-	return key, strings.TrimSpace(written)
+	return key, plainName(written)
 }
 
 func (v *Vocabulary) reservedProperty(name string) bool {
@@ -186,5 +186,5 @@ func Bare(written string) string {
 			return -1
 		}
 		return r
-	}, Key(written))
+	}, folded(written))
 }

@@ -10,6 +10,9 @@ import (
 // Mask stands in a text for what was redacted. It has no meaning in Markdown, YAML or JSON, and is no word to search for.
 const Mask = "███"
 
+// SecondValue is the reason for dropping a value of a property that already has another.
+const SecondValue = "second value for a property"
+
 // Claims applies the schema to one passage's reply. Where the reply says two
 // things of one property, the first stands.
 func (v *Vocabulary) Claims(reply Reply) ([]Claim, Drops) {
@@ -43,6 +46,9 @@ func (v *Vocabulary) Claims(reply Reply) ([]Claim, Drops) {
 			claims = append(claims, Claim{Entity: entity, Label: label, Key: key, Name: name, Origin: e.Origin})
 		}
 		byID[e.ID] = at
+		if other := e.Properties[v.schema.NameProperty]; other != "" && Key(other.Text()) != Key(written) {
+			dropped.Add("name property that differs from the name", 1)
+		}
 		v.addValues(&claims[at].Values, e.Properties, &dropped, naming, v.schema.NameProperty)
 	}
 	for _, r := range reply.Relationships {
@@ -84,6 +90,8 @@ func (v *Vocabulary) addValues(to *Values, from Values, dropped *Drops, naming .
 				*to = Values{}
 			}
 			(*to)[property] = value
+		case (*to)[property] != value:
+			dropped.Add(SecondValue, 1)
 		}
 	}
 }

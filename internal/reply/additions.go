@@ -33,7 +33,7 @@ func (l Line) Additions(facts fact.Reply) (fact.Reply, error) {
 	}
 	for i, e := range added.Entities {
 		if original, repeated := originals[e.ID]; repeated {
-			if added.Entities[i], err = extend(original, e); err != nil {
+			if added.Entities[i], err = extend(original, e, &added.Dropped); err != nil {
 				return fact.Reply{}, err
 			}
 			added.Entities[i].ID = freshID(taken)
@@ -43,7 +43,7 @@ func (l Line) Additions(facts fact.Reply) (fact.Reply, error) {
 }
 
 // extend returns a second mention of original that carries addition's properties.
-func extend(original, addition fact.Entity) (fact.Entity, error) {
+func extend(original, addition fact.Entity, dropped *fact.Drops) (fact.Entity, error) {
 	name, _ := original.NameUnder("")
 	if addition.Type != "" && addition.Type != original.Type || addition.Name != "" && addition.Name != name {
 		return fact.Entity{}, fmt.Errorf("the id %.40q already belongs to another entity: give a new entity a new id", addition.ID)
@@ -53,7 +53,12 @@ func extend(original, addition fact.Entity) (fact.Entity, error) {
 		// Only the schema knows which property is the name, so all go along.
 		mention.Properties = fact.Values{}
 		maps.Copy(mention.Properties, addition.Properties)
-		maps.Copy(mention.Properties, original.Properties)
+		for property, value := range original.Properties {
+			if second := mention.Properties[property]; second != "" && second != value {
+				dropped.Add(fact.SecondValue, 1)
+			}
+			mention.Properties[property] = value
+		}
 		if renamed, _ := mention.NameUnder(""); name != "" && renamed != name {
 			return fact.Entity{}, fmt.Errorf("a property added to the id %.40q would rename the entity: call it something else", addition.ID)
 		}

@@ -99,3 +99,38 @@ func BenchmarkLine(b *testing.B) {
 		}
 	}
 }
+
+func TestAnEnrichersValueForAPropertyThatExistsIsCounted(t *testing.T) {
+	vocabulary, err := fact.Schema{FallbackLabel: "Topic", NameProperty: "name"}.Compile(fact.Reserved{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, name := range []string{"Ada", ""} {
+		facts := fact.Reply{Entities: []fact.Entity{{ID: "1", Type: "P", Name: name, Properties: fact.Values{"title": fact.String("Ada"), "born": fact.Int(1985)}}}}
+		line, _ := ParseLine([]byte(`{"entities": [{"id": 1, "properties": {"born": 1986}}]}`))
+		added, err := line.Additions(facts)
+		claims, dropped := vocabulary.Claims(facts.Extended(added))
+		if err != nil || claims[0].Values["born"] != fact.Int(1985) || dropped[fact.SecondValue]+added.Dropped[fact.SecondValue] != 1 {
+			t.Errorf("got %+v, dropped %v and %v, error %v", claims, dropped, added.Dropped, err)
+		}
+	}
+}
+
+func FuzzLine(f *testing.F) {
+	f.Add(`{"entities": [` + ada + `,` + norvane + `], "relationships": [` + works + `]}`)
+	f.Add(`{"entities": [{"id": 1, "properties": {"born": 1985}}]}`)
+	f.Add(`{"cypher": "MERGE (a:T {name: 'Oslo'})-[:IN]->(:T {name: 'Norway'})"}`)
+	facts := fact.Reply{Entities: []fact.Entity{{ID: "1", Type: "P", Name: "Ada"}}}
+	f.Fuzz(func(t *testing.T, raw string) {
+		line, err := ParseLine([]byte(raw))
+		if err != nil {
+			return
+		}
+		if got, err := line.Facts(); err == nil && got.Validate() != nil {
+			t.Errorf("the ids of %+v collide", got)
+		}
+		if added, err := line.Additions(facts); err == nil && facts.Extended(added).Validate() != nil {
+			t.Errorf("%+v cannot be appended", added)
+		}
+	})
+}
