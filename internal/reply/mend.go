@@ -68,7 +68,7 @@ func mendString(out []byte, text string) (_ []byte, size int) {
 		case c == '\\' && strings.HasPrefix(text[i+1:], "'"):
 			out = append(out, '\'')
 			i++
-		case c == '\\' && i+1 < len(text) && strings.IndexByte(`"\/bfnrtu`, text[i+1]) >= 0:
+		case c == '\\' && startsEscape(text[i+1:]):
 			out = append(out, c, text[i+1])
 			i++
 		case c < ' ' || c == '"' || c == '\\':
@@ -78,6 +78,14 @@ func mendString(out []byte, text string) (_ []byte, size int) {
 		}
 	}
 	return out, len(text)
+}
+
+// startsEscape reports whether text may follow a backslash in JSON, as the "users" of C:\users may not.
+func startsEscape(text string) bool {
+	if len(text) >= 5 && text[0] == 'u' {
+		return strings.Trim(text[1:5], "0123456789abcdefABCDEF") == ""
+	}
+	return text != "" && strings.IndexByte(`"\/bfnrt`, text[0]) >= 0
 }
 
 func mendWord(word, after string) string {
