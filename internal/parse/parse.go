@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"graphsync/fact"
+	"graphsync/internal/parse/asciidoc"
 	"graphsync/internal/parse/decode"
 	"graphsync/internal/parse/html"
 	"graphsync/internal/parse/mail"
@@ -172,8 +173,8 @@ func recovered(read func() (fact.Text, error)) (got result) {
 
 func read(ctx context.Context, in Input) (fact.Text, error) {
 	switch in.Format {
-	case fact.Markdown, fact.Plain:
-		return readText(in)
+	case fact.Markdown, fact.Plain, fact.AsciiDoc:
+		return readText(ctx, in)
 	case fact.Notebook:
 		return notebook.Read(ctx, in.Data, in.Hidden)
 	case fact.Mail:
@@ -197,13 +198,15 @@ func read(ctx context.Context, in Input) (fact.Text, error) {
 	return fact.Text{}, fmt.Errorf("no reader for the format %q", in.Format)
 }
 
-func readText(in Input) (fact.Text, error) {
+func readText(ctx context.Context, in Input) (fact.Text, error) {
 	text, err := decode.Text(in.Data, in.Encoding)
 	switch {
 	case err != nil || in.Extracted:
 		return onePage("", text), err
 	case in.Format == fact.Markdown:
 		return markdown.Read(text, in.Hidden)
+	case in.Format == fact.AsciiDoc:
+		return asciidoc.Read(ctx, text, in.Hidden)
 	}
 	return fact.Text{Pages: []fact.Page{{Text: text, Lines: []fact.LineMark{{Line: 1}}}}}, nil
 }
