@@ -1,27 +1,37 @@
 package html
 
 import (
+	"slices"
 	"strings"
+	"sync"
 
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
 
+	"graphsync/fact"
 	"graphsync/internal/parse/prose"
 )
 
 // mainText goes by what the markup says each part is. Scoring parts by their
 // density of links, as reader views do, would discard an index page.
-func mainText(document *html.Node, links resolver) (string, error) {
-	mains := outermost(document, func(n *html.Node) bool {
+func mainText(document *html.Node, links resolver) (string, fact.Drops, error) {
+	roots := outermost(document, func(n *html.Node) bool {
 		return n.DataAtom == atom.Main || hasWord(attribute(n, "role"), "main")
 	})
-	r := render(mains, renderer{links: links, inMain: true})
+	page := &shared{links: links, labels: map[*html.Node]string{}}
+	page.references = sync.OnceValue(func() references {
+		refs := references{}
+		refs.collect(document)
+		return refs
+	})
+	r := render(roots, renderer{shared: page, inMain: true})
 	if !r.hasBody {
 		// A table of contents can be all that a page has to say.
-		r = render(mains, renderer{links: links, inMain: true, keepNav: true})
+		r = render(roots, renderer{shared: page, inMain: true, keepNav: true})
 	}
 	if !r.hasBody && !r.hasH1 {
-		r = render([]*html.Node{document}, renderer{links: links})
+		roots = []*html.Node{document}
+		r = render(roots, renderer{shared: page})
 	}
 	var text prose.Writer
 	if !r.hasH1 {
@@ -29,9 +39,13 @@ func mainText(document *html.Node, links resolver) (string, error) {
 	}
 	text.Paragraph(r.out.Take())
 	if r.out.Err() != nil || r.overflow {
-		return "", prose.ErrTooLong
+		return "", nil, prose.ErrTooLong
 	}
-	return text.Take(), text.Err()
+	var omitted fact.Drops
+	for _, root := range roots {
+		r.count(root, &omitted)
+	}
+	return text.Take(), omitted, text.Err()
 }
 
 // strayHeading finds the H1 of a page that puts it outside the main text.
@@ -61,28 +75,52 @@ func outermost(parent *html.Node, matches func(*html.Node) bool) []*html.Node {
 
 // invisible reports whether an element holds nothing that a person reads.
 func invisible(n *html.Node) bool {
+	return isFurniture(n) || isHidden(n) || attribute(n, "aria-hidden") == "true" && !isBlock(n) && !isTabPanel(n)
+}
+
+// isFurniture reports whether an element is code, a control, or a stand-in for something that is not text.
+func isFurniture(n *html.Node) bool {
 	switch n.DataAtom {
-	case atom.Head, atom.Title, atom.Script, atom.Style, atom.Noscript, atom.Template, atom.Svg, atom.Canvas, atom.Iframe,
-		atom.Noframes, atom.Noembed, atom.Audio, atom.Video, atom.Select, atom.Textarea, atom.Datalist, atom.Dialog,
-		atom.Rp, atom.Rt, atom.Annotation, atom.AnnotationXml:
+	case atom.Head, atom.Style, atom.Noscript, atom.Canvas, atom.Iframe, atom.Noframes, atom.Noembed, atom.Audio, atom.Video,
+		atom.Datalist, atom.Dialog, atom.Rp, atom.Rt, atom.Annotation, atom.AnnotationXml:
 		return true
+	case atom.Title:
+		return n.Namespace == ""
+	case atom.Script:
+		return !isTeXScript(n)
+	case atom.Template:
+		return !hasAttribute(n, "shadowrootmode")
 	case atom.Button:
 		// The question of an accordion is a button.
-		_, expands := lookupAttribute(n, "aria-expanded")
-		return !expands
-	case atom.Html, atom.Body:
-		return false // hidden only until a script has run
+		return !hasAttribute(n, "aria-expanded") && drawnBox(n) == ""
 	}
-	if hasWord(attribute(n, "class"), "headerlink", "hash-link", "mw-editsection", "linenos") {
-		return true
-	}
-	if hasWord(attribute(n, "role"), "tabpanel", "region") {
-		return false // one click away
+	return hasWord(attribute(n, "class"), "headerlink", "hash-link", "mw-editsection", "linenos", "mathjax_preview", "tabbed-labels", "msocomanchor")
+}
+
+// isHidden reports whether the author hid an element. What one click or a search reveals is not hidden.
+func isHidden(n *html.Node) bool {
+	// The whole page is hidden only until a script has run.
+	if len(n.Attr) == 0 || n.DataAtom == atom.Html || n.DataAtom == atom.Body || isTabPanel(n) || hasWord(attribute(n, "role"), "region") {
+		return false
 	}
 	state, hidden := lookupAttribute(n, "hidden")
-	style := strings.ToLower(strings.ReplaceAll(attribute(n, "style"), " ", ""))
-	return hidden && state != "until-found" || strings.Contains(style, "display:none") ||
-		attribute(n, "aria-hidden") == "true" && !isBlock(n)
+	return hidden && !hasWord(state, "until-found") || style(n, "display") == "none" || hasWord(style(n, "visibility"), "hidden", "collapse")
+}
+
+// isCallout reports whether an aside is a note or a warning within the text, and no sidebar.
+func isCallout(aside *html.Node) bool {
+	names := strings.ReplaceAll(attribute(aside, "class")+" "+attribute(aside, "role"), "-", " ")
+	if hasWord(names, "admonition", "callout", "alert", "warning", "caution", "danger", "important", "note", "tip", "footnote") {
+		return true
+	}
+	before := aside.PrevSibling
+	for before != nil && before.Type != html.ElementNode {
+		before = before.PrevSibling
+	}
+	isList := func(n *html.Node) bool {
+		return slices.Contains([]atom.Atom{atom.Ul, atom.Ol, atom.Nav, atom.Aside}, n.DataAtom)
+	}
+	return before != nil && (before.DataAtom == atom.P || headingLevel(before) > 0) && len(outermost(aside, isList)) == 0
 }
 
 // isChrome reports whether an element belongs to the site rather than the page.
@@ -91,7 +129,7 @@ func (r *renderer) isChrome(n *html.Node) bool {
 	if n.DataAtom == atom.Nav || hasWord(role, "navigation") {
 		return !r.keepNav
 	}
-	if hasWord(role, "banner", "contentinfo", "search", "dialog", "alertdialog", "menu", "menubar", "timer") {
+	if n.DataAtom == atom.Search || hasWord(role, "banner", "contentinfo", "search", "dialog", "alertdialog", "menu", "menubar", "timer") {
 		return true
 	}
 	inArticle := func() bool { return within(n, atom.Article, atom.Section, atom.Blockquote, atom.Figure, atom.Li) }
@@ -113,7 +151,7 @@ func (r *renderer) isChrome(n *html.Node) bool {
 	case hasWord(names, "footer", "page-footer"):
 		return !inArticle()
 	case hasWord(role, "complementary"), hasWord(names, "header", "masthead", "aside", "sidebar", "nav", "navigation", "menu", "main-nav", "main-menu", "topnav"):
-		return !r.inMain && !inArticle()
+		return !r.inMain && !inArticle() && (n.DataAtom != atom.Aside || !isCallout(n))
 	}
 	return false
 }

@@ -21,7 +21,7 @@ import (
 )
 
 // Version changes whenever the same bytes can give another Page.
-const Version = "1"
+const Version = "2"
 
 const (
 	timeLimit    = 30 * time.Second
@@ -37,8 +37,8 @@ type Page struct {
 	// Links holds every link and frame of the whole page, in order.
 	Links []string
 	// Canonical and Refresh are the targets of rel=canonical and of a meta refresh.
-	Canonical, Refresh             string
-	NoIndex, NoFollow, HasPassword bool
+	Canonical, Refresh                        string
+	NoIndex, NoFollow, HasPassword, HasScript bool
 }
 
 // Read parses a page as a server sent it. Links are resolved against base; if
@@ -78,13 +78,26 @@ func read(ctx context.Context, data []byte, encoding string, base *url.URL, hidd
 	if err != nil {
 		return Page{}, err
 	}
-	if page.Text, err = mainText(document, links); err != nil {
+	placeStreamed(document)
+	applyClasses(document)
+	if hidden {
+		reveal(document)
+	}
+	nameTabPanels(document)
+	if page.Text, page.Omitted, err = mainText(document, links); err != nil {
 		return Page{}, err
 	}
 	// A stray byte in a comment or a footer harms nothing that is kept.
 	if invalid != nil && strings.ContainsRune(page.Title+page.Text, utf8.RuneError) {
 		return Page{}, fmt.Errorf("line %d is not valid %s: save the page as UTF-8, or declare its encoding with <meta charset>", invalid.Line, invalid.Encoding)
 	}
+	unknown := 0
+	for _, r := range page.Text {
+		if r == utf8.RuneError || r >= 0xf020 && r <= 0xf0ff { // the codes of a symbol font that the page does not name
+			unknown++
+		}
+	}
+	page.Omitted.Add("unread characters", unknown)
 	return page, nil
 }
 
@@ -110,6 +123,8 @@ func describe(document *html.Node, links resolver) (Page, error) {
 			if hasWord(attribute(n, "rel"), "canonical") {
 				page.Canonical = cmp.Or(page.Canonical, links.resolve(attribute(n, "href")))
 			}
+		case atom.Script:
+			page.HasScript = true
 		case atom.Input:
 			page.HasPassword = page.HasPassword || hasWord(attribute(n, "type"), "password")
 		case atom.Meta:

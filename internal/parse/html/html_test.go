@@ -8,6 +8,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"graphsync/fact"
 	"graphsync/internal/parse/html"
 )
 
@@ -53,7 +54,8 @@ func TestWhatACrawlerNeeds(t *testing.T) {
 		<iframe src="//other.example/e"></iframe><input type="PASSWORD"><svg><title>Icon</title></svg>`, "")
 	want := html.Page{
 		Title: "A & B", Canonical: "https://example.org/v2/a", Refresh: "https://example.org/v2/next?a=1",
-		Links:   []string{"https://example.org/v2/b.html#top", "https://example.org/v2/100%25.pdf", "https://other.example/e"},
+		Links: []string{"https://example.org/v2/b.html#top", "https://example.org/v2/100%25.pdf", "https://other.example/e"},
+		Text:  "Icon", Omitted: fact.Drops{"unread frames": 1},
 		NoIndex: true, NoFollow: true, HasPassword: true,
 	}
 	if diff := cmp.Diff(want, got); diff != "" {

@@ -60,7 +60,7 @@ func (r *renderer) table(table *html.Node) {
 		cells := slices.DeleteFunc(outermost(tr, isCell), r.isChrome)
 		header := namesColumns(tr, cells)
 		var row prose.Row
-		row, above = r.row(cells, above, header)
+		row, above = r.row(cells, above, !header && start == end && isKeyed(cells))
 		if r.overflow = r.overflow || rows.Add(row) != nil; r.overflow {
 			return
 		}
@@ -76,8 +76,8 @@ func (r *renderer) table(table *html.Node) {
 }
 
 // row places cells among those that reach down from above, and returns those
-// that reach further.
-func (r *renderer) row(cells []*html.Node, above []tall, header bool) (row prose.Row, below []tall) {
+// that reach further. In a keyed row, every other cell names the next.
+func (r *renderer) row(cells []*html.Node, above []tall, keyed bool) (row prose.Row, below []tall) {
 	column, size := 0, 0
 	place := func(cell tall) {
 		row, column = append(row, cell.Cell), cell.Column+cell.Span
@@ -85,20 +85,20 @@ func (r *renderer) row(cells []*html.Node, above []tall, header bool) (row prose
 			below = append(below, cell)
 		}
 	}
-	for _, cell := range cells {
+	for i, cell := range cells {
 		for ; len(above) > 0 && above[0].Column <= column; above = above[1:] {
 			place(above[0])
 		}
-		inner := render([]*html.Node{cell}, renderer{links: r.links, inMain: true, flat: true})
+		inner := r.cell(cell)
 		text := inner.out.Take()
 		if size += len(text); inner.overflow || inner.out.Err() != nil || size > fact.MaxTextBytes {
 			r.overflow = true
 			return nil, nil
 		}
-		if !header && len(cells) == 2 && cell == cells[0] && cell.DataAtom == atom.Th && text != "" {
+		if keyed && i%2 == 0 && text != "" {
 			text = strings.TrimSuffix(text, ":") + ":"
 		}
-		place(tall{prose.Cell{Column: column, Span: span(cell, "colspan"), Text: text}, span(cell, "rowspan")})
+		place(tall{prose.Cell{Column: column, Span: extent(cell, "colspan"), Text: text}, extent(cell, "rowspan")})
 	}
 	for _, cell := range above {
 		place(cell)
@@ -106,23 +106,48 @@ func (r *renderer) row(cells []*html.Node, above []tall, header bool) (row prose
 	return row, below
 }
 
-func span(cell *html.Node, name string) int {
+// cell renders a cell by itself, with the font and the line that it inherits.
+func (r *renderer) cell(cell *html.Node) *renderer {
+	inner := &renderer{shared: r.shared, inMain: true, flat: true, font: r.font, out: &prose.Writer{}}
+	if isStruck(cell.Parent) || isStruck(cell.Parent.Parent) || slices.ContainsFunc(r.spans, func(s span) bool { return s.mark == struck }) {
+		inner.spans = []span{{mark: struck}}
+	}
+	inner.styled(cell, func() { inner.children(cell) })
+	inner.flush()
+	return inner
+}
+
+func extent(cell *html.Node, name string) int {
 	n, _ := strconv.Atoi(strings.TrimSpace(attribute(cell, name)))
 	return min(max(n, 1), maxSpan)
 }
 
-// namesColumns accepts a row marked as a header, or one that is all in bold, as
-// editors and word processors write it.
+// namesColumns accepts a row marked as a header, or one that is all names but for an empty corner.
 func namesColumns(tr *html.Node, cells []*html.Node) bool {
-	return tr.Parent.DataAtom == atom.Thead || !slices.ContainsFunc(cells, func(cell *html.Node) bool {
-		if cell.DataAtom == atom.Th {
+	return tr.Parent.DataAtom == atom.Thead && !isKeyed(cells) || !slices.ContainsFunc(cells, func(cell *html.Node) bool {
+		return !isName(cell) && (cell != cells[0] || strings.TrimSpace(textOf(cell)) != "")
+	})
+}
+
+// isKeyed reports whether a row is pairs of a name and its value.
+func isKeyed(cells []*html.Node) bool {
+	for i, cell := range cells {
+		if isName(cell) != (i%2 == 0) {
 			return false
 		}
-		var bold strings.Builder
-		for _, n := range outermost(cell, func(n *html.Node) bool { return n.DataAtom == atom.B || n.DataAtom == atom.Strong }) {
-			bold.WriteString(textOf(n))
-		}
-		text := prose.Line(textOf(cell))
-		return prose.Line(bold.String()) != text || text == "" && cell != cells[0]
-	})
+	}
+	return len(cells)%2 == 0
+}
+
+// isName accepts a cell that is marked as a header, or is all in bold, as editors and word processors write one.
+func isName(cell *html.Node) bool {
+	if cell.DataAtom == atom.Th {
+		return true
+	}
+	var bold strings.Builder
+	for _, n := range outermost(cell, isBold) {
+		bold.WriteString(textOf(n))
+	}
+	text := prose.Line(textOf(cell))
+	return text != "" && (isBold(cell) || prose.Line(bold.String()) == text)
 }

@@ -121,6 +121,11 @@ func attribute(n *html.Node, name string) string {
 	return value
 }
 
+func hasAttribute(n *html.Node, name string) bool {
+	_, has := lookupAttribute(n, name)
+	return has
+}
+
 func lookupAttribute(n *html.Node, name string) (string, bool) {
 	for _, a := range n.Attr {
 		if a.Key == name {
@@ -150,7 +155,7 @@ func within(n *html.Node, tags ...atom.Atom) bool {
 	return false
 }
 
-// textOf returns the text under n with its white space as it is.
+// textOf returns the text under n with its white space as it is, less drawings and form controls.
 func textOf(n *html.Node) string {
 	var text strings.Builder
 	var walk func(*html.Node)
@@ -161,7 +166,15 @@ func textOf(n *html.Node) string {
 				text.WriteString(child.Data)
 			case child.DataAtom == atom.Br:
 				text.WriteByte('\n')
-			case !invisible(child):
+			case child.DataAtom == atom.Svg || child.DataAtom == atom.Select || child.DataAtom == atom.Textarea || invisible(child):
+			case isStruck(child) && child.FirstChild != nil:
+				text.WriteString("~~")
+				walk(child)
+				text.WriteString("~~")
+			default:
+				if child.DataAtom == atom.Sup {
+					text.WriteByte('^')
+				}
 				walk(child)
 				if isBlock(child) && !strings.HasSuffix(text.String(), "\n") {
 					text.WriteByte('\n')
