@@ -129,7 +129,7 @@ func (p *Parser) Parse(ctx context.Context, in Input) (fact.Text, error) {
 	}
 	var got result
 	if in.Format == fact.PDF {
-		got = recovered(func() (fact.Text, error) { return p.pdf.Read(ctx, in.Data, in.Recognize) })
+		got = recovered(func() (fact.Text, error) { return p.pdf.Read(ctx, in.Data, in.Hidden, in.Recognize) })
 	} else {
 		got = readInTime(ctx, in)
 	}
@@ -184,7 +184,10 @@ func read(ctx context.Context, in Input) (fact.Text, error) {
 		return onePage("", text), err
 	case fact.HTML:
 		page, err := html.ReadFile(ctx, in.Data, in.Encoding, in.Hidden)
-		return onePage(page.Title, page.Text), err
+		if err != nil {
+			return fact.Text{}, err
+		}
+		return page.Content()
 	case fact.DOCX:
 		return office.Word(ctx, in.Data, in.Hidden)
 	case fact.PPTX:

@@ -60,7 +60,7 @@ func TestSavedHTML(t *testing.T) {
 		{name: "setting", data: "<p>Zo\xeb", encoding: "latin1", want: "Zoë"},
 		{name: "declaration wins", data: `<meta charset="utf-8"><a href="b.html">Zoë</a>`, encoding: "latin1", want: "[Zoë](b.html)"},
 		{name: "never guessed", data: "<p>Zo\xeb", refusal: "not valid utf-8"},
-		{name: "script shell", data: `<div id="app"></div><script>go()</script>`},
+		{name: "script shell", data: `<div id="app"></div><script>go()</script>`, refusal: "until its scripts run"},
 	})
 }
 

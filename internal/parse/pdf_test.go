@@ -54,6 +54,8 @@ func TestPDF(t *testing.T) {
 		{name: "cut off in an update", data: whole + "9 0 obj\n<<", refusal: "cut off"},
 		{name: "damaged", data: "%PDF-1.4\nnothing\n%%EOF", refusal: "damaged"},
 		{name: "error page", data: "<html>Not found</html>", refusal: "not a PDF"},
+		{name: "content that does not unpack", data: strings.Replace(pdfFile("", "0123456789abcdefghijklmnopqrstuvwxyz"), "<</Length 36>>\nstream\n0123456789abcdefghi", "<</Length 17/Filter/FlateDecode>>\nstream\n", 1), refusal: "damaged"},
+		{name: "content that is zeroed", data: strings.Replace(whole, "8 0 obj", "\x00\x00\x00\x00\x00\x00\x00", 1), refusal: "damaged"},
 		{name: "too many pages", data: pdfFile("", make([]string, 10_001)...), refusal: "10000 pages"},
 	})
 }

@@ -15,22 +15,15 @@ const (
 	maxColumns     = 8
 )
 
-// box is in points, with y growing upwards.
-type box struct{ left, right, bottom, top float64 }
-
-func (b box) height() float64 { return b.top - b.bottom }
-
-func (b box) union(o box) box {
-	return box{min(b.left, o.left), max(b.right, o.right), min(b.bottom, o.bottom), max(b.top, o.top)}
-}
-
-func (b box) beside(o box) bool {
-	return min(b.top, o.top)-max(b.bottom, o.bottom) > min(b.height(), o.height())/2
-}
-
+// line is a line of text, or a piece of one between wide gaps.
 type line struct {
 	text string
 	box
+	// cell is the box widened to a table's borders. It and bold are set only where they may matter.
+	cell box
+	bold bool
+	// apart marks a text that is a paragraph already, such as a whole table.
+	apart bool
 }
 
 // readingOrder groups lines into runs that each flow down one column. Most
@@ -61,7 +54,7 @@ func readingOrder(pieces []line) [][]line {
 func rowsOf(pieces []line) [][]line {
 	var rows [][]line
 	for i, piece := range pieces {
-		if i > 0 && piece.beside(pieces[i-1].box) && piece.left > pieces[i-1].left {
+		if i > 0 && !piece.apart && !pieces[i-1].apart && piece.beside(pieces[i-1].box) && piece.left > pieces[i-1].left {
 			rows[len(rows)-1] = append(rows[len(rows)-1], piece)
 		} else {
 			rows = append(rows, []line{piece})
@@ -120,17 +113,16 @@ func splitAtGutter(rows [][]line) (left, right [][]line, n int) {
 func joinEach(rows [][]line) []line {
 	lines := make([]line, len(rows))
 	for i, row := range rows {
-		var text strings.Builder
-		longest := row[0]
-		for j, piece := range row {
-			if j > 0 {
-				text.WriteString(gapBetween(row[j-1], piece))
-			}
-			if text.WriteString(piece.text); len(piece.text) > len(longest.text) {
+		parts, longest := []string{row[0].text}, row[0]
+		for j, piece := range row[1:] {
+			if parts = append(parts, gapBetween(row[j], piece), piece.text); len(piece.text) > len(longest.text) {
 				longest = piece
 			}
 		}
-		lines[i] = line{text.String(), box{row[0].left, row[len(row)-1].right, longest.bottom, longest.top}}
+		if len(row) > 1 && runsRightToLeft(strings.Join(parts, "")) {
+			slices.Reverse(parts)
+		}
+		lines[i] = line{text: strings.Join(parts, ""), box: box{row[0].left, row[len(row)-1].right, longest.bottom, longest.top}, apart: longest.apart}
 	}
 	return lines
 }
@@ -159,6 +151,6 @@ func isProse(lines []line) bool {
 }
 
 func startsLower(text string) bool {
-	first, _ := utf8.DecodeRuneInString(text)
+	first, _ := utf8.DecodeRuneInString(strings.TrimPrefix(text, "~~"))
 	return unicode.IsLower(first)
 }

@@ -1,7 +1,6 @@
 package pdf
 
 import (
-	"errors"
 	"slices"
 
 	"github.com/klippa-app/go-pdfium/enums"
@@ -9,68 +8,58 @@ import (
 )
 
 type page struct {
-	engine *session
-	ref    requests.Page
+	*calls
+	*document
+	ref requests.Page
 }
 
-// read returns the text of the page, or its image if it needs OCR.
+// read returns the text of the page. If the page needs OCR, it also returns its image, and the text is only what was added to it.
 func (p page) read(dpi int) (string, *image, error) {
-	lines, err := p.lines()
-	if err != nil {
-		return "", nil, damaged(err)
+	added := p.annotations()
+	t, lines, drawing := p.lines(added)
+	scanned := p.isScan(lines, drawing)
+	if p.err != nil {
+		return "", nil, damaged(p.err)
 	}
-	scanned, err := p.isScan(lines)
-	if err != nil {
-		return "", nil, damaged(err)
+	var scan *image
+	if scanned {
+		var err error
+		if scan, err = p.render(dpi); err != nil {
+			return "", nil, damaged(err)
+		}
 	}
-	if !scanned {
-		return paragraphs(readingOrder(lines)), nil, nil
+	if scan != nil {
+		t = &textLayer{fields: added.fields}
+		lines = t.lines()
+	} else {
+		p.countPictures(drawing)
+		p.omitted.Add("unread characters", t.unread)
 	}
-	scan, err := p.render(dpi)
-	if err != nil {
-		return "", nil, damaged(err)
+	for i := range added.comments {
+		added.comments[i].box = added.comments[i].turned(t.upright())
 	}
-	if scan == nil {
-		return paragraphs(readingOrder(lines)), nil, nil
-	}
-	return "", scan, nil
+	return paragraphs(readingOrder(p.tables.find(lines)), added.comments), scan, nil
 }
 
 // lines returns the page's lines in the order they are drawn, cut at wide gaps.
-func (p page) lines() ([]line, error) {
-	shown, err := p.engine.FPDFPage_GetRotation(&requests.FPDFPage_GetRotation{Page: p.ref})
-	if err != nil {
-		return nil, err
+func (p page) lines(added annotations) (t *textLayer, lines []line, drawing graphics) {
+	read := func() {
+		text := engineText{p.calls, ask(p.calls, p.FPDFText_LoadPage, requests.FPDFText_LoadPage{Page: p.ref}).TextPage}
+		characters := text.characters()
+		if t == nil {
+			drawing = p.graphics()
+		}
+		t = &textLayer{measurer: text, characters: characters, fields: added.fields, rules: rulesOf(slices.Concat(drawing.strokes, added.strikes))}
+		lines = t.lines()
+		ask(p.calls, p.FPDFText_ClosePage, requests.FPDFText_ClosePage{TextPage: text.ref})
 	}
-	lines, upright, err := p.linesAsShown()
-	if err != nil || len(lines) == 0 || upright == shown.PageRotation {
-		return lines, err
-	}
+	shown := ask(p.calls, p.FPDFPage_GetRotation, requests.FPDFPage_GetRotation{Page: p.ref}).PageRotation
+	read()
 	// PDFium sorts what it sees side by side, which scrambles text shown sideways.
-	if _, err := p.engine.FPDFPage_SetRotation(&requests.FPDFPage_SetRotation{Page: p.ref, Rotate: upright}); err != nil {
-		return nil, err
+	if upright := enums.FPDF_PAGE_ROTATION((4 - t.upright()) % 4); len(lines) > 0 && upright != shown {
+		ask(p.calls, p.FPDFPage_SetRotation, requests.FPDFPage_SetRotation{Page: p.ref, Rotate: upright})
+		read()
+		ask(p.calls, p.FPDFPage_SetRotation, requests.FPDFPage_SetRotation{Page: p.ref, Rotate: shown})
 	}
-	lines, _, err = p.linesAsShown()
-	_, restored := p.engine.FPDFPage_SetRotation(&requests.FPDFPage_SetRotation{Page: p.ref, Rotate: shown.PageRotation})
-	return lines, errors.Join(err, restored)
-}
-
-// linesAsShown also returns the rotation of the page that makes most text upright.
-func (p page) linesAsShown() ([]line, enums.FPDF_PAGE_ROTATION, error) {
-	loaded, err := p.engine.FPDFText_LoadPage(&requests.FPDFText_LoadPage{Page: p.ref})
-	if err != nil {
-		return nil, 0, err
-	}
-	t := textLayer{engine: p.engine, ref: loaded.TextPage}
-	characters, err := t.load()
-	if err != nil {
-		return nil, 0, err
-	}
-	lines := t.lines(characters)
-	if t.err != nil {
-		return nil, 0, t.err
-	}
-	_, err = p.engine.FPDFText_ClosePage(&requests.FPDFText_ClosePage{TextPage: t.ref})
-	turns := slices.Index(t.turned[:], slices.Max(t.turned[:]))
-	return lines, enums.FPDF_PAGE_ROTATION((4 - turns) % 4), err
+	return t, lines, drawing
 }

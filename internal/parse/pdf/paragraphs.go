@@ -1,30 +1,57 @@
 package pdf
 
 import (
-	"bytes"
 	"math"
 	"slices"
 	"strings"
-	"unicode"
 	"unicode/utf8"
 )
 
 // paragraphs joins lines. A PDF marks no paragraphs, so they are told by
 // spacing, type size, indents and short last lines.
-func paragraphs(runs [][]line) string {
-	var texts, joints []string
-	pitch := usualPitch(runs)
+// A comment follows the paragraph that it is nearest to.
+func paragraphs(runs [][]line, comments []line) string {
+	all := slices.Concat(runs...)
+	notes := map[int][]string{} // by the index of a line
+	for _, comment := range comments {
+		// A note in the margin is far from its own line, but level with it.
+		far := func(l line) float64 {
+			return l.distance(comment.box) + 8*max(0, l.bottom-comment.top, comment.bottom-l.top)
+		}
+		nearest := 0
+		for i, l := range all {
+			if far(l) < far(all[nearest]) {
+				nearest = i
+			}
+		}
+		notes[nearest] = append(notes[nearest], comment.text)
+	}
+	if len(all) == 0 {
+		return strings.Join(notes[0], "\n\n")
+	}
+	var texts, joints, pending []string
+	addNotes := func() {
+		texts, joints, pending = append(texts, pending...), append(joints, slices.Repeat([]string{"\n\n"}, len(pending))...), nil
+	}
+	pitch, n := usualPitch(runs), 0
 	for _, run := range runs {
 		for i, l := range run {
 			joint := "\n\n"
-			if i > 0 {
+			switch {
+			case n == 0 || l.apart || all[n-1].apart:
+			case i > 0:
 				joint = jointAt(run, i, pitch)
-			} else if n := len(texts); n > 0 && !endsSentence(texts[n-1]) && startsLower(l.text) {
+			case !endsSentence(all[n-1].text) && startsLower(l.text):
 				joint = " " // a sentence goes on in the next column
 			}
-			texts, joints = append(texts, l.text), append(joints, joint)
+			if joint == "\n\n" {
+				addNotes()
+			}
+			texts, joints, pending = append(texts, l.text), append(joints, joint), append(pending, notes[n]...)
+			n++
 		}
 	}
+	addNotes()
 	return join(texts, joints)
 }
 
@@ -60,7 +87,7 @@ func jointAt(run []line, i int, pitch float64) string {
 	resized := math.Abs(above.height()-l.height()) / height
 	first, _ := utf8.DecodeRuneInString(l.text)
 	switch {
-	case above.bottom-l.bottom > 1.25*pitch*height, strings.ContainsRune("•◦▪●■‣\uf0b7\uf0a7", first):
+	case above.bottom-l.bottom > 1.25*pitch*height, strings.ContainsRune("•◦▪●■‣☐☑☒\uf0b7\uf0a7", first):
 		return "\n\n"
 	case !startsLower(l.text) && (resized > 0.3 || resized > 0.15 && (short || endsSentence(above.text)) || endsSentence(above.text) && (short || indented)):
 		return "\n\n"
@@ -73,59 +100,6 @@ func jointAt(run []line, i int, pitch float64) string {
 }
 
 func endsSentence(text string) bool {
-	last, _ := utf8.DecodeLastRuneInString(strings.TrimRight(text, `"'”’)]`))
+	last, _ := utf8.DecodeLastRuneInString(strings.TrimRight(text, `"'”’)]~`))
 	return strings.ContainsRune(".!?:。！？", last)
-}
-
-// join puts joints[i] before lines[i], and mends words that a wrap has broken.
-func join(lines, joints []string) string {
-	compounds := map[string]bool{}
-	for _, l := range lines {
-		for word := range strings.FieldsSeq(l) {
-			if strings.Contains(word, "-") {
-				compounds[bare(word)] = true
-			}
-		}
-	}
-	var out []byte
-	for i, l := range lines {
-		if i == 0 {
-			out = append(out, l...)
-			continue
-		}
-		last, size := utf8.DecodeLastRune(out)
-		before, _ := utf8.DecodeLastRune(out[:len(out)-size])
-		first, _ := utf8.DecodeRuneInString(l)
-		switch {
-		case joints[i] != " ":
-			out = append(out, joints[i]...)
-		case last == '\u00ad':
-			out = out[:len(out)-size]
-		case (last == '-' || last == '\u2010') && (unicode.IsLetter(before) || unicode.IsDigit(before)):
-			above := lines[i-1]
-			head := strings.TrimRight(above[strings.LastIndexByte(above, ' ')+1:], "-\u2010")
-			tail, _, _ := strings.Cut(l, " ")
-			if isBroken(head, tail) && !compounds[bare(head+"-"+tail)] {
-				out = out[:len(out)-size]
-			}
-		case isUnspaced(last) && isUnspaced(first):
-		default:
-			out = append(out, ' ')
-		}
-		out = append(out, l...)
-	}
-	return string(bytes.ReplaceAll(out, []byte("\u00ad"), nil))
-}
-
-// isBroken reports whether a hyphen between two parts is only the typesetter's,
-// unlike those of ZX-41, Baden-Powell and state-of-the-art.
-func isBroken(head, tail string) bool {
-	last, _ := utf8.DecodeLastRuneInString(head)
-	return unicode.IsLower(last) && startsLower(tail) && !strings.ContainsAny(head, "-/@") && !strings.Contains(tail, "-")
-}
-
-func bare(word string) string { return strings.ToLower(strings.TrimFunc(word, unicode.IsPunct)) }
-
-func isUnspaced(r rune) bool {
-	return unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana) || strings.ContainsRune("、。，ー", r)
 }

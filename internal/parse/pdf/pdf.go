@@ -2,21 +2,17 @@
 package pdf
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"sync"
 
-	pdferrors "github.com/klippa-app/go-pdfium/errors"
-	"github.com/klippa-app/go-pdfium/references"
 	"github.com/klippa-app/go-pdfium/requests"
 
 	"graphsync/fact"
 	"graphsync/internal/parse/prose"
 )
-
-const maxPages = 10_000
 
 // Checkpoint wraps an OCR call, and may answer in its place.
 type Checkpoint func(input, fingerprint string, run func() (string, error)) (string, error)
@@ -50,8 +46,8 @@ func (r *Reader) Close() error {
 	return r.engine.close()
 }
 
-// Read returns the text of each page. The checkpoint may be nil.
-func (r *Reader) Read(ctx context.Context, data []byte, checkpoint Checkpoint) (fact.Text, error) {
+// Read returns the text of each page. With hidden, it reads hidden annotations too. The checkpoint may be nil.
+func (r *Reader) Read(ctx context.Context, data []byte, hidden bool, checkpoint Checkpoint) (fact.Text, error) {
 	if err := checkWhole(data); err != nil {
 		return fact.Text{}, err
 	}
@@ -69,7 +65,7 @@ func (r *Reader) Read(ctx context.Context, data []byte, checkpoint Checkpoint) (
 		return fact.Text{}, err
 	}
 	defer s.end()
-	var doc document
+	doc := &document{hidden: hidden, pictures: map[box]bool{}}
 	if err := s.step(ctx, func() error { return doc.open(s, data) }); err != nil {
 		return fact.Text{}, err
 	}
@@ -79,12 +75,18 @@ func (r *Reader) Read(ctx context.Context, data []byte, checkpoint Checkpoint) (
 		var content string
 		var scan *image
 		err := s.step(ctx, func() (err error) {
-			content, scan, err = page{s, requests.Page{ByIndex: &requests.PageByIndex{Document: doc.ref, Index: index}}}.read(r.ocr.dpi)
+			content, scan, err = page{&calls{session: s}, doc, requests.Page{ByIndex: &requests.PageByIndex{Document: doc.ref, Index: index}}}.read(r.ocr.dpi)
 			return err
 		})
 		if err == nil && scan != nil {
 			scans++
-			content, err = r.ocr.recognize(ctx, scan, checkpoint)
+			added := content
+			if content, err = r.ocr.recognize(ctx, scan, checkpoint); content == "" {
+				doc.omitted.Add("unread pictures", 1)
+			}
+			if added != "" {
+				content = strings.TrimSpace(content + "\n\n" + added)
+			}
 		}
 		if err != nil {
 			return fact.Text{}, fmt.Errorf("page %d: %w", index+1, err)
@@ -97,53 +99,6 @@ func (r *Reader) Read(ctx context.Context, data []byte, checkpoint Checkpoint) (
 	if size == 0 && scans > 0 {
 		return fact.Text{}, errors.New("a scan in which Tesseract found no text: check ocr.languages, or exclude the file")
 	}
-	return text, nil
-}
-
-// checkWhole is needed because PDFium repairs a cut-off file and reads what is left.
-func checkWhole(data []byte) error {
-	if !bytes.Contains(data[:min(len(data), 1024)], []byte("%PDF-")) {
-		return errors.New("not a PDF file: give it the extension of its real type, or exclude it")
-	}
-	if end := bytes.LastIndex(data, []byte("%%EOF")); end < 0 || bytes.Contains(data[end:], []byte(" obj")) {
-		return errors.New("the PDF is cut off: copy or download it again")
-	}
-	return nil
-}
-
-type document struct {
-	ref   references.FPDF_DOCUMENT
-	pages int
-	title string
-}
-
-func (d *document) open(s *session, data []byte) error {
-	opened, err := s.OpenDocument(&requests.OpenDocument{File: &data})
-	if errors.Is(err, pdferrors.ErrPassword) || errors.Is(err, pdferrors.ErrSecurity) {
-		return errors.New("the PDF is encrypted: save a copy without the password, or exclude it")
-	}
-	if err != nil {
-		return damaged(err)
-	}
-	d.ref = opened.Document
-	count, err := s.FPDF_GetPageCount(&requests.FPDF_GetPageCount{Document: d.ref})
-	if err != nil {
-		return damaged(err)
-	}
-	if d.pages = count.PageCount; d.pages > maxPages {
-		return fmt.Errorf("more than %d pages: split the file or exclude it", maxPages)
-	}
-	if d.pages < 1 {
-		return damaged(errors.New("no pages"))
-	}
-	// The library reports a missing title as an error.
-	if title, err := s.FPDF_GetMetaText(&requests.FPDF_GetMetaText{Document: d.ref, Tag: "Title"}); err == nil {
-		d.title = printable(title.Value)
-	}
-	return nil
-}
-
-// damaged keeps the start of the cause: a trap comes with a long stack trace.
-func damaged(cause error) error {
-	return fmt.Errorf("the PDF is damaged or too complex (%.60s): copy it again, print it to a new PDF, or exclude it", prose.Line(cause.Error()))
+	text.Omitted = doc.omitted
+	return text, doc.checkText(data, text.Pages, size)
 }

@@ -8,7 +8,6 @@ import (
 	"slices"
 	"unicode"
 
-	"github.com/klippa-app/go-pdfium/enums"
 	"github.com/klippa-app/go-pdfium/requests"
 )
 
@@ -28,71 +27,42 @@ type image struct {
 }
 
 // isScan reports whether the page's text, if it has any, is in a picture.
-func (p page) isScan(lines []line) (bool, error) {
+func (p page) isScan(lines []line, g graphics) bool {
 	size, unmapped, height := 0, 0, 0.0
 	for _, l := range lines {
+		if l.apart {
+			continue // a field's value says nothing of the page beneath it
+		}
 		height = max(height, l.height())
 		for _, r := range l.text {
-			if size++; r == unicode.ReplacementChar || r >= 0xe000 && unicode.Is(unicode.Co, r) {
+			if size++; r == unicode.ReplacementChar || isPrivate(r) {
 				unmapped++
 			}
 		}
 	}
 	if size >= stampBytes || height > stampHeight {
-		return size >= stampBytes && 2*unmapped > size, nil
+		return size >= stampBytes && 2*unmapped > size
 	}
-	objects, err := p.engine.FPDFPage_CountObjects(&requests.FPDFPage_CountObjects{Page: p.ref})
-	if err != nil || objects.Count == 0 {
-		return false, err
+	if size == 0 || g.objects == 0 {
+		return g.objects > 0
 	}
-	if size == 0 {
-		return true, nil
-	}
-	return p.isStampedPicture(min(objects.Count, 2*stampBytes))
-}
-
-// isStampedPicture finds a scan to which a page number or a date was added.
-func (p page) isStampedPicture(objects int) (bool, error) {
-	size, err := p.engine.GetPageSize(&requests.GetPageSize{Page: p.ref})
-	if err != nil {
-		return false, err
-	}
+	// A scan may have had a page number or a date added.
 	covered := 0.0
-	for i := range objects {
-		object, err := p.engine.FPDFPage_GetObject(&requests.FPDFPage_GetObject{Page: p.ref, Index: i})
-		if err != nil {
-			return false, err
-		}
-		kind, err := p.engine.FPDFPageObj_GetType(&requests.FPDFPageObj_GetType{PageObject: object.PageObject})
-		if err != nil {
-			return false, err
-		}
-		switch kind.Type {
-		case enums.FPDF_PAGEOBJ_TEXT:
-			// Invisible text over a picture is the result of an earlier OCR.
-			mode, err := p.engine.FPDFTextObj_GetTextRenderMode(&requests.FPDFTextObj_GetTextRenderMode{PageObject: object.PageObject})
-			if err != nil || mode.TextRenderMode == enums.FPDF_TEXTRENDERMODE_INVISIBLE {
-				return false, err
-			}
-		case enums.FPDF_PAGEOBJ_IMAGE:
-			b, err := p.engine.FPDFPageObj_GetBounds(&requests.FPDFPageObj_GetBounds{PageObject: object.PageObject})
-			if err != nil {
-				return false, err
-			}
-			covered += float64((b.Right - b.Left) * (b.Top - b.Bottom))
-		}
+	for _, picture := range g.pictures {
+		covered += picture.width() * picture.height()
 	}
-	return covered > 0.8*size.Width*size.Height, nil
+	sheet := ask(p.calls, p.GetPageSize, requests.GetPageSize{Page: p.ref})
+	return !g.invisibleText && covered > 0.8*sheet.Width*sheet.Height
 }
 
 // render returns nil for a page with no ink on it.
 func (p page) render(dpi int) (*image, error) {
-	size, err := p.engine.GetPageSize(&requests.GetPageSize{Page: p.ref})
+	size, err := p.GetPageSize(&requests.GetPageSize{Page: p.ref})
 	if err != nil {
 		return nil, err
 	}
 	dpi = int(max(1, min(float64(dpi), 72*math.Sqrt(maxPixels/(size.Width*size.Height)))))
-	rendered, err := p.engine.RenderPageInDPI(&requests.RenderPageInDPI{Page: p.ref, DPI: dpi, ImageFormat: requests.RenderImageFormatGrayscale})
+	rendered, err := p.RenderPageInDPI(&requests.RenderPageInDPI{Page: p.ref, DPI: dpi, ImageFormat: requests.RenderImageFormatGrayscale})
 	if err != nil {
 		return nil, err
 	}

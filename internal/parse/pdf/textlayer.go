@@ -1,97 +1,110 @@
 package pdf
 
 import (
-	"errors"
 	"math"
 	"slices"
 	"strings"
 	"unicode"
-	"unicode/utf16"
-
-	"github.com/klippa-app/go-pdfium/references"
-	"github.com/klippa-app/go-pdfium/requests"
 )
 
 const (
 	maxPageCharacters = 1 << 20
 	// PDFium puts one of these for a hyphen and the line end that follows it.
 	breakHyphen, breakHyphenControl = '\ufffe', '\x02'
+	// dropped stands in place of a line end that is none.
+	dropped = 0
 )
 
-// span is a range of characters: one word.
+// span is a range of characters.
 type span struct{ start, end int }
 
-// textLayer asks the engine where characters are. Each call into the sandbox is
-// dear, so it asks about as few as it can. The first error sticks.
+// textLayer turns a page's characters into lines. Each call into the sandbox is
+// dear, so it asks about as few characters as it can.
 type textLayer struct {
-	engine *session
-	ref    references.FPDF_TEXTPAGE
-	turned [4]int // characters, by the quarter turns that make them upright
-	err    error
+	measurer
+	characters []rune
+	rules      rules
+	fields     []field
+
+	boxes         map[int]box
+	marks         []mark         // of each character
+	before, after map[int]string // what the fields add to a character
+	turned        [4]int         // characters, by the quarter turns that make them upright
+	unread        int            // characters that stand for nothing known
 }
 
-// load returns one rune for each character that the engine numbers.
-func (t *textLayer) load() ([]rune, error) {
-	count, err := t.engine.FPDFText_CountChars(&requests.FPDFText_CountChars{TextPage: t.ref})
-	if err != nil || count.Count <= 0 {
-		return nil, err
-	}
-	if count.Count > maxPageCharacters {
-		return nil, errors.New("over a million characters on a page")
-	}
-	text, err := t.engine.FPDFText_GetText(&requests.FPDFText_GetText{TextPage: t.ref, Count: count.Count})
-	if err != nil {
-		return nil, err
-	}
-	if characters := []rune(text.Text); len(characters) == count.Count {
-		return characters, nil
-	}
-	// The quick call left some out, such as emoji and mathematical letters.
-	characters := make([]rune, count.Count)
-	for i := range characters {
-		found, err := t.engine.FPDFText_GetUnicode(&requests.FPDFText_GetUnicode{TextPage: t.ref, Index: i})
-		if err != nil {
-			return nil, err
-		}
-		characters[i] = rune(found.Unicode)
-	}
-	return characters, nil
+// drawn is a line as the page draws it, which may cross columns.
+type drawn struct {
+	words []span
+	turns int
 }
 
-// spell joins the surrogate pairs that the engine counts as two characters.
-func spell(characters []rune) string {
-	var units []uint16
-	for _, r := range characters {
-		if utf16.IsSurrogate(r) {
-			units = append(units, uint16(r))
-		} else {
-			units = utf16.AppendRune(units, r)
-		}
+func (d drawn) span() span { return span{d.words[0].start, d.words[len(d.words)-1].end} }
+
+// at returns the box of a character, turned upright.
+func (t *textLayer) at(index, turns int) box {
+	b, known := t.boxes[index]
+	if !known {
+		b = t.box(index)
+		t.boxes[index] = b
 	}
-	return printable(string(utf16.Decode(units)))
+	return b.turned(turns)
 }
+
+func (t *textLayer) upright() int { return slices.Index(t.turned[:], slices.Max(t.turned[:])) }
 
 // lines measures each word of every third line, which finds any gutter. The
 // lines between are measured as a whole, unless they or their neighbours have gaps.
-func (t *textLayer) lines(characters []rune) []line {
-	drawn := wordsByLine(characters)
-	pieces := make([][]line, len(drawn)+minColumnLines)
-	for i := 0; i < len(drawn); i += minColumnLines {
-		pieces[i] = t.cut(characters, drawn[i])
+func (t *textLayer) lines() []line {
+	t.boxes, t.marks = map[int]box{}, make([]mark, len(t.characters))
+	all := t.drawnLines()
+	for _, d := range all {
+		t.turned[d.turns] += d.span().end - d.span().start
+		t.mark(d)
 	}
-	for i, words := range drawn {
+	loose := t.placeFields(all)
+	pieces := make([][]line, len(all)+minColumnLines)
+	for i := 0; i < len(all); i += minColumnLines {
+		pieces[i] = t.cut(all[i])
+	}
+	for i, d := range all {
 		above := i - i%minColumnLines
 		if i == above {
 			continue
 		}
-		if len(pieces[above]) == 1 && len(pieces[above+minColumnLines]) <= 1 {
-			pieces[i] = t.whole(characters, words)
+		if len(pieces[above]) == 1 && len(pieces[above+minColumnLines]) <= 1 && len(t.rules[d.turns].down) == 0 {
+			pieces[i] = t.whole(d)
 		}
 		if pieces[i] == nil {
-			pieces[i] = t.cut(characters, words)
+			pieces[i] = t.cut(d)
 		}
 	}
-	return slices.Concat(pieces...)
+	return slices.DeleteFunc(append(slices.Concat(pieces...), loose...), func(l line) bool { return l.text == "" })
+}
+
+// drawnLines takes back the line ends that PDFium puts around a raised or lowered character.
+func (t *textLayer) drawnLines() []drawn {
+	var all []drawn
+	for _, words := range wordsByLine(t.characters) {
+		if n := len(all) - 1; n >= 0 {
+			last := &all[n].words[len(all[n].words)-1]
+			a, b := t.at(last.end-1, all[n].turns), t.at(words[0].start, all[n].turns)
+			height, gap := max(a.height(), b.height()), b.left-a.right
+			if a.bottom < b.top && b.bottom < a.top && math.Abs(a.bottom-b.bottom) < 0.75*height && gap > -height/2 && gap < height/2 && a.left <= b.left+height/10 {
+				between := t.characters[last.end:words[0].start]
+				apart := gap >= height/8 || slices.Contains(between, ' ')
+				if clear(between); apart && len(between) > 0 {
+					between[0] = ' '
+				} else {
+					last.end, words = words[0].end, words[1:]
+				}
+				all[n].words = append(all[n].words, words...)
+				continue
+			}
+		}
+		all = append(all, drawn{words, t.turns(words[0].start)})
+	}
+	return all
 }
 
 func wordsByLine(characters []rune) [][]span {
@@ -113,85 +126,64 @@ func wordsByLine(characters []rune) [][]span {
 }
 
 // whole returns nil unless the line is of one size and as dense as prose.
-func (t *textLayer) whole(characters []rune, words []span) []line {
-	start, end := words[0].start, words[len(words)-1].end
-	turns := t.turns(start)
-	first, last := t.box(start, turns), t.box(end-1, turns)
-	width, text := last.right-first.left, spell(characters[start:end])
-	if text == "" || width <= 0 || width > 0.55*first.height()*float64(end-start) || math.Abs(first.height()-last.height()) > 0.1*first.height() {
+func (t *textLayer) whole(d drawn) []line {
+	s := d.span()
+	first, last := t.at(s.start, d.turns), t.at(s.end-1, d.turns)
+	width := last.right - first.left
+	if width <= 0 || width > 0.55*first.height()*float64(s.end-s.start) || math.Abs(first.height()-last.height()) > 0.1*first.height() ||
+		slices.ContainsFunc(t.characters[s.start:s.end], isRightToLeft) {
 		return nil
 	}
-	t.turned[turns] += end - start
-	return []line{{text, box{first.left, last.right, first.bottom, first.top}}}
+	return []line{{text: t.spell(s.indexes()), box: box{first.left, last.right, first.bottom, first.top}}}
 }
 
-// cut splits one drawn line where a gap is wide enough to part two columns.
-func (t *textLayer) cut(characters []rune, words []span) []line {
-	turns := t.turns(words[0].start)
-	t.turned[turns] += words[len(words)-1].end - words[0].start
+// cut splits one drawn line where a gap is wide enough to part two columns, or holds a table's border.
+func (t *textLayer) cut(d drawn) []line {
+	if s := d.span(); slices.ContainsFunc(t.characters[s.start:s.end], isRightToLeft) {
+		return t.cutBidirectional(d)
+	}
 	var lines []line
-	first, area := 0, t.box(words[0].start, turns)
+	words, rules := d.words, t.rules[d.turns]
+	first, area := 0, t.at(words[0].start, d.turns)
 	var starts []box // of the words of this piece
 	for i, at := 0, area; i < len(words); i++ {
 		starts = append(starts, at)
 		word, last := words[i], i == len(words)-1
 		var next box
 		if !last {
-			next = t.box(words[i+1].start, turns)
+			next = t.at(words[i+1].start, d.turns)
 		}
 		// Only a word that seems wide for its letters can hide a gap.
-		if last || next.left-at.left > at.height()*(minGap+0.3*float64(word.end-word.start)) {
-			tail := t.box(word.end-1, turns)
-			if last || next.left-tail.right > minGap*at.height() {
+		if last || next.left-at.left > at.height()*(minGap+0.3*float64(word.end-word.start)) || rules.part(at, next) {
+			tail := t.at(word.end-1, d.turns)
+			if last || next.left-tail.right > minGap*at.height() || rules.part(tail, next) {
 				// The middle word in size is neither a bullet nor a footnote mark.
 				slices.SortFunc(starts, func(a, b box) int { return int(100 * (a.height() - b.height())) })
 				typical := starts[len(starts)/2]
-				text := spell(characters[words[first].start:word.end])
-				lines = append(lines, line{text, box{min(area.left, tail.left), max(area.right, tail.right), typical.bottom, typical.top}})
+				piece := box{min(area.left, tail.left), max(area.right, tail.right), typical.bottom, typical.top}
+				lines = append(lines, t.piece(span{words[first].start, word.end}.indexes(), piece, d, !last || first > 0))
 				first, area, starts = i+1, next, starts[:0]
 			}
 		}
 		at = next
 	}
-	return slices.DeleteFunc(lines, func(l line) bool { return l.text == "" })
+	return lines
 }
 
-// turns counts the quarter turns that make the text upright.
-func (t *textLayer) turns(index int) int {
-	angle, err := t.engine.FPDFText_GetCharAngle(&requests.FPDFText_GetCharAngle{TextPage: t.ref, Index: index})
-	if err != nil {
-		t.err = err
-		return 0
+// piece makes a line of some characters. What matters only to a table is looked up only for a possible cell.
+func (t *textLayer) piece(indexes []int, area box, d drawn, hasNeighbour bool) line {
+	l := line{text: t.spell(indexes), box: area, cell: t.rules[d.turns].around(area)}
+	if hasNeighbour || l.cell != area {
+		font := strings.ToLower(t.font(max(indexes[0], 0)))
+		l.bold = strings.Contains(font, "bold") || strings.Contains(font, "cmbx")
 	}
-	return int(math.Round(float64(angle.CharAngle)/(math.Pi/2))) & 3
+	return l
 }
 
-func (t *textLayer) box(index, turns int) box {
-	if t.err != nil {
-		return box{}
+func (s span) indexes() []int {
+	indexes := make([]int, s.end-s.start)
+	for i := range indexes {
+		indexes[i] = s.start + i
 	}
-	found, err := t.engine.FPDFText_GetLooseCharBox(&requests.FPDFText_GetLooseCharBox{TextPage: t.ref, Index: index})
-	if t.err = err; err != nil {
-		return box{}
-	}
-	b := box{float64(found.Rect.Left), float64(found.Rect.Right), float64(found.Rect.Bottom), float64(found.Rect.Top)}
-	for range turns {
-		b = box{-b.top, -b.bottom, b.left, b.right}
-	}
-	return b
-}
-
-// printable drops control characters, and gives hyphens and spaces one form.
-func printable(text string) string {
-	return strings.TrimSpace(strings.Map(func(r rune) rune {
-		switch {
-		case r == breakHyphen || r == breakHyphenControl:
-			return '-'
-		case unicode.IsSpace(r):
-			return ' '
-		case unicode.IsControl(r):
-			return -1
-		}
-		return r
-	}, text))
+	return indexes
 }
