@@ -23,14 +23,14 @@ const (
 	maxColumns     = 16384
 )
 
-func readCSV(ctx context.Context, data []byte, encoding string) (string, error) {
+func readCSV(ctx context.Context, data []byte, encoding string) (fact.Text, error) {
 	text, err := decode.Text(data, encoding)
 	if err != nil {
-		return "", err
+		return fact.Text{}, err
 	}
 	for line := range strings.Lines(text) {
 		if len(line) > fact.MaxTextBytes {
-			return "", prose.ErrTooLong
+			return fact.Text{}, prose.ErrTooLong
 		}
 	}
 	text, separator := separatorOf(text)
@@ -38,28 +38,31 @@ func readCSV(ctx context.Context, data []byte, encoding string) (string, error) 
 	var shapes []record // one for each row of the table, without its fields
 	for rec, err := range records(text, separator) {
 		if err := errors.Join(err, ctx.Err()); err != nil {
-			return "", err
+			return fact.Text{}, err
 		}
 		if rec.width > maxColumns {
-			return "", fmt.Errorf("line %d has more than %d columns: split the file or exclude it", rec.line, maxColumns)
+			return fact.Text{}, fmt.Errorf("line %d has more than %d columns: split the file or exclude it", rec.line, maxColumns)
 		}
 		row := make(prose.Row, len(rec.fields))
+		line := int32(rec.line)
 		for i, field := range rec.fields {
-			row[i] = prose.Cell{Column: i, Text: field}
+			row[i] = prose.Cell{Column: i, Text: field, FirstLine: line}
+			line += int32(strings.Count(field, "\n"))
+			row[i].LastLine = line
 		}
 		if err := table.Add(row); err != nil {
-			return "", err
+			return fact.Text{}, err
 		}
 		if rec.fields = nil; len(table.Rows) > len(shapes) {
 			shapes = append(shapes, rec)
 		}
 	}
 	if err := checkWidths(table.Rows, shapes, separator); err != nil {
-		return "", err
+		return fact.Text{}, err
 	}
 	var out prose.Writer
 	out.Table(table.Rows)
-	return out.Take(), out.Err()
+	return fact.Text{Pages: []fact.Page{{Text: out.Take(), Lines: out.Lines()}}}, out.Err()
 }
 
 // checkWidths refuses a row that is wider than its header, since its values
@@ -67,7 +70,7 @@ func readCSV(ctx context.Context, data []byte, encoding string) (string, error) 
 func checkWidths(rows []prose.Row, shapes []record, separator rune) error {
 	start, end := prose.FindHeader(rows)
 	for i := end; start < end && i < len(rows) && len(rows[i]) > 0; i++ {
-		if header := shapes[start]; rows[i][len(rows[i])-1].Column >= header.width {
+		if header := shapes[end-1]; rows[i][len(rows[i])-1].Column >= header.width {
 			return fmt.Errorf("line %d has %d fields, but the header on line %d has %d: put quotes around values that hold %q, or name every column",
 				shapes[i].line, shapes[i].width, header.line, header.width, separator)
 		}
@@ -95,9 +98,15 @@ func separatorOf(text string) (string, rune) {
 func agreement(text string, separator rune) (rows, width int) {
 	counts := map[int]int{}
 	seen, split, titles := 0, 0, 0
+	var top []record // from the first record that the separator splits
+	var previous record
+	underTitle := false
 	for rec, err := range records(text[:min(len(text), 1<<20)], separator) {
 		if err != nil || seen == sampledRecords {
 			break
+		}
+		if split == 0 {
+			underTitle, previous = previous.width == 1, rec
 		}
 		if rec.width == 0 {
 			continue
@@ -108,20 +117,39 @@ func agreement(text string, separator rune) (rows, width int) {
 			}
 			continue
 		}
-		split++
+		split, top = split+1, append(top, rec)
 		counts[rec.width]++
 		if n := counts[rec.width]; n > rows || n == rows && rec.width > width {
 			rows, width = n, rec.width
 		}
 	}
-	if 2*split < seen-titles || split == 1 && seen > 1 {
+	if 2*split < seen-titles || split == 1 && seen > 1 || underTitle && separator != '\t' && areValues(top, separator) {
 		return 0, 0 // punctuation in a file of one column
 	}
 	return rows, width
 }
 
+// areValues reports whether records right under a line with no separator are
+// the values of one column that this line names, and not a table with a title.
+func areValues(records []record, separator rune) bool {
+	var table prose.Table
+	spaced, decimals, ragged := true, separator == ',', false
+	for _, rec := range records {
+		var row prose.Row
+		for i, field := range rec.fields {
+			row = append(row, prose.Cell{Column: i, Text: field})
+		}
+		_ = table.Add(row) // the sample is far below the limit
+		spaced = spaced && strings.Count(rec.raw, string(separator)+" ") >= rec.width-1
+		decimals = decimals && rec.width == 2 && strings.Trim(rec.raw, "0123456789,.-+%€$£ \n") == ""
+		ragged = ragged || rec.width > records[0].width
+	}
+	return (spaced || decimals || ragged && separator != ',') && !prose.LooksLikeHeader(table.Rows)
+}
+
 type record struct {
 	fields      []string
+	raw         string
 	line, width int
 }
 
@@ -149,7 +177,7 @@ func records(text string, separator rune) iter.Seq2[record, error] {
 				yield(record{}, fmt.Errorf("line %d has a quote that is not closed where its value ends: close it and double any quote inside, or copy the file again if it is cut off", line))
 				return
 			}
-			if !yield(record{fields, line, len(fields)}, nil) {
+			if !yield(record{fields, raw, line, len(fields)}, nil) {
 				return
 			}
 			line += strings.Count(raw, "\n")

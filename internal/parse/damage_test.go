@@ -27,7 +27,6 @@ func TestShuffledFiles(t *testing.T) {
 		}
 		return out
 	}
-	cells := func(tags ...string) string { return tree(3, tags) }
 	makers := map[fact.Format]func() string{
 		fact.CSV: func() (text string) {
 			for range random.IntN(40) {
@@ -41,15 +40,9 @@ func TestShuffledFiles(t *testing.T) {
 		fact.DOCX: func() string {
 			return wordFile(t, "<p>"+tree(9, []string{"p", "r", "t", "t", "tbl", "tr", "tc", `hyperlink r:id="r1"`, "txbxContent", "sup", `footnoteReference id="7"`, `fldChar fldCharType="end"`})+"</p>")
 		},
-		fact.XLSX: func() (sheet string) {
-			for range random.IntN(6) {
-				sheet += `<row><c s="1">` + cells("v") + `</c><c r="A1" t="str">` + cells("v", "f") + `</c><c s="2">` + cells("v") + "</c></row>"
-			}
-			return workbookFile(t, sheet+`<mergeCells><mergeCell ref="A1:C2"/><mergeCell ref="B2:A9"/></mergeCells>`)
-		},
 	}
 	p := newParser(t, parse.Settings{})
-	for _, format := range []fact.Format{fact.CSV, fact.HTML, fact.DOCX, fact.XLSX} {
+	for _, format := range []fact.Format{fact.CSV, fact.HTML, fact.DOCX} {
 		for range 500 {
 			data := makers[format]()
 			text, err := p.Parse(t.Context(), parse.Input{Data: []byte(data), Format: format})

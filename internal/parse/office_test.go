@@ -79,38 +79,6 @@ func TestSlides(t *testing.T) {
 		want: paragraphs("<1># Modes", "- Eco", "Notes: Go slowly.<3>Grouped", "Name: Ada; Born: 1985", "Drawn")}})
 }
 
-func workbookFile(t testing.TB, sheet string) string {
-	return officeFile(t, map[string]string{
-		"in/main.xml":            "<workbook" + namespaces + `><sheets><sheet name="Empty" r:id="r2"/><sheet name="Staff" r:id="r1"/></sheets></workbook>`,
-		"in/_rels/main.xml.rels": relations("worksheet", "/in/a.xml", "worksheet", "b.xml", "sharedStrings", "s.xml", "styles", "f.xml"),
-		"in/a.xml":               "<worksheet>" + sheet + "</worksheet>",
-		"in/b.xml":               "<worksheet/>",
-		"in/s.xml":               "<sst><si><t>Name</t></si><si><t>Value</t></si><si>" + run("Ada_x000D_") + run("Lee") + "<rPh><t>guide</t></rPh></si></sst>",
-		"in/f.xml":               `<styleSheet><numFmts><numFmt numFmtId="164" formatCode="0.0%"/></numFmts><cellXfs><xf/><xf numFmtId="14"/><xf numFmtId="164"/></cellXfs></styleSheet>`,
-	})
-}
-
-func TestWorkbook(t *testing.T) {
-	const header = `<row r="3"><c r="B3" t="s"><v>0</v></c><c t="s"><v>1</v></c></row>`
-	ada := func(cell string) string {
-		return workbookFile(t, header+`<row><c r="B4" t="s"><v>2</v></c>`+cell+"</row>")
-	}
-	const start = "# Staff\n\nName: Ada Lee; "
-	check(t, fact.XLSX, []example{
-		{name: "date", data: ada(`<c s="1"><v>43904</v></c>`), want: start + "Value: 2020-03-14"},
-		{name: "own format", data: ada(`<c s="2"><v>0.125</v></c>`), want: start + "Value: 12.5%"},
-		{name: "truth", data: ada(`<c t="b"><v>1</v></c>`), want: start + "Value: TRUE"},
-		{name: "formula", data: ada("<c><f>1+2</f><v>3</v></c>"), want: start + "Value: 3"},
-		{name: "uncalculated formula", data: ada("<c><f>1+2</f><v/></c>"), want: start + "Value: =1+2"},
-		{name: "far cell", data: ada(`<c><v>1</v></c><c r="XFD4"><v>2</v></c>`), want: start + "Value: 1; 2"},
-		{name: "missing string", data: ada(`<c t="s"><v>9</v></c>`), refusal: `sheet "Staff"`},
-		{name: "title and merged cells", want: paragraphs("# Staff", "Report", "Name: Ada Lee; Value: 1", "Name: Ada Lee; Value: 2"),
-			data: workbookFile(t, `<row><c r="B1" t="inlineStr"><is><t>Report</t></is></c></row>`+header+
-				`<row><c r="B4" t="s"><v>2</v></c><c><v>1</v></c></row><row><c r="C5"><v>2</v></c></row>`+
-				`<mergeCells><mergeCell ref="B1:C1"/><mergeCell ref="B4:B1048576"/></mergeCells>`)},
-	})
-}
-
 func TestOfficeRefusals(t *testing.T) {
 	var bomb bytes.Buffer
 	archive := zip.NewWriter(&bomb)
@@ -144,10 +112,6 @@ func TestLongOfficeFilesAreReadInPieces(t *testing.T) {
 		{name: "slides", data: deckFile(t, markup, pieces)},
 		{name: "outline", data: deckFile(t, "<sp><custGeom>"+strings.Repeat(markup, pieces)+"</custGeom>"+p("Map")+"</sp>", 1), want: "<1>Map"},
 	})
-	check(t, fact.XLSX, []example{
-		{name: "rows", data: workbookFile(t, strings.Repeat("<row><c><v>7</v></c>"+markup+"</row>", pieces)), want: paragraphs("# Staff", texts("7"))},
-		{name: "links", data: workbookFile(t, "<hyperlinks>"+strings.Repeat(markup, pieces)+"</hyperlinks>")},
-	})
 }
 
 // deckFile shows one slide several times.
@@ -172,14 +136,12 @@ func TestOfficeFilesAreRefusedBeforeTheyFillMemory(t *testing.T) {
 	} {
 		check(t, fact.DOCX, []example{{name: name, data: wordFile(t, "<p>"+piece+broken), refusal: refusal}})
 		check(t, fact.PPTX, []example{{name: name, data: deckFile(t, piece+broken, 1), refusal: refusal}})
-		check(t, fact.XLSX, []example{{name: name, data: workbookFile(t, "<row>"+piece+broken), refusal: refusal}})
 	}
 	check(t, fact.DOCX, []example{
 		{name: "paragraphs", data: wordFile(t, strings.Repeat(p(mebibyte), 9)+broken), refusal: "8 MiB"},
 		{name: "blank paragraphs", data: wordFile(t, strings.Repeat("<p/>", 3_000_001)+broken), refusal: "3 million elements"},
 		{name: "text boxes", data: wordFile(t, "<tbl>"+strings.Repeat("<tr><tc><p><txbxContent>"+p(mebibyte)+"</txbxContent></p></tc></tr>", 9)+broken), refusal: "8 MiB"},
 	})
-	check(t, fact.XLSX, []example{{name: "cells", data: workbookFile(t, strings.Repeat("<row><c><v>1</v></c></row>", 530_000)+broken), refusal: refusal}})
 }
 
 func TestTitles(t *testing.T) {

@@ -20,6 +20,7 @@ import (
 	"graphsync/internal/parse/office"
 	"graphsync/internal/parse/pdf"
 	"graphsync/internal/parse/prose"
+	"graphsync/internal/parse/xlsx"
 )
 
 // Raise a version when the same bytes can give another text. A change to the
@@ -180,8 +181,7 @@ func read(ctx context.Context, in Input) (fact.Text, error) {
 	case fact.Mail:
 		return mail.Read(ctx, in.Data, in.Encoding, in.Hidden)
 	case fact.CSV:
-		text, err := readCSV(ctx, in.Data, in.Encoding)
-		return onePage("", text), err
+		return readCSV(ctx, in.Data, in.Encoding)
 	case fact.HTML:
 		page, err := html.ReadFile(ctx, in.Data, in.Encoding, in.Hidden)
 		if err != nil {
@@ -193,7 +193,7 @@ func read(ctx context.Context, in Input) (fact.Text, error) {
 	case fact.PPTX:
 		return office.Slides(ctx, in.Data, in.Hidden)
 	case fact.XLSX:
-		return office.Workbook(ctx, in.Data)
+		return xlsx.Read(ctx, in.Data, in.Hidden)
 	}
 	if in.Format == "" {
 		return fact.Text{}, errors.New("it is in no format that graph-sync reads: convert it, give its format under formats, or take it out of include")

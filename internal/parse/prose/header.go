@@ -8,7 +8,8 @@ import (
 
 const (
 	// headerSearch is how many rows are looked at to find the header.
-	headerSearch = 30
+	headerSearch  = 30
+	maxHeaderRows = 4
 	// maxNameBytes is the longest cell that is taken for a column's name.
 	maxNameBytes = 300
 )
@@ -17,33 +18,56 @@ const (
 // titles. A table that starts with data has start == end.
 func FindHeader(rows []Row) (start, end int) {
 	top := rows[:min(len(rows), headerSearch)]
+	start = firstFullRow(top)
+	if start < 0 {
+		return 0, 0
+	}
+	if keys, _ := hasKeys(untilGap(top[start:])); keys || !namesColumns(top[start:]) {
+		return start, start
+	}
+	for end = start + 1; end+1 < len(top) && end-start < maxHeaderRows && isSubheader(top[end-1], top[end], top[end+1:]); {
+		end++
+	}
+	for start > 0 && end-start < maxHeaderRows && groups(top[start-1], top[start]) {
+		start--
+	}
+	return start, end
+}
+
+// firstFullRow returns the index of the first row below the titles, or -1.
+func firstFullRow(top []Row) int {
 	width := 0
 	for _, row := range top {
 		width = max(width, len(row))
 	}
-	start = slices.IndexFunc(top, func(row Row) bool {
+	start := slices.IndexFunc(top, func(row Row) bool {
 		return 2*covered(row) > width && len(row) >= min(width, 2)
 	})
 	if start < 0 {
-		return 0, 0
+		return start
+	}
+	if start > 0 && hasEmptyCorner(top[start-1], top[start]) && !top[start].isMarked() && !LooksLikeHeader(top[start:]) {
+		return start - 1
 	}
 	// Lines such as "Exported by, Ada" are as wide as a narrow table, but stand apart from it.
-	if gap := slices.IndexFunc(top[start:], func(row Row) bool { return len(row) == 0 }); gap > 0 && start+gap+2 < len(top) {
-		below := top[start+gap+1]
-		if isHeader(below) && !slices.ContainsFunc(top[start:start+gap], func(row Row) bool { return extent(row) >= extent(below) }) {
+	if gap := len(untilGap(top[start:])); start+gap+2 < len(top) {
+		below, above := top[start+gap+1], top[start:start+gap]
+		isTable := len(above) > 1 && (above[0].isMarked() || LooksLikeHeader(above))
+		if !isTable && isHeader(below) && !slices.ContainsFunc(above, func(row Row) bool { return extent(row) >= extent(below) }) {
 			start += gap + 1
 		}
 	}
 	for start+2 < len(top) && isAboveHeader(top[start], top[start+1], top[start+2]) {
 		start++
 	}
-	if !isHeader(rows[start]) && !isNumbering(rows[start:]) {
-		return start, start
+	return start
+}
+
+func untilGap(rows []Row) []Row {
+	if gap := slices.IndexFunc(rows, func(row Row) bool { return len(row) == 0 }); gap >= 0 {
+		return rows[:gap]
 	}
-	if start+2 < len(rows) && isSubheader(rows[start], rows[start+1]) {
-		return start, start + 2
-	}
-	return start, start + 1
+	return rows
 }
 
 func covered(row Row) (columns int) {
@@ -58,6 +82,71 @@ func extent(row Row) int {
 		return 0
 	}
 	return row[len(row)-1].Column + row[len(row)-1].Span
+}
+
+// isMarked reports whether the author set the whole row apart.
+func (r Row) isMarked() bool {
+	return len(r) > 0 && !slices.ContainsFunc(r, func(c Cell) bool { return !c.Header })
+}
+
+// hasEmptyCorner reports whether a row has a cell over each cell of the next but the first, as pandas writes a header.
+func hasEmptyCorner(row, next Row) bool {
+	return len(row) > 0 && len(next) == len(row)+1 && slices.EqualFunc(row, next[1:], func(a, b Cell) bool { return a.Column == b.Column && a.Span == b.Span })
+}
+
+// namesColumns decides whether the first row is a header. A row of words is one unless something speaks against it.
+func namesColumns(rows []Row) bool {
+	row, below := rows[0], rows[1:]
+	if row.isMarked() && slices.ContainsFunc(below, func(r Row) bool { return len(r) > 0 && !r.isMarked() }) || isNumbering(rows) {
+		return true
+	}
+	var numbers []float64
+	years := true
+	for _, cell := range row {
+		switch {
+		case isNumber(cell.Text) && mostly(below, cell.Column, isYear) && isYear(cell.Text):
+			return false
+		case isNumber(cell.Text):
+			number, _ := strconv.ParseFloat(cell.Text, 64)
+			numbers, years = append(numbers, number), years && isYear(cell.Text)
+		case len(cell.Text) > maxNameBytes, shape(cell.Text) != "" && mostly(below, cell.Column, func(text string) bool { return shape(text) == shape(cell.Text) }):
+			return false
+		}
+	}
+	if isHeader(row) || len(numbers) == 0 || len(below) == 0 {
+		return isHeader(row)
+	}
+	words := slices.DeleteFunc(slices.Clone(row), func(c Cell) bool { return isNumber(c.Text) })
+	switch {
+	case len(words) > 0 && allFieldNames(words) && !mostly(below, words[0].Column, isFieldName):
+		return true
+	case hasEmptyCorner(row, below[0]) && slices.IsSorted(numbers) && (len(numbers) > 2 || numbers[0] == 0 || years):
+		return true
+	}
+	// A round number, or one far from today, is more likely an amount than a year.
+	return len(words) > 0 && len(numbers) == 1 && years && numbers[0] > 1950 && numbers[0] < 2050 && numbers[0] != 2000 && !strings.HasSuffix(row[0].Text, ":")
+}
+
+// LooksLikeHeader reports whether the first row shows by its text that it names columns: it has usual names, or a word above numbers.
+func LooksLikeHeader(rows []Row) bool {
+	return len(rows) > 0 && isHeader(rows[0]) && (allFieldNames(rows[0]) || overNumbers(rows[0], rows[1:]))
+}
+
+func overNumbers(row Row, below []Row) bool {
+	return slices.ContainsFunc(row, func(c Cell) bool { return isWord(c.Text) && mostly(below, c.Column, isNumber) })
+}
+
+// mostly reports whether more than half of the first values in a column pass a test.
+func mostly(rows []Row, column int, test func(string) bool) bool {
+	balance := 0
+	for _, row := range rows[:min(len(rows), headerSearch)] {
+		if cell, ok := row.at(column); ok && test(cell.Text) {
+			balance++
+		} else if ok && !isPlaceholder(cell.Text) {
+			balance--
+		}
+	}
+	return balance > 0
 }
 
 // isHeader accepts words, and numbers only as a series of years.
@@ -89,7 +178,7 @@ func isHeader(row Row) bool {
 // isAboveHeader finds a wide title, or the names of groups of columns: the row
 // under it is fuller, and has words above the numbers of the third.
 func isAboveHeader(first, second, third Row) bool {
-	return covered(first) < covered(second) && first[0].Column == second[0].Column && isHeader(second) && !isSubheader(first, second) &&
+	return covered(first) < covered(second) && first[0].Column == second[0].Column && !isUnits(first, second, []Row{third}) && isHeader(second) && !divides(first, second) &&
 		slices.ContainsFunc(third, func(cell Cell) bool {
 			name, named := second.at(cell.Column)
 			return named && isNumber(cell.Text) && !isNumber(name.Text)
@@ -106,64 +195,3 @@ func isNumbering(rows []Row) bool {
 		return cell.Text != strconv.Itoa(first+cell.Column-rows[0][0].Column)
 	})
 }
-
-// isSubheader reports whether below divides a merged cell of above.
-func isSubheader(above, below Row) bool {
-	return isHeader(below) && slices.ContainsFunc(above, func(group Cell) bool {
-		first, ok := below.at(group.Column)
-		_, more := below.at(group.Column + first.Span)
-		return ok && more && first.Span < group.Span
-	})
-}
-
-func isNumber(text string) bool {
-	text = strings.Trim(text, "+-−$€£¥%() ")
-	return text != "" && isDigit(text[0]) && strings.Trim(text, "0123456789.,' ") == ""
-}
-
-// nextTable returns the index at which another table starts, or len(rows).
-// People also leave rows empty inside a table, so a gap alone is not enough.
-func nextTable(header, rows []Row) int {
-	var last Row
-	for i, row := range rows {
-		if len(row) > 1 {
-			last = row
-		}
-		if len(row) > 0 || last == nil {
-			continue
-		}
-		below := rows[i+1 : min(len(rows), i+1+headerSearch)]
-		first := slices.IndexFunc(below, func(row Row) bool { return len(row) > 1 })
-		if first < 0 || first+1 == len(below) || len(below[first+1]) < 2 || !isHeader(below[first]) {
-			continue
-		}
-		if breaksWith(header, last, below[first], below[first+1]) {
-			return i + 1
-		}
-	}
-	return len(rows)
-}
-
-// breaksWith reports whether a row of words cannot be more data of the table
-// that has this header and last row.
-func breaksWith(header []Row, last, words, following Row) bool {
-	overNumbers, unlike := false, false
-	for _, cell := range words {
-		if len(header) > 0 && cell.Column >= max(extent(header[0]), extent(last)) {
-			return true
-		}
-		under, _ := following.at(cell.Column)
-		over, _ := last.at(cell.Column)
-		placeholder := len(cell.Text) < 2 || slices.Contains([]string{"n/a", "na", "none", "null", "unknown", "tbd", "--", "—", "–"}, strings.ToLower(cell.Text))
-		if placeholder && isNumber(over.Text) {
-			return false
-		}
-		if !strings.ContainsAny(cell.Text, "0123456789") {
-			overNumbers = overNumbers || isNumber(under.Text)
-			unlike = unlike || isNumber(over.Text)
-		}
-	}
-	return overNumbers || unlike && extent(words) != extent(last)
-}
-
-func isDigit(b byte) bool { return '0' <= b && b <= '9' }

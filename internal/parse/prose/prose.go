@@ -15,8 +15,9 @@ var ErrTooLong = errors.New("more than 8 MiB of text: split the file or exclude 
 // Writer collects paragraphs. Past the limit it keeps nothing more, and Err
 // says so. The zero value is ready for use.
 type Writer struct {
-	text strings.Builder
-	size int
+	text  strings.Builder
+	size  int
+	lines []fact.LineMark
 }
 
 // Paragraph adds text as it is, unless it is blank.

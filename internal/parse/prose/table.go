@@ -2,7 +2,6 @@ package prose
 
 import (
 	"slices"
-	"strings"
 
 	"graphsync/fact"
 )
@@ -18,6 +17,11 @@ type Cell struct {
 	// Leave it false for a mark that a program sets on every new table and
 	// that no reader of the page can see.
 	Header bool
+	// Comment is what reviewers said of the cell, already marked as such. It is
+	// apart from Text so that it changes no column's name.
+	Comment string
+	// FirstLine and LastLine place the cell in its file, counted from 1. They are 0 in a format that has no lines.
+	FirstLine, LastLine int32
 }
 
 // Row holds only its filled cells, in column order, so that one far-off cell
@@ -37,7 +41,7 @@ func (t *Table) Add(cells Row) error {
 		if cell.Text = Line(cell.Text); cell.Text != "" {
 			cell.Span = max(cell.Span, 1)
 			row = append(row, cell)
-			t.size += len(cell.Text) + len("; ")
+			t.size += len(cell.Text) + len(cell.Comment) + len("; ")
 		}
 	}
 	if t.size > fact.MaxTextBytes {
@@ -62,85 +66,35 @@ func (r Row) at(column int) (Cell, bool) {
 	return Cell{}, false
 }
 
-// Table writes rows whose header is not marked: it looks for titles, for the
-// header, and for further tables below the first.
+// Table writes rows whose header is not known: it looks for titles, for the
+// header, and for further tables below and beside the first.
 func (w *Writer) Table(rows []Row) {
-	for len(rows) > 0 {
-		start, end := FindHeader(rows)
-		next := end + nextTable(rows[start:end], rows[end:])
-		w.Rows(nil, rows[:start])
-		w.Rows(rows[start:end], rows[end:next])
-		rows = rows[next:]
-	}
-}
-
-// Rows writes each row as a paragraph in which a value follows the name of its
-// column, so that a passage cut from the middle of a table still makes sense.
-func (w *Writer) Rows(header, rows []Row) {
-	if !slices.ContainsFunc(rows, func(row Row) bool { return len(row) > 0 }) {
-		header, rows = nil, header
-	}
-	named := map[string]bool{}
-	for _, row := range rows {
-		if len(header) > 0 && slices.Equal(row, header[0]) {
-			continue
+	for table := range stacked(rows) {
+		sides := sideBySide(table.rows)
+		if sides == nil {
+			w.table(table)
 		}
-		var line strings.Builder
-		for i, cell := range row {
-			if i > 0 && len(header) == 0 && strings.HasSuffix(row[i-1].Text, ":") {
-				line.WriteString(" ")
-			} else if i > 0 {
-				line.WriteString("; ")
-			}
-			// A lone merged cell is a caption within the table.
-			if len(row) > 1 || cell.Span == 1 {
-				line.WriteString(label(header, cell, named))
-			}
-			if line.WriteString(cell.Text); line.Len() > fact.MaxTextBytes {
-				break
+		for _, side := range sides {
+			for table := range stacked(side) {
+				w.table(table)
 			}
 		}
-		if w.Paragraph(line.String()); w.Err() != nil {
+		if w.Err() != nil {
 			return
 		}
 	}
-	// The name of an empty column is still the document's text, and may be
-	// data that was taken for a header.
-	var unused []string
-	for _, row := range header {
-		for _, cell := range row {
-			if !named[cell.Text] {
-				named[cell.Text] = true
-				unused = append(unused, cell.Text)
+}
+
+func (w *Writer) table(t located) {
+	if t.keyed {
+		for _, row := range t.rows {
+			if row = slices.Clone(row); len(row) == 2 {
+				row[0].Header, row[1].Header = true, false
 			}
+			w.row(nil, row, nil)
 		}
+		return
 	}
-	w.Paragraph(strings.Join(unused, "; "))
-}
-
-// label names each column that a cell covers, up to a readable number.
-func label(header []Row, cell Cell, used map[string]bool) string {
-	const most = 16
-	var names []string
-	for offset := range min(cell.Span, most) {
-		if name := columnName(header, cell.Column+offset, used); name != "" {
-			names = append(names, name)
-		}
-	}
-	if len(names) == 0 {
-		return ""
-	}
-	return strings.Join(slices.Compact(names), ", ") + ": "
-}
-
-// columnName joins the header cells above a column, and notes them as used.
-func columnName(header []Row, column int, used map[string]bool) string {
-	var parts []string
-	for _, row := range header {
-		if cell, ok := row.at(column); ok {
-			used[cell.Text] = true
-			parts = append(parts, strings.TrimSuffix(cell.Text, ":"))
-		}
-	}
-	return strings.Join(slices.Compact(parts), " / ")
+	w.Rows(nil, t.rows[:t.start])
+	w.Rows(spread(t.rows[t.start:t.end]), t.rows[t.end:])
 }
