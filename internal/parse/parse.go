@@ -18,6 +18,7 @@ import (
 	"graphsync/internal/parse/markdown"
 	"graphsync/internal/parse/notebook"
 	"graphsync/internal/parse/office"
+	"graphsync/internal/parse/pandoc"
 	"graphsync/internal/parse/pdf"
 	"graphsync/internal/parse/prose"
 	"graphsync/internal/parse/xlsx"
@@ -178,6 +179,8 @@ func read(ctx context.Context, in Input) (fact.Text, error) {
 		return readText(ctx, in)
 	case fact.Notebook:
 		return notebook.Read(ctx, in.Data, in.Hidden)
+	case fact.ODT, fact.EPUB, fact.RTF:
+		return pandoc.Read(ctx, in.Data, in.Format, in.Hidden)
 	case fact.Mail:
 		return mail.Read(ctx, in.Data, in.Encoding, in.Hidden)
 	case fact.CSV:

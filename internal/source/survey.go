@@ -41,7 +41,8 @@ func (s *Set) list(ctx context.Context, request Request, paths Scope) (fact.List
 		listing = fact.Listing{Gaps: []fact.Gap{{Reason: err.Error()}}}
 	}
 	listing.Entries = slices.DeleteFunc(listing.Entries, func(e fact.Entry) bool { return !paths.contains(e.Path) })
-	return listing, nil
+	err = s.skipWithoutPandoc(request.Source, &listing)
+	return listing, err
 }
 
 // checkEntries sorts the entries, and refuses those that would not make ids.

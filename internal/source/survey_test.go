@@ -2,6 +2,7 @@ package source
 
 import (
 	"log/slog"
+	"os"
 	"slices"
 	"testing"
 	"time"
@@ -71,4 +72,39 @@ func TestAPatternLeavesOutAPageWithOrWithoutItsQuery(t *testing.T) {
 			t.Errorf("with include %q and exclude %q, %s is left out: %v", c.include, c.exclude, c.path, got)
 		}
 	}
+}
+
+func TestWithoutPandocNothingPublishedIsAbsent(t *testing.T) {
+	settings := workIn(t)
+	settings.Sources[0].Include = []string{"*.odt", "named.rtf"}
+	for _, file := range []string{"docs/a.odt", "docs/named.rtf"} {
+		must(t, os.WriteFile(file, nil, 0o600))
+	}
+	t.Setenv("PATH", t.TempDir())
+	ledger, err := manifest.Open(settings.State)
+	must(t, err)
+	defer ledger.Close()
+	set, err := Open(Settings{Config: settings}, ledger, result.NewRecorder(slog.New(slog.DiscardHandler), func(string, int, int) {}, time.Now))
+	must(t, err)
+	expect := func(skipped int, want ...string) {
+		t.Helper()
+		survey, listing, err := set.survey(t.Context(), Request{Source: "docs"}, nil)
+		must(t, err)
+		var present []string
+		for _, o := range survey.Observations {
+			if o.Presence == plan.Present {
+				present = append(present, o.Row.ID)
+			}
+		}
+		if !slices.Equal(present, want) || listing.Skipped[".odt (install pandoc to read it)"] != skipped {
+			t.Errorf("present %q, skipped %v", present, listing.Skipped)
+		}
+	}
+	expect(1, "docs/named.rtf")
+	must(t, ledger.Update("test", func(l *manifest.Ledger) error {
+		return l.Save(manifest.Document{ID: "docs/a.odt", Published: fact.Pointer{Generation: "g", Format: fact.ODT}})
+	}))
+	expect(0, "docs/a.odt", "docs/named.rtf")
+	must(t, os.Rename("docs/a.odt", "docs/moved.odt"))
+	expect(0, "docs/moved.odt", "docs/named.rtf")
 }
