@@ -29,7 +29,7 @@ demo: build ## sync a small collection, change it, and watch a fact go
 	examples/demo.sh bin/graph-sync
 
 test: ## run the tests against a real Neo4j (TESTFLAGS=-race, PACKAGES=./sync)
-	@$(NEED) cc java mvn
+	@$(NEED) cc java mvn pandoc
 	$(WITH_SERVER) shared $(GO_TEST) $(PACKAGES)
 
 test-race: ## run the tests of the Session, and of readers beside a writer, under the race detector
@@ -41,7 +41,7 @@ simulate: ## play random histories against the rules (HISTORIES=1000, SEED=1, SC
 	go test ./simulator -v -count=1 -timeout 0 -seed $(SEED) -histories $(HISTORIES) -script '$(abspath $(SCRIPT))'
 
 test-services: ## run the tests that need Tesseract, Chromium, an S3 server or a model
-	@$(NEED) cc java mvn tesseract python3 curl micromamba
+	@$(NEED) cc java mvn tesseract pandoc python3 curl micromamba
 	$(GO_TEST) -tags ocr ./internal/parse/...
 	$(WITH_SERVER) shared $(GO_TEST) -tags ocr -run OCR ./sync
 	scripts/test-page.sh

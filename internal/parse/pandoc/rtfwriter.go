@@ -49,9 +49,9 @@ func (w *rtfWriter) run(text string, l look) {
 		case c <= '~':
 			w.paragraph.WriteRune(c)
 		case c <= 0xffff:
-			fmt.Fprintf(&w.paragraph, `\u%d?`, c)
+			fmt.Fprintf(&w.paragraph, `\u%d ?`, c)
 		default:
-			fmt.Fprintf(&w.paragraph, `\u%d?#%d;`, ampersand, c)
+			fmt.Fprintf(&w.paragraph, `\u%d ?#%d;`, ampersand, c)
 		}
 	}
 	w.paragraph.WriteString("}")
