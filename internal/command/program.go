@@ -71,19 +71,9 @@ func (p *Program) Fingerprint() string {
 	return fact.Fingerprint(append([]string{protocol, p.settings.Identity}, p.settings.Command...)...)
 }
 
-// Extract is ExtractPassage for a passage with no context.
-func (p *Program) Extract(ctx context.Context, text string) (fact.Reply, error) {
-	return p.ExtractPassage(ctx, Passage{Text: text})
-}
-
 // ExtractPassage asks for the facts in a passage.
 func (p *Program) ExtractPassage(ctx context.Context, passage Passage) (fact.Reply, error) {
 	return p.call(ctx, passage.Text, passage, reply.Line.Facts)
-}
-
-// Enrich is EnrichPassage for a passage with no context.
-func (p *Program) Enrich(ctx context.Context, text string, facts fact.Reply) (additions fact.Reply, err error) {
-	return p.EnrichPassage(ctx, Passage{Text: text}, facts)
 }
 
 // EnrichPassage asks for additions to a passage's facts, which can be appended to them.

@@ -65,21 +65,11 @@ func (e *Extractor) Fingerprint() string {
 	return fact.Fingerprint("llm/"+Version, reply.Version, e.client.service.Model, e.client.service.Identity, e.form, e.prompt)
 }
 
-// Estimate is EstimatePassage for a passage with no context.
-func (e *Extractor) Estimate(text string) (input, output int) {
-	return e.EstimatePassage(Passage{Text: text})
-}
-
 // EstimatePassage guesses the tokens of one call, taking the reply to be a little
 // longer than the passage's text.
 func (e *Extractor) EstimatePassage(p Passage) (input, output int) {
 	system, user := p.messages(e.prompt)
 	return framingTokens + estimateTokens(system) + estimateTokens(user), min(32+estimateTokens(p.Text), e.maxOutput)
-}
-
-// Extract is ExtractPassage for a passage with no context.
-func (e *Extractor) Extract(ctx context.Context, text string) (fact.Reply, error) {
-	return e.ExtractPassage(ctx, Passage{Text: text})
 }
 
 // ExtractPassage returns the facts in a passage. Beside an error, the reply holds only

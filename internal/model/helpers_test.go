@@ -74,7 +74,7 @@ func extractAtOnce(t *testing.T, extractor *model.Extractor, n int) []error {
 	errs := make([]error, n)
 	var all sync.WaitGroup
 	for i := range n {
-		all.Go(func() { _, errs[i] = extractor.Extract(t.Context(), passage) })
+		all.Go(func() { _, errs[i] = extractor.ExtractPassage(t.Context(), model.Passage{Text: passage}) })
 	}
 	all.Wait()
 	return errs
@@ -85,4 +85,12 @@ func dot(a, b []float32) (sum float32) {
 		sum += a[i] * b[i]
 	}
 	return sum
+}
+
+// plain makes passages with no context.
+func plain(texts ...string) (passages []model.Passage) {
+	for _, text := range texts {
+		passages = append(passages, model.Passage{Text: text})
+	}
+	return passages
 }

@@ -31,11 +31,11 @@ func TestRealModelExtracts(t *testing.T) {
 	const text = "Marie Curie married Pierre Curie."
 	service := realService(t, "CHAT")
 	extractor := newExtractor(t, model.Extraction{Service: service, Labels: []string{"Person"}, MaxOutputTokens: 400})
-	reply, err := extractor.Extract(t.Context(), text)
+	reply, err := extractor.ExtractPassage(t.Context(), model.Passage{Text: text})
 	if err != nil {
 		t.Fatal(err)
 	}
-	input, output := extractor.Estimate(text)
+	input, output := extractor.EstimatePassage(model.Passage{Text: text})
 	t.Logf("estimated %d+%d tokens; reply %+v", input, output, reply)
 	if len(reply.Entities) == 0 || !strings.Contains(reply.Entities[0].Name, "Curie") || reply.Validate() != nil {
 		t.Error("want a Curie, and unique ids")
@@ -48,7 +48,7 @@ func TestRealModelExtracts(t *testing.T) {
 func TestRealModelEmbeds(t *testing.T) {
 	service := realService(t, "EMBED")
 	embedder := newEmbedder(t, model.Embedding{Service: service, Dimensions: 384})
-	vectors, tokens, err := embedder.Embed(t.Context(), []string{"The pump moves water.", "A violin sonata.", "Pumping liquids."})
+	vectors, tokens, err := embedder.EmbedPassages(t.Context(), plain("The pump moves water.", "A violin sonata.", "Pumping liquids."))
 	if err != nil || tokens == 0 {
 		t.Fatalf("%d tokens, error %v", tokens, err)
 	}
@@ -57,7 +57,7 @@ func TestRealModelEmbeds(t *testing.T) {
 	}
 
 	for _, wrong := range []int{64, 1536} {
-		_, _, err = newEmbedder(t, model.Embedding{Service: service, Dimensions: wrong}).Embed(t.Context(), []string{"pump"})
+		_, _, err = newEmbedder(t, model.Embedding{Service: service, Dimensions: wrong}).EmbedPassages(t.Context(), plain("pump"))
 		if !errors.Is(err, fact.ErrRefused) || !strings.Contains(err.Error(), "384") {
 			t.Errorf("%d dimensions: got %v", wrong, err)
 		}
