@@ -26,6 +26,10 @@ func FindHeader(rows []Row) (start, end int) {
 		return start, start
 	}
 	for end = start + 1; end+1 < len(top) && end-start < maxHeaderRows && isSubheader(top[end-1], top[end], top[end+1:]); {
+		// Under two rows of names, a row that starts with a name of its own is data.
+		if first := top[end][0]; end-start > 1 && first.Column <= top[start][0].Column && first.Text != top[end-1][0].Text {
+			break
+		}
 		end++
 	}
 	for start > 0 && end-start < maxHeaderRows && groups(top[start-1], top[start]) {

@@ -69,7 +69,7 @@ func (r *reader) readComments(related relations) (comments []comment, err error)
 			author = list.Authors[note.Author]
 		}
 		if !threaded[note.Ref] {
-			add(note.Ref, author, strings.TrimPrefix(marked(note.Text.runs(), font{}), author+":\n")) // Excel starts a note with its author
+			add(note.Ref, author, strings.TrimPrefix(r.marked(note.Text.runs(), font{}), author+":\n")) // Excel starts a note with its author
 		}
 	}
 	return comments, err

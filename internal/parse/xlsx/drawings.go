@@ -45,7 +45,7 @@ func (r *reader) writeDrawings(out *prose.Writer, related relations) error {
 }
 
 func (r *reader) writeDrawing(out *prose.Writer, d drawing, targets map[string]string) error {
-	if d.has("compatExt") || r.leavesOut("hidden shapes", d.isHidden()) {
+	if d.isControl() || r.leavesOut("hidden shapes", d.isHidden()) {
 		return nil
 	}
 	switch d.XMLName.Local {
@@ -62,7 +62,7 @@ func (r *reader) writeDrawing(out *prose.Writer, d drawing, targets map[string]s
 		}
 		return office.Chart(r.archive.ctx, out, data)
 	case "p":
-		out.Paragraph(prose.Line(marked(d.runs(), font{})))
+		out.Paragraph(prose.Line(r.marked(d.runs(), font{})))
 		return nil
 	}
 	for _, child := range d.Children {
@@ -85,11 +85,11 @@ func (d drawing) isHidden() bool {
 	return d.properties().Hidden == "1" || d.properties().Hidden == "true"
 }
 
-// has looks for an extension of a shape. A shape with compatExt is a copy of a control in the VML drawing.
-func (d drawing) has(extension string) bool {
+// isControl reports whether a shape is the copy of a control that the VML drawing has too.
+func (d drawing) isControl() bool {
 	for _, list := range d.properties().Children {
 		for _, ext := range list.Children {
-			if len(ext.Children) > 0 && ext.Children[0].XMLName.Local == extension {
+			if len(ext.Children) > 0 && ext.Children[0].XMLName.Local == "compatExt" {
 				return true
 			}
 		}

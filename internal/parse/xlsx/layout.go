@@ -42,7 +42,7 @@ type layoutRow struct {
 // cell is a cell that holds a value or a formula.
 type cell struct {
 	column, style int32
-	// kind is the cell's type in the file, or "f" for a formula with no saved result.
+	// kind is the cell's type in the file, "f" for a formula with no saved result, or "picture".
 	kind, raw string
 	runs      []run
 }
@@ -78,12 +78,14 @@ func (s *layout) addFilter(f filter) {
 }
 
 type cellElement struct {
-	Ref     string    `xml:"r,attr"`
-	Style   int32     `xml:"s,attr"`
-	Kind    string    `xml:"t,attr"`
-	Value   *string   `xml:"v"`
-	Formula string    `xml:"f"`
-	Inline  *richText `xml:"is"`
+	Ref     string  `xml:"r,attr"`
+	Style   int32   `xml:"s,attr"`
+	Kind    string  `xml:"t,attr"`
+	Value   *string `xml:"v"`
+	Formula *string `xml:"f"`
+	// Metadata leads to a picture in the cell, whose value is then an error.
+	Metadata string    `xml:"vm,attr"`
+	Inline   *richText `xml:"is"`
 }
 
 func (a *archive) readLayout(part string) (*layout, error) {
@@ -178,12 +180,14 @@ func (s *layout) addCell(e cellElement) error {
 	s.addresses, s.lastCol = s.addresses+1, column
 	c := cell{column: int32(column), style: e.Style, kind: e.Kind}
 	switch {
-	case e.Inline != nil:
+	case e.Metadata != "" && e.Kind == "e":
+		c.kind = "picture"
+	case e.Inline != nil && e.Kind != "s":
 		c.kind, c.runs = "inlineStr", e.Inline.runs()
 	case e.Value != nil && (*e.Value != "" || e.Kind == "str"):
 		c.raw = strings.TrimSpace(*e.Value)
-	case e.Formula != "":
-		c.kind, c.raw = "f", e.Formula
+	case e.Formula != nil:
+		c.kind, c.raw = "f", *e.Formula
 	default:
 		return nil
 	}

@@ -133,7 +133,8 @@ func (r *reader) definedTables(s *layout, related relations) (tables []definedTa
 }
 
 // cut takes a table's cells out of the rows, with the columns and rows that were typed right beside and below it.
-func (t definedTable) cut(rows []sheetRow) (taken []sheetRow) {
+// Only the first table grows to the left, where another may stand.
+func (t definedTable) cut(rows []sheetRow, isFirst bool) (taken []sheetRow) {
 	for i, last := rowIndex(rows, t.top), t.bottom; i < len(rows) && rows[i].number <= last+1; i++ {
 		row := &rows[i]
 		from, _ := row.cellIndex(t.left)
@@ -141,7 +142,7 @@ func (t definedTable) cut(rows []sheetRow) (taken []sheetRow) {
 		for ; row.number == t.top && to < len(row.cells) && row.cells[to].Column == t.right+1; to++ {
 			t.right++
 		}
-		for ; row.number == t.top && from > 0 && row.cells[from-1].Column == t.left-1; from-- {
+		for ; isFirst && row.number == t.top && from > 0 && row.cells[from-1].Column == t.left-1; from-- {
 			t.left--
 		}
 		if from < to {
@@ -176,7 +177,7 @@ func (r *reader) writeTables(out *prose.Writer, s *layout, rows []sheetRow, defi
 	// The last table is cut first, so that none grows into the next.
 	taken := make([][]sheetRow, len(defined))
 	for i, t := range slices.Backward(defined) {
-		if taken[i] = t.cut(rows); r.archive.ctx.Err() != nil {
+		if taken[i] = t.cut(rows, i == 0); r.archive.ctx.Err() != nil {
 			return r.archive.ctx.Err()
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 	"unicode/utf16"
 
 	"graphsync/internal/parse/prose"
@@ -97,11 +98,11 @@ func isBold(runs []run, cell font) bool {
 }
 
 // marked joins runs, and marks what is struck, raised or lowered.
-func marked(runs []run, cell font) string {
+func (r *reader) marked(runs []run, cell font) string {
 	var out, piece strings.Builder
-	for i, r := range runs {
-		f, after := r.fontIn(cell), ""
-		piece.WriteString(unescape(r.Text))
+	for i, run := range runs {
+		f, after := run.fontIn(cell), ""
+		piece.WriteString(r.symbols(unescape(run.Text), f.name))
 		if i+1 < len(runs) {
 			if next := runs[i+1].fontIn(cell); next.struck == f.struck && next.position == f.position {
 				continue
@@ -122,6 +123,41 @@ func marked(runs []run, cell font) string {
 		out.WriteString(text)
 	}
 	return out.String()
+}
+
+// symbols returns what a symbol font draws: in Symbol, "m" is µ. It knows Greek letters,
+// comparisons, ticks and boxes. Any other symbol is counted, and leaves U+FFFD.
+func (r *reader) symbols(text, fontName string) string {
+	var codes, drawn string
+	switch fontName {
+	case "Symbol":
+		const same = "0123456789!#%&()+,./:;<=>?[]_{|}°±"
+		codes = same + "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ-£³¹»´¸®¬¥Ö·"
+		drawn = same + "αβχδεφγηιϕκλµνοπθρστυϖωξψζΑΒΧΔΕΦΓΗΙϑΚΛΜΝΟΠΘΡΣΤΥςΩΞΨΖ−≤≥≠≈×÷→←∞√•"
+	case "Wingdings":
+		codes, drawn = "üûþýx¨oJKL", "✓✗☑☒☒☐☐☺😐☹"
+	case "Wingdings 2":
+		codes, drawn = "POQRST£", "✓✗☒☑☒☒☐"
+	case "Webdings", "Marlett":
+		codes, drawn = "ar", "✓✗"
+	case "Wingdings 3":
+	default:
+		return text
+	}
+	from, to := []rune(codes), []rune(drawn)
+	return strings.Map(func(code rune) rune {
+		if code >= 0xf020 && code <= 0xf0ff {
+			code -= 0xf000
+		}
+		if code <= ' ' || code > 0xff {
+			return code
+		}
+		if i := slices.Index(from, code); i >= 0 {
+			return to[i]
+		}
+		r.omitted.Add("unread symbols", 1)
+		return unicode.ReplacementChar
+	}, text)
 }
 
 // unescape undoes escapes such as _x000D_, two of which can make one character.

@@ -57,6 +57,9 @@ func (a *archive) openValues(related relations, sheets []string, from1904 bool) 
 		list = fmt.Appendf(list, `<sheet name="%d" r:id="%[1]d"/>`, i)
 		targets = fmt.Appendf(targets, `<Relationship Id="%d" Target="/xl/%[1]d.xml"/>`, i)
 	}
+	add("xl/scratch.xml", []byte("<worksheet"+namespace+"/>"))
+	list = append(list, `<sheet name="`+scratchSheet+`" r:id="s"/>`...)
+	targets = append(targets, `<Relationship Id="s" Target="/xl/scratch.xml"/>`...)
 	const rels = `<Relationships xmlns="http://schemas.openxmlformats.org/package/2006/relationships">%s</Relationships>`
 	add("_rels/.rels", fmt.Appendf(nil, rels, `<Relationship Type="`+excelize.SourceRelationshipOfficeDocument+`" Target="xl/workbook.xml"/>`))
 	add("xl/_rels/workbook.xml.rels", fmt.Appendf(nil, rels, targets))
@@ -149,19 +152,26 @@ func (r *reader) cell(c cell, shown string) prose.Cell {
 	}
 	runs := c.runs
 	switch c.kind {
+	case "picture":
+		r.omitted.Add("unread pictures", 1)
 	case "s", "inlineStr":
-		if !style.format.addsToText {
+		if !style.format.addsToText && runs != nil {
 			break
 		}
 		fallthrough
 	case "b", "e", "str":
 		runs = []run{{Text: shown}}
 	case "f":
-		runs = []run{{Text: "=" + c.raw}} // written by a program that does not calculate
+		// A program that does not calculate wrote it. A cell that shares another's formula has no text of its own.
+		if c.raw == "" {
+			r.omitted.Add("unread formulas", 1)
+			break
+		}
+		runs = []run{{Text: "=" + c.raw}}
 	case "d":
 		runs = []run{{Text: strings.TrimSuffix(strings.TrimSuffix(c.raw, "Z"), "T00:00:00")}}
 	default:
-		runs = []run{{Text: style.format.number(c.raw, shown)}}
+		runs = []run{{Text: r.number(c, style.format, shown)}}
 	}
-	return prose.Cell{Column: int(c.column), Span: 1, Text: marked(runs, style.font), Header: isBold(runs, style.font)}
+	return prose.Cell{Column: int(c.column), Span: 1, Text: r.marked(runs, style.font), Header: isBold(runs, style.font)}
 }

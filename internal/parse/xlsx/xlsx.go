@@ -86,7 +86,9 @@ func (r *reader) workbook(part string) error {
 	if r.values, err = r.archive.openValues(related, parts, book.Properties.From1904); err != nil {
 		return err
 	}
-	r.styles = readStyles(r.values)
+	if r.styles, err = readStyles(r.values); err != nil {
+		return err
+	}
 	for i, name := range names {
 		if err := cmp.Or(r.sheet(i, name, parts[i]), r.out.Err()); err != nil {
 			return fmt.Errorf("sheet %.40q: %w", name, err)
