@@ -156,3 +156,18 @@ func TestTitles(t *testing.T) {
 		}
 	}
 }
+
+func TestHiddenSettingReachesOfficeFiles(t *testing.T) {
+	parser := newParser(t, parse.Settings{})
+	for format, data := range map[fact.Format]string{
+		fact.DOCX: wordFile(t, "<p><r><rPr><vanish/></rPr><t>Secret</t></r></p>"),
+		fact.PPTX: deckFile(t, `<sp><nvSpPr><cNvPr hidden="1"/></nvSpPr>`+p("Secret")+"</sp>", 1),
+	} {
+		for _, hidden := range []bool{false, true} {
+			text, err := parser.Parse(t.Context(), parse.Input{Data: []byte(data), Format: format, Hidden: hidden})
+			if err != nil || strings.Contains(show(text), "Secret") != hidden || (len(text.Omitted) == 0) != hidden {
+				t.Errorf("%s with hidden %v: got %q, omitting %v, %v", format, hidden, show(text), text.Omitted, err)
+			}
+		}
+	}
+}

@@ -1,4 +1,4 @@
-// Package office reads Word, PowerPoint and Excel files in their Open XML forms.
+// Package office reads Word and PowerPoint files in their Open XML forms, and the charts of Excel files.
 package office
 
 import (

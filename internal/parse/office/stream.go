@@ -32,7 +32,7 @@ const (
 	textCopies = 4
 )
 
-var errTooDense = errors.New("a paragraph, table row, slide, sheet or set of notes is too large to hold in memory: split it, or exclude the file")
+var errTooDense = errors.New("a paragraph, table row, slide, chart or set of notes is too large to hold in memory: split it, or exclude the file")
 
 // hold counts memory against the limit. The count is an estimate from the file
 // alone, so that a file is refused on every machine or on none.
