@@ -35,6 +35,10 @@ type Pointer struct {
 	// fingerprint of the document's id and of where they led.
 	Links    []string `json:"links,omitempty"`
 	Resolved string   `json:"resolved,omitempty"`
+	// DeadLinks are the links that led nowhere, as they are written.
+	DeadLinks []string `json:"dead_links,omitempty"`
+	// LinkNames are the addresses, slugs and aliases that the document gives itself, and that links can use.
+	LinkNames []string `json:"link_names,omitempty"`
 
 	// Omitted counts, by kind, what the file has and its passages lack.
 	Omitted Drops `json:"omitted,omitempty"`

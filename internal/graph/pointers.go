@@ -53,6 +53,7 @@ func readDocument(row Row) Document {
 		Recipe: as[string](p["recipe"]), Claiming: as[string](p["claiming"]), Extraction: as[string](p["extraction"]), Versions: as[string](p["versions"]),
 		Links: texts(p["links"]), Resolved: as[string](p["resolved"]),
 		Passages: int(as[int64](p["passages"])), Claims: int(as[int64](p["claims"])), Adopted: as[bool](p["adopted"]),
+		DeadLinks: texts(p["_dead_links"]), LinkNames: texts(p["_link_names"]),
 		MovedTo: as[string](p["moved_to"]),
 		Decision: fact.Decision{
 			Verdict: fact.Verdict(as[string](p["decision"])), At: fact.Token(as[string](p["decided"])),
@@ -74,6 +75,7 @@ func (s *Store) pointerProperties(p fact.Pointer) Params {
 		"recipe": orNull(p.Recipe), "claiming": orNull(p.Claiming), "extraction": orNull(p.Extraction), "versions": orNull(p.Versions),
 		"links": listOrNull(p.Links), "resolved": orNull(p.Resolved),
 		"passages": orNull(p.Passages), "claims": orNull(p.Claims), "adopted": orNull(p.Adopted),
+		"_dead_links": listOrNull(p.DeadLinks), "_link_names": listOrNull(p.LinkNames),
 		"decision": orNull(string(p.Decision.Verdict)), "decided": orNull(string(p.Decision.At)),
 		"decided_sha256": orNull(p.Decision.SHA256), "purged": orNull(p.Decision.Purged), "moved_to": orNull(p.MovedTo),
 	}
