@@ -81,6 +81,11 @@ func OnHold() Filter { return Filter{"held"} }
 // Linked takes the rows whose claims depend on what else is listed.
 func Linked() Filter { return Filter{"linked"} }
 
+// Incomplete takes the rows of published documents that have dead links, or that omit something.
+func Incomplete() Filter {
+	return Filter{Published().condition + ` AND (instr(record, '"dead_links":') OR instr(record, '"omitted":'))`}
+}
+
 // Troubled takes the rows that want the operator's attention.
 func Troubled() Filter {
 	return Filter{"state IN ('failed', 'parked', 'ambiguous', 'conflict', 'held')"}

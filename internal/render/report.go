@@ -65,6 +65,7 @@ func (p Printer) SayWork(r result.Report) {
 		{"scans", counts(count{w.Recognized, "pages recognised"})},
 		{"tokens", counts(count{w.TokensSpent, "spent"}, count{w.TokensSaved, "saved by checkpoints"})},
 		{"from replies", Tallies(r.Dropped)},
+		{"links", counts(count{r.DeadLinks, "leading nowhere, which graph-sync status lists"})},
 		{"skipped files", Tallies(r.Skipped)},
 	} {
 		if row[1] != "" {

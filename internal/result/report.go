@@ -36,6 +36,8 @@ type Report struct {
 	Warnings []Warning `json:"warnings,omitempty"`
 	// Omitted counts what the documents that this run built have, and their passages lack.
 	Omitted []Omission `json:"omitted,omitempty"`
+	// DeadLinks counts the links that lead nowhere, in the documents that this run built.
+	DeadLinks int `json:"dead_links,omitempty"`
 	// Skipped counts the files that are no documents, by type or by reason.
 	Skipped fact.Drops `json:"skipped,omitempty"`
 	// Dropped counts what replies held that could not be kept as it was.
