@@ -7,6 +7,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"graphsync/internal/render"
+	"graphsync/internal/result"
 	"graphsync/sync"
 )
 
@@ -62,4 +63,8 @@ func (t *terminal) renderSource(s sync.SourceStatus) {
 	render.List(t.Printer, s.Problems, s.Troubled, oneScreen, func(p sync.Problem) {
 		t.Say("  %s: %s: %s (for %s)", p.Action, p.Subject, p.Reason, render.Age(p.Since))
 	})
+	render.List(t.Printer, s.DeadLinks, s.DeadLinkCount, oneScreen, func(l result.DeadLink) {
+		t.Say("  dead link: %s: %s", l.Document, l.Link)
+	})
+	t.SayOmitted(s.Omitted, s.OmittedCount)
 }

@@ -115,7 +115,7 @@ func TestLimits(t *testing.T) {
 	deep := strings.Repeat("[", 100) + strings.Repeat("]", 100)
 	check(t, "---", map[string]string{
 		bomb: "!1", bomb + "\nb: c: d": "!1", "a: &a [*a]": "!1", "a: " + deep: "!1", "a: " + strings.Repeat("x", maxBytes): "!1",
-		strings.Repeat("a: &a x\nb: *c\n", 10000): "!1",
+		"a: &a " + strings.Repeat("x", 1<<17) + strings.Repeat("\nb: *c", 10): "!1",
 	})
 	check(t, "+++", map[string]string{"a = " + deep: "!1", strings.Repeat("a.", 100) + "a = 1": "!1"})
 }

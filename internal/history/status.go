@@ -10,7 +10,8 @@ import (
 	"graphsync/manifest"
 )
 
-const maxStatusProblems = 1000
+// maxListed bounds each list of a source's status.
+const maxListed = 1000
 
 // Status returns each source's state, and the last refresh.
 func (h History) Status() (result.Status, error) {
@@ -42,7 +43,7 @@ func (h History) Status() (result.Status, error) {
 func sourceStatus(ledger *manifest.Store, name string, record manifest.Source) (result.SourceStatus, error) {
 	s := result.SourceStatus{Name: name, LastGood: record.LastGood, Documents: map[string]int{}, Problems: []result.Problem{}}
 	add := func(p result.Problem) {
-		if s.Troubled++; len(s.Problems) < maxStatusProblems {
+		if s.Troubled++; len(s.Problems) < maxListed {
 			s.Problems = append(s.Problems, p)
 		}
 	}
@@ -69,5 +70,26 @@ func sourceStatus(ledger *manifest.Store, name string, record manifest.Source) (
 		}
 		return nil
 	})
+	if err != nil {
+		return s, err
+	}
+	s.DeadLinks, s.Omitted = []result.DeadLink{}, []result.Omission{}
+	err = ledger.Documents(name, manifest.Incomplete(), func(row manifest.Document) error {
+		addIncomplete(&s, row.ID, row.Published)
+		return nil
+	})
 	return s, err
+}
+
+func addIncomplete(s *result.SourceStatus, id string, p fact.Pointer) {
+	for _, link := range p.DeadLinks {
+		if s.DeadLinkCount++; len(s.DeadLinks) < maxListed {
+			s.DeadLinks = append(s.DeadLinks, result.DeadLink{Document: id, Link: link})
+		}
+	}
+	if len(p.Omitted) > 0 {
+		if s.OmittedCount++; len(s.Omitted) < maxListed {
+			s.Omitted = append(s.Omitted, result.Omission{Document: id, Kinds: p.Omitted})
+		}
+	}
 }

@@ -5,8 +5,12 @@ import (
 	"slices"
 
 	"graphsync/fact"
+	"graphsync/internal/result"
 	"graphsync/internal/rules"
 )
+
+// maxWarnings bounds the faults that are named in one document.
+const maxWarnings = 20
 
 // applyRules returns the rules extractor's reply for each passage, or else nils. It
 // records the document's links in the pointer, with a fingerprint of where they lead.
@@ -18,23 +22,41 @@ func (p *Preparer) applyRules(d *Draft, job Job) ([]*fact.Reply, error) {
 	var index *rules.Index
 	var err error
 	pointer := &d.Pointer
-	document := rules.Document{ID: d.id, URI: pointer.URI, Format: pointer.Format, Text: d.parsed.Text, Spans: d.parsed.Spans}
-	all := p.recipe.Rules.Extract(document, func(link string) string {
+	document := rules.Document{ID: d.id, URI: pointer.URI, Format: pointer.Format, Text: d.parsed.Text, Spans: d.parsed.Spans, NameProperty: p.recipe.settings.Schema.NameProperty}
+	read := p.recipe.Rules.Extract(document, func(link string) string {
 		if index, err = job.Links(); err != nil {
 			return ""
 		}
 		pointer.Links = append(pointer.Links, link)
 		return index.Resolve(link)
 	})
+	if index != nil {
+		err = index.Err()
+	}
 	if err != nil {
 		return nil, fmt.Errorf("resolve links: %w", err)
 	}
 	pointer.Links = slices.Compact(slices.Sorted(slices.Values(pointer.Links)))
 	pointer.Resolved = Resolved(d.id, pointer.Links, index)
-	for i := range all {
-		replies[i] = &all[i]
+	pointer.DeadLinks, pointer.LinkNames = read.DeadLinks, read.Names
+	for i := range read.Replies {
+		replies[i] = &read.Replies[i]
 	}
+	p.tellOfReading(d, job.Base, read)
 	return replies, nil
+}
+
+// tellOfReading counts the dead links, and names the faults in front matter unless these rules have read the same bytes before.
+func (p *Preparer) tellOfReading(d *Draft, base fact.Pointer, read rules.Reading) {
+	if base.Live() && base.SHA256 == d.Pointer.SHA256 && base.Resolved != "" && !p.recipe.Upgraded(base) {
+		read.Faults = nil
+	}
+	p.events.Update(func(r *result.Report) {
+		r.DeadLinks += len(read.DeadLinks)
+		for _, fault := range read.Faults[:min(len(read.Faults), maxWarnings)] {
+			r.Warnings = append(r.Warnings, result.Warning{Document: d.id, Line: fault.Line, Reason: fault.Reason})
+		}
+	})
 }
 
 // Resolved is the fingerprint of where a document's links lead. It shows that a target has

@@ -31,4 +31,16 @@ type SourceStatus struct {
 	// Problems are the first failures, conflicts and gaps, of Troubled in all.
 	Problems []Problem `json:"problems"`
 	Troubled int       `json:"troubled"`
+	// DeadLinks are the first links that lead nowhere, of DeadLinkCount in all.
+	DeadLinks     []DeadLink `json:"dead_links"`
+	DeadLinkCount int        `json:"dead_link_count"`
+	// Omitted are the first published documents whose passages lack something, of OmittedCount in all.
+	Omitted      []Omission `json:"omitted"`
+	OmittedCount int        `json:"omitted_count"`
+}
+
+// DeadLink is a link that leads nowhere, as its document writes it.
+type DeadLink struct {
+	Document string `json:"document"`
+	Link     string `json:"link"`
 }

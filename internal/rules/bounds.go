@@ -20,16 +20,18 @@ const (
 )
 
 // boundedParser leaves emphasis out, which has no bearing on links.
-func boundedParser(extra util.PrioritizedValue) parser.Parser {
+func boundedParser(extra ...util.PrioritizedValue) parser.Parser {
 	blocks := parser.DefaultBlockParsers()
 	for i, block := range blocks {
 		if p, ok := block.Value.(parser.BlockParser); ok && (p == parser.NewBlockquoteParser() || p == parser.NewListParser()) {
 			blocks[i].Value = shallow{p}
 		}
 	}
+	blocks = append(blocks, util.Prioritized(shallow{admonitionParser{}}, 100))
 	return parser.NewParser(
 		parser.WithBlockParsers(blocks...),
-		parser.WithInlineParsers(extra,
+		parser.WithInlineParsers(extra...),
+		parser.WithInlineParsers(
 			util.Prioritized(metered{parser.NewCodeSpanParser()}, 100),
 			util.Prioritized(metered{parser.NewLinkParser()}, 200),
 			util.Prioritized(metered{parser.NewAutoLinkParser()}, 300),

@@ -3,156 +3,141 @@ package rules
 import (
 	"cmp"
 	"net/url"
-	"path"
-	"slices"
 	"strings"
+	"sync"
 
 	"graphsync/fact"
-	"graphsync/internal/upstream"
 )
 
-// Index answers the questions of Extract about one source's documents. Its
-// answers do not depend on the order of Add. Once Add is done, Resolve is safe
-// for concurrent use.
+// The kinds of question that an Index answers.
+const (
+	askPath  = "path:"
+	askRoute = "route:"
+	askSite  = "site:"
+	askWiki  = "wiki:"
+	askHost  = "host:"
+	askURL   = "url:"
+)
+
+// elsewhere is the answer for a place that may exist and is no document, such as a folder or another site.
+const elsewhere = "/"
+
+// Target is a document that links can lead to.
+type Target struct {
+	ID, URI string
+	// Names returns what the function Names gives for the document. It is called only if
+	// some link is not found by its path, and may be nil.
+	Names func() ([]string, error)
+}
+
+// Site is a source that links can reach by a web address, from any source.
+type Site struct {
+	Source string
+	// URL is where the source's files are published, or where its crawl starts.
+	URL     string
+	Crawled bool
+}
+
+// Index answers the questions of Extract. It lists a source when it is first asked about it, and its
+// answers do not depend on the order of that list. Resolve is safe for concurrent use.
 type Index struct {
-	ids                map[string]struct{}
-	paths, names, urls claims
+	sites   []site
+	list    func(source string) ([]Target, error)
+	added   []Target
+	sources sync.Map
+
+	mu  sync.Mutex
+	err error
 }
 
-// claims holds, for each spelling, the document with the best claim to it.
-type claims map[string]claim
-
-type claim struct {
-	id   string
-	rank int
+// OpenIndex returns an index of the documents that list gives.
+func OpenIndex(sites []Site, list func(source string) ([]Target, error)) *Index {
+	return &Index{sites: parseSites(sites), list: list}
 }
 
-// add prefers the lower rank, then the shallower document, then the smaller id.
-func (c claims) add(spelling, id string, rank int) {
-	old, ok := c[spelling]
-	if !ok || cmp.Or(rank-old.rank, strings.Count(id, "/")-strings.Count(old.id, "/"), strings.Compare(id, old.id)) < 0 {
-		c[spelling] = claim{id, rank}
-	}
-}
-
-func (c claims) first(spellings ...string) string {
-	for _, spelling := range spellings {
-		if found, ok := c[spelling]; ok {
-			return found.id
-		}
-	}
-	return ""
-}
-
-// NewIndex returns an index of no documents.
+// NewIndex returns an index of the documents of one source, which are given to Add before the first question.
 func NewIndex() *Index {
-	return &Index{ids: map[string]struct{}{}, paths: claims{}, names: claims{}, urls: claims{}}
+	x := &Index{}
+	x.list = func(string) ([]Target, error) { return x.added, nil }
+	return x
 }
 
 // Add makes a document a possible target.
-func (x *Index) Add(id, uri string) {
-	x.ids[id] = struct{}{}
-	if u := webURL(uri); u != nil {
-		exact, loose := urlKeys(u)
-		x.urls.add(exact, id, 0)
-		x.urls.add(loose, id, 0)
-	}
-	key := fact.Key(id)
-	stem, format := cutFormat(key)
-	rank := 1
-	if format != fact.Markdown {
-		rank = 2
-	}
-	x.paths.add(key, id, 0)
-	x.paths.add(stem, id, rank)
-	x.addNames(stem, id, rank)
-	if format != fact.Markdown {
-		x.addNames(key, id, rank)
-	}
-	dir, base := path.Split(stem)
-	if i := slices.Index([]string{"index", "_index", "readme"}, base); i >= 0 {
-		rank += 2 * (i + 1)
-		x.paths.add(dir, id, rank)
-		x.addNames(strings.TrimSuffix(dir, "/"), id, rank)
-	}
+func (x *Index) Add(id, uri string) { x.added = append(x.added, Target{ID: id, URI: uri}) }
+
+// Err returns the first error in listing a source or reading names. No answer can be trusted after one.
+func (x *Index) Err() error {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	return x.err
 }
 
-// addNames adds every tail of a path: b/c and c for source/b/c.
-func (x *Index) addNames(key, id string, rank int) {
-	const respelled = 10
-	for {
-		var ok bool
-		if _, key, ok = strings.Cut(key, "/"); !ok {
-			return
-		}
-		x.names.add(key, id, rank)
-		if other := hyphenate(key); other != key {
-			x.names.add(other, id, rank+respelled)
-		}
-	}
+func (x *Index) note(err error) {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	x.err = cmp.Or(x.err, err)
 }
 
-// Resolve returns the id of the document that a question leads to, or "":
+// of returns the spellings of the source that an id or a folder lies in.
+func (x *Index) of(id string) *spellings {
+	source, _, _ := strings.Cut(id, "/")
+	build, ok := x.sources.Load(source)
+	if !ok {
+		build, _ = x.sources.LoadOrStore(source, sync.OnceValue(func() *spellings {
+			targets, err := x.list(source)
+			x.note(err)
+			return newSpellings(targets, x.note)
+		}))
+	}
+	return build.(func() *spellings)()
+}
+
+// Resolve returns the id of the document that a question leads to. It returns "" if the
+// question leads nowhere, and a slash if it leads to something that is no document.
 //
-//	path:docs/a/b   that id, give or take case, extension or a folder's index
-//	wiki:docs/b     a document anywhere in the source whose path ends so
-//	url:https://…   the web page at that address
+//	path:docs/a/b        that id, give or take case, extension or a folder's index
+//	route:docs/a/b       the document that a site generator would publish there
+//	site:docs/a//b/c     the address /b/c, on the site of the documents in docs/a
+//	wiki:docs/b          a document anywhere in the source whose path ends so, or that has the alias
+//	host:example.org     a slash if some source is published on that host
+//	url:docs/https://…   the document at that address, in docs or else in any site
 func (x *Index) Resolve(link string) string {
 	kind, name, _ := strings.Cut(link, ":")
 	switch kind + ":" {
 	case askPath:
-		for _, id := range [...]string{name, name + ".md"} {
-			if _, ok := x.ids[id]; ok {
-				return id
+		return x.of(name).atPath(name)
+	case askRoute:
+		return x.of(name).atRoute(name)
+	case askSite:
+		dir, address, _ := strings.Cut(name, "//")
+		return x.onSite(dir, address)
+	case askWiki:
+		return x.of(name).named(name)
+	case askHost:
+		for _, s := range x.sites {
+			if s.host == name {
+				return elsewhere
 			}
 		}
-		key := fact.Key(name)
-		bare := strings.TrimSuffix(key, "/")
-		// Site generators have authors link to the .html that a .md becomes.
-		return x.paths.first(key, bare, bare+"/", strings.TrimSuffix(key, ".html"))
-	case askWiki:
-		_, key := fact.SplitID(fact.Key(name))
-		if stem, format := cutFormat(key); format == fact.Markdown {
-			key = stem
-		}
-		return x.names.first(key, hyphenate(key))
 	case askURL:
-		if u := webURL(name); u != nil {
-			return x.urls.first(urlKeys(u))
+		source, address := fact.SplitID(name)
+		if u, err := url.Parse(address); err == nil {
+			return x.atURL(source, u)
 		}
 	}
 	return ""
 }
 
-// cutFormat removes a document's extension, and leaves that of "v1.2".
-func cutFormat(name string) (string, fact.Format) {
-	format, ok := upstream.FormatOf(name)
-	if !ok {
-		return name, ""
-	}
-	return strings.TrimSuffix(name, path.Ext(name)), format
-}
+func isDocument(answer string) bool { return answer != "" && answer != elsewhere }
 
-func hyphenate(name string) string {
-	return strings.ReplaceAll(strings.ReplaceAll(name, " ", "-"), "_", "-")
-}
-
-// urlKeys spells an address without what never matters, and again without what
-// a server usually redirects: the scheme, a final slash, index.html.
-func urlKeys(u *url.URL) (exact, loose string) {
-	host := strings.ToLower(u.Host)
-	if u.Scheme == "http" {
-		host = strings.TrimSuffix(host, ":80")
-	} else {
-		host = strings.TrimSuffix(host, ":443")
-	}
-	query := u.Query()
-	for name := range query {
-		if strings.HasPrefix(name, "utm_") {
-			delete(query, name)
+// firstDocument returns the first answer that is a document, or else the best of the others.
+func firstDocument(questions []string, ask func(string) string) (best string) {
+	for _, question := range questions {
+		answer := ask(question)
+		if isDocument(answer) {
+			return answer
 		}
+		best = cmp.Or(best, answer)
 	}
-	page := strings.TrimSuffix(strings.TrimSuffix(u.Path, "/index.html"), "/index.htm")
-	return u.Scheme + "://" + host + cmp.Or(u.EscapedPath(), "/") + "?" + u.RawQuery,
-		host + strings.TrimSuffix(page, "/") + "\x00" + query.Encode()
+	return best
 }

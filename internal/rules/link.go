@@ -1,79 +1,102 @@
 package rules
 
 import (
+	"cmp"
 	"net/url"
 	"path"
+	"slices"
 	"strings"
+	"unicode"
 
 	"graphsync/fact"
 	"graphsync/internal/upstream"
-)
-
-// The kinds of question that an Index answers.
-const (
-	askPath = "path:"
-	askWiki = "wiki:"
-	askURL  = "url:"
 )
 
 // maxLinkBytes keeps what is no name, such as inlined data, out of the record
 // of questions.
 const maxLinkBytes = 16 << 10
 
+// maxDeadLinkBytes is as much of a dead link as is kept to show.
+const maxDeadLinkBytes = 500
+
+// link is a link in a document.
+type link struct {
+	// written is what a list of dead links shows, and target what is looked up.
+	written, target string
+	// byName says that the target may lie anywhere in the source, as that of a wikilink may.
+	byName bool
+	// doubtful says that the text may be no link, so that it is not dead if it leads nowhere.
+	doubtful bool
+	// end is 0 where the parser keeps none.
+	page, offset, end int
+}
+
 // linker turns one document's links into questions that anyone could ask.
 type linker struct {
 	id, source string
 	// base is set for a web page, whose links are URLs and not paths.
-	base    *url.URL
+	base *url.URL
+	// names are those that the document gives itself.
+	names   []string
 	resolve func(string) string
 	answers map[string]string
+	dead    map[string]bool
 }
 
-func newLinker(doc Document, resolve func(string) string) *linker {
-	source, _ := fact.SplitID(doc.ID)
-	return &linker{id: doc.ID, source: source, base: webURL(doc.URI), resolve: resolve, answers: map[string]string{}}
+func newLinker(id, uri string, resolve func(string) string) *linker {
+	source, _ := fact.SplitID(id)
+	return &linker{id: id, source: source, base: webURL(uri), resolve: resolve, answers: map[string]string{}, dead: map[string]bool{}}
 }
 
-// follow returns the other document that a link leads to, or "".
+// follow returns the document that a link leads to, or "". It notes a link that leads nowhere.
 func (l *linker) follow(to link) string {
-	var target string
+	var answer string
 	switch {
-	case to.wiki:
-		target = l.named(to.target)
-	case l.base != nil:
-		target = l.web(to.target)
+	case webURL(to.target) != nil, l.base != nil && !to.byName:
+		answer = l.web(to.target)
+	case to.byName:
+		answer = l.named(to.target)
 	default:
-		target = l.relative(to.target)
+		answer = l.local(to.target)
 	}
-	if target == l.id {
+	if answer == "" && !to.doubtful && !isAttachment(to.target) {
+		l.dead[strings.ToValidUTF8(to.written[:min(len(to.written), maxDeadLinkBytes)], "")] = true
+	}
+	if answer == elsewhere {
 		return ""
 	}
-	return target
+	return answer
 }
 
+// web asks about the host first, so that a file's record holds no address of a site that is no source.
 func (l *linker) web(reference string) string {
 	reference, _, _ = strings.Cut(reference, "#")
-	u, err := l.base.Parse(reference)
-	if err != nil || reference == "" || !isWeb(u) {
-		return ""
+	u, err := cmp.Or(l.base, &url.URL{}).Parse(reference)
+	if err != nil || reference == "" || !isWeb(u) || l.base == nil && l.ask(askHost+hostOf(u)) == "" {
+		return elsewhere
 	}
 	u.User = nil
-	return l.ask(askURL + u.String())
+	return l.ask(askURL + fact.DocumentID(l.source, u.String()))
 }
 
-func (l *linker) relative(reference string) string {
-	if end := strings.IndexAny(reference, "#?"); end >= 0 {
-		reference = reference[:end]
-	}
+func (l *linker) local(reference string) string {
+	reference = withoutSuffix(reference)
 	if reference == "" || strings.HasPrefix(reference, "//") || hasScheme(reference) {
-		return ""
+		return elsewhere
 	}
+	var questions []string
 	if decoded, err := url.PathUnescape(reference); err == nil && decoded != reference {
-		if target := l.beside(upstream.EncodePath(decoded)); target != "" {
-			return target
-		}
+		questions = l.questions(upstream.EncodePath(decoded))
 	}
-	return l.beside(reference)
+	return firstDocument(append(questions, l.questions(reference)...), l.ask)
+}
+
+// withoutSuffix drops a link's anchor and query.
+func withoutSuffix(reference string) string {
+	if end := strings.IndexAny(reference, "#?"); end >= 0 {
+		return reference[:end]
+	}
+	return reference
 }
 
 func hasScheme(reference string) bool {
@@ -81,44 +104,69 @@ func hasScheme(reference string) bool {
 	return ok && strings.Trim(strings.ToLower(scheme), "abcdefghijklmnopqrstuvwxyz0123456789+-.") == ""
 }
 
-// beside looks a path up from the document's folder, or from the source's root
-// if it starts with a slash.
-func (l *linker) beside(name string) string {
+// questions lists the places that a path may mean, the likeliest first.
+func (l *linker) questions(name string) (all []string) {
 	dir := path.Dir(l.id)
-	if strings.HasPrefix(name, "/") {
-		dir = l.source
+	onSite := func(address string) string { return askSite + dir + "//" + strings.TrimPrefix(address, "/") }
+	if name[0] == '/' {
+		return append(l.join(askPath, l.source, name), onSite(path.Clean(name)))
 	}
-	joined := path.Join(dir, name)
-	if !strings.HasPrefix(joined+"/", l.source+"/") {
-		return ""
+	if all = l.join(askPath, dir, name); all == nil {
+		all = []string{onSite(path.Join(strings.TrimPrefix(dir+"/", l.source+"/"), name))}
 	}
-	if last := path.Base(name); strings.HasSuffix(name, "/") || last == "." || last == ".." {
-		joined += "/"
+	switch {
+	case namesFile(name) && name[0] != '.' && strings.Contains(name, "/"): // Obsidian and Docusaurus also look from the root
+		return append(all, onSite(name))
+	case namesFile(name):
+		return all
 	}
-	return l.ask(askPath + joined)
+	// Most generators publish a page as a folder, so its links start one level lower than its file.
+	route, _ := routeOf(l.id)
+	asFolder := l.join(askRoute, route, name)
+	all = append(all, l.join(askRoute, folderRoute(dir), name)...)
+	if last := path.Base(name); strings.HasSuffix(name, "/") && last != "." && last != ".." {
+		all = append(asFolder, all...)
+	} else {
+		all = append(all, asFolder...)
+	}
+	for _, own := range l.names {
+		if address, ok := strings.CutPrefix(own, nameAddress); ok && len(all) < maxQuestions {
+			folder, _ := path.Split(address)
+			all = append(all, onSite(path.Join("/", folder, name)))
+		}
+	}
+	return all
 }
 
-// named finds a document as a wikilink does: beside this one, or else anywhere
-// in the source.
+// maxQuestions bounds the places that are tried for one link.
+const maxQuestions = 8
+
+// join returns the question about a path from a folder, or none if the path leaves the source.
+func (l *linker) join(kind, dir, name string) []string {
+	joined := path.Join(dir, name)
+	if !strings.HasPrefix(joined+"/", l.source+"/") {
+		return nil
+	}
+	if last := path.Base(name); kind == askPath && (strings.HasSuffix(name, "/") || last == "." || last == "..") {
+		joined += "/"
+	}
+	return []string{kind + joined}
+}
+
+// named finds a document as a wikilink does: beside this one, or else anywhere in the source.
 func (l *linker) named(name string) string {
 	if name == "" {
-		return ""
+		return elsewhere
 	}
-	if webURL(name) != nil {
-		if l.base == nil {
-			return ""
-		}
-		return l.web(name)
+	if name[0] == '/' || name[0] == '.' {
+		return firstDocument(l.questions(name), l.ask)
 	}
-	if target := l.beside(name); target != "" || name[0] == '/' || name[0] == '.' {
-		return target
-	}
-	return l.ask(askWiki + fact.DocumentID(l.source, name))
+	return firstDocument(append(l.join(askPath, path.Dir(l.id), name), askWiki+fact.DocumentID(l.source, name)), l.ask)
 }
 
 func (l *linker) ask(question string) string {
 	if len(question) > maxLinkBytes {
-		return ""
+		return elsewhere
 	}
 	answer, ok := l.answers[question]
 	if !ok {
@@ -128,15 +176,20 @@ func (l *linker) ask(question string) string {
 	return answer
 }
 
-// webURL is nil unless raw is an absolute http or https URL.
-func webURL(raw string) *url.URL {
-	if len(raw) < 4 || !strings.EqualFold(raw[:4], "http") {
-		return nil
-	}
-	if u, err := url.Parse(raw); err == nil && isWeb(u) {
-		return u
-	}
-	return nil
+// namesFile reports whether a path has the extension of a document, and so is no address that a generator makes.
+func namesFile(name string) bool {
+	format, ok := upstream.FormatOf(name)
+	return ok && format != fact.HTML
 }
 
-func isWeb(u *url.URL) bool { return (u.Scheme == "http" || u.Scheme == "https") && u.Host != "" }
+// isAttachment tells by its name a file that is no document. Only documents are listed, so it may well be there.
+func isAttachment(target string) bool {
+	target = withoutSuffix(target)
+	if _, ok := upstream.FormatOf(target); ok || strings.HasSuffix(target, "/") {
+		return false
+	}
+	const longestExtension = 12
+	ext := path.Ext(target)
+	return len(ext) <= longestExtension && strings.ContainsFunc(ext, unicode.IsLetter) && !strings.ContainsAny(ext, " -") ||
+		slices.Contains([]string{"LICENSE", "LICENCE", "COPYING", "NOTICE", "AUTHORS", "OWNERS", "CODEOWNERS", "Makefile", "Dockerfile"}, path.Base(target))
+}

@@ -4,8 +4,10 @@ import (
 	"io/fs"
 	"math/rand/v2"
 	"os"
+	"slices"
 	"strings"
 	"testing"
+	"unicode/utf8"
 
 	"graphsync/fact"
 )
@@ -79,7 +81,7 @@ func TestEveryLinkInTheHandbookLeadsSomewhere(t *testing.T) {
 		doc := document("handbook/"+name, string(text))
 		var drops fact.Drops
 		for _, l := range e.markdown.outline(doc, &drops).links {
-			if followed++; newLinker(doc, index.Resolve).follow(l) == "" {
+			if followed++; newLinker(doc.ID, "", index.Resolve).follow(l) == "" {
 				t.Errorf("%s: %q leads nowhere", name, l.target)
 			}
 		}
@@ -109,7 +111,7 @@ func TestTangledMarkdownIsCutShortAndCounted(t *testing.T) {
 
 func BenchmarkOddMarkdown(b *testing.B) {
 	e, _ := New(Settings{})
-	for _, unit := range []string{"[", "[a](", "[a](<", "[[a]] ", "> ", "- ", "*a ", "*a_ ", "`a``", "<a ", "a <!--", "[a]: b\n", "[a]\n", "[a](b) ", "a\n", "a <?", "[a](b '", "]", "[a][", "[![a](b)"} {
+	for _, unit := range []string{"[", "[a](", "[a](<", "[[a]] ", "> ", "- ", "*a ", "*a_ ", "`a``", "<a ", "a <!--", "[a]: b\n", "[a]\n", "[a](b) ", "a\n", "a <?", "[a](b '", "]", "[a][", "[![a](b)", " #a", "{{ site.url }}", "[a](b c", "!!! a ", "<a href=b>"} {
 		doc := document("d/a.md", strings.Repeat(unit, 1<<20/len(unit))+"x")
 		b.Run(unit, func(b *testing.B) {
 			for b.Loop() {
@@ -117,4 +119,35 @@ func BenchmarkOddMarkdown(b *testing.B) {
 			}
 		})
 	}
+}
+
+func FuzzExtract(f *testing.F) {
+	f.Add("---\nauthor: Holt, D. and B L (@b), Jr.\ntags: [a\npermalink: /p/\nsee: [[b]]\n---\n# [a](../b/) ![[c#d|e]] #tag [x](a b.md) <http://h/b>")
+	f.Add("!!! note\n\n\t[a]({{< ref \"b\" >}}) {% link b.md %} [c](/%ff/../b)\n\n> <div>\n> <a href=\"{{ site.baseurl }}/b\">")
+	f.Add("+++\naliases = ['/', 'x']\nslug = '..'\n+++\n[^1]: [a][b]\n\n[b]: ../../b")
+	e, _ := New(Settings{})
+	f.Fuzz(func(t *testing.T, text string) {
+		if !utf8.ValidString(text) {
+			return // parsed text is always valid
+		}
+		doc := document("d/x/a.md", text)
+		index := OpenIndex([]Site{{Source: "e", URL: "http://h/"}}, func(source string) ([]Target, error) {
+			return []Target{{ID: source + "/b.md"}, {ID: source + "/x/a.md", Names: func() ([]string, error) { return Names(doc.Format, doc.Text), nil }}}, nil
+		})
+		var stored []string
+		read := e.Extract(doc, func(question string) string {
+			stored = append(stored, question)
+			return index.Resolve(question)
+		})
+		for _, s := range slices.Concat(stored, read.DeadLinks, read.Names) {
+			if !utf8.ValidString(s) || len(s) > 2*maxLinkBytes {
+				t.Fatalf("%.100q cannot be stored", s)
+			}
+		}
+		for _, reply := range read.Replies {
+			if err := reply.Validate(); err != nil {
+				t.Fatal(err)
+			}
+		}
+	})
 }

@@ -58,6 +58,13 @@ func (p *passage) describe(at int, values fact.Values) {
 	}
 }
 
+// link relates the page to the document with that id, if there is one.
+func (p *passage) link(id string) {
+	if id != "" {
+		p.relate(self, linksTo, p.page(id))
+	}
+}
+
 // relate ignores a relationship of an entity with itself.
 func (p *passage) relate(from int, kind string, to int) {
 	if r := (relation{from, to, kind}); from != to && !p.relations[r] {

@@ -2,13 +2,13 @@ package rules
 
 import (
 	"strings"
-	"unicode/utf8"
 
 	"github.com/yuin/goldmark/parser"
 	"github.com/yuin/goldmark/text"
 
 	"graphsync/fact"
 	"graphsync/internal/evidence"
+	"graphsync/internal/frontmatter"
 )
 
 // Place is some words of a passage, and the facts that the rules read from them.
@@ -30,18 +30,18 @@ type Published struct {
 // Places reads one passage again, and says where each fact comes from. It misses
 // what lies outside the passage, such as the end of a long front matter.
 func (e *Extractor) Places(p Published, resolve func(link string) string) []Place {
-	l := locator{text: p.Text, id: p.Document, links: newLinker(Document{ID: p.Document, URI: p.URI}, resolve)}
+	l := locator{Extractor: e, text: p.Text, id: p.Document, links: newLinker(p.Document, p.URI, resolve)}
 	body := 0
 	if p.Format == fact.Markdown {
-		body = l.frontMatter(e.fields)
+		body = l.frontMatter()
 	}
-	if hasOutline(p.Format) {
+	if hasLinks(p.Format) {
 		defined := e.markdown.definitions(p.Siblings)
 		var o outline
 		// What looks like front matter may be prose after a rule, so it is read too. The
 		// added line break stands for the one before the passage, by which a footnote is known.
-		e.markdown.scan(&o, "\n"+p.Text[body:], 0, body-1, new(fact.Drops), defined...)
-		e.markdown.scan(&o, p.Text[:body], 0, 0, new(fact.Drops), defined...)
+		e.markdown.scan(&o, p.Format, "\n"+p.Text[body:], 0, body-1, new(fact.Drops), defined...)
+		e.markdown.scan(&o, p.Format, p.Text[:body], 0, 0, new(fact.Drops), defined...)
 		l.outline(o)
 	}
 	for _, r := range e.patterns {
@@ -54,6 +54,7 @@ func (e *Extractor) Places(p Published, resolve func(link string) string) []Plac
 
 // locator collects the places of one passage.
 type locator struct {
+	*Extractor
 	text, id string
 	links    *linker
 	places   []Place
@@ -68,55 +69,45 @@ func (l *locator) add(read func(*passage), words ...evidence.Range) {
 
 // frontMatter adds each field as a value of the page, and each item that a field
 // relates the page to. It returns the offset of what follows the front matter.
-func (l *locator) frontMatter(fields map[string]Field) int {
+func (l *locator) frontMatter() int {
 	// A passage can end before its front matter does.
-	block, body := cutFront(l.text + "\n---")
-	front, ok := parseFront(block, new(fact.Drops))
-	if !ok {
+	closed := l.text + "\n" + l.text[:min(len(l.text), len("---"))]
+	front := frontmatter.Parse(closed)
+	if front.Fields == nil {
 		return 0
 	}
-	start := strings.IndexByte(l.text, '\n') + 1
-	lines := []int{start}
-	for i, r := range block {
-		if strings.ContainsRune("\n\u0085\u2028\u2029", r) { // YAML's line breaks
-			lines = append(lines, min(start+i+utf8.RuneLen(r), len(l.text)))
-		}
+	l.links.names = namesIn(front)
+	for _, f := range front.Fields {
+		l.field(f, evidence.Range{Start: min(f.Start, len(l.text)), End: min(f.End, len(l.text))})
 	}
-	for _, e := range front {
-		next := len(lines)
-		for _, other := range front {
-			if other.line > e.line {
-				next = min(next, other.line)
-			}
-		}
-		l.field(e, fields[strings.ToLower(e.name)], evidence.Range{Start: lines[min(e.line, next)-1], End: lines[next-1]})
-	}
-	return min(body, len(l.text))
+	return min(frontmatter.End(closed), len(l.text))
 }
 
-func (l *locator) field(e entry, rule Field, whole evidence.Range) {
+func (l *locator) field(f frontmatter.Field, whole evidence.Range) {
 	written := l.text[whole.Start:whole.End]
 	whole.End = whole.Start + len(strings.TrimRight(written, " \n"))
 	l.add(func(p *passage) {
-		alone := frontMatter{e}
-		p.describe(self, alone.properties(&p.Dropped))
-		if title := alone.title(); title != "" {
+		alone := frontmatter.Matter{Fields: []frontmatter.Field{f}}
+		p.describe(self, properties(alone.Fields, "", &p.Dropped))
+		if title := alone.Title(); title != "" {
 			p.Entities[self].Properties["title"] = fact.String(title)
 		}
+		l.linkValue(f, p, l.links)
 	}, whole)
+	rule := l.fields[strings.ToLower(f.Name)]
 	if rule == (Field{}) {
 		return
 	}
-	name := evidence.Range{Start: whole.Start, End: whole.Start + strings.IndexByte(written, ':') + 1}
+	name := evidence.Range{Start: whole.Start, End: whole.Start + strings.IndexAny(written, ":=") + 1}
 	from := name.End
-	for _, item := range e.items() {
+	for _, item := range rule.items(f.Value) {
 		// Items are looked for in order, so that "Ann" is not found in an earlier "Ann Lee".
 		words := []evidence.Range{whole}
 		if found := evidence.Mentions(l.text[min(from, whole.End):whole.End], item); found != nil {
 			words = []evidence.Range{name, {Start: from + found[0].Start, End: from + found[0].End}}
 			from = words[1].End
 		}
-		l.add(func(p *passage) { rule.applyItem(item, p, l.links) }, words...)
+		l.add(func(p *passage) { rule.apply(item, p, l.links) }, words...)
 	}
 }
 
@@ -126,14 +117,21 @@ func (l *locator) outline(o outline) {
 	}
 	for _, each := range o.links {
 		if target := l.links.follow(each); target != "" {
-			l.add(func(p *passage) { p.relate(self, linksTo, p.page(target)) }, linkAt(l.text, each.offset))
+			l.add(func(p *passage) { p.link(target) }, each.within(l.text))
 		}
+	}
+	for _, t := range o.tags {
+		l.add(func(p *passage) { l.tagRule(l.links).apply(t.name, p, l.links) }, evidence.Range{Start: t.offset, End: t.offset + len("#") + len(t.name)})
 	}
 }
 
-// linkAt returns the link that starts at an offset, since the parser keeps no
-// end: one pair of brackets, and another if it follows at once.
-func linkAt(text string, start int) evidence.Range {
+// within returns the words of a link. Where the parser keeps no end, they are
+// one pair of brackets, and another if it follows at once.
+func (l link) within(text string) evidence.Range {
+	start := l.offset
+	if l.end > 0 {
+		return evidence.Range{Start: start, End: l.end}
+	}
 	if text[start] == '<' {
 		return evidence.Range{Start: start, End: start + strings.IndexByte(text[start:], '>') + 1}
 	}
@@ -167,7 +165,7 @@ func (m markdown) definitions(passages []string) []parser.Reference {
 	var all []parser.Reference
 	for _, passage := range passages {
 		work := &meter{Context: parser.NewContext()}
-		m.body.Parse(text.NewReader(withoutFootnotes(passage)), parser.WithContext(work))
+		m.written.Parse(text.NewReader(withoutFootnotes(passage)), parser.WithContext(work))
 		all = append(all, work.References()...)
 	}
 	return all

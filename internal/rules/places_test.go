@@ -13,6 +13,7 @@ func FuzzPlacesLieWithinThePassage(f *testing.F) {
 	f.Add("---\ntitle: a\u2028 b\ntags:\n- x\n- [[y]]\n<<: {author: Ann}\n---\n# [a](b) <http://c> ![[d]] ZX-1")
 	f.Add("---\n? a\n: b\ntags: [x,\n y]")
 	f.Add("[^1]: [a][b]\n\n[b]: c\n\nTitle\n===")
+	f.Add("+++\ntags = ['a']\nb = [[c\n+++\n#tag [a](b c.md) <a href=d> {% link e %}")
 	e, err := New(Settings{Patterns: []Pattern{{Match: `\s*ZX-(\d)?\s*`, Label: "Batch"}}})
 	if err != nil {
 		f.Fatal(err)

@@ -15,10 +15,11 @@ import (
 	"strings"
 
 	"graphsync/fact"
+	"graphsync/internal/frontmatter"
 )
 
 // Version changes whenever the same document may give other facts.
-const Version = "1"
+const Version = "2"
 
 const (
 	pageLabel   = fact.PageLabel
@@ -77,33 +78,51 @@ type Document struct {
 	Format  fact.Format
 	Text    fact.Text
 	Spans   []fact.Span
+	// NameProperty holds the name of each entity, so no field of the front matter can have it.
+	NameProperty string
 }
 
-// Extract returns one reply for each span. It depends on nothing but doc and
-// the answers of resolve, which is asked each question once; see Index.Resolve.
-func (e *Extractor) Extract(doc Document, resolve func(link string) string) []fact.Reply {
+// Reading is what the rules found in a document.
+type Reading struct {
+	// Replies has one for each span.
+	Replies []fact.Reply
+	// Names are what the function Names gives.
+	Names []string
+	// DeadLinks are the links that lead nowhere, as written and in sorted order.
+	DeadLinks []string
+	Faults    []frontmatter.Fault
+}
+
+// Extract depends on nothing but doc and the answers of resolve, which is asked each question once; see Index.Resolve.
+func (e *Extractor) Extract(doc Document, resolve func(link string) string) Reading {
 	if len(doc.Spans) == 0 {
-		return nil
+		return Reading{}
 	}
-	links := newLinker(doc, resolve)
 	passages := make([]passage, len(doc.Spans))
 	for i := range passages {
 		passages[i].page(doc.ID)
 	}
 	first := &passages[0]
-	outline := e.markdown.outline(doc, &first.Dropped)
+	outline, links := e.markdown.outline(doc, &first.Dropped), newLinker(doc.ID, doc.URI, resolve)
+	front := outline.front
+	links.names = namesIn(front)
 
-	first.describe(self, outline.front.properties(&first.Dropped))
-	title := cmp.Or(outline.front.title(), strings.TrimSpace(doc.Text.Title), outline.heading, path.Base(doc.ID))
+	first.Dropped.Merge(front.Dropped)
+	first.describe(self, properties(front.Fields, doc.NameProperty, &first.Dropped))
+	title := cmp.Or(front.Title(), strings.TrimSpace(doc.Text.Title), outline.heading, path.Base(doc.ID))
 	first.Entities[self].Properties["title"] = fact.String(title)
-	for _, entry := range outline.front {
-		e.fields[strings.ToLower(entry.name)].apply(entry, first, links)
+	for _, field := range front.Fields {
+		rule := e.fields[strings.ToLower(field.Name)]
+		for _, item := range rule.items(field.Value) {
+			rule.apply(item, first, links)
+		}
+		e.linkValue(field, first, links)
 	}
 	for _, l := range outline.links {
-		if target := links.follow(l); target != "" {
-			p := &passages[spanAt(doc.Spans, l.page, l.offset)]
-			p.relate(self, linksTo, p.page(target))
-		}
+		passages[spanAt(doc.Spans, l.page, l.offset)].link(links.follow(l))
+	}
+	for _, t := range outline.tags {
+		e.tagRule(links).apply(t.name, &passages[spanAt(doc.Spans, t.page, t.offset)], links)
 	}
 	replies := make([]fact.Reply, len(passages))
 	for i, span := range doc.Spans {
@@ -112,7 +131,24 @@ func (e *Extractor) Extract(doc Document, resolve func(link string) string) []fa
 		}
 		replies[i] = passages[i].Reply
 	}
-	return replies
+	return Reading{replies, links.names, sortedKeys(links.dead), front.Faults}
+}
+
+// linkValue adds the links in a field's value, unless a rule makes a relationship of its own of them.
+func (e *Extractor) linkValue(field frontmatter.Field, p *passage, links *linker) {
+	if e.fields[strings.ToLower(field.Name)].Link == "" {
+		for _, l := range e.markdown.valueLinks(field.Value) {
+			p.link(links.follow(l))
+		}
+	}
+}
+
+// tagRule returns the rule for tags in the text. A web page has none, although its text is Markdown.
+func (e *Extractor) tagRule(links *linker) Field {
+	if links.base != nil {
+		return Field{}
+	}
+	return e.fields["tags"]
 }
 
 // spanAt finds the last span that starts at or before a position.
@@ -122,19 +158,15 @@ func spanAt(spans []fact.Span, page, offset int) int {
 	})-1)
 }
 
-func (f Field) apply(entry entry, p *passage, links *linker) {
+// apply relates the page to one item of a field.
+func (f Field) apply(item string, p *passage, links *linker) {
 	if f == (Field{}) {
 		return
 	}
-	for _, item := range entry.items() {
-		f.applyItem(item, p, links)
-	}
-}
-
-func (f Field) applyItem(item string, p *passage, links *linker) {
 	var other int
 	if f.Link != "" {
-		target := links.named(expand(f.Link, unbracket(item)))
+		name := expand(f.Link, unbracket(item))
+		target := links.follow(link{written: name, target: name, byName: true})
 		if target == "" {
 			return
 		}
@@ -175,7 +207,7 @@ func (r pattern) applyMatch(text string, match []int, p *passage, links *linker)
 	}
 	var to int
 	if r.Link != "" {
-		target := links.named(fill(r.Link))
+		target := links.follow(link{target: fill(r.Link), byName: true, doubtful: true})
 		if target == "" {
 			return
 		}

@@ -3,34 +3,81 @@ package rules
 import (
 	"strings"
 
-	"go.yaml.in/yaml/v4"
-
 	"graphsync/fact"
+	"graphsync/internal/frontmatter"
 )
 
-// items lists the things that a field names. A string is split at commas; the
-// items of a list are not, so a list can hold "Smith, J.".
-func (e entry) items() []string {
-	if e.value.Kind == yaml.ScalarNode {
-		return splitList(scalar(e.value))
-	}
-	return appendItems(nil, e.value)
-}
+// Reasons counted in a reply's Dropped.
+const (
+	dropAsJSON  = "front-matter value stored as JSON text"
+	dropName    = "front-matter field that would replace the page's name"
+	dropTangled = "links after too much unclosed Markdown"
+)
 
-func appendItems(items []string, n *yaml.Node) []string {
-	switch n = unalias(n); n.Kind {
-	case yaml.SequenceNode:
-		for _, item := range n.Content {
-			items = appendItems(items, item)
-		}
-	case yaml.MappingNode:
-		for _, e := range entries(n, new(fact.Drops)) {
-			if strings.EqualFold(e.name, "name") {
-				items = appendItems(items, e.value)
+func properties(fields []frontmatter.Field, nameProperty string, drops *fact.Drops) fact.Values {
+	values := fact.Values{}
+	for _, f := range fields {
+		switch value, exact := f.Value.Property(); {
+		case value == "":
+		case f.Name == nameProperty:
+			drops.Add(dropName, 1)
+		default:
+			if values[f.Name] = value; !exact {
+				drops.Add(dropAsJSON, 1)
 			}
 		}
-	default:
-		if item := oneLine(scalar(n)); item != "" {
+	}
+	return values
+}
+
+// items lists the things that a field names under this rule.
+func (f Field) items(v frontmatter.Value) []string {
+	switch f.Label {
+	case personLabel:
+		return items(v, splitPeople)
+	case tagLabel:
+		var tags []string
+		for _, item := range items(v, splitList) {
+			tags = append(tags, strings.Split(item, " #")...)
+		}
+		return tags
+	}
+	return items(v, splitList)
+}
+
+// items splits a string, and not the items of a list, so that a list can hold "Smith, J.".
+func items(v frontmatter.Value, split func(string) []string) []string {
+	switch v.Kind {
+	case frontmatter.List, frontmatter.Mapping:
+		return appendItems(nil, v)
+	case frontmatter.Unparsed:
+		return unparsedItems(v.Text, split)
+	}
+	return split(v.Text)
+}
+
+func appendItems(items []string, v frontmatter.Value) []string {
+	for _, item := range v.Items {
+		items = appendItems(items, item)
+	}
+	for _, f := range v.Fields {
+		if strings.EqualFold(f.Name, "name") {
+			items = appendItems(items, f.Value)
+		}
+	}
+	if item := oneLine(v.Text); item != "" {
+		items = append(items, item)
+	}
+	return items
+}
+
+// unparsedItems takes the names out of a list or a string with a slip in its brackets, quotes or indentation.
+func unparsedItems(written string, split func(string) []string) (items []string) {
+	if !strings.HasPrefix(written, "[[") && strings.HasPrefix(written, "[") {
+		written, split = strings.TrimSuffix(written[1:], "]"), splitList
+	}
+	for _, item := range split(written) {
+		if item = strings.Trim(strings.TrimPrefix(item, "- "), `"' `); item != "" {
 			items = append(items, item)
 		}
 	}
@@ -39,34 +86,54 @@ func appendItems(items []string, n *yaml.Node) []string {
 
 // splitList cuts at the commas, semicolons and line ends outside brackets.
 func splitList(list string) []string {
-	depth := 0
 	var items []string
-	start := 0
-	for i, r := range list + "\n" {
-		switch {
-		case r == '(' || r == '[':
-			depth++
-		case r == ')' || r == ']':
-			depth = max(0, depth-1)
-		case r == '\n' || depth == 0 && (r == ',' || r == ';'):
-			item := oneLine(list[start:i])
-			if n := len(items); n > 0 && isSuffix(item) {
-				items[n-1] += ", " + item
-			} else if item != "" {
-				items = append(items, item)
-			}
-			start, depth = i+1, 0
+	for _, part := range cutOutsideBrackets(list, ",", ";") {
+		if n := len(items); n > 0 && isSuffix(part) && len(items[n-1]) < maxNameBytes {
+			items[n-1] += ", " + part
+		} else {
+			items = append(items, part)
 		}
 	}
 	return items
 }
 
+// maxNameBytes is the length past which nothing more is joined to a name.
+const maxNameBytes = 200
+
+// cutOutsideBrackets cuts at line ends too, and leaves out empty parts.
+func cutOutsideBrackets(list string, separators ...string) (parts []string) {
+	list += "\n"
+	depth, start := 0, 0
+	for i := 0; i < len(list); i++ {
+		width := 0
+		switch list[i] {
+		case '(', '[':
+			depth++
+		case ')', ']':
+			depth = max(0, depth-1)
+		case '\n':
+			depth, width = 0, 1
+		}
+		for _, separator := range separators {
+			if depth == 0 && strings.HasPrefix(list[i:], separator) {
+				width = len(separator)
+			}
+		}
+		if width > 0 {
+			if part := oneLine(list[start:i]); part != "" {
+				parts = append(parts, part)
+			}
+			start, i = i+width, i+width-1
+		}
+	}
+	return parts
+}
+
 // isSuffix knows the ends of names that follow a comma.
 func isSuffix(item string) bool {
-	word, rest, _ := strings.Cut(item, " ")
-	switch strings.TrimSuffix(word, ".") {
-	case "Jr", "Sr", "Inc", "Ltd", "LLC":
-		return rest == "" || rest[0] == '(' || rest[0] == '<'
+	switch strings.ReplaceAll(withoutContact(item), ".", "") {
+	case "Jr", "Sr", "II", "III", "IV", "PhD", "MD", "Esq", "Inc", "Ltd", "LLC", "GmbH":
+		return true
 	}
 	return false
 }
@@ -89,32 +156,4 @@ func nameOf(label, item string) (string, fact.Values) {
 		return person(item)
 	}
 	return item, nil
-}
-
-// person reads "Name (@handle) <mail>", of which any part may be missing.
-func person(item string) (name string, properties fact.Values) {
-	item = strings.TrimPrefix(item, "and ")
-	item = strings.TrimSuffix(strings.TrimSuffix(item, "et al."), "et al")
-	cut := strings.IndexAny(item, "(<")
-	if cut < 0 {
-		return strings.TrimSpace(item), nil
-	}
-	name = strings.TrimSpace(item[:cut])
-	for _, word := range strings.FieldsFunc(item[cut:], func(r rune) bool { return strings.ContainsRune("()<>, ", r) }) {
-		property := "email"
-		switch at := strings.IndexByte(word, '@'); {
-		case at < 0 || at == len(word)-1:
-			continue
-		case at == 0:
-			property, word = "handle", word[1:]
-		}
-		if properties == nil {
-			properties = fact.Values{}
-		}
-		properties[property] = fact.String(word)
-		if name == "" {
-			name = word
-		}
-	}
-	return name, properties
 }
