@@ -78,7 +78,9 @@ func read(ctx context.Context, data []byte, encoding string, base *url.URL, hidd
 	if err != nil {
 		return Page{}, err
 	}
-	placeStreamed(document)
+	if err := placeStreamed(document); err != nil {
+		return Page{}, err
+	}
 	applyClasses(document)
 	if hidden {
 		reveal(document)

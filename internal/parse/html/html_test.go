@@ -89,7 +89,12 @@ func TestRefusals(t *testing.T) {
 	for i := range 400 {
 		fmt.Fprintf(&unclosed, "<b id=%d>", i)
 	}
+	var streamed strings.Builder // each part belongs within the next
+	for i := range 5000 {
+		fmt.Fprintf(&streamed, `<div hidden id="S:%d"><template id="P:%d"></template></div>`, i+1, i)
+	}
 	for want, source := range map[string]string{
+		"512 deep":             streamed.String(),
 		"nested more than 512": strings.Repeat("<div>", 100_000),
 		"2 million":            "<p>" + unclosed.String() + strings.Repeat("<p>a", 100_000),
 		"8 MiB":                `<a href="` + strings.Repeat("a", 1<<20) + `">` + strings.Repeat("<div>a</div>", 1000),

@@ -11,7 +11,10 @@ import (
 
 // style returns the value that an element's style attribute gives to one of the properties, in lower case.
 func style(n *html.Node, properties ...string) string {
-	return declared(attribute(n, "style"), properties...)
+	// Each cell of a row looks at the row's style, so its length must have a bound.
+	const maxStyle = 2048
+	declarations := attribute(n, "style")
+	return declared(declarations[max(0, len(declarations)-maxStyle):], properties...)
 }
 
 func declared(declarations string, properties ...string) (found string) {

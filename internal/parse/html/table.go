@@ -60,7 +60,7 @@ func (r *renderer) table(table *html.Node) {
 		cells := slices.DeleteFunc(outermost(tr, isCell), r.isChrome)
 		header := namesColumns(tr, cells)
 		var row prose.Row
-		row, above = r.row(cells, above, !header && start == end && isKeyed(cells))
+		row, above = r.row(cells, above)
 		if r.overflow = r.overflow || rows.Add(row) != nil; r.overflow {
 			return
 		}
@@ -76,8 +76,8 @@ func (r *renderer) table(table *html.Node) {
 }
 
 // row places cells among those that reach down from above, and returns those
-// that reach further. In a keyed row, every other cell names the next.
-func (r *renderer) row(cells []*html.Node, above []tall, keyed bool) (row prose.Row, below []tall) {
+// that reach further.
+func (r *renderer) row(cells []*html.Node, above []tall) (row prose.Row, below []tall) {
 	column, size := 0, 0
 	place := func(cell tall) {
 		row, column = append(row, cell.Cell), cell.Column+cell.Span
@@ -85,7 +85,7 @@ func (r *renderer) row(cells []*html.Node, above []tall, keyed bool) (row prose.
 			below = append(below, cell)
 		}
 	}
-	for i, cell := range cells {
+	for _, cell := range cells {
 		for ; len(above) > 0 && above[0].Column <= column; above = above[1:] {
 			place(above[0])
 		}
@@ -95,10 +95,7 @@ func (r *renderer) row(cells []*html.Node, above []tall, keyed bool) (row prose.
 			r.overflow = true
 			return nil, nil
 		}
-		if keyed && i%2 == 0 && text != "" {
-			text = strings.TrimSuffix(text, ":") + ":"
-		}
-		place(tall{prose.Cell{Column: column, Span: extent(cell, "colspan"), Text: text}, extent(cell, "rowspan")})
+		place(tall{prose.Cell{Column: column, Span: extent(cell, "colspan"), Text: text, Header: isName(cell)}, extent(cell, "rowspan")})
 	}
 	for _, cell := range above {
 		place(cell)

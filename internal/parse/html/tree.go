@@ -25,13 +25,15 @@ const (
 	declarationBytes = 64 << 10
 )
 
+var errTooDeep = errors.New("HTML nested more than 512 deep: close its tags or exclude the page")
+
 func parseTree(ctx context.Context, source string) (*html.Node, error) {
 	if tooManyElements(ctx, source) {
 		return nil, errors.New("more than 2 million HTML elements, counting those left unclosed: split the page or exclude it")
 	}
 	document, err := html.ParseWithOptions(cancellable{ctx, strings.NewReader(source)}, html.ParseOptionEnableScripting(false))
 	if err != nil && strings.Contains(err.Error(), "open stack") {
-		return nil, fmt.Errorf("HTML nested more than %d deep: close its tags or exclude the page", maxDepth)
+		return nil, errTooDeep
 	}
 	if err != nil {
 		return nil, fmt.Errorf("read HTML: %w", err)
@@ -184,4 +186,13 @@ func textOf(n *html.Node) string {
 	}
 	walk(n)
 	return text.String()
+}
+
+func removeAttribute(n *html.Node, name string) {
+	n.Attr = slices.DeleteFunc(n.Attr, func(a html.Attribute) bool { return a.Key == name })
+}
+
+func setAttribute(n *html.Node, name, value string) {
+	removeAttribute(n, name)
+	n.Attr = append(n.Attr, html.Attribute{Key: name, Val: value})
 }

@@ -8,8 +8,8 @@ import (
 	"graphsync/internal/parse/prose"
 )
 
-// maxAnnotations is how many are read on a page, and how many lines one may strike out.
-const maxAnnotations = 2000
+// maxAnnotations is how many are read on a page, and maxStruckLines how many lines one may strike out.
+const maxAnnotations, maxStruckLines = 2000, 200
 
 // annotations is what people added to a page.
 type annotations struct {
@@ -77,7 +77,7 @@ func (p page) entry(ref references.FPDF_ANNOTATION, key string) string {
 func (p page) strikes(ref references.FPDF_ANNOTATION, area box) []box {
 	areas := []box{area}
 	count := ask(p.calls, p.FPDFAnnot_CountAttachmentPoints, requests.FPDFAnnot_CountAttachmentPoints{Annotation: ref}).Count
-	for i := range min(count, maxAnnotations) {
+	for i := range min(count, maxStruckLines) {
 		q := ask(p.calls, p.FPDFAnnot_GetAttachmentPoints, requests.FPDFAnnot_GetAttachmentPoints{Annotation: ref, Index: i}).QuadPoints
 		areas = append(areas[:i], boxOf(q.X1, q.X2, q.Y1, q.Y2).union(boxOf(q.X3, q.X4, q.Y3, q.Y4)))
 	}

@@ -123,7 +123,7 @@ func tidy(raw string) string {
 	var lines, joints []string
 	joint := " "
 	for l := range strings.Lines(raw) {
-		if l = printable(l); l == "" {
+		if l = strings.TrimSpace(printable(l)); l == "" {
 			joint = "\n\n"
 			continue
 		}

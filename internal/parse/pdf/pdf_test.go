@@ -158,6 +158,8 @@ func TestTables(t *testing.T) {
 			want: "Item: Rent; Debit: 500|Credit|1¶Statement|Item: Sale; Credit: 900|Debit¶Item: Fee; Debit: 5|Credit¶End¶Ada\t1\t2|Bo\t3\t4"},
 		{name: "no header", file: pages(grid(700, "Ada|1|2", "Bob||4", "Cyd|5")), want: "Ada\t1\t2\nBob\t\t4\nCyd\t5"},
 		{name: "justified text", file: pages(at(72, 700, "9 Tw (Take the pump) Tj") + at(72, 688, "(for 12 days) Tj")), want: "Take the pump for 12 days"},
+		{name: "two pairs to a row", file: pages(grid(700, "Supplier:|Norvane|City:|Oslo", "Pumps:|12|Valves:|3")), want: "Supplier: Norvane\tCity: Oslo|Pumps: 12\tValves: 3"},
+		{name: "below keys and values", file: pages(grid(700, "Holder|Norvane", "Item|Debit|Credit", "Rent|5|6")), want: "Holder\tNorvane|Item: Rent; Debit: 5; Credit: 6"},
 		{name: "keys and values", file: pages(grid(700, "Supplier|Norvane", "Pumps|12")), want: "Supplier\tNorvane|Pumps\t12"},
 	})
 }
@@ -206,5 +208,11 @@ func TestHyphens(t *testing.T) {
 		if got := join(strings.Split(broken, "|"), []string{"", " "}); got != want {
 			t.Errorf("%q: got %q, want %q", broken, got, want)
 		}
+	}
+}
+
+func TestRecognisedLinesAreJoined(t *testing.T) {
+	if got := tidy("Pumps\n\nA reli-\nable one \nruns.\n\f"); got != "Pumps\n\nA reliable one runs." {
+		t.Errorf("got %q", got)
 	}
 }

@@ -63,7 +63,7 @@ func tableLength(rows []gridRow) int {
 			break
 		}
 		// Keys and values often stand just above a table, and a new header starts a new one.
-		if widest == 2 && len(rows[i]) > 3 || rows[i].isBold() && !rows[i-1].isBold() && len(rows[i]) >= minTableColumns && !rows[i].hasAmount() {
+		if len(rows[i]) >= minTableColumns && !rows[i].hasAmount() && (widest == 2 || rows[i].isBold() && !rows[i-1].isBold()) {
 			break
 		}
 		if area, widest = area.union(row), max(widest, len(rows[i])); len(rows[i]) > 1 {
@@ -77,6 +77,12 @@ func (r gridRow) isBold() bool {
 	return !slices.ContainsFunc(r, func(c cell) bool { return !c.pieces[0].bold })
 }
 
+// isKeyed reports whether a row starts with a key and its value, and so names no columns.
+func (r gridRow) isKeyed() bool {
+	key, value := r[0].pieces[0], r[1].pieces[0]
+	return key.bold && !value.bold || strings.HasSuffix(key.text, ":") && !strings.HasSuffix(value.text, ":")
+}
+
 func (r gridRow) hasAmount() bool {
 	return slices.ContainsFunc(r, func(c cell) bool { return isAmount(c.pieces[0].text) })
 }
@@ -88,10 +94,10 @@ func (f tableFinder) write(block []gridRow) (string, tableFinder) {
 		return "", tableFinder{}
 	}
 	rows, columns := place(block)
-	_, header := prose.FindHeader(rows)
+	start, header := prose.FindHeader(rows)
 	gaps := slices.ContainsFunc(rows, func(row prose.Row) bool { return len(row) > 1 && len(row) < columns })
 	bold := len(block) > 1 && block[0].isBold() && !block[len(block)/2].isBold()
-	if len(rows) < 2 || header > 2 || !bold && !slices.ContainsFunc(block[header:], gridRow.hasAmount) && (!gaps || len(rows) < 3 || len(rows[0]) < columns) {
+	if len(rows) < 2 || start > 0 || header > 2 || block[0].isKeyed() || !bold && !slices.ContainsFunc(block[header:], gridRow.hasAmount) && (!gaps || len(rows) < 3 || len(rows[0]) < columns) {
 		header = 0
 	}
 	if f.header != nil && !bold && (header == 0 || !slices.Equal(textsOf(block[0]), textsOf(f.header[0])) && f.header[0].isBold()) {
@@ -104,8 +110,9 @@ func (f tableFinder) write(block []gridRow) (string, tableFinder) {
 	case columns < minTableColumns:
 	case header > 0:
 		var out prose.Writer
-		out.Rows(rows[:header], rows[header:])
-		return out.Take(), tableFinder{block[:header], columns}
+		if out.Rows(rows[:header], rows[header:]); out.Err() == nil {
+			return out.Take(), tableFinder{block[:header], columns}
+		}
 	case gaps && len(rows) > 2:
 		return withTabs(rows), tableFinder{}
 	}
