@@ -94,7 +94,7 @@ func (t *textLayer) glyphs(d drawn) []glyph {
 			signs = append(signs, g)
 			continue
 		}
-		g.indexes, g.first = append(letter, slices.DeleteFunc(g.indexes, func(i int) bool { return !isSign(i) })...), t.characters[letter[0]]
+		g.indexes, g.first = slices.Concat(letter, slices.DeleteFunc(g.indexes, func(i int) bool { return !isSign(i) })), t.characters[letter[0]]
 		letters = append(letters, g)
 	}
 	slices.SortStableFunc(letters, func(a, b glyph) int { return cmp.Compare(a.middle(), b.middle()) })
