@@ -34,7 +34,8 @@ func (a *archive) openValues(related relations, sheets []string, from1904 bool) 
 		}
 		failed = cmp.Or(failed, err)
 	}
-	for kind, root := range map[string]string{"styles": "<styleSheet", "sharedStrings": "<sst"} {
+	for _, names := range [][2]string{{"styles", "<styleSheet"}, {"sharedStrings", "<sst"}} {
+		kind, root := names[0], names[1]
 		if part := related.first(kind); part != "" {
 			content, err := a.bytes(part, 2*maxPieceBytes)
 			if err != nil {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"html"
 	"maps"
+	"slices"
 	"strings"
 	"testing"
 	"unicode/utf8"
@@ -48,10 +49,10 @@ func workbook(t testing.TB, sheet string, more parts) []byte {
 	maps.Copy(all, more)
 	var file bytes.Buffer
 	archive := zip.NewWriter(&file)
-	for name, content := range all {
+	for _, name := range slices.Sorted(maps.Keys(all)) {
 		w, err := archive.CreateHeader(&zip.FileHeader{Name: name})
 		if err == nil {
-			_, err = w.Write([]byte(content))
+			_, err = w.Write([]byte(all[name]))
 		}
 		if err != nil {
 			t.Fatal(err)
