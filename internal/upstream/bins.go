@@ -14,7 +14,7 @@ func InBin(path string) bool {
 		case "RECYCLER", "RECYCLED", "System Volume Information", "Network Trash Folder", "__MACOSX":
 			return true
 		}
-		if name == "" || !strings.Contains("#$@~.", name[:1]) {
+		if name == "" || !strings.ContainsAny(name[:1], "#$@~.") {
 			continue
 		}
 		switch name = strings.ToLower(name); name {

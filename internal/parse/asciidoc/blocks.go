@@ -47,12 +47,13 @@ func isComment(text string) bool {
 
 func isDelimiter(text string) bool {
 	return text == "--" || strings.HasPrefix(text, "```") || len(text) >= 4 &&
-		(strings.Contains("-.=*_+/", text[:1]) && strings.Trim(text, text[:1]) == "" || strings.Contains("|,:", text[:1]) && strings.Trim(text[1:], "=") == "")
+		(strings.ContainsAny(text[:1], "-.=*_+/") && strings.Trim(text, text[:1]) == "" || strings.ContainsAny(text[:1], "|,:") && strings.Trim(text[1:], "=") == "")
 }
 
 // heading writes a section's title, and reports whether the line is one.
 func (r *reader) heading(l line) bool {
-	level, title := 0, l.text
+	var level int
+	title := l.text
 	if found := r.syntax.heading.FindStringSubmatch(l.text); found != nil {
 		level, title = len(found[1]), found[2]
 	} else if level = r.underline(l); level == 0 {

@@ -78,7 +78,7 @@ func base64Length(text string) int {
 	end := skip(0)
 	for strings.HasPrefix(text[end:], "\n") {
 		next := skip(end + 1)
-		if closed := next < len(text) && strings.Contains(`"')>`, text[next:next+1]); next-end <= wrapped && !closed {
+		if closed := next < len(text) && strings.ContainsAny(text[next:next+1], `"')>`); next-end <= wrapped && !closed {
 			break
 		}
 		end = next

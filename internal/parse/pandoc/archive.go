@@ -48,7 +48,7 @@ func pack(parts []part) ([]byte, error) {
 	var data bytes.Buffer
 	archive := zip.NewWriter(&data)
 	for _, p := range parts {
-		file, err := archive.Create(p.name)
+		file, err := archive.CreateHeader(&zip.FileHeader{Name: p.name, Method: zip.Store})
 		if err == nil {
 			_, err = file.Write(p.data)
 		}

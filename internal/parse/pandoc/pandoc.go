@@ -10,9 +10,7 @@ import (
 	"fmt"
 	"io"
 	"os/exec"
-	"regexp"
 	"strings"
-	"sync"
 	"time"
 
 	"graphsync/fact"
@@ -45,8 +43,6 @@ type rewritten struct {
 	omitted fact.Drops
 }
 
-var backlinks = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`<a [^>]*class="footnote-back"[^>]*>[^<]*</a>`) })
-
 // Read reads a document in one of the formats that Reads accepts.
 func Read(ctx context.Context, data []byte, format fact.Format, hidden bool) (fact.Text, error) {
 	rewrite := map[fact.Format]func([]byte, bool) (rewritten, error){fact.ODT: rewriteODT, fact.EPUB: rewriteEPUB, fact.RTF: rewriteRTF}[format]
@@ -54,13 +50,12 @@ func Read(ctx context.Context, data []byte, format fact.Format, hidden bool) (fa
 	if err != nil {
 		return fact.Text{}, err
 	}
-	converted, err := convert(ctx, file.data, format)
+	output, err := convert(ctx, file.data, format)
 	if err != nil {
 		return fact.Text{}, err
 	}
-	converted = backlinks().ReplaceAllString(strings.ReplaceAll(converted, string(ampersand), "&"), "")
 	// Within <main>, no part is taken for a site's header or sidebar.
-	page, err := html.ReadFile(ctx, []byte("\ufeff<main>"+converted), "", hidden)
+	page, err := html.ReadFile(ctx, []byte("\ufeff<main>"+mend(output, format)), "", hidden)
 	file.omitted.Merge(page.Omitted)
 	return fact.Text{Title: file.title, Pages: []fact.Page{{Text: page.Text}}, Omitted: file.omitted}, err
 }

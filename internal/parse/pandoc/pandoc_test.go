@@ -1,6 +1,7 @@
 package pandoc
 
 import (
+	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
@@ -66,6 +67,16 @@ func TestMeaningSurvivesPandoc(t *testing.T) {
 		}
 		if got, err := Read(t.Context(), data, format, true); err != nil || !strings.Contains(got.Pages[0].Text, "3/1/24 or never:") {
 			t.Errorf("%s with hidden: got %#v, %v", format, got, err)
+		}
+	}
+}
+
+func TestAnUnmarkedRowOfWordsIsAHeader(t *testing.T) {
+	const row = `\trowd\cellx100\cellx200\cellx300\intbl %s\cell %s\cell %s\cell\row `
+	for first, want := range map[string]string{"Credit": "Item: Seal; Credit: 40", "12.5": "Seal; 40"} {
+		got, err := Read(t.Context(), rtfFile(fmt.Sprintf(row+row, "Item", "Debit", first, "Seal", "", "40")), fact.RTF, false)
+		if err != nil || !strings.Contains(got.Pages[0].Text, want) {
+			t.Errorf("got %#v, %v", got, err)
 		}
 	}
 }
