@@ -65,6 +65,11 @@ type result struct {
 	export       string
 }
 
+// upToDate reports whether a refresh said that all is well, and that no work waits for consent.
+func (r result) upToDate() bool {
+	return r.exit0() && !slices.ContainsFunc(r.report.Notices, func(notice string) bool { return strings.Contains(notice, "--accept-recipe") })
+}
+
 // exit0 reports whether a refresh or an operator's command said that all is well.
 func (r result) exit0() bool { return r.err == nil && r.report.Outcome() == sync.OutcomeDone }
 

@@ -105,8 +105,52 @@ func (p passage) text() string {
 	if p%3 == 0 {                                                // for the rules extractor
 		text += fmt.Sprintf(" See [[f%d]].", p%5)
 	}
+	if p.isHeading() {
+		text = "# Part " + p.word() + "\n" + text
+	}
 	text += " Pad " + p.word() // so that no two passages have a sentence in common
 	return (text + strings.Repeat(" pad", passageChars/4))[:passageChars*3/4-1] + "."
+}
+
+// isHeading reports whether the passage starts with a heading, which is the context of those after it.
+func (p passage) isHeading() bool { return p%7 == 2 }
+
+// input is a passage with the one whose heading it stands under, or with 0.
+type input struct{ passage, under passage }
+
+// inputOf reads a text that may start with a context.
+func inputOf(text string) input {
+	all := append([]passage{0}, passagesIn(text)...)
+	if last := all[len(all)-1]; len(all) > 1 && all[1] != last {
+		return input{last, all[1]}
+	}
+	return input{passage: all[len(all)-1]}
+}
+
+// inputs returns a document's passages in order, each with its context.
+func (c content) inputs() (all []input) {
+	var above passage
+	for _, p := range c.passages() {
+		if p.isHeading() {
+			all, above = append(all, input{passage: p}), p
+		} else {
+			all = append(all, input{p, above})
+		}
+	}
+	return all
+}
+
+// lines returns the first and the last line of each place that a passage has in the document.
+func (c content) lines(wanted passage) (all [][2]int) {
+	line := 1
+	for _, p := range c.passages() {
+		last := line + strings.Count(p.text(), "\n")
+		if p == wanted {
+			all = append(all, [2]int{line, last})
+		}
+		line = last + 2
+	}
+	return all
 }
 
 // vector is what an embedder of that name makes of the passage.

@@ -76,10 +76,10 @@ func (w *world) checkWhole(v view, current bool) {
 	for id, c := range v.documents {
 		var got, want []string
 		for _, p := range passages[id] {
-			got = append(got, p.text)
+			got = append(got, fmt.Sprint(p.text, " under ", p.input().under))
 		}
-		for _, p := range c.passages() {
-			want = append(want, p.text())
+		for _, in := range c.inputs() {
+			want = append(want, fmt.Sprint(in.passage.text(), " under ", in.under))
 		}
 		slices.Sort(got)
 		slices.Sort(want)
@@ -159,9 +159,19 @@ func (w *world) checkFirstBuild(c command, v view) {
 		default:
 			w.check(published && got == file, notAFirstBuild, "%s is %q upstream, and %q in the graph (there: %v)", id, file, got, published)
 			w.check(w.todaysRecipe().built(passages[id]), notAFirstBuild, "%s has the claims of other settings: %s", id, describeClaims(passages[id]))
+			w.check(!slices.ContainsFunc(passages[id], w.sentOtherwise), notAFirstBuild, "%s was sent with another setting of context", id)
 		}
 	}
 	w.check(v.embeddedBy(w.settings["embedder"], true), notAFirstBuild, "the vectors are not today's embedder's")
+}
+
+// sentOtherwise reports whether a service got a passage with a context that today's settings withhold, or without one that they send.
+func (w *world) sentOtherwise(p *publishedPassage) bool {
+	want := inputOf(p.text)
+	if w.settings["context"] == "on" {
+		want = p.input()
+	}
+	return w.settings["extractor"] != rules && p.sentTo(toModel) != want || w.settings["embedder"] != "none" && p.sentTo(toEmbedder) != want
 }
 
 // union returns the sorted keys of two maps.

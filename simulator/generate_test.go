@@ -277,9 +277,21 @@ func (g *generator) changeSettings() {
 		choice{1, func() { g.meanwhile("set extractor "+blindModel, "set extractor "+firstModel) }},
 		choice{2, func() { g.say("set embedder %s", g.any("small", "larger", "larger", "larger", "none")) }},
 		choice{3, func() { g.say("set %s %s", g.any("aliases", "join"), g.any("on", "off")) }},
-		choice{2, g.conflict},
+		choice{2, g.conflict}, choice{3, g.turnContextOn},
 	)
 	g.refresh()
+}
+
+// turnContextOn leaves stored work that waits for consent, as an upgrade does.
+func (g *generator) turnContextOn() {
+	g.say("set context off")
+	g.changeFiles()
+	g.say("refresh")
+	g.say("set context on")
+	for range g.IntN(3) {
+		g.changeFiles()
+		g.run("refresh")
+	}
 }
 
 func (g *generator) conflict() {

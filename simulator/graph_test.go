@@ -109,6 +109,25 @@ type publishedPassage struct {
 	// adopted says that a backfill gave its document some claims.
 	adopted bool
 	vector  []float32
+	context struct {
+		Headings []string
+		SentTo   int `json:"sent_to"`
+	}
+}
+
+// The bits of a context's sent_to.
+const toModel, toEmbedder = 1, 2
+
+func (p *publishedPassage) input() input {
+	return inputOf(strings.Join(p.context.Headings, " ") + p.text)
+}
+
+// sentTo returns what a service was sent of the passage.
+func (p *publishedPassage) sentTo(service int) input {
+	if p.context.SentTo&service == 0 {
+		return inputOf(p.text)
+	}
+	return p.input()
 }
 
 func textOf(properties map[string]any, name string) string {
@@ -138,6 +157,7 @@ func (w *world) look() view {
 			v.documents[id], v.holds[id] = c, n.Props["hold"] != nil
 		case is("Source"):
 			p := &publishedPassage{sourceID: textOf(n.Props, "source_id"), text: textOf(n.Props, "text"), claims: statements{}}
+			w.must(json.Unmarshal([]byte(cmp.Or(textOf(n.Props, "_context"), "{}")), &p.context))
 			vector, _ := n.Props["embedding"].([]any)
 			for _, x := range vector {
 				p.vector = append(p.vector, float32(x.(float64)))

@@ -36,8 +36,8 @@ type memory struct {
 	// in flight at a crash. Of those, inFlight may be repeated.
 	paid     map[call]bool
 	inFlight int
-	// live are the passages whose work gc and a purge must spare.
-	live map[passage]bool
+	// live are the inputs whose work gc and a purge must spare.
+	live map[input]bool
 	// listed holds the versions that the host may take for upstream's latest.
 	listed map[string][]content
 	// erased holds the purged passages that the host has heard of, and with true must not hold.
@@ -52,7 +52,7 @@ type archived struct {
 func newMemory() memory {
 	return memory{
 		sources: map[string]bool{}, archive: map[string]archived{}, paid: map[call]bool{},
-		live: map[passage]bool{}, listed: map[string][]content{}, erased: map[passage]bool{},
+		live: map[input]bool{}, listed: map[string][]content{}, erased: map[passage]bool{},
 	}
 }
 

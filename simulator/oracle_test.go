@@ -31,8 +31,8 @@ type oracle struct {
 	// restoredOver holds the version that a restore undid, which stays out.
 	restoredOver map[string]content
 	guard
-	// settled are the passages that are published under today's settings.
-	settled      map[passage]bool
+	// settled are the inputs that are published under today's settings.
+	settled      map[input]bool
 	notes        map[string]*note
 	notesWritten int
 	// valueNoted holds the entities on which others have set a property that passages claim too.
@@ -109,7 +109,7 @@ func (w *world) command(c command, i *interruption) result {
 		return r
 	}
 	wasClean := w.clean
-	w.clean = c.refreshesAll() && r.exit0()
+	w.clean = c.refreshesAll() && r.upToDate()
 	w.undone = !w.clean && (w.undone || c.has("--undo"))
 	w.checkWhole(after, w.clean)
 	w.checkChanges(c, after)
@@ -119,7 +119,7 @@ func (w *world) command(c command, i *interruption) result {
 	w.checkPruning(c, r, after)
 	w.checkOthers(c, r, after)
 	w.checkPurges(c, r, after)
-	if c[0] == "refresh" && r.exit0() {
+	if c[0] == "refresh" && r.upToDate() {
 		w.checkFirstBuild(c, after)
 	}
 	w.advance(c, r, after)

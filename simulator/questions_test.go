@@ -36,6 +36,7 @@ func (w *world) ask(c command, i *interruption) result {
 		var got []string
 		for _, hit := range r.search.Hits {
 			got = append(got, hit.SourceID)
+			w.check(slices.Contains(w.view.documents[hit.Document].lines(c.about()), [2]int(hit.Lines)), wrongAnswer, "%s is cited to the lines %v", hit.SourceID, hit.Lines)
 		}
 		slices.Sort(got)
 		w.checkSame(fmt.Sprint(got), fmt.Sprint(w.view.places(c.about())), wrongAnswer, "the hits")

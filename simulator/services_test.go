@@ -21,10 +21,10 @@ const (
 	rules      = "rules"
 )
 
-// call is one text that a model or an embedder was paid for.
+// call is one input that a model or an embedder was paid for.
 type call struct {
 	service string
-	passage passage
+	input
 }
 
 // services stand in for the paid models and embedders.
@@ -48,12 +48,13 @@ func newServices(t *testing.T) *services {
 func (s *services) extract(request modeltest.Request) modeltest.Response {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	p := passagesIn(request.Text)[0]
+	in := inputOf(request.Text)
+	p := in.passage
 	reply, err := saytest.Extract(request.Text)
 	if err != nil || s.down || s.broken[p] {
 		return modeltest.Error(http.StatusBadRequest, "invalid_request", "cannot read "+p.word())
 	}
-	s.calls = append(s.calls, call{request.Model, p})
+	s.calls = append(s.calls, call{request.Model, in})
 	if request.Model == blindModel {
 		reply.Entities, reply.Relationships = reply.Entities[:0], reply.Relationships[:0]
 	}
@@ -68,11 +69,11 @@ func (s *services) embed(request modeltest.Request) (response modeltest.Response
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for _, text := range request.Inputs {
-		p := append(passagesIn(text), 0)[0]
-		if p != 0 {
-			s.calls = append(s.calls, call{request.Model, p})
+		in := inputOf(text)
+		if in.passage != 0 {
+			s.calls = append(s.calls, call{request.Model, in})
 		}
-		response.Vectors = append(response.Vectors, p.vector(request.Model))
+		response.Vectors = append(response.Vectors, in.passage.vector(request.Model))
 	}
 	return response
 }

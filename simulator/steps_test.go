@@ -193,7 +193,7 @@ func (w *world) settle() {
 	w.do(refresh...)
 	w.do("delete", "--confirm")
 	r := w.do(refresh...)
-	w.check(r.exit0(), neverSettles, "with nothing wrong, refresh gives %v, %+v and %+v", r.err, r.report.Holds, r.report.Problems)
+	w.check(r.upToDate(), neverSettles, "with nothing wrong, refresh gives %v, %+v and %+v", r.err, r.report.Holds, r.report.Problems)
 	w.compareWithFirstBuild()
 }
 

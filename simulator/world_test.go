@@ -63,7 +63,7 @@ func newWorld(t *testing.T, s stage) *world {
 	w := &world{
 		stage: s, t: t, dir: t.TempDir(), services: newServices(t), oracle: newOracle(),
 		contents: map[string]content{}, files: map[string]content{}, sources: map[string]sourceState{}, hosts: map[string]*host{},
-		settings: map[string]string{"extractor": firstModel, "embedder": "small", "aliases": "off", "join": "on", "on_change": "replace"},
+		settings: map[string]string{"extractor": firstModel, "embedder": "small", "aliases": "off", "join": "on", "context": "on", "on_change": "replace"},
 	}
 	for _, name := range sourceNames() {
 		w.sources[name] = mounted
@@ -153,10 +153,10 @@ func (w *world) writeSettings(staging bool) string {
 		"schema": fmt.Sprintf("{aliases: {%s}, join: [%s]}", onlyIf(w.settings["aliases"], "Bonnie: Adam"), onlyIf(w.settings["join"], "description")),
 	}
 	if model := w.settings["extractor"]; model != rules {
-		settings["extract"] = fmt.Sprintf("{kind: llm, base_url: %q, model: %s, grounding: false}", w.services.url, model)
+		settings["extract"] = fmt.Sprintf("{kind: llm, base_url: %q, model: %s, grounding: false, context: %t}", w.services.url, model, w.settings["context"] == "on")
 	}
 	if model := w.settings["embedder"]; model != "none" {
-		settings["embed"] = fmt.Sprintf("{base_url: %q, model: %s, dimensions: %d}", w.services.url, model, dimensions)
+		settings["embed"] = fmt.Sprintf("{base_url: %q, model: %s, dimensions: %d, context: %t}", w.services.url, model, dimensions, w.settings["context"] == "on")
 	}
 	if staging {
 		settings["collection"] = "staging"

@@ -26,8 +26,8 @@ type Upstream interface {
 	Read(ctx context.Context, entry fact.Entry) (fact.Content, error)
 }
 
-// Extractor reads facts from a passage. It sees the text alone, which is what
-// lets equal passages share one reply.
+// Extractor reads facts from a passage. It sees the text alone, which is what lets equal
+// passages share one reply. With the setting extract.context, the text starts with the passage's context.
 type Extractor interface {
 	// Fingerprint must change whenever the replies can.
 	Fingerprint() string

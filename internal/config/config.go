@@ -127,6 +127,8 @@ type Embed struct {
 	Dimensions        int           `yaml:"dimensions"`
 	Shorten           bool          `yaml:"shorten"`
 	Context           bool          `yaml:"context"`
+	QueryPrefix       string        `yaml:"query_prefix"`
+	PassagePrefix     string        `yaml:"passage_prefix"`
 	BatchSize         int           `yaml:"batch_size"`
 	RequestsPerMinute int           `yaml:"requests_per_minute"`
 	TokensPerMinute   int           `yaml:"tokens_per_minute"`

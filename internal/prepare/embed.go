@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"graphsync/fact"
+	"graphsync/internal/model"
 	"graphsync/internal/result"
 	"graphsync/manifest"
 )
@@ -84,18 +85,18 @@ func (b *buyer) sendBatch(ctx context.Context, batch []*embedding) {
 	if len(batch) == 0 {
 		return
 	}
-	texts := make([]string, len(batch))
+	inputs := make([]model.Passage, len(batch))
 	for i, e := range batch {
-		texts[i] = e.input.String()
+		inputs[i] = model.Passage(e.input)
 	}
 	var vectors [][]float32
 	var tokens int
 	err := b.pay(manifest.Embed, func() (err error) {
-		vectors, tokens, err = b.recipe.Embedder.Embed(ctx, texts)
+		vectors, tokens, err = b.recipe.Embedder.EmbedPassages(ctx, inputs)
 		return err
 	})
 	if err != nil && len(batch) > 1 && ctx.Err() == nil && b.Halted() == nil && !errors.Is(err, fact.ErrUnavailable) {
-		// One text that is too long fails its whole batch.
+		// One text that the server fails on fails its whole batch.
 		b.sendBatch(ctx, batch[:len(batch)/2])
 		b.sendBatch(ctx, batch[len(batch)/2:])
 		return

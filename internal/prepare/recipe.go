@@ -184,7 +184,7 @@ func (r *Recipe) chooseEmbedder(getenv func(string) string) (err error) {
 			Key:     model.FindKey(s.BaseURL, s.APIKeyEnv, getenv),
 			Timeout: s.Timeout, RequestsPerMinute: s.RequestsPerMinute, TokensPerMinute: s.TokensPerMinute, Budget: r.Budget,
 		},
-		Dimensions: s.Dimensions, Shorten: s.Shorten, BatchSize: s.BatchSize,
+		Dimensions: s.Dimensions, Shorten: s.Shorten, BatchSize: s.BatchSize, QueryPrefix: s.QueryPrefix, PassagePrefix: s.PassagePrefix,
 	})
 	return err
 }
