@@ -104,6 +104,10 @@ func namesColumns(rows []Row) bool {
 	if row.isMarked() && slices.ContainsFunc(below, func(r Row) bool { return len(r) > 0 && !r.isMarked() }) || isNumbering(rows) {
 		return true
 	}
+	// A lone phrase is a line of notes, which does not name the lines under it.
+	if len(row) == 1 && strings.Count(row[0].Text, " ") > 1 {
+		return false
+	}
 	// Codes such as "A-17" above more codes are data, unless a word stands beside them.
 	isCode := func(text string) bool { return !isWord(text) && !isNumber(text) && !isPlaceholder(text) }
 	if len(row) > 1 && !slices.ContainsFunc(row, func(c Cell) bool { return isWord(c.Text) }) && isCode(row[0].Text) && mostly(below, row[0].Column, isCode) {

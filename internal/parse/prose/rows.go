@@ -116,7 +116,7 @@ func columnName(header []Row, column int, used map[string]bool) string {
 		if cell, ok := row.at(column); ok {
 			used[cell.Text] = true
 			if last := len(parts) - 1; last >= 0 && isBracketed(cell.Text) {
-				parts[last] += " " + cell.Text
+				parts[last] = strings.TrimSuffix(parts[last], " "+cell.Text) + " " + cell.Text
 			} else {
 				parts = append(parts, strings.TrimSuffix(cell.Text, ":"))
 			}

@@ -53,6 +53,8 @@ func TestTables(t *testing.T) {
 		{"amount like a year", "Seal,2000|Bolt,15", "Seal; 2000|Bolt; 15"},
 		{"dates as data", "2020-01-02,Ada|2020-01-03,Bo", "2020-01-02; Ada|2020-01-03; Bo"},
 		{"codes as data", "A-17,Hall 2|B-4,Hall 9", "A-17; Hall 2|B-4; Hall 9"},
+		{"lines of notes", "Exported from Norvane|Do not edit", "Exported from Norvane|Do not edit"},
+		{"unit given twice", "Pump,Mass (kg)|,kg|Fell,12", "Pump: Fell; Mass (kg): 12"},
 		{"marked numbers", "*Bar,*10,*20|Fell,5,6", "Bar: Fell; 10: 5; 20: 6"},
 		{"empty corner", ",Ort|Ada,Oslo|Bo,Bergen", "Ada; Ort: Oslo|Bo; Ort: Bergen"},
 		{"empty corner and numbers", ",10,20,30|Fell,5,6,7", "Fell; 10: 5; 20: 6; 30: 7"},
