@@ -137,11 +137,12 @@ var admonitionStart = sync.OnceValue(func() *regexp.Regexp { return regexp.MustC
 func (admonitionParser) Trigger() []byte { return []byte("!?=") }
 
 func (admonitionParser) Open(_ ast.Node, reader text.Reader, _ parser.Context) (ast.Node, parser.State) {
-	if line, _ := reader.PeekLine(); !admonitionStart().Match(line) {
+	line, _ := reader.PeekLine()
+	if !admonitionStart().Match(line) {
 		return nil, parser.NoChildren
 	}
 	// The rest of the line becomes the first paragraph, so that a link in the title is read too.
-	reader.Advance(len("!!!"))
+	reader.Advance(bytes.IndexAny(line, "!?=") + len("!!!"))
 	return ast.NewBlockquote(), parser.HasChildren
 }
 

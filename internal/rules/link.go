@@ -114,10 +114,11 @@ func (l *linker) questions(name string) (all []string) {
 	if all = l.join(askPath, dir, name); all == nil {
 		all = []string{onSite(path.Join(strings.TrimPrefix(dir+"/", l.source+"/"), name))}
 	}
-	switch {
-	case namesFile(name) && name[0] != '.' && strings.Contains(name, "/"): // Obsidian and Docusaurus also look from the root
-		return append(all, onSite(name))
-	case namesFile(name):
+	if namesFile(name) {
+		// Obsidian and Docusaurus also look from their root, which may be any folder above.
+		for up := path.Dir(dir); up != "." && name[0] != '.' && strings.Contains(name, "/"); up = path.Dir(up) {
+			all = append(all, l.join(askPath, up, name)...)
+		}
 		return all
 	}
 	// Most generators publish a page as a folder, so its links start one level lower than its file.
@@ -138,7 +139,7 @@ func (l *linker) questions(name string) (all []string) {
 	return all
 }
 
-// maxQuestions bounds the places that are tried for one link.
+// maxQuestions keeps a document with many addresses from having each tried for each link.
 const maxQuestions = 8
 
 // join returns the question about a path from a folder, or none if the path leaves the source.

@@ -63,12 +63,12 @@ func TestLinksOfSiteGenerators(t *testing.T) {
 
 		"!!! note\n\n    [t](seals.md)\n\n        [code](../seals.md)": "d/guides/seals.md", "=== \"Tab\"\n    ??? tip\n\n        [t](seals.md)\n\nx\n\n    [code](../seals.md)": "d/guides/seals.md",
 		"<div>\n<!-- <a href=\"../seals.md\"> -->\n<A HREF='seals.md'>t</A>\n</div>": "d/guides/seals.md", `x <a href="seals.md">t</a>`: "d/guides/seals.md", `x <Link to="/api">t</Link>`: "d/api/_index.md",
-		"[t](Flush plan.md)": "d/guides/Flush plan.md", `[t](Flush plan.md#a b "title")`: "d/guides/Flush plan.md", "[t](plan (old).md)": "d/guides/plan (old).md",
+		"   !!! note\n\n    [t](seals.md)": "d/guides/seals.md", "[t](Flush plan.md)": "d/guides/Flush plan.md", `[t](Flush plan.md#a b "title")`: "d/guides/Flush plan.md", "[t](plan (old).md)": "d/guides/plan (old).md",
 		"---\na: '[[Flush plan|p]]'\nb: [[02-setup]]\nc:\n- '[t](seals.md)'\n---": "d/guides/Flush plan.md, d/01-basics/02-setup.md, d/guides/seals.md",
 
 		"[t](gone.md#a) [[Release 1.2]] [t](no plan.md) [t](../gone/)": "dead ../gone/, dead [[Release 1.2]], dead gone.md#a, dead no plan.md",
 		`[t]({{< ref "gone" >}})`:                                      `dead {{< ref "gone" >}}`, "[t](../01-basics/04-setup.md)": "dead ../01-basics/04-setup.md",
-		"[t](/api/seals)": "dead /api/seals", "[t](/a/b/seals)": "dead /a/b/seals", "[t](/2-notes)": "dead /2-notes",
+		"[t](old/seals.md)": "dead old/seals.md", "[t](/api/seals)": "dead /api/seals", "[t](/a/b/seals)": "dead /a/b/seals", "[t](/2-notes)": "dead /2-notes",
 
 		"[t](a.png) ![[b.jpg]] [t](../LICENSE) [t](../01-basics/) [t](../../../up.md) [t](https://example.org/a.md) [t](tel:1) [t](#a) [t](start.md)": "",
 		"[1](see the note) f](no plan.md) `{{< ref \"gone\" >}}` [t]({{ page.next }}) {{</* ref \"gone\" */>}} <a href={next}>":                       "",
