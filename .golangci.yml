@@ -103,7 +103,7 @@ linters:
         prepare:
           files: ["**/internal/prepare/*.go", "!$test"]
           list-mode: lax
-          allow: [graphsync/fact$, graphsync/manifest$, graphsync/internal/command$, graphsync/internal/config$, graphsync/internal/frontmatter$, graphsync/internal/ground$, graphsync/internal/model$, graphsync/internal/parse, graphsync/internal/redact$, graphsync/internal/reply$, graphsync/internal/result$, graphsync/internal/rules$, graphsync/internal/split$, graphsync/internal/upstream$]
+          allow: [graphsync/fact$, graphsync/manifest$, graphsync/internal/command$, graphsync/internal/config$, graphsync/internal/frontmatter$, graphsync/internal/ground$, graphsync/internal/model$, graphsync/internal/parse, graphsync/internal/redact$, graphsync/internal/reply$, graphsync/internal/result$, graphsync/internal/rules$, graphsync/internal/split$]
           deny:
             - {pkg: graphsync/, desc: "prepare knows no graph, no upstream and no plan"}
         publish:

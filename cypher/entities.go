@@ -99,6 +99,16 @@ func PageEntities() Statement {
 		WITH e ORDER BY e.uid LIMIT $limit` + namedEntities}
 }
 
+// PageCutEntities is PageEntities for those that have, themselves or on a relationship
+// of ours from them, a text of $size characters in one of the properties $names.
+func PageCutEntities() Statement {
+	return Statement{"list entities with cut values", `
+		MATCH (e:__Entity__) USING INDEX e:__Entity__(uid) WHERE $after < e.uid < $before
+			AND any(owner IN [properties(e)] + [(e)-[r]->() WHERE r._claims IS NOT NULL | properties(r)]
+				WHERE any(name IN $names WHERE size(toStringOrNull(owner[name])) = $size))
+		WITH e ORDER BY e.uid LIMIT $limit` + namedEntities}
+}
+
 // NameEntities names those of $uids that exist.
 func NameEntities() Statement {
 	return Statement{"name entities", pinned + `

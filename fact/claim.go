@@ -54,7 +54,8 @@ func ReplyOf(claims []Claim) Reply {
 	var reply Reply
 	for _, c := range claims {
 		e := Entity{ID: c.Entity, Type: c.Label, Name: c.Name, Properties: c.Values, Origin: c.Origin}
-		if c.Key != Key(c.Name) {
+		// A key that came from the name is made again, so that it follows today's rules for names.
+		if c.Label == PageLabel || c.Key != Key(c.Name) && c.Key != folded(c.Name) {
 			e.Key = c.Key
 		}
 		reply.Entities = append(reply.Entities, e)

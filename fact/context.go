@@ -44,7 +44,10 @@ func (c Context) String() string {
 }
 
 // Input is what an extractor or an embedder is sent of a passage. Equal inputs are paid for once.
-type Input struct{ Context, Text string }
+type Input struct {
+	Context string `json:"context,omitempty"`
+	Text    string `json:"text"`
+}
 
 // InputTo returns what a stage is sent of the passage.
 func (p Passage) InputTo(stage Receivers) Input {

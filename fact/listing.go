@@ -16,7 +16,7 @@ const (
 	XLSX     Format = "xlsx"
 	CSV      Format = "csv"
 	Notebook Format = "notebook"
-	AsciiDoc Format = "asciidoc"
+	AsciiDoc Format = "asciidoc" //nolint:revive // The format spells its name so.
 	ODT      Format = "odt"
 	EPUB     Format = "epub"
 	RTF      Format = "rtf"

@@ -27,6 +27,14 @@ func Key(name string) string {
 	return unwrapped(folded(name))
 }
 
+// Rekeyed returns the key that an entity has today. The first release only folded names, so such a key may still have marks.
+func Rekeyed(label, key string) string {
+	if label == PageLabel || key != folded(key) {
+		return key
+	}
+	return Key(key)
+}
+
 // plainName is the name to show. It keeps the author's dashes and apostrophes.
 func plainName(written string) string {
 	if !isASCII(written) {

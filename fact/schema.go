@@ -81,7 +81,7 @@ func (s Schema) Compile(reserved Reserved) (*Vocabulary, error) {
 	}
 	// Maps marshal in key order, so the order of the settings does not matter.
 	effect, err := json.Marshal([]map[string]string{v.labels, v.types, v.aliases})
-	v.fingerprint = Fingerprint("schema 1", NamesVersion, string(effect), s.FallbackLabel, s.NameProperty,
+	v.fingerprint = Fingerprint("schema 1", string(effect), s.FallbackLabel, s.NameProperty,
 		fmt.Sprint(len(s.Labels) > 0, slices.Sorted(slices.Values(reserved.Labels))))
 	return v, err
 }

@@ -51,7 +51,7 @@ func (t Text) LinesOf(spans []Span) []Lines {
 			cursor = lineCursor{text: page.Text, ahead: page.Lines}
 		}
 		if len(page.Lines) > 0 {
-			all[i] = Lines{cursor.advance(s.Start), cursor.advance(s.End - 1)}
+			all[i] = cursor.cover(s)
 		}
 	}
 	return all
@@ -62,6 +62,23 @@ type lineCursor struct {
 	text  string
 	at    LineMark
 	ahead []LineMark
+}
+
+// cover returns the least and the greatest line of a span. Tables that stand side by side go back up their file.
+func (c *lineCursor) cover(s Span) Lines {
+	first := c.advance(s.Start)
+	lines := Lines{first, first}
+	add := func(offset int) {
+		line := c.advance(offset)
+		lines = Lines{min(lines[0], line), max(lines[1], line)}
+	}
+	for len(c.ahead) > 0 && c.ahead[0].Offset < s.End {
+		next := c.ahead[0].Offset
+		add(c.at.Offset + len(strings.TrimRight(c.text[c.at.Offset:next], "\n")))
+		add(next)
+	}
+	add(s.End - 1)
+	return lines
 }
 
 // advance returns the line of the byte at an offset.

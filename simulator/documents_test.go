@@ -91,6 +91,8 @@ func (p passage) sentence() string {
 	return fmt.Sprintf("Thing %q NEAR Thing %q with %s %q.", s.subject, s.object, s.property, s.value)
 }
 
+const publicURL = "https://a.example/"
+
 // passageChars is split.max_chars. A paragraph is padded to be one passage of its own.
 const passageChars = 200
 
@@ -104,6 +106,9 @@ func (p passage) text() string {
 	text := fmt.Sprintf("Recall %s. %s", p.word(), p.sentence()) // the first sentence is a wrong one to quote
 	if p%3 == 0 {                                                // for the rules extractor
 		text += fmt.Sprintf(" See [[f%d]].", p%5)
+	}
+	if p%12 == 1 { // it leads into the source a, while that has a public_url
+		text += fmt.Sprintf(" <%sd/f%d>", publicURL, p%5)
 	}
 	if p.isHeading() {
 		text = "# Part " + p.word() + "\n" + text

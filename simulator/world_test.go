@@ -63,7 +63,7 @@ func newWorld(t *testing.T, s stage) *world {
 	w := &world{
 		stage: s, t: t, dir: t.TempDir(), services: newServices(t), oracle: newOracle(),
 		contents: map[string]content{}, files: map[string]content{}, sources: map[string]sourceState{}, hosts: map[string]*host{},
-		settings: map[string]string{"extractor": firstModel, "embedder": "small", "aliases": "off", "join": "on", "context": "on", "on_change": "replace"},
+		settings: map[string]string{"extractor": firstModel, "embedder": "small", "aliases": "off", "join": "on", "context": "on", "public_url": "on", "on_change": "replace"},
 	}
 	for _, name := range sourceNames() {
 		w.sources[name] = mounted
@@ -140,9 +140,10 @@ const (
 // writeSettings returns the path of the current host's settings.
 func (w *world) writeSettings(staging bool) string {
 	var sources []string
+	published := map[string]string{"a": onlyIf(w.settings["public_url"], ", public_url: "+publicURL)}
 	for _, name := range sourceNames() {
 		if w.sources[name] != unlisted {
-			sources = append(sources, fmt.Sprintf("{name: %s, path: ../%s}", name, name))
+			sources = append(sources, fmt.Sprintf("{name: %s, path: ../%s%s}", name, name, published[name]))
 		}
 	}
 	settings := map[string]string{

@@ -87,7 +87,7 @@ func (o oracle) graph() []string {
 		for property, all := range properties {
 			if folded[property] = all[0]; property == "description" {
 				joined := strings.Join(all, "\n")
-				folded[property] = joined[:min(len(joined), 2000)]
+				folded[property] = joined[:min(len(joined), max(2000, len(all[0])))]
 			}
 		}
 		lines = append(lines, fmt.Sprint(subject, folded, sources[subject]))

@@ -2,7 +2,12 @@ package sync
 
 import (
 	"fmt"
+	"os"
+	"strings"
 	"testing"
+
+	"graphsync/fact"
+	"graphsync/internal/model/modeltest"
 )
 
 // pretendEarlierRelease makes the published documents those of a release with another splitter.
@@ -84,4 +89,43 @@ func TestFilesThatAnUpgradeMakesReadableWaitForConsent(t *testing.T) {
 	w.refresh(RefreshOptions{AcceptRecipe: true})
 	w.sent(1, 0)
 	w.requireFresh()
+}
+
+func TestKeysAndCutValuesAreMigratedWithNoCall(t *testing.T) {
+	w := newModelRig(t)
+	w.useChat("m")
+	long := strings.Repeat("pump ", 500) + "end"
+	w.script(map[string]modeltest.Response{
+		"first":  {Content: `{"entities": [{"id": "1", "type": "Firm", "name": "O'Hare"}, {"id": "2", "type": "Firm", "name": "Long", "properties": {"description": "` + long + `"}}], "relationships": []}`},
+		"second": {Content: `{"entities": [{"id": "1", "type": "Firm", "name": "O’Hare"}], "relationships": []}`},
+	})
+	w.write("a.md", "The first is O'Hare, for long.")
+	w.write("b.md", "The second is O’Hare.")
+	w.refresh()
+	want := w.export()
+
+	// The first release gave each spelling a node, cut the value, and now has no state folder.
+	w.query(fmt.Sprintf(`MATCH (:Firm {collection: $c})-[old:FROM_SOURCE {name: 'O’Hare'}]->(s)
+		CREATE (:Firm:__Entity__ {uid: '%s', collection: $c, key: 'o’hare', name: 'O’Hare', rating: 'good'})-[:FROM_SOURCE {name: 'O’Hare'}]->(s)
+		DELETE old`, fact.Fingerprint(w.collection)[:12]+fact.EntityID("Firm", "o’hare")))
+	w.query(`MATCH (e {collection: $c, key: 'long'}), (s:SyncState {collection: $c}) SET e.description = left(e.description, 2000), s.format = 1`)
+	w.query(`MATCH (d:SourceDocument {collection: $c}) SET d.versions = 'split/1', d.recipe = 'earlier'`)
+	w.query(`MATCH (e:Firm {collection: $c}) REMOVE e._winners`)
+	w.must(os.RemoveAll(w.state()))
+	w.model.Reset()
+
+	w.expect(Counts{Changed: 2})
+	w.sent(0, 0)
+	same(t, "what others added", w.query(`MATCH (e:Firm {collection: $c, rating: 'good'}) REMOVE e.rating RETURN e.key AS key`), []string{`{"key":"o'hare"}`})
+	same(t, "the export", w.export(), want)
+	w.requireSound()
+}
+
+func TestABackslashThatAModelDidNotDoubleIsKept(t *testing.T) {
+	w := newModelRig(t)
+	w.useChat("m")
+	w.script(map[string]modeltest.Response{"Reports": {Content: `{"entities": [{"id": "1", "type": "Share", "name": "Reports", "properties": {"path": "D:\new\reports"}}], "relationships": []}`}})
+	w.write("a.md", `Reports are in D:\new\reports now.`)
+	w.refresh()
+	contains(t, "the export", w.export(), `"path":"D:\\new\\reports"`)
 }

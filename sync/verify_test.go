@@ -34,7 +34,7 @@ func TestVerifyFindsAndMendsHandEdits(t *testing.T) {
 		{link + `CREATE (b)-[:OWNS {_claims: 1}]->(a)`, `claimed by no passage`},
 		{norvane + `MATCH (e)-[c:FROM_SOURCE]->() WHERE c.values IS NOT NULL SET c.values = '{"code":"forged"}'`, `lacks what`},
 		{passage + `REMOVE s:Source SET s:Topic`, `lost its label`},
-		{passage + `SET s.page = 9`, `another text or page`},
+		{passage + `SET s.page = 9`, `another text, page or context`},
 		{passage + `SET s['embedding_' + $c] = null`, `no vector`},
 		{passage + `DETACH DELETE s`, `is missing`},
 		{passage + `MATCH (s)-[r:IN_DOCUMENT]->() DELETE r`, `in no document`},

@@ -11,6 +11,7 @@ import (
 	"testing"
 	"time"
 
+	"graphsync/fact"
 	"graphsync/internal/command"
 )
 
@@ -20,7 +21,7 @@ func TestMain(m *testing.M) {
 	case "child":
 		child()
 	case "parent":
-		_, _ = command.New(command.Settings{Command: []string{os.Args[0], "child"}, Stderr: os.Stdout}).ExtractPassage(context.Background(), command.Passage{Text: "spawn and hang"})
+		_, _ = command.New(command.Settings{Command: []string{os.Args[0], "child"}, Stderr: os.Stdout}).Extract(context.Background(), fact.Input{Text: "spawn and hang"})
 	default:
 		os.Exit(m.Run())
 	}

@@ -71,13 +71,13 @@ func (p *Program) Fingerprint() string {
 	return fact.Fingerprint(append([]string{protocol, p.settings.Identity}, p.settings.Command...)...)
 }
 
-// ExtractPassage asks for the facts in a passage.
-func (p *Program) ExtractPassage(ctx context.Context, passage Passage) (fact.Reply, error) {
+// Extract asks for the facts in a passage.
+func (p *Program) Extract(ctx context.Context, passage fact.Input) (fact.Reply, error) {
 	return p.call(ctx, passage.Text, passage, reply.Line.Facts)
 }
 
-// EnrichPassage asks for additions to a passage's facts, which can be appended to them.
-func (p *Program) EnrichPassage(ctx context.Context, passage Passage, facts fact.Reply) (additions fact.Reply, err error) {
+// Enrich asks for additions to a passage's facts, which can be appended to them.
+func (p *Program) Enrich(ctx context.Context, passage fact.Input, facts fact.Reply) (additions fact.Reply, err error) {
 	return p.call(ctx, passage.Text, newEnrichRequest(passage, facts), func(line reply.Line) (fact.Reply, error) {
 		return line.Additions(facts)
 	})

@@ -29,7 +29,7 @@ func newProgram(t testing.TB, settings command.Settings) *command.Program {
 // echo checks that a passage gets its own answer, and returns who gave it.
 func echo(t testing.TB, program *command.Program, text string) (pid string) {
 	t.Helper()
-	reply, err := program.ExtractPassage(t.Context(), command.Passage{Text: text})
+	reply, err := program.Extract(t.Context(), fact.Input{Text: text})
 	if err != nil || len(reply.Entities) != 1 || reply.Entities[0].Name != text {
 		t.Errorf("%.40q: got %.200s, error %v", text, fmt.Sprint(reply), err)
 		return ""
@@ -80,7 +80,7 @@ func TestAFailureCostsOnlyItsPassage(t *testing.T) {
 			timeout := map[string]time.Duration{"hang": time.Second}[text]
 			program := newProgram(t, command.Settings{Timeout: timeout})
 			before := echo(t, program, "before")
-			_, err := program.ExtractPassage(t.Context(), command.Passage{Text: text})
+			_, err := program.Extract(t.Context(), fact.Input{Text: text})
 			if err == nil || !strings.Contains(err.Error(), want) || len(err.Error()) > 1000 ||
 				errors.Is(err, fact.ErrRefused) || errors.Is(err, fact.ErrUnavailable) {
 				t.Errorf("got %v, want the passage's failure with %q", err, want)
@@ -97,10 +97,10 @@ func TestAnAnswerIsLimitedByItsPassage(t *testing.T) {
 	var all sync.WaitGroup
 	for range 6 {
 		all.Go(func() {
-			if _, err := program.EnrichPassage(t.Context(), command.Passage{Text: "large"}, fact.Reply{}); err == nil || !strings.Contains(err.Error(), "over the limit of 256 KiB") {
+			if _, err := program.Enrich(t.Context(), fact.Input{Text: "large"}, fact.Reply{}); err == nil || !strings.Contains(err.Error(), "over the limit of 256 KiB") {
 				t.Errorf("a large answer to a short passage: %v", err)
 			}
-			if _, err := program.ExtractPassage(t.Context(), command.Passage{Text: "large " + strings.Repeat("a", 10<<10)}); err != nil {
+			if _, err := program.Extract(t.Context(), fact.Input{Text: "large " + strings.Repeat("a", 10<<10)}); err != nil {
 				t.Errorf("a large answer to a long passage: %v", err)
 			}
 		})
@@ -115,7 +115,7 @@ func TestOnlyARequestThatWasNotTakenIsRetried(t *testing.T) {
 		echo(t, program, fmt.Sprint("last ", i))
 	}
 	echo(t, program, "warm")
-	if _, err := program.ExtractPassage(t.Context(), command.Passage{Text: "crash"}); err == nil || strings.Count(stderr.String(), "KeyError") != 1 {
+	if _, err := program.Extract(t.Context(), fact.Input{Text: "crash"}); err == nil || strings.Count(stderr.String(), "KeyError") != 1 {
 		t.Errorf("error %v after %d crashes, want one", err, strings.Count(stderr.String(), "KeyError"))
 	}
 }
@@ -126,7 +126,7 @@ func TestAProgramThatCannotStartStopsTheRun(t *testing.T) {
 		"no such file":     {"./missing"},
 		"No module":        {"sh", "-c", "echo No module >&2; exit 1"},
 	} {
-		_, err := newProgram(t, command.Settings{Command: argv}).ExtractPassage(t.Context(), command.Passage{Text: "a"})
+		_, err := newProgram(t, command.Settings{Command: argv}).Extract(t.Context(), fact.Input{Text: "a"})
 		if !errors.Is(err, fact.ErrRefused) || !strings.Contains(err.Error(), want) {
 			t.Errorf("%v: got %v", argv, err)
 		}
@@ -139,7 +139,7 @@ func TestAScriptRunsInItsFolder(t *testing.T) {
 	if err := os.WriteFile(filepath.Join(dir, "extract.sh"), []byte(script), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	reply, err := newProgram(t, command.Settings{Command: []string{"sh", "./extract.sh"}, Dir: dir}).ExtractPassage(t.Context(), command.Passage{Text: "a"})
+	reply, err := newProgram(t, command.Settings{Command: []string{"sh", "./extract.sh"}, Dir: dir}).Extract(t.Context(), fact.Input{Text: "a"})
 	if err != nil || len(reply.Entities) != 1 || reply.Entities[0].Type != "P" {
 		t.Errorf("got %+v, error %v", reply, err)
 	}
@@ -157,9 +157,9 @@ func TestWhatAProgramIsGiven(t *testing.T) {
 		return reply.Entities[0].Name
 	}
 	for _, c := range [][2]string{
-		{given(program.ExtractPassage(t.Context(), command.Passage{Text: "environment"})), "|key"},
-		{given(program.ExtractPassage(t.Context(), command.Passage{Text: "request <a>"})), `{"text":"request <a>"}`},
-		{given(program.EnrichPassage(t.Context(), command.Passage{Text: "request"}, facts)),
+		{given(program.Extract(t.Context(), fact.Input{Text: "environment"})), "|key"},
+		{given(program.Extract(t.Context(), fact.Input{Text: "request <a>"})), `{"text":"request <a>"}`},
+		{given(program.Enrich(t.Context(), fact.Input{Text: "request"}, facts)),
 			`{"text":"request","entities":[{"id":"a","type":"P","name":"Ada","properties":{}}],"relationships":[]}`},
 	} {
 		if c[0] != c[1] {
@@ -213,7 +213,7 @@ func TestCancelAndCloseEndTheWholeGroup(t *testing.T) {
 		ctx, cancel := context.WithCancel(t.Context())
 		failed := make(chan error)
 		go func() {
-			_, err := program.ExtractPassage(ctx, command.Passage{Text: "spawn and hang"})
+			_, err := program.Extract(ctx, fact.Input{Text: "spawn and hang"})
 			failed <- err
 		}()
 		pids := readPids(t, reader)
@@ -237,7 +237,7 @@ func TestCloseLetsAnIdleProgramFinish(t *testing.T) {
 	if err := program.Close(); err != nil || stderr.String() != "finished" {
 		t.Errorf("stderr %q, error %v", stderr.String(), err)
 	}
-	if _, err := program.ExtractPassage(t.Context(), command.Passage{Text: "b"}); err == nil {
+	if _, err := program.Extract(t.Context(), fact.Input{Text: "b"}); err == nil {
 		t.Error("a closed program answered")
 	}
 }
@@ -265,15 +265,15 @@ func BenchmarkRoundTrip(b *testing.B) {
 
 func TestARequestHasAContextOnlyIfThereIsOne(t *testing.T) {
 	program := newProgram(t, command.Settings{})
-	for passage, fields := range map[command.Passage]string{
+	for passage, fields := range map[fact.Input]string{
 		{Text: "request"}:                       `{"text":"request"`,
 		{Context: "Fell pump", Text: "request"}: `{"context":"Fell pump","text":"request"`,
 	} {
-		facts, err := program.ExtractPassage(t.Context(), passage)
+		facts, err := program.Extract(t.Context(), passage)
 		if err != nil || facts.Entities[0].Name != fields+"}" {
 			t.Errorf("an extractor got %+v, error %v", facts, err)
 		}
-		facts, err = program.EnrichPassage(t.Context(), passage, fact.Reply{})
+		facts, err = program.Enrich(t.Context(), passage, fact.Reply{})
 		if err != nil || facts.Entities[0].Name != fields+`,"entities":[],"relationships":[]}` {
 			t.Errorf("an enricher got %+v, error %v", facts, err)
 		}

@@ -6,17 +6,10 @@ import (
 	"graphsync/fact"
 )
 
-// Passage is what a program is given of a document, and the whole of an extractor's request.
-type Passage struct {
-	// Context says where the text stands in its document.
-	Context string `json:"context,omitempty"`
-	Text    string `json:"text"`
-}
-
 // enrichRequest has its lists and maps always, and no null, so that a short script
 // can index it without checks.
 type enrichRequest struct {
-	Passage
+	fact.Input
 	Entities      []entity       `json:"entities"`
 	Relationships []relationship `json:"relationships"`
 }
@@ -35,8 +28,8 @@ type relationship struct {
 	Properties fact.Values `json:"properties"`
 }
 
-func newEnrichRequest(passage Passage, facts fact.Reply) enrichRequest {
-	request := enrichRequest{Passage: passage, Entities: []entity{}, Relationships: []relationship{}}
+func newEnrichRequest(passage fact.Input, facts fact.Reply) enrichRequest {
+	request := enrichRequest{Input: passage, Entities: []entity{}, Relationships: []relationship{}}
 	for _, e := range facts.Entities {
 		name, _ := e.NameUnder("")
 		request.Entities = append(request.Entities, entity{e.ID, e.Type, name, neverNil(e.Properties)})

@@ -2,6 +2,7 @@ package graph
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 
@@ -49,8 +50,19 @@ type Relationship struct {
 // EntityPage lists the next entities, as many as can be read whole in bounded
 // memory. An empty page is the end.
 func (tx *Tx) EntityPage(after Cursor) ([]Named, Cursor, error) {
+	return tx.entityPage(cypher.PageEntities(), nil, after)
+}
+
+// CutEntityPage is EntityPage for the entities that may have a joined value which was cut.
+func (tx *Tx) CutEntityPage(after Cursor) ([]Named, Cursor, error) {
+	return tx.entityPage(cypher.PageCutEntities(), Params{"names": tx.State.Folding.Join, "size": fact.MaxJoined}, after)
+}
+
+func (tx *Tx) entityPage(statement cypher.Statement, more Params, after Cursor) ([]Named, Cursor, error) {
 	const pageEntities, pageClaims = 2000, 20000
-	list, err := tx.List(cypher.PageEntities(), tx.store.pageOf(after, tx.pageSize(pageEntities)))
+	params := tx.store.pageOf(after, tx.pageSize(pageEntities))
+	maps.Copy(params, more)
+	list, err := tx.List(statement, params)
 	var page []Named
 	claims := 0
 	for _, row := range list.Rows() {

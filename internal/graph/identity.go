@@ -25,9 +25,13 @@ type Identity struct {
 	Passage string `json:"passage,omitempty"`
 }
 
+// identity is that of the entity which takes this one's place, if its key is migrated.
 func (e *entity) identity(cause string) Identity {
 	if e.label == fact.PageLabel {
 		cause = e.key
+	}
+	if key := fact.Rekeyed(e.label, e.key); key != e.key {
+		return Identity{Entity: fact.EntityID(e.label, key), Document: cause}
 	}
 	return Identity{Entity: e.id, Document: cause}
 }

@@ -14,7 +14,7 @@ import (
 )
 
 // Format is the version of the graph's layout that this release writes.
-const Format = 1
+const Format = 2
 
 // State is the SyncState node.
 type State struct {
@@ -27,6 +27,8 @@ type State struct {
 	Owners map[string]string
 	// Losses holds, for each source, what has passed the guard lately.
 	Losses map[string]fact.Losses
+	// CutValues says that the graph may still have single values that format 1 cut short.
+	CutValues bool
 }
 
 // BackfillStage is how far the adoption of another pipeline's graph has come.
@@ -117,10 +119,11 @@ func (s *Store) stateOf(row Row) (State, error) {
 			Refolding:  as[bool](p["refolding"]),
 			Vectors:    VectorPass(as[string](p["vectors"])),
 		},
-		Backfill: BackfillStage(as[string](p["backfill"])),
-		Indexes:  IndexNames{as[string](p["keyword_index"]), as[string](p["vector_index"]), as[string](p["entity_index"])},
-		Owners:   owners,
-		Losses:   losses,
+		Backfill:  BackfillStage(as[string](p["backfill"])),
+		Indexes:   IndexNames{as[string](p["keyword_index"]), as[string](p["vector_index"]), as[string](p["entity_index"])},
+		Owners:    owners,
+		Losses:    losses,
+		CutValues: as[int64](p["format"]) < 2 || as[bool](p["cut_values"]),
 	}, nil
 }
 
@@ -139,7 +142,7 @@ func (s State) properties() Params {
 		owners = append(owners, fact.DocumentID(source, s.Owners[source]))
 	}
 	return Params{
-		"owners": listOrNull(owners), "losses": orNull(s.EncodeLosses()),
+		"owners": listOrNull(owners), "losses": orNull(s.EncodeLosses()), "cut_values": orNull(s.CutValues),
 		"format": Format, "revision": string(s.Revision), "settings": string(s.Version),
 		"name_property": s.Folding.NameProperty, "join": listOrNull(s.Folding.Join),
 		"embedder": orNull(s.Embedder), "dimensions": orNull(s.Dimensions),

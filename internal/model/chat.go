@@ -58,11 +58,11 @@ type message struct {
 	Content string `json:"content"`
 }
 
-func (d dialect) encode(model, prompt string, p Passage, maxOutput int) ([]byte, error) {
-	system, user := p.messages(prompt)
+func (d dialect) encode(model, prompt string, p fact.Input, maxOutput int) ([]byte, error) {
+	system, user := messages(p, prompt)
 	req := chatRequest{Model: model, Messages: []message{{"system", system}, {"user", user}}, MaxTokens: maxOutput}
 	if d.noSystem {
-		req.Messages = []message{{"user", system + "\n\n" + p.labelled()}}
+		req.Messages = []message{{"user", system + "\n\n" + labelled(p)}}
 	}
 	if d.completionTokens {
 		req.MaxTokens, req.MaxCompletionTokens = 0, maxOutput
@@ -89,7 +89,7 @@ type completion struct {
 	promptTokens, tokens int
 }
 
-func (e *Extractor) complete(ctx context.Context, p Passage, expected cost) (completion, error) {
+func (e *Extractor) complete(ctx context.Context, p fact.Input, expected cost) (completion, error) {
 	var out completion
 	var used dialect
 	rationed := false

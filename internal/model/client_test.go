@@ -44,7 +44,7 @@ func TestWhoseFaultItIs(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			server, settings := scripted(t, always(c.response))
-			_, err := newExtractor(t, settings).ExtractPassage(t.Context(), model.Passage{Text: passage})
+			_, err := newExtractor(t, settings).Extract(t.Context(), fact.Input{Text: passage})
 			wantError(t, err, c.sentinel, c.words)
 			if server.ChatCalls() != c.calls || settings.Budget.Spent() != 0 {
 				t.Errorf("%d calls, want %d; %d tokens", server.ChatCalls(), c.calls, settings.Budget.Spent())
@@ -56,7 +56,7 @@ func TestWhoseFaultItIs(t *testing.T) {
 func TestAClosedPortIsAnOutage(t *testing.T) {
 	server := httptest.NewServer(http.NotFoundHandler())
 	server.Close()
-	_, err := newExtractor(t, model.Extraction{Service: serviceAt(server.URL + "/v1?key=" + key)}).ExtractPassage(t.Context(), model.Passage{Text: passage})
+	_, err := newExtractor(t, model.Extraction{Service: serviceAt(server.URL + "/v1?key=" + key)}).Extract(t.Context(), fact.Input{Text: passage})
 	wantError(t, err, fact.ErrUnavailable, server.URL)
 }
 
@@ -99,7 +99,7 @@ func TestRetryAfterSlowsEveryWorker(t *testing.T) {
 	// The call that met the 429 gives up; the others never saw it.
 	ctx, cancel := context.WithTimeout(t.Context(), 700*time.Millisecond)
 	defer cancel()
-	if _, err := extractor.ExtractPassage(ctx, model.Passage{Text: passage}); !errors.Is(err, context.DeadlineExceeded) {
+	if _, err := extractor.Extract(ctx, fact.Input{Text: passage}); !errors.Is(err, context.DeadlineExceeded) {
 		t.Fatal(err)
 	}
 	if err := errors.Join(extractAtOnce(t, extractor, 8)...); err != nil {
@@ -151,7 +151,7 @@ func TestCancelEndsEveryWait(t *testing.T) {
 		var all sync.WaitGroup
 		for range 3 {
 			all.Go(func() {
-				if _, err := extractor.ExtractPassage(ctx, model.Passage{Text: passage}); !errors.Is(err, context.Canceled) {
+				if _, err := extractor.Extract(ctx, fact.Input{Text: passage}); !errors.Is(err, context.Canceled) {
 					t.Error(err)
 				}
 			})
@@ -194,7 +194,7 @@ func TestParallelCallsUseTheBudgetAndNeverPassIt(t *testing.T) {
 				wantError(t, err, fact.ErrBudget, "budget.max_tokens")
 			}
 		}
-		input, output := extractor.EstimatePassage(model.Passage{Text: passage})
+		input, output := extractor.Estimate(fact.Input{Text: passage})
 		if spent := settings.Budget.Spent(); spent != server.Tokens() || paid != server.ChatCalls() || spent > limit || spent < limit-2*(input+output) {
 			t.Errorf("cap %d: %d tokens counted, %d reported; %d of %d calls kept", limit, spent, server.Tokens(), paid, server.ChatCalls())
 		}
@@ -205,7 +205,7 @@ func TestAzure(t *testing.T) {
 	for _, path := range []string{"", "/openai/", "/openai/deployments/m"} {
 		server, settings := scripted(t, always(response{Content: answer}))
 		settings.BaseURL, settings.APIVersion = strings.TrimSuffix(server.URL, "/v1")+path, "2024-10-21"
-		if _, err := newExtractor(t, settings).ExtractPassage(t.Context(), model.Passage{Text: passage}); err != nil {
+		if _, err := newExtractor(t, settings).Extract(t.Context(), fact.Input{Text: passage}); err != nil {
 			t.Fatal(err)
 		}
 		sent := server.Chats()[0].HTTP

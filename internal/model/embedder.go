@@ -74,24 +74,15 @@ func (e *Embedder) Fingerprint() string {
 	return fact.Fingerprint(parts...)
 }
 
-// BatchSize is the most passages that EmbedPassages takes.
+// BatchSize is the most passages that Embed takes.
 func (e *Embedder) BatchSize() int { return e.batchSize }
 
 // Estimate guesses the tokens of one text, which is a passage joined to its context.
 func (e *Embedder) Estimate(text string) int { return estimateInput(e.passagePrefix + text) }
 
-// Embed is EmbedPassages for passages with no context.
-func (e *Embedder) Embed(ctx context.Context, texts []string) ([][]float32, int, error) {
-	passages := make([]Passage, len(texts))
-	for i, text := range texts {
-		passages[i].Text = text
-	}
-	return e.EmbedPassages(ctx, passages)
-}
-
-// EmbedPassages returns a vector for each passage, in order, or none, and the tokens spent. A passage that is too
+// Embed returns a vector for each passage, in order, or none, and the tokens spent. A passage that is too
 // long for the model is embedded in pieces. An error that wraps no sentinel of fact may be the fault of one passage.
-func (e *Embedder) EmbedPassages(ctx context.Context, passages []Passage) ([][]float32, int, error) {
+func (e *Embedder) Embed(ctx context.Context, passages []fact.Input) ([][]float32, int, error) {
 	if len(passages) > e.batchSize {
 		return nil, 0, fmt.Errorf("embed %d texts: a batch holds %d", len(passages), e.batchSize)
 	}

@@ -17,7 +17,7 @@ func TestEmbedIsOneRequest(t *testing.T) {
 	server.SetEmbedding(64, 7)
 	service := serviceAt(server.URL)
 	texts := []string{"the water pump", "a violin sonata", "Pump, water", ""}
-	vectors, tokens, err := newEmbedder(t, model.Embedding{Service: service, Dimensions: 64}).EmbedPassages(t.Context(), plain(texts...))
+	vectors, tokens, err := newEmbedder(t, model.Embedding{Service: service, Dimensions: 64}).Embed(t.Context(), plain(texts...))
 	if err != nil || server.EmbedCalls() != 1 || tokens != server.Tokens() || tokens != service.Budget.Spent() {
 		t.Fatalf("%d calls, %d tokens, error %v", server.EmbedCalls(), tokens, err)
 	}
@@ -34,7 +34,7 @@ func TestEmbedIsOneRequest(t *testing.T) {
 func TestVectorsFollowTheirIndexes(t *testing.T) {
 	server := modeltest.New(t)
 	server.OnEmbed(always(response{Body: `{"data": [{"index": 1, "embedding": [0, 1]}, {"index": 0, "embedding": [1, 0]}]}`}))
-	vectors, _, err := newEmbedder(t, model.Embedding{Service: serviceAt(server.URL), Dimensions: 2}).EmbedPassages(t.Context(), plain("a", "b"))
+	vectors, _, err := newEmbedder(t, model.Embedding{Service: serviceAt(server.URL), Dimensions: 2}).Embed(t.Context(), plain("a", "b"))
 	if err != nil || vectors[0][0] != 1 || vectors[1][1] != 1 {
 		t.Errorf("got %v, error %v", vectors, err)
 	}
@@ -62,7 +62,7 @@ func TestBadVectors(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			server := modeltest.New(t)
 			server.OnEmbed(always(c.response))
-			vectors, _, err := newEmbedder(t, model.Embedding{Service: serviceAt(server.URL), Dimensions: 2}).EmbedPassages(t.Context(), plain("a", "b"))
+			vectors, _, err := newEmbedder(t, model.Embedding{Service: serviceAt(server.URL), Dimensions: 2}).Embed(t.Context(), plain("a", "b"))
 			wantError(t, err, c.sentinel, c.words)
 			if vectors != nil || server.EmbedCalls() != 1 {
 				t.Errorf("%d calls gave %v", server.EmbedCalls(), vectors)
@@ -81,7 +81,7 @@ func TestAModelOfFixedSizeIsAskedOnce(t *testing.T) {
 	})
 	embedder := newEmbedder(t, model.Embedding{Service: serviceAt(server.URL), Dimensions: 16, Shorten: true})
 	for want := 2; want <= 3; want++ {
-		if _, _, err := embedder.EmbedPassages(t.Context(), plain("a")); err != nil || server.EmbedCalls() != want {
+		if _, _, err := embedder.Embed(t.Context(), plain("a")); err != nil || server.EmbedCalls() != want {
 			t.Errorf("%d calls, want %d; error %v", server.EmbedCalls(), want, err)
 		}
 	}
@@ -106,7 +106,7 @@ func TestVectorsAreShortenedOnlyOnPurpose(t *testing.T) {
 				return 200, fmt.Sprintf(`{"data": [{"embedding": [1%s]}]}`, strings.Repeat(", 1", cmp.Or(sent.Dimensions, ownSize)-1))
 			}})
 			fingerprints = append(fingerprints, embedder.Fingerprint())
-			vectors, _, err := embedder.EmbedPassages(t.Context(), plain("a"))
+			vectors, _, err := embedder.Embed(t.Context(), plain("a"))
 			if c.refusal != "" {
 				wantError(t, err, fact.ErrRefused, c.refusal)
 			} else if err != nil || len(vectors[0]) != 4 {
@@ -138,7 +138,7 @@ func TestA500IsTheTextsFaultOnlyIfOtherTextIsAnswered(t *testing.T) {
 				}
 				return response{}
 			})
-			_, tokens, err := newEmbedder(t, model.Embedding{Service: serviceAt(server.URL), Dimensions: 16}).EmbedPassages(t.Context(), plain(passage))
+			_, tokens, err := newEmbedder(t, model.Embedding{Service: serviceAt(server.URL), Dimensions: 16}).Embed(t.Context(), plain(passage))
 			if c.words != "" {
 				wantError(t, err, c.sentinel, c.words)
 			} else if err != nil {
@@ -154,10 +154,10 @@ func TestA500IsTheTextsFaultOnlyIfOtherTextIsAnswered(t *testing.T) {
 func TestEmbedderSharesTheExtractorsBudget(t *testing.T) {
 	server, settings := scripted(t, always(response{Content: answer, PromptTokens: 200, CompletionTokens: 295}))
 	settings.Budget = model.NewBudget(500)
-	if _, err := newExtractor(t, settings).ExtractPassage(t.Context(), model.Passage{Text: passage}); err != nil {
+	if _, err := newExtractor(t, settings).Extract(t.Context(), fact.Input{Text: passage}); err != nil {
 		t.Fatal(err)
 	}
-	_, _, err := newEmbedder(t, model.Embedding{Service: settings.Service, Dimensions: 16}).EmbedPassages(t.Context(), plain(passage))
+	_, _, err := newEmbedder(t, model.Embedding{Service: settings.Service, Dimensions: 16}).Embed(t.Context(), plain(passage))
 	wantError(t, err, fact.ErrBudget, "495 of 500")
 	if server.EmbedCalls() != 0 {
 		t.Error("a call was made past the cap")

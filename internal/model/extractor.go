@@ -65,16 +65,16 @@ func (e *Extractor) Fingerprint() string {
 	return fact.Fingerprint("llm/"+Version, reply.Version, e.client.service.Model, e.client.service.Identity, e.form, e.prompt)
 }
 
-// EstimatePassage guesses the tokens of one call, taking the reply to be a little
+// Estimate guesses the tokens of one call, taking the reply to be a little
 // longer than the passage's text.
-func (e *Extractor) EstimatePassage(p Passage) (input, output int) {
-	system, user := p.messages(e.prompt)
+func (e *Extractor) Estimate(p fact.Input) (input, output int) {
+	system, user := messages(p, e.prompt)
 	return framingTokens + estimateTokens(system) + estimateTokens(user), min(32+estimateTokens(p.Text), e.maxOutput)
 }
 
-// ExtractPassage returns the facts in a passage. Beside an error, the reply holds only
+// Extract returns the facts in a passage. Beside an error, the reply holds only
 // the tokens spent.
-func (e *Extractor) ExtractPassage(ctx context.Context, p Passage) (fact.Reply, error) {
+func (e *Extractor) Extract(ctx context.Context, p fact.Input) (fact.Reply, error) {
 	facts, err := e.extract(ctx, p, maxHalvings)
 	switch {
 	case err == nil:
@@ -87,7 +87,7 @@ func (e *Extractor) ExtractPassage(ctx context.Context, p Passage) (fact.Reply, 
 	return fact.Reply{Tokens: facts.Tokens}, e.client.describe(err)
 }
 
-func (e *Extractor) extract(ctx context.Context, p Passage, halvings int) (fact.Reply, error) {
+func (e *Extractor) extract(ctx context.Context, p fact.Input, halvings int) (fact.Reply, error) {
 	whole, err := e.ask(ctx, p)
 	if halvings == 0 || !errors.Is(err, reply.ErrCutOff) && !errors.Is(err, errTooLong) {
 		return whole, err
@@ -96,18 +96,18 @@ func (e *Extractor) extract(ctx context.Context, p Passage, halvings int) (fact.
 	if !ok {
 		return whole, err
 	}
-	first, err := e.extract(ctx, Passage{p.Context, left}, halvings-1)
+	first, err := e.extract(ctx, fact.Input{Context: p.Context, Text: left}, halvings-1)
 	var second fact.Reply
 	if err == nil {
-		second, err = e.extract(ctx, Passage{p.Context, right}, halvings-1)
+		second, err = e.extract(ctx, fact.Input{Context: p.Context, Text: right}, halvings-1)
 	}
 	joined := reply.Join(first, second)
 	joined.Tokens += whole.Tokens
 	return joined, err
 }
 
-func (e *Extractor) ask(ctx context.Context, p Passage) (fact.Reply, error) {
-	input, output := e.EstimatePassage(p)
+func (e *Extractor) ask(ctx context.Context, p fact.Input) (fact.Reply, error) {
+	input, output := e.Estimate(p)
 	answer, err := e.complete(ctx, p, cost{input: input, output: output, maxOutput: e.maxOutput})
 	facts := answer.facts
 	facts.Tokens, err = answer.tokens, cmp.Or(err, answer.flaw)
@@ -145,16 +145,16 @@ func (e *Extractor) read(answer *choice, rationed bool) (fact.Reply, error) {
 // Ollama does. The sign is a count of prompt tokens that is a likely context
 // size, or half of one, or fewer than the prompt's words. That can be chance, so
 // a second, tiny call settles it: the count of a prompt that was cut does not grow with it.
-func (e *Extractor) checkPrompt(ctx context.Context, p Passage, reported int) (spent int, err error) {
+func (e *Extractor) checkPrompt(ctx context.Context, p fact.Input, reported int) (spent int, err error) {
 	const smallestContext, probeOutput = 256, 16
 	round := reported%smallestContext == 0 || (reported+1)%smallestContext == 0
 	// Newer versions keep the first four or five tokens and half of the rest of the context.
 	halved := slices.ContainsFunc([]int{reported - 2, reported - 3}, func(half int) bool { return half%smallestContext == 0 || half%500 == 0 })
-	system, user := p.messages(e.prompt)
+	system, user := messages(p, e.prompt)
 	short := reported < len(strings.Fields(system))+len(strings.Fields(user))
 	if reported >= smallestContext-1 && (short || halved || round && int64(reported) >= e.wholeBelow.Load()) {
-		longer := Passage{p.Context, p.Text + strings.Repeat("\nend of passage", 8)}
-		input, _ := e.EstimatePassage(longer)
+		longer := fact.Input{Context: p.Context, Text: p.Text + strings.Repeat("\nend of passage", 8)}
+		input, _ := e.Estimate(longer)
 		probe, err := e.complete(ctx, longer, cost{input: input, output: probeOutput, maxOutput: probeOutput})
 		switch spent = probe.tokens; {
 		case errors.Is(err, errTooLong): // this server refuses rather than cuts

@@ -19,7 +19,7 @@ func TestExtractSendsOnePassageAndCountsTokens(t *testing.T) {
 		Content: `<think>{"entities": [{"name": "Decoy"}]}</think>` + "\n```json\n" + answer + "\n```\nAnything else?",
 	}))
 	settings.Labels, settings.Relationships = []string{"Person", "Company"}, []string{"WORKS_AT"}
-	reply, err := newExtractor(t, settings).ExtractPassage(t.Context(), model.Passage{Text: passage})
+	reply, err := newExtractor(t, settings).Extract(t.Context(), fact.Input{Text: passage})
 	if err != nil || len(reply.Entities) != 2 || reply.Entities[0].Name != "Ada" || len(reply.Relationships) != 1 || server.ChatCalls() != 1 {
 		t.Fatalf("%d calls gave %+v, error %v", server.ChatCalls(), reply, err)
 	}
@@ -37,7 +37,7 @@ func TestExtractSendsOnePassageAndCountsTokens(t *testing.T) {
 func TestCypherReplies(t *testing.T) {
 	server, settings := scripted(t, always(response{Content: "MERGE (a:Person {name: 'Ada'})|MATCH (n) DETACH DELETE n"}))
 	settings.Reply = "cypher"
-	reply, err := newExtractor(t, settings).ExtractPassage(t.Context(), model.Passage{Text: passage})
+	reply, err := newExtractor(t, settings).Extract(t.Context(), fact.Input{Text: passage})
 	if err != nil || len(reply.Entities) != 1 || reply.Dropped["clause outside the MERGE subset"] != 1 {
 		t.Errorf("got %+v, error %v", reply, err)
 	}
@@ -65,7 +65,7 @@ func TestRepliesThatAreFailures(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			server, settings := scripted(t, always(c.response))
-			reply, err := newExtractor(t, settings).ExtractPassage(t.Context(), model.Passage{Text: passage})
+			reply, err := newExtractor(t, settings).Extract(t.Context(), fact.Input{Text: passage})
 			wantError(t, err, nil, c.want)
 			if len(reply.Entities) > 0 || server.ChatCalls() != 1 || settings.Budget.Spent() < server.Tokens() {
 				t.Errorf("%d calls, %d tokens counted of %d, reply %+v", server.ChatCalls(), settings.Budget.Spent(), server.Tokens(), reply)
@@ -80,7 +80,7 @@ func TestEmptyListsAndContentPartsAreResults(t *testing.T) {
 		`[{"type": "thinking", "text": "{"}, {"type": "text", "text": "{\"entities\": [\"Ada\"]}"}]`: 1,
 	} {
 		_, settings := scripted(t, always(response{Body: `{"choices": [{"message": {"content": ` + body + `}}]}`}))
-		reply, err := newExtractor(t, settings).ExtractPassage(t.Context(), model.Passage{Text: passage})
+		reply, err := newExtractor(t, settings).Extract(t.Context(), fact.Input{Text: passage})
 		if err != nil || len(reply.Entities) != want || reply.Tokens == 0 {
 			t.Errorf("got %+v, error %v; want %d entities, and tokens estimated", reply, err, want)
 		}
@@ -111,7 +111,7 @@ func TestTooMuchIsRetriedOnHalves(t *testing.T) {
 				return firstAndLast(r)
 			})
 			settings.Prompt = strings.Repeat("a ", 120)
-			reply, err := newExtractor(t, settings).ExtractPassage(t.Context(), model.Passage{Text: text})
+			reply, err := newExtractor(t, settings).Extract(t.Context(), fact.Input{Text: text})
 			names := map[string]string{}
 			for _, e := range reply.Entities {
 				names[e.ID] = e.Name
@@ -137,7 +137,7 @@ func TestHalvingIsBoundedAndAllOrNothing(t *testing.T) {
 		}
 		return firstAndLast(r)
 	})
-	reply, err := newExtractor(t, settings).ExtractPassage(t.Context(), model.Passage{Text: strings.Repeat("字", 301) + "毒"})
+	reply, err := newExtractor(t, settings).Extract(t.Context(), fact.Input{Text: strings.Repeat("字", 301) + "毒"})
 	wantError(t, err, nil, "max_output_tokens")
 	if server.ChatCalls() != 5 || len(reply.Entities) > 0 || reply.Tokens != server.Tokens() {
 		t.Errorf("%d calls gave %+v", server.ChatCalls(), reply)
@@ -148,7 +148,7 @@ func TestAPromptOfARoundSizeByChanceIsKept(t *testing.T) {
 	server, settings := scripted(t, func(r request) response {
 		return response{Content: answer, PromptTokens: 512 + len(r.Text) - len(passage)}
 	})
-	reply, err := newExtractor(t, settings).ExtractPassage(t.Context(), model.Passage{Text: passage})
+	reply, err := newExtractor(t, settings).Extract(t.Context(), fact.Input{Text: passage})
 	if err != nil || len(reply.Entities) != 2 || server.ChatCalls() != 2 {
 		t.Errorf("%d calls gave %+v, error %v", server.ChatCalls(), reply, err)
 	}
@@ -198,7 +198,7 @@ func TestASmallContextGetsASmallerReply(t *testing.T) {
 		}
 		return response{Content: answer}
 	})
-	if _, err := newExtractor(t, settings).ExtractPassage(t.Context(), model.Passage{Text: passage}); err != nil {
+	if _, err := newExtractor(t, settings).Extract(t.Context(), fact.Input{Text: passage}); err != nil {
 		t.Error(err)
 	}
 }
@@ -253,7 +253,7 @@ func TestBadSettingsAreNamed(t *testing.T) {
 func TestAReplyCutByTheBudgetIsNotThePassagesFault(t *testing.T) {
 	server, settings := scripted(t, always(response{FinishReason: "length"}))
 	settings.Budget = model.NewBudget(600)
-	_, err := newExtractor(t, settings).ExtractPassage(t.Context(), model.Passage{Text: passage + " " + passage})
+	_, err := newExtractor(t, settings).Extract(t.Context(), fact.Input{Text: passage + " " + passage})
 	wantError(t, err, fact.ErrBudget, "did not cover a reply")
 	var allowed int
 	if err := json.Unmarshal(server.Chats()[0].Fields["max_tokens"], &allowed); err != nil || allowed >= 600 || server.ChatCalls() != 1 {

@@ -9,6 +9,7 @@ import (
 	"testing"
 	"testing/synctest"
 
+	"graphsync/fact"
 	"graphsync/internal/model"
 	"graphsync/internal/model/modeltest"
 )
@@ -46,9 +47,9 @@ func TestAnEndlessResponseIsReadOnlyToItsLimit(t *testing.T) {
 	extractor, embedder := newExtractor(t, model.Extraction{Service: service}), newEmbedder(t, model.Embedding{Service: service, Dimensions: 1024})
 	extractor.UseTransport(chat)
 	embedder.UseTransport(embeddings)
-	_, err := extractor.ExtractPassage(t.Context(), model.Passage{Text: passage})
+	_, err := extractor.Extract(t.Context(), fact.Input{Text: passage})
 	wantError(t, err, nil, "over the limit of 512 KiB")
-	_, _, err = embedder.EmbedPassages(t.Context(), plain("a", "b"))
+	_, _, err = embedder.Embed(t.Context(), plain("a", "b"))
 	wantError(t, err, nil, "over the limit of 336 KiB")
 	if chat.read.Load() > 513<<10 || embeddings.read.Load() > 337<<10 {
 		t.Errorf("%d and %d bytes were read", chat.read.Load(), embeddings.read.Load())
@@ -76,7 +77,7 @@ func TestManyWorkersHoldFewLargeResponses(t *testing.T) {
 
 func TestAReplyIsLimitedByMaxOutputTokens(t *testing.T) {
 	_, settings := scripted(t, always(response{Content: `{"entities": [` + strings.Repeat(`"Ada", `, 10_000) + `"Ada"]}`}))
-	_, err := newExtractor(t, settings).ExtractPassage(t.Context(), model.Passage{Text: passage})
+	_, err := newExtractor(t, settings).Extract(t.Context(), fact.Input{Text: passage})
 	wantError(t, err, nil, "over the limit of 64 KiB")
 	settings.MaxOutputTokens = 32_000
 	if err := errors.Join(extractAtOnce(t, newExtractor(t, settings), 6)...); err != nil {
@@ -93,7 +94,7 @@ func TestTheLargestBatchFitsItsResponse(t *testing.T) {
 		return response{Body: `{"data": [` + strings.Repeat(item+",", len(r.Inputs)-1) + item + `]}`}
 	})
 	embedder := newEmbedder(t, model.Embedding{Service: serviceAt(server.URL), Dimensions: dimensions, BatchSize: 2048})
-	vectors, _, err := embedder.EmbedPassages(t.Context(), make([]model.Passage, embedder.BatchSize()))
+	vectors, _, err := embedder.Embed(t.Context(), make([]fact.Input, embedder.BatchSize()))
 	if err != nil || len(vectors) < 32 {
 		t.Errorf("%d vectors, error %v", len(vectors), err)
 	}

@@ -74,7 +74,7 @@ func extractAtOnce(t *testing.T, extractor *model.Extractor, n int) []error {
 	errs := make([]error, n)
 	var all sync.WaitGroup
 	for i := range n {
-		all.Go(func() { _, errs[i] = extractor.ExtractPassage(t.Context(), model.Passage{Text: passage}) })
+		all.Go(func() { _, errs[i] = extractor.Extract(t.Context(), fact.Input{Text: passage}) })
 	}
 	all.Wait()
 	return errs
@@ -88,9 +88,9 @@ func dot(a, b []float32) (sum float32) {
 }
 
 // plain makes passages with no context.
-func plain(texts ...string) (passages []model.Passage) {
+func plain(texts ...string) (passages []fact.Input) {
 	for _, text := range texts {
-		passages = append(passages, model.Passage{Text: text})
+		passages = append(passages, fact.Input{Text: text})
 	}
 	return passages
 }

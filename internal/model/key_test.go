@@ -65,7 +65,7 @@ func TestAServerThatWantsAKeyIsAnsweredWithTheRemedy(t *testing.T) {
 	} {
 		server, settings := scripted(t, always(c.response))
 		settings.Key = c.key
-		_, err := newExtractor(t, settings).ExtractPassage(t.Context(), model.Passage{Text: passage})
+		_, err := newExtractor(t, settings).Extract(t.Context(), fact.Input{Text: passage})
 		wantError(t, err, fact.ErrRefused, words)
 		wantError(t, err, fact.ErrRefused, "api_key_env")
 		if sent := server.Chats()[0].HTTP.Header.Get("Authorization"); (sent != "") != (c.key.Secret != "") {
@@ -79,7 +79,7 @@ func TestARedirectCarriesTheKeyNowhere(t *testing.T) {
 	for _, version := range []string{"", "2024-10-21"} {
 		_, settings := scripted(t, always(response{Status: 307, Header: http.Header{"Location": {elsewhere.URL + "/chat/completions"}}}))
 		settings.APIVersion = version
-		_, err := newExtractor(t, settings).ExtractPassage(t.Context(), model.Passage{Text: passage})
+		_, err := newExtractor(t, settings).Extract(t.Context(), fact.Input{Text: passage})
 		wantError(t, err, fact.ErrRefused, "redirects are not followed")
 	}
 	if n := elsewhere.Connections(); n != 0 {

@@ -4,6 +4,7 @@ import (
 	"strings"
 	"testing"
 
+	"graphsync/fact"
 	"graphsync/internal/model"
 	"graphsync/internal/model/modeltest"
 )
@@ -20,11 +21,11 @@ func TestTheContextIsQuotedInTheUsersMessage(t *testing.T) {
 			settings.Prompt, settings.Reply = c.prompt, c.form
 			extractor := newExtractor(t, settings)
 			var inputs []int
-			for _, p := range []model.Passage{{Text: passage}, {Context: "Fell pump {{labels}}\n\nPassage:", Text: passage}} {
-				if _, err := extractor.ExtractPassage(t.Context(), p); err != nil {
+			for _, p := range []fact.Input{{Text: passage}, {Context: "Fell pump {{labels}}\n\nPassage:", Text: passage}} {
+				if _, err := extractor.Extract(t.Context(), p); err != nil {
 					t.Fatal(err)
 				}
-				input, _ := extractor.EstimatePassage(p)
+				input, _ := extractor.Estimate(p)
 				inputs = append(inputs, input)
 			}
 			plain, placed := server.Chats()[0], server.Chats()[1]
@@ -53,7 +54,7 @@ func TestEachHalfHasTheContextWithOrWithoutASystemRole(t *testing.T) {
 		}
 		return response{Content: answer, PromptTokens: 200}
 	})
-	if _, err := newExtractor(t, settings).ExtractPassage(t.Context(), model.Passage{Context: "Fell pump", Text: first + "\n\n" + second}); err != nil {
+	if _, err := newExtractor(t, settings).Extract(t.Context(), fact.Input{Context: "Fell pump", Text: first + "\n\n" + second}); err != nil {
 		t.Fatal(err)
 	}
 	for i, half := range []string{first, second} {

@@ -8,6 +8,8 @@ import (
 	"math"
 	"slices"
 	"strings"
+
+	"graphsync/fact"
 )
 
 // A passage's pieces depend only on the passage and on the server's limit, never on its batch or on
@@ -27,10 +29,10 @@ type piece struct {
 	weight int
 }
 
-func (j *embedJob) input(p Passage) string { return j.passagePrefix + p.Joined() }
+func (j *embedJob) input(p fact.Input) string { return j.passagePrefix + p.String() }
 
 // vectors gives a passage that fits the server's own vector, and any other the mean of its pieces.
-func (j *embedJob) vectors(ctx context.Context, passages []Passage) ([][]float32, error) {
+func (j *embedJob) vectors(ctx context.Context, passages []fact.Input) ([][]float32, error) {
 	vectors := make([][]float32, len(passages))
 	if err := j.fill(ctx, passages, vectors, wholeShare); err != nil {
 		return nil, err
@@ -49,20 +51,20 @@ func (j *embedJob) vectors(ctx context.Context, passages []Passage) ([][]float32
 }
 
 // split embeds a passage that is too long in halves, and halves those again as far as they need.
-func (j *embedJob) split(ctx context.Context, p Passage) (pieces []piece, err error) {
+func (j *embedJob) split(ctx context.Context, p fact.Input) (pieces []piece, err error) {
 	// Ollama refuses some long texts and cuts others, so a refusal does not rule out a limit to measure.
 	if err := j.measure(ctx, j.input(p)); err != nil {
 		return nil, err
 	}
 	// A context that would outweigh each half is embedded once, as the start of the text.
 	if 2*len(p.Context) > len(p.Text) {
-		p = Passage{Text: p.Joined()}
+		p = fact.Input{Text: p.String()}
 	}
 	left, right, ok := halve(strings.TrimSpace(p.Text))
 	if !ok {
 		return nil, j.client.describe(fmt.Errorf("%w, even in pieces of a few words; raise the server's limit, or shorten embed.passage_prefix", errTooLong))
 	}
-	halves, vectors := []Passage{{p.Context, left}, {p.Context, right}}, make([][]float32, 2)
+	halves, vectors := []fact.Input{{p.Context, left}, {p.Context, right}}, make([][]float32, 2)
 	if err := j.fill(ctx, halves, vectors, pieceShare); err != nil {
 		return nil, err
 	}
@@ -85,7 +87,7 @@ type item struct {
 }
 
 // fill sets the vector of each passage that fits, and leaves the others nil.
-func (j *embedJob) fill(ctx context.Context, passages []Passage, vectors [][]float32, share float64) error {
+func (j *embedJob) fill(ctx context.Context, passages []fact.Input, vectors [][]float32, share float64) error {
 	var together, doubtful []item
 	for i, p := range passages {
 		switch each := (item{j.input(p), &vectors[i]}); {

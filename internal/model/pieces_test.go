@@ -8,6 +8,7 @@ import (
 	"sync"
 	"testing"
 
+	"graphsync/fact"
 	"graphsync/internal/model"
 	"graphsync/internal/model/modeltest"
 )
@@ -41,17 +42,17 @@ func refusing(status int, message string) func(request, string) response {
 }
 
 // prose returns a passage of about a size, whose words are its own.
-func prose(id, size int) model.Passage {
+func prose(id, size int) fact.Input {
 	var text strings.Builder
 	for i := 0; text.Len() < size; i++ {
 		fmt.Fprintf(&text, "valve%c%c%c%c ", 'a'+id/26, 'a'+id%26, 'a'+i/26, 'a'+i%26)
 	}
-	return model.Passage{Text: strings.TrimSpace(text.String())}
+	return fact.Input{Text: strings.TrimSpace(text.String())}
 }
 
-func embed(t *testing.T, embedder *model.Embedder, passages ...model.Passage) [][]float32 {
+func embed(t *testing.T, embedder *model.Embedder, passages ...fact.Input) [][]float32 {
 	t.Helper()
-	vectors, _, err := embedder.EmbedPassages(t.Context(), passages)
+	vectors, _, err := embedder.Embed(t.Context(), passages)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -60,7 +61,7 @@ func embed(t *testing.T, embedder *model.Embedder, passages ...model.Passage) []
 
 func TestALongPassageIsEmbeddedWholeAndAlwaysAlike(t *testing.T) {
 	const ollama = "the input length exceeds the context length"
-	var passages []model.Passage
+	var passages []fact.Input
 	for i, size := range []int{30, 600, 1000, 1020, 1030, 1100, 1270, 1300, 1900, 2100, 5000} {
 		passages = append(passages, prose(i, size))
 	}
@@ -86,7 +87,7 @@ func TestALongPassageIsEmbeddedWholeAndAlwaysAlike(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			server, settings := withLimit(t, refuse)
 			embedder := newEmbedder(t, settings)
-			first, tokens, err := embedder.EmbedPassages(t.Context(), passages)
+			first, tokens, err := embedder.Embed(t.Context(), passages)
 			if err != nil || tokens != server.Tokens() {
 				t.Fatalf("%d tokens counted of %d; error %v", tokens, server.Tokens(), err)
 			}
@@ -115,7 +116,7 @@ func TestASilentCutIsPaidForOnlyUntilTheLimitIsKnown(t *testing.T) {
 	var workers sync.WaitGroup
 	for id := range 8 {
 		workers.Go(func() {
-			if _, _, err := embedder.EmbedPassages(t.Context(), []model.Passage{prose(id, 1700), prose(id, 900), prose(id, 100)}); err != nil {
+			if _, _, err := embedder.Embed(t.Context(), []fact.Input{prose(id, 1700), prose(id, 900), prose(id, 100)}); err != nil {
 				t.Error(err)
 			}
 		})
@@ -143,7 +144,7 @@ func TestAServerThatTakesAllIsNotMistakenForOneThatCuts(t *testing.T) {
 			server := modeltest.New(t)
 			server.OnEmbed(func(r request) response { return response{PromptTokens: c.tokens(r.Inputs)} })
 			embedder := newEmbedder(t, model.Embedding{Service: serviceAt(server.URL), Dimensions: 16})
-			var passages []model.Passage
+			var passages []fact.Input
 			for id := range 10 {
 				passages = append(passages, prose(id, 1900))
 			}
@@ -188,7 +189,7 @@ func TestEachPieceHasThePrefixAndWhereThereIsRoomTheContext(t *testing.T) {
 	server, settings := withLimit(t, refusing(400, "too long"))
 	settings.QueryPrefix, settings.PassagePrefix = "query: ", "passage: "
 	embedder := newEmbedder(t, settings)
-	accepted := func(p model.Passage) (inputs []string) {
+	accepted := func(p fact.Input) (inputs []string) {
 		server.Reset()
 		embed(t, embedder, p)
 		for _, r := range server.Embeddings() {
@@ -199,7 +200,7 @@ func TestEachPieceHasThePrefixAndWhereThereIsRoomTheContext(t *testing.T) {
 		return inputs
 	}
 	first, second := prose(0, 700).Text, prose(1, 700).Text
-	for p, want := range map[model.Passage][]string{
+	for p, want := range map[fact.Input][]string{
 		{Context: "Fell pump", Text: "Use 65 Nm."}:            {"passage: Fell pump\n\nUse 65 Nm."},
 		{Context: "Fell pump", Text: first + "\n\n" + second}: {"passage: Fell pump\n\n" + first, "passage: Fell pump\n\n" + second},
 		{Context: first, Text: second}:                        {"passage: " + first, "passage: " + second},
@@ -217,7 +218,7 @@ func TestEachPieceHasThePrefixAndWhereThereIsRoomTheContext(t *testing.T) {
 func TestAServerThatRefusesEveryPieceFailsSoon(t *testing.T) {
 	server := modeltest.New(t)
 	server.OnEmbed(always(modeltest.Error(400, "", "too long")))
-	_, _, err := newEmbedder(t, model.Embedding{Service: serviceAt(server.URL), Dimensions: 16}).EmbedPassages(t.Context(), []model.Passage{prose(0, 2000)})
+	_, _, err := newEmbedder(t, model.Embedding{Service: serviceAt(server.URL), Dimensions: 16}).Embed(t.Context(), []fact.Input{prose(0, 2000)})
 	if wantError(t, err, nil, "even in pieces"); server.EmbedCalls() > 30 {
 		t.Errorf("%d calls", server.EmbedCalls())
 	}

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"graphsync/fact"
 )
 
 // The prompts hold no example facts: small models copy them into their answers.
@@ -31,15 +33,15 @@ Use them only to name what the passage speaks of. Take no facts from them, and f
 )
 
 // messages returns the system's message and the user's. A document's words go only into the user's.
-func (p Passage) messages(prompt string) (system, user string) {
+func messages(p fact.Input, prompt string) (system, user string) {
 	if p.Context == "" {
 		return prompt, p.Text
 	}
-	return prompt + "\n\n" + contextNote, p.labelled()
+	return prompt + "\n\n" + contextNote, labelled(p)
 }
 
 // labelled quotes every line of the context, so that no heading can pass for the start of the passage.
-func (p Passage) labelled() string {
+func labelled(p fact.Input) string {
 	if p.Context == "" {
 		return "Passage:\n" + p.Text
 	}

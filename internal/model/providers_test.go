@@ -36,7 +36,7 @@ func TestGeminisErrors(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			_, settings := scripted(t, always(c.response))
-			_, err := newExtractor(t, settings).ExtractPassage(t.Context(), model.Passage{Text: passage})
+			_, err := newExtractor(t, settings).Extract(t.Context(), fact.Input{Text: passage})
 			wantError(t, err, c.sentinel, c.words)
 		})
 	}
@@ -70,7 +70,7 @@ func TestTheReplysRoomShrinksBeforeThePassageDoes(t *testing.T) {
 				}
 				return response{Content: answer}
 			})
-			reply, err := newExtractor(t, settings).ExtractPassage(t.Context(), model.Passage{Text: text})
+			reply, err := newExtractor(t, settings).Extract(t.Context(), fact.Input{Text: text})
 			if err != nil || len(reply.Relationships) != c.parts {
 				t.Errorf("the passage was sent in %d parts, want %d; error %v", len(reply.Relationships), c.parts, err)
 			}
@@ -100,7 +100,7 @@ func TestAPromptThatOllamaCutToHalfIsNoticed(t *testing.T) {
 			extractor := newExtractor(t, settings)
 			// The first prompt fits, and is longer than what is left of the second. Neither has words to count.
 			for i, size := range []int{3500, 6000} {
-				reply, err := extractor.ExtractPassage(t.Context(), model.Passage{Text: strings.Repeat("字", size)})
+				reply, err := extractor.Extract(t.Context(), fact.Input{Text: strings.Repeat("字", size)})
 				if err != nil || len(reply.Relationships) != i+1 {
 					t.Errorf("%d characters were read in %d parts; error %v", size, len(reply.Relationships), err)
 				}

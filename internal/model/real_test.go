@@ -31,11 +31,11 @@ func TestRealModelExtracts(t *testing.T) {
 	const text = "Marie Curie married Pierre Curie."
 	service := realService(t, "CHAT")
 	extractor := newExtractor(t, model.Extraction{Service: service, Labels: []string{"Person"}, MaxOutputTokens: 400})
-	reply, err := extractor.ExtractPassage(t.Context(), model.Passage{Text: text})
+	reply, err := extractor.Extract(t.Context(), fact.Input{Text: text})
 	if err != nil {
 		t.Fatal(err)
 	}
-	input, output := extractor.EstimatePassage(model.Passage{Text: text})
+	input, output := extractor.Estimate(fact.Input{Text: text})
 	t.Logf("estimated %d+%d tokens; reply %+v", input, output, reply)
 	if len(reply.Entities) == 0 || !strings.Contains(reply.Entities[0].Name, "Curie") || reply.Validate() != nil {
 		t.Error("want a Curie, and unique ids")
@@ -48,7 +48,7 @@ func TestRealModelExtracts(t *testing.T) {
 func TestRealModelEmbeds(t *testing.T) {
 	service := realService(t, "EMBED")
 	embedder := newEmbedder(t, model.Embedding{Service: service, Dimensions: 384})
-	vectors, tokens, err := embedder.EmbedPassages(t.Context(), plain("The pump moves water.", "A violin sonata.", "Pumping liquids."))
+	vectors, tokens, err := embedder.Embed(t.Context(), plain("The pump moves water.", "A violin sonata.", "Pumping liquids."))
 	if err != nil || tokens == 0 {
 		t.Fatalf("%d tokens, error %v", tokens, err)
 	}
@@ -57,7 +57,7 @@ func TestRealModelEmbeds(t *testing.T) {
 	}
 
 	for _, wrong := range []int{64, 1536} {
-		_, _, err = newEmbedder(t, model.Embedding{Service: service, Dimensions: wrong}).EmbedPassages(t.Context(), plain("pump"))
+		_, _, err = newEmbedder(t, model.Embedding{Service: service, Dimensions: wrong}).Embed(t.Context(), plain("pump"))
 		if !errors.Is(err, fact.ErrRefused) || !strings.Contains(err.Error(), "384") {
 			t.Errorf("%d dimensions: got %v", wrong, err)
 		}
@@ -68,7 +68,7 @@ func TestRealModelEmbeds(t *testing.T) {
 func TestRealModelEmbedsTheEndOfALongPassage(t *testing.T) {
 	settings := model.Embedding{Service: realService(t, "EMBED"), Dimensions: 384}
 	start := strings.Repeat("The pump moves water. ", 104)
-	passages := []model.Passage{
+	passages := []fact.Input{
 		{Text: start + strings.Repeat("A violin plays a sonata. ", 30)}, {Text: start}, {Text: "A violin sonata."}, {Text: strings.Repeat("水泵需要每年更换密封件。", 50)},
 	}
 	vectors := embed(t, newEmbedder(t, settings), passages...)

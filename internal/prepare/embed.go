@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"graphsync/fact"
-	"graphsync/internal/model"
 	"graphsync/internal/result"
 	"graphsync/manifest"
 )
@@ -85,14 +84,14 @@ func (b *buyer) sendBatch(ctx context.Context, batch []*embedding) {
 	if len(batch) == 0 {
 		return
 	}
-	inputs := make([]model.Passage, len(batch))
+	inputs := make([]fact.Input, len(batch))
 	for i, e := range batch {
-		inputs[i] = model.Passage(e.input)
+		inputs[i] = e.input
 	}
 	var vectors [][]float32
 	var tokens int
 	err := b.pay(manifest.Embed, func() (err error) {
-		vectors, tokens, err = b.recipe.Embedder.EmbedPassages(ctx, inputs)
+		vectors, tokens, err = b.recipe.Embedder.Embed(ctx, inputs)
 		return err
 	})
 	if err != nil && len(batch) > 1 && ctx.Err() == nil && b.Halted() == nil && !errors.Is(err, fact.ErrUnavailable) {

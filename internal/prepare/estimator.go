@@ -4,7 +4,6 @@ import (
 	"context"
 
 	"graphsync/fact"
-	"graphsync/internal/model"
 	"graphsync/internal/result"
 	"graphsync/manifest"
 )
@@ -33,7 +32,7 @@ func (e estimator) extract(_ context.Context, d *Draft, passages []unextracted) 
 		if p.stage == 0 {
 			work.Extract = 1
 			if e.recipe.ByModel() {
-				work.InputTokens, work.OutputTokens = e.recipe.llm.EstimatePassage(model.Passage(input))
+				work.InputTokens, work.OutputTokens = e.recipe.llm.Estimate(input)
 			}
 		}
 		d.Unpaid = append(d.Unpaid, unpaid(manifest.Extract, input.Digest(), work))

@@ -8,8 +8,8 @@ import (
 	"slices"
 
 	"graphsync/fact"
-	"graphsync/internal/command"
 	"graphsync/internal/ground"
+	"graphsync/internal/reply"
 	"graphsync/internal/result"
 	"graphsync/internal/rules"
 	"graphsync/manifest"
@@ -96,7 +96,7 @@ func (p *Preparer) storedClaims(ctx context.Context, passage *fact.Passage, rule
 	found, err := p.facts(ctx, input, ruled, p.storedReply)
 	if errors.Is(err, errNoCheckpoint) && ruled == nil {
 		found.reply, err = p.publishedReply(input, reusable)
-		found.reused = true
+		found.reply, found.reused = p.recipe.mended(found.reply, input), true
 	}
 	if err == nil {
 		p.applySchema(passage, found)
@@ -168,6 +168,7 @@ func (p *Preparer) facts(ctx context.Context, in fact.Input, ruled *fact.Reply, 
 			return f, fmt.Errorf("extract: %w", err)
 		}
 	}
+	f.reply = p.recipe.mended(f.reply, in)
 	if p.recipe.grounded {
 		f.reply = ground.Filter(f.reply, in.String(), p.recipe.settings.Schema.NameProperty)
 	}
@@ -181,13 +182,21 @@ func (p *Preparer) facts(ctx context.Context, in fact.Input, ruled *fact.Reply, 
 			return f, err
 		}
 		key := manifest.Key{Stage: manifest.Enrich, Input: input, Fingerprint: e.fingerprint, Given: fact.Digest(given)}
-		additions, _, err := get(key, f.reply, func() (fact.Reply, error) { return e.EnrichPassage(ctx, command.Passage(in), f.reply) })
+		additions, _, err := get(key, f.reply, func() (fact.Reply, error) { return e.Enrich(ctx, in, f.reply) })
 		if err != nil {
 			return f, fmt.Errorf("enricher %d: %w", f.stage, err)
 		}
 		f.reply = f.reply.Extended(additions)
 	}
 	return f, nil
+}
+
+// mended undoes a model's slips after the checkpoint, so that stored replies are mended too.
+func (r *Recipe) mended(facts fact.Reply, in fact.Input) fact.Reply {
+	if !r.ByModel() {
+		return facts
+	}
+	return reply.RestoreBackslashes(facts, in.String())
 }
 
 func (p *Preparer) applySchema(passage *fact.Passage, f finding) {

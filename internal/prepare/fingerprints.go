@@ -9,7 +9,6 @@ import (
 	"graphsync/fact"
 	"graphsync/internal/config"
 	"graphsync/internal/split"
-	"graphsync/internal/upstream"
 )
 
 // decoding is how a document's bytes become text.
@@ -24,10 +23,10 @@ type decoding struct {
 func (r *Recipe) decodingOf(id string, format fact.Format) decoding {
 	name, path := fact.SplitID(id)
 	s := r.sources[name]
-	return decodingIn(s, format, upstream.Formats(s.Formats).EncodingOf(path))
+	return decodingIn(s, format, s.EncodingOf(path))
 }
 
-// decodingIn takes the encoding that the source's formats give the document, if any.
+// decodingIn uses the source's own encoding if it is given none.
 func decodingIn(s config.Source, format fact.Format, encoding string) decoding {
 	if s.URL != "" && format == fact.Markdown {
 		return decoding{format: format, extracted: true}
@@ -43,7 +42,7 @@ func (r *Recipe) of(how decoding) string {
 	if known, ok := r.recipes.Load(how); ok {
 		return known.(string)
 	}
-	fingerprint := fact.Fingerprint(r.parsing(how), r.claiming, strconv.Itoa(int(r.sendTo)))
+	fingerprint := fact.Fingerprint(r.parsing(how), r.claiming, fact.NamesVersion, strconv.Itoa(int(r.sendTo)))
 	r.recipes.Store(how, fingerprint)
 	return fingerprint
 }

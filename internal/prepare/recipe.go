@@ -136,17 +136,13 @@ func (r *Recipe) chooseExtractor(given Extractor, getenv func(string) string) (e
 	case s.Kind == "command":
 		program := r.program(command.Settings{Command: s.Command, Identity: s.Identity, Timeout: s.Timeout})
 		fingerprint = program.Fingerprint()
-		r.extractor = func(ctx context.Context, in fact.Input) (fact.Reply, error) {
-			return program.ExtractPassage(ctx, command.Passage(in))
-		}
+		r.extractor = program.Extract
 	case s.Kind == "llm":
 		if r.llm, err = r.newModel(s, getenv); err != nil {
 			return err
 		}
 		fingerprint, r.grounded = r.llm.Fingerprint(), s.Grounding
-		r.extractor = func(ctx context.Context, in fact.Input) (fact.Reply, error) {
-			return r.llm.ExtractPassage(ctx, model.Passage(in))
-		}
+		r.extractor = r.llm.Extract
 	default:
 		if r.Rules, err = rules.New(s.Rules); err == nil {
 			r.Extraction = fact.Fingerprint("rules", r.Rules.Fingerprint())

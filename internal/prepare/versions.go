@@ -23,7 +23,7 @@ const interimMark = "interim"
 // versions returns the stages of graph-sync that the recipe uses for a format. Sending
 // a context is one of them, whose version is 0 while it is turned off.
 func (r *Recipe) versions(format fact.Format) []string {
-	stages := []string{"parse/" + parse.Version(format), "split/" + split.Version, contextStage("embedder", r.sendTo&fact.Embedder != 0)}
+	stages := []string{"parse/" + parse.Version(format), "split/" + split.Version, "names/" + fact.NamesVersion, contextStage("embedder", r.sendTo&fact.Embedder != 0)}
 	if r.Rules != nil {
 		stages = append(stages, "rules/"+rules.Version)
 	}

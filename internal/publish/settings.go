@@ -73,20 +73,28 @@ func (c *Collection) ApplySettings(ctx context.Context, refold, reembed bool) er
 	if err == nil && c.state.Vectors == graph.Clearing {
 		err = c.clearVectors(ctx)
 	}
-	if err != nil || !c.state.Refolding {
+	if err != nil || !c.state.Refolding && !c.state.CutValues {
 		return err
 	}
 	defer c.Events.Phase("refold")()
-	if err := c.FoldEntities(ctx, "folding"); err != nil {
+	due := (*graph.Tx).CutEntityPage
+	if c.state.Refolding {
+		due = (*graph.Tx).EntityPage
+	}
+	if err := c.foldPages(ctx, "folding", due); err != nil {
 		return err
 	}
-	return c.Update(ctx, func(state *graph.State) { state.Refolding = false })
+	return c.Update(ctx, func(state *graph.State) { state.Refolding, state.CutValues = false, false })
 }
 
 // FoldEntities makes each entity and relationship the fold of its claims. Doing that twice changes nothing.
 func (c *Collection) FoldEntities(ctx context.Context, stage string) error {
+	return c.foldPages(ctx, stage, (*graph.Tx).EntityPage)
+}
+
+func (c *Collection) foldPages(ctx context.Context, stage string, list func(*graph.Tx, graph.Cursor) ([]graph.Named, graph.Cursor, error)) error {
 	return c.writePages(ctx, stage, func(tx *graph.Tx, after graph.Cursor) (int, graph.Cursor, error) {
-		page, next, err := tx.EntityPage(after)
+		page, next, err := list(tx, after)
 		if err != nil {
 			return 0, next, err
 		}

@@ -2,8 +2,10 @@ package render
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strconv"
+	"strings"
 
 	"graphsync/internal/result"
 )
@@ -79,7 +81,11 @@ func (p Printer) SayWork(r result.Report) {
 func (p Printer) SayOmitted(omitted []result.Omission, total int) {
 	label := "left out"
 	List(p, omitted, total, Shown, func(o result.Omission) {
-		p.Say("  %-14s %s: %s", label, o.Document, Tallies(o.Kinds))
+		var kinds []string
+		for _, kind := range slices.Sorted(maps.Keys(o.Kinds)) {
+			kinds = append(kinds, kind+" ("+Number(o.Kinds[kind])+")")
+		}
+		p.Say("  %-14s %s: %s", label, o.Document, strings.Join(kinds, ", "))
 		label = ""
 	})
 }

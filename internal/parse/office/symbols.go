@@ -6,6 +6,8 @@ import (
 	"unicode"
 
 	"golang.org/x/text/encoding/charmap"
+
+	"graphsync/internal/parse/symbol"
 )
 
 // fonts names the fonts of a run, each of which draws one range of characters.
@@ -49,7 +51,7 @@ func (a *archive) characters(text string, f fonts) string {
 // symbolsOf returns nil for a font of ordinary letters.
 func symbolsOf(font string) []rune {
 	const longestName = 32
-	if characters, ok := symbolFont(strings.ToLower(font[:min(len(font), longestName)])); ok {
+	if characters, ok := symbol.Characters(strings.ToLower(font[:min(len(font), longestName)])); ok {
 		return []rune(characters)
 	}
 	return nil

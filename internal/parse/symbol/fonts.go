@@ -1,9 +1,10 @@
 package symbol
 
-// charactersOf returns the characters that a symbol font draws for the codes from
+// Characters returns the characters that a symbol font draws for the codes from
 // 0x20 on, with U+FFFD where it has none. They are Unicode's equivalents, except
 // that boxes, ticks and plain arrows are the common characters that people search for.
-func charactersOf(name string) (characters string, isSymbolFont bool) {
+// The equivalents were taken from the tables of the npm package dingbat-to-unicode (BSD-2-Clause), and corrected.
+func Characters(name string) (characters string, isSymbolFont bool) {
 	switch name {
 	case "symbol":
 		return " !∀#∃%&∋()*+,−./0123456789:;<=>?" +

@@ -6,14 +6,14 @@ import "unicode/utf8"
 
 // IsFont reports whether a font, named in lower case, draws symbols in place of letters.
 func IsFont(font string) bool {
-	_, is := charactersOf(font)
+	_, is := Characters(font)
 	return is
 }
 
 // Character returns what a font draws for a code, or U+FFFD if that is not known. Programs
 // write a code as it is, or add 0xF000 to it. Any other character is drawn as itself.
 func Character(font string, code rune) rune {
-	characters, is := charactersOf(font)
+	characters, is := Characters(font)
 	if !is || code <= ' ' || code > 0xff && (code < 0xf020 || code > 0xf0ff) {
 		return code
 	}

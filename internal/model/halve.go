@@ -5,21 +5,6 @@ import (
 	"unicode/utf8"
 )
 
-// Passage is what a model is given of a document.
-type Passage struct {
-	// Context says where the text stands, in a few lines: the title, the headings above it, a table's column names. It may be empty.
-	Context string
-	Text    string
-}
-
-// Joined is the context and the text as one string.
-func (p Passage) Joined() string {
-	if p.Context == "" {
-		return p.Text
-	}
-	return p.Context + "\n\n" + p.Text
-}
-
 // halve cuts text at the strongest boundary in its middle half.
 func halve(text string) (left, right string, ok bool) {
 	const shortest = 32
