@@ -1,7 +1,9 @@
 package sync
 
 import (
+	"fmt"
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 )
@@ -60,4 +62,67 @@ func TestAFaultInFrontMatterIsNamedOnce(t *testing.T) {
 
 	w.write("b.md", "Here.")
 	same(t, "the warnings of a rebuild for links", w.expect(Counts{Added: 1, Changed: 1}).Warnings, nil)
+}
+
+func TestLinksFollowTheNamesThatDocumentsGiveThemselves(t *testing.T) {
+	w := newLinkedWorld(t)
+	w.write("a.md", "See [[Big Pump]].")
+	w.write("b.md", "See [it](/pumps/).")
+	w.writeBytes("z.md", []byte("---\naliases: [Big Pump]\n---\nA pump, and all that there is to say of it.\n"))
+	w.expect(Counts{Added: 3})
+	w.requireLinks("docs/a.md to docs/z.md", "docs/b.md has dead /pumps/")
+
+	w.writeBytes("z.md", []byte("---\npermalink: /pumps/\n---\nA pump, and all that there is to say of it.\n"))
+	same(t, "the preview", w.refresh(RefreshOptions{DryRun: true}).Documents, Counts{Changed: 3})
+	w.expect(Counts{Changed: 3})
+	w.requireLinks("docs/b.md to docs/z.md", "docs/a.md has dead [[Big Pump]]")
+
+	w.rename("z.md", "y/x.md")
+	w.expect(Counts{Moved: 1, Changed: 1, Unchanged: 1})
+	w.requireLinks("docs/b.md to docs/y/x.md", "docs/a.md has dead [[Big Pump]]")
+	w.requireFresh()
+}
+
+func TestLinksFollowTargetsInOtherSources(t *testing.T) {
+	const address = "https://example.org/book/seals/"
+	const linked, dead = "notes/a.md to site/seals.md", "notes/a.md has dead " + address
+	w := newLinkedWorld(t)
+	publishAt := func(url string) {
+		w.settings["sources"] = fmt.Sprintf("[{name: notes, path: %q}, {name: site, path: %q, public_url: %q}]", w.docs+"/notes", w.docs+"/site", url)
+	}
+	onlySite := RefreshOptions{Paths: []string{filepath.Join(w.docs, "site", "index.md"), filepath.Join(w.docs, "site", "seals.md")}}
+	w.write("notes/a.md", "Some words first. See [seals]("+address+").")
+	w.write("site/index.md", "The start.")
+	w.write("site/seals.md", "Seals.")
+	publishAt("")
+	w.expect(Counts{Added: 3})
+	w.requireLinks()
+
+	publishAt("https://example.org/book")
+	w.expect(Counts{Changed: 1, Unchanged: 2})
+	w.requireLinks(linked)
+	w.requireFresh()
+	why, err := w.engine().Why(t.Context(), WhyOptions{Name: "notes/a.md", Type: "LINKS_TO", Other: "site/seals.md"})
+	w.must(err)
+	if quoted := why.Facts[0].Passages[0]; quoted.PassageOnly || !strings.Contains(quoted.Words, address) {
+		t.Fatalf("quoted %+v", quoted)
+	}
+
+	w.remove("site/seals.md")
+	w.refresh(onlySite)
+	w.requireLinks(dead)
+	w.write("site/seals.md", "Seals again.")
+	w.refresh(onlySite)
+	w.requireLinks(linked)
+
+	w.delete(DeleteOptions{Names: []string{"site/seals.md"}, Confirm: true})
+	w.requireLinks(dead)
+	w.restore(RestoreOptions{Names: []string{"site/seals.md"}})
+	w.requireLinks(linked)
+
+	publishAt("https://example.org/manual")
+	w.refresh(onlySite)
+	w.requireLinks()
+	w.expect(Counts{Unchanged: 3})
+	w.requireFresh()
 }

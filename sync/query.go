@@ -87,7 +87,8 @@ func (e *Engine) readGraph(ctx context.Context, read func(query.Reader) error) e
 			publicURLs[source.Name] = source.PublicURL
 		}
 		return read(query.Reader{
-			Graph: store, Vocabulary: e.schema.Vocabulary, Aliases: e.schema.Aliases, PublicURLs: publicURLs, Rules: s.recipe.Rules, Embedder: s.recipe.Embedder,
+			Graph: store, Vocabulary: e.schema.Vocabulary, Aliases: e.schema.Aliases, PublicURLs: publicURLs,
+			Sites: s.recipe.Sites(), Rules: s.recipe.Rules, Embedder: s.recipe.Embedder,
 		})
 	})
 }

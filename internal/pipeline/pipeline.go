@@ -15,6 +15,7 @@ import (
 	"graphsync/internal/prepare"
 	"graphsync/internal/publish"
 	"graphsync/internal/result"
+	"graphsync/internal/rules"
 	"graphsync/internal/source"
 	"graphsync/manifest"
 )
@@ -39,7 +40,7 @@ type Pipeline struct {
 // Run carries out plans. A step that fails is recorded, and stops no other. Stage names
 // the work in the progress line and in the report's durations.
 func (p *Pipeline) Run(ctx context.Context, stage string, plans ...plan.Plan) (plan.Outcomes, error) {
-	plans, e := slices.Clone(plans), newExecution(p)
+	e := newExecution(p)
 	e.moves, e.outdated = movesBetweenSources(plans), p.Policy.Outdated(plan.Outdated{}, plans...)
 	defer func() {
 		if n := e.interimEdits.Load(); n > 0 {
@@ -53,11 +54,9 @@ func (p *Pipeline) Run(ctx context.Context, stage string, plans ...plan.Plan) (p
 			}
 		}
 	}()
-	for i := range plans {
-		var err error
-		if plans[i], err = e.finalizePlan(ctx, plans[i]); err != nil {
-			return nil, err
-		}
+	plans, err := e.finalize(ctx, plans)
+	if err != nil {
+		return nil, err
 	}
 	if err := e.carryOut(ctx, stage, plans); err != nil {
 		return e.outcomes, err
@@ -68,7 +67,7 @@ func (p *Pipeline) Run(ctx context.Context, stage string, plans ...plan.Plan) (p
 // execution is the state of one Run.
 type execution struct {
 	*Pipeline
-	links    *linkIndexes
+	links    *rules.Index
 	moves    map[string]plan.Successor
 	outdated plan.Outdated
 	// interimEdits counts the interim generations of documents that the consent's notice did not count.
@@ -87,23 +86,28 @@ type execution struct {
 
 func newExecution(p *Pipeline) *execution {
 	return &execution{
-		Pipeline: p, links: &linkIndexes{ledger: p.Ledger},
-		parsing: semaphore.NewWeighted(int64(min(runtime.GOMAXPROCS(0), maxParsers))), memory: semaphore.NewWeighted(textInFlight),
+		Pipeline: p, parsing: semaphore.NewWeighted(int64(min(runtime.GOMAXPROCS(0), maxParsers))), memory: semaphore.NewWeighted(textInFlight),
 	}
 }
 
-// finalizePlan returns a plan that is screened, has the steps that its links call for, and lacks those that need consent.
-func (e *execution) finalizePlan(ctx context.Context, draft plan.Plan) (plan.Plan, error) {
+// finalize returns plans that are screened, have the steps that links call for, and lack those that need consent.
+func (e *execution) finalize(ctx context.Context, drafts []plan.Plan) (plans []plan.Plan, err error) {
 	defer e.Events.Phase("plan")()
-	screened, err := e.screen(ctx, draft)
-	if err != nil {
-		return draft, err
+	plans = slices.Clone(drafts)
+	for i := range plans {
+		if plans[i], err = e.screen(ctx, plans[i]); err != nil {
+			return nil, err
+		}
 	}
-	relinked, err := e.relink(screened)
-	if err != nil {
-		return draft, err
+	if plans, err = e.relink(ctx, plans); err != nil {
+		return nil, err
 	}
-	return e.requireConsent(ctx, relinked)
+	for i := range plans {
+		if plans[i], err = e.requireConsent(ctx, plans[i]); err != nil {
+			return nil, err
+		}
+	}
+	return plans, nil
 }
 
 // carryOut first saves the holds, so that no crash can forget them. The losses wait until the

@@ -111,7 +111,7 @@ func (e *execution) draft(ctx context.Context, s plan.Step, extractor *prepare.P
 	if err != nil {
 		return nil, err
 	}
-	job := prepare.Job{Base: op.Base, Reextract: op.Reextract, KeepPaid: op.KeepPaid, Links: e.links.of(s.Row.ID)}
+	job := prepare.Job{Base: op.Base, Reextract: op.Reextract, KeepPaid: op.KeepPaid, Links: e.links}
 	if op.Base.Adopted || extractor.Reuses(op.Base) {
 		previous, _, err := e.generation(ctx, op.Base)
 		if job.Previous = previous.Passages; err != nil {

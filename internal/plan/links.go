@@ -3,6 +3,7 @@ package plan
 import (
 	"slices"
 
+	"graphsync/fact"
 	"graphsync/internal/result"
 	"graphsync/manifest"
 )
@@ -20,6 +21,23 @@ func (s Step) Target() (uri string, ok bool) {
 	}
 	// A document that failed is a target, as it would be in a first build.
 	return s.Row.Entry().URI, !s.Row.KeptOut() && (s.Row.Published.Live() || s.Row.Seen != manifest.Version{})
+}
+
+// LinkNames returns the names that the step's document gives itself once the step is
+// done. Known is false if only the document's text can tell.
+func (s Step) LinkNames() (names []string, known bool) {
+	switch op := s.Op.(type) {
+	case Build:
+		return nil, op.Version.Format != fact.Markdown
+	case Republish:
+		return op.Pointer.LinkNames, true
+	}
+	return s.Row.Published.LinkNames, true
+}
+
+// ForLinks returns an empty plan for a source that a command was not asked to cover, to be given to Relink.
+func (p Policy) ForLinks(source string) Plan {
+	return Plan{source: source, partial: true, guard: p.Guard}
 }
 
 // ChangesTargets reports whether a link may lead elsewhere after the plan.

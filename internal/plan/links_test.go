@@ -3,6 +3,7 @@ package plan
 import (
 	"testing"
 
+	"graphsync/fact"
 	"graphsync/manifest"
 )
 
@@ -46,6 +47,10 @@ func TestRelink(t *testing.T) {
 
 func TestTargets(t *testing.T) {
 	changes := func(all ...given) bool { return refresh(all...).plan.ChangesTargets() }
+	known := func(op Op) bool {
+		_, known := Step{Op: op}.LinkNames()
+		return known
+	}
 	checkValues(t, []value{
 		{"a new document is a target", refresh(file("a")).target(), "/a"},
 		{"a document is a target at its new address", refresh(a.at("/b")).target(), "/b"},
@@ -55,6 +60,9 @@ func TestTargets(t *testing.T) {
 		{"a deleted document is no target", refresh(a.gone()).target(), "none"},
 		{"an excluded document is no target", refresh(a.deleted()).target(), "none"},
 		{"a tombstone is no target", refresh(a.removed().gone()).target(), "none"},
+
+		{"only its text tells the names of an edited Markdown document", known(Build{Version: manifest.Version{Format: fact.Markdown}}), "false"},
+		{"other formats give themselves no names", known(Build{Version: manifest.Version{Format: fact.PDF}}), "true"},
 
 		{"an edit changes no target", changes(a.edited()), "false"},
 		{"a hold changes no target", changes(abc.gone()), "false"},

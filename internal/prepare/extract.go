@@ -24,8 +24,8 @@ type Job struct {
 	Reextract bool
 	// KeepPaid takes the work that was paid for without a context, where there is none with it.
 	KeepPaid bool
-	// Links returns the index that the document's links are resolved in.
-	Links func() (*rules.Index, error)
+	// Links is the index that the document's links are resolved in.
+	Links *rules.Index
 }
 
 // unextracted is a passage for which a program or a model must be called.

@@ -2,6 +2,7 @@ package prepare
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 
 	"graphsync/fact"
@@ -19,21 +20,13 @@ func (p *Preparer) applyRules(d *Draft, job Job) ([]*fact.Reply, error) {
 	if p.recipe.Rules == nil {
 		return replies, nil
 	}
-	var index *rules.Index
-	var err error
-	pointer := &d.Pointer
+	index, pointer := job.Links, &d.Pointer
 	document := rules.Document{ID: d.id, URI: pointer.URI, Format: pointer.Format, Text: d.parsed.Text, Spans: d.parsed.Spans, NameProperty: p.recipe.settings.Schema.NameProperty}
 	read := p.recipe.Rules.Extract(document, func(link string) string {
-		if index, err = job.Links(); err != nil {
-			return ""
-		}
 		pointer.Links = append(pointer.Links, link)
 		return index.Resolve(link)
 	})
-	if index != nil {
-		err = index.Err()
-	}
-	if err != nil {
+	if err := index.Err(); err != nil {
 		return nil, fmt.Errorf("resolve links: %w", err)
 	}
 	pointer.Links = slices.Compact(slices.Sorted(slices.Values(pointer.Links)))
@@ -57,6 +50,22 @@ func (p *Preparer) tellOfReading(d *Draft, base fact.Pointer, read rules.Reading
 			r.Warnings = append(r.Warnings, result.Warning{Document: d.id, Line: fault.Line, Reason: fault.Reason})
 		}
 	})
+}
+
+// LinkNames returns the names that the document gives itself.
+func (d *Draft) LinkNames() []string { return rules.Names(d.Pointer.Format, d.parsed.Text) }
+
+// Sites lists the sources that links can reach by a web address, in order of name.
+func (r *Recipe) Sites() (sites []rules.Site) {
+	for _, name := range slices.Sorted(maps.Keys(r.sources)) {
+		if s := r.sources[name]; s.PublicURL != "" {
+			sites = append(sites, rules.Site{Source: name, URL: s.PublicURL})
+		}
+		if s := r.sources[name]; s.URL != "" {
+			sites = append(sites, rules.Site{Source: name, URL: s.URL, Crawled: true})
+		}
+	}
+	return sites
 }
 
 // Resolved is the fingerprint of where a document's links lead. It shows that a target has

@@ -72,14 +72,13 @@ func (q quoter) read(owner graph.Entity, sources []string) (map[string]citedPass
 }
 
 // places asks the rules about a passage. The pages that it claims are the best
-// matches for its links in the whole source, so an index of them alone gives the
+// matches for its links in the whole collection, so an index of them alone gives the
 // same answers.
 func (q quoter) places(p graph.Quotable) ([]placed, error) {
 	id := fact.DocumentOf(p.SourceID)
-	source, _ := fact.SplitID(id)
 	pages := []string{id}
 	for _, c := range p.Mentions {
-		if strings.HasPrefix(c.Key, source+"/") {
+		if strings.Contains(c.Key, "/") {
 			pages = append(pages, c.Key)
 		}
 	}
@@ -87,10 +86,14 @@ func (q quoter) places(p graph.Quotable) ([]placed, error) {
 	if err != nil {
 		return nil, err
 	}
-	index := rules.NewIndex()
-	for _, page := range pages {
-		index.Add(page, documents[page].URI)
-	}
+	index := rules.NewIndex(q.Sites, func(source string) (targets []rules.Target, _ error) {
+		for _, page := range pages {
+			if d := documents[page]; strings.HasPrefix(page, source+"/") {
+				targets = append(targets, rules.Target{ID: page, URI: d.URI, Names: func() ([]string, error) { return d.LinkNames, nil }})
+			}
+		}
+		return targets, nil
+	})
 	published := rules.Published{Document: id, URI: documents[id].URI, Format: documents[id].Format, Text: p.Text, Siblings: p.Definitions}
 	var all []placed
 	for _, place := range q.Rules.Places(published, index.Resolve) {

@@ -17,6 +17,8 @@ type Reader struct {
 	Aliases map[string]string
 	// PublicURLs holds the setting public_url, by source.
 	PublicURLs map[string]string
+	// Sites are the sources that links can reach by a web address.
+	Sites []rules.Site
 	// Rules is nil unless they are the extractor, and Embedder is nil if there is none.
 	Rules    *rules.Extractor
 	Embedder *model.Embedder

@@ -43,27 +43,16 @@ type Site struct {
 type Index struct {
 	sites   []site
 	list    func(source string) ([]Target, error)
-	added   []Target
 	sources sync.Map
 
 	mu  sync.Mutex
 	err error
 }
 
-// OpenIndex returns an index of the documents that list gives.
-func OpenIndex(sites []Site, list func(source string) ([]Target, error)) *Index {
+// NewIndex returns an index of the documents that list gives.
+func NewIndex(sites []Site, list func(source string) ([]Target, error)) *Index {
 	return &Index{sites: parseSites(sites), list: list}
 }
-
-// NewIndex returns an index of the documents of one source, which are given to Add before the first question.
-func NewIndex() *Index {
-	x := &Index{}
-	x.list = func(string) ([]Target, error) { return x.added, nil }
-	return x
-}
-
-// Add makes a document a possible target.
-func (x *Index) Add(id, uri string) { x.added = append(x.added, Target{ID: id, URI: uri}) }
 
 // Err returns the first error in listing a source or reading names. No answer can be trusted after one.
 func (x *Index) Err() error {

@@ -67,10 +67,11 @@ func TestEveryLinkInTheHandbookLeadsSomewhere(t *testing.T) {
 	handbook := os.DirFS("../../examples/handbook")
 	names, _ := fs.Glob(handbook, "*/*.md")
 	names = append(names, "index.md")
-	index := NewIndex()
+	var ids []string
 	for _, name := range names {
-		index.Add("handbook/"+name, "")
+		ids = append(ids, "handbook/"+name)
 	}
+	index := indexOf(nil, ids...)
 	e, _ := New(Settings{})
 	followed := 0
 	for _, name := range names {
@@ -131,7 +132,7 @@ func FuzzExtract(f *testing.F) {
 			return // parsed text is always valid
 		}
 		doc := document("d/x/a.md", text)
-		index := OpenIndex([]Site{{Source: "e", URL: "http://h/"}}, func(source string) ([]Target, error) {
+		index := NewIndex([]Site{{Source: "e", URL: "http://h/"}}, func(source string) ([]Target, error) {
 			return []Target{{ID: source + "/b.md"}, {ID: source + "/x/a.md", Names: func() ([]string, error) { return Names(doc.Format, doc.Text), nil }}}, nil
 		})
 		var stored []string

@@ -30,12 +30,7 @@ func extract(t *testing.T, settings Settings, doc Document, others ...string) []
 	if err != nil {
 		t.Fatal(err)
 	}
-	index := NewIndex()
-	index.Add(doc.ID, doc.URI)
-	for _, other := range others {
-		id, uri, _ := strings.Cut(other, " at ")
-		index.Add(id, uri)
-	}
+	index := indexOf(nil, append([]string{doc.ID + " at " + doc.URI}, others...)...)
 	replies := e.Extract(doc, index.Resolve).Replies
 	if len(replies) != len(doc.Spans) {
 		t.Fatalf("%d replies for %d spans", len(replies), len(doc.Spans))

@@ -12,7 +12,7 @@ import (
 
 // indexOf takes each document as its id, with " at URI" or " with FRONT MATTER" after it.
 func indexOf(sites []Site, documents ...string) *Index {
-	return OpenIndex(sites, func(source string) (targets []Target, _ error) {
+	return NewIndex(sites, func(source string) (targets []Target, _ error) {
 		for _, d := range documents {
 			d, front, _ := strings.Cut(d, " with ")
 			if id, uri, _ := strings.Cut(d, " at "); strings.HasPrefix(id, source+"/") {
@@ -107,7 +107,7 @@ func TestLinksInOtherFormats(t *testing.T) {
 
 func TestAnIndexKeepsItsError(t *testing.T) {
 	broken := errors.New("broken")
-	index := OpenIndex(nil, func(string) ([]Target, error) {
+	index := NewIndex(nil, func(string) ([]Target, error) {
 		return []Target{{ID: "d/a.md", Names: func() ([]string, error) { return nil, broken }}}, nil
 	})
 	if index.Resolve("wiki:d/a"); index.Err() != nil {

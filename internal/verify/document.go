@@ -15,15 +15,12 @@ import (
 	"graphsync/manifest"
 )
 
-// linkIndex gives the index in which a document's links are resolved.
-type linkIndex = func(id string) func() (*rules.Index, error)
-
 func differencef(subject, format string, args ...any) graph.Difference {
 	return graph.Difference{Subject: subject, Problem: fmt.Sprintf(format, args...)}
 }
 
 // checkDocument compares a published document with what the state folder has of it.
-func (c Checker) checkDocument(ctx context.Context, p fact.Pointer, stored []graph.Passage, links linkIndex) ([]graph.Difference, error) {
+func (c Checker) checkDocument(ctx context.Context, p fact.Pointer, stored []graph.Passage, links *rules.Index) ([]graph.Difference, error) {
 	row, err := c.Ledger.Document(p.ID)
 	if err != nil {
 		return nil, err
@@ -45,14 +42,14 @@ func (c Checker) checkDocument(ctx context.Context, p fact.Pointer, stored []gra
 
 // expected returns a published generation: the stored one, or else one that is made from
 // checkpoints, if those are all there.
-func (c Checker) expected(ctx context.Context, p fact.Pointer, links linkIndex) (g manifest.Generation, known bool, err error) {
+func (c Checker) expected(ctx context.Context, p fact.Pointer, links *rules.Index) (g manifest.Generation, known bool, err error) {
 	g, known, err = c.Ledger.Generation(p.Generation)
 	if known || err != nil || p.Adopted || p.Recipe != c.Recipe.Of(p.ID, p.Format) {
 		return g, known, err
 	}
 	d, err := c.Estimator.Parse(ctx, p.ID, plan.VersionOf(p))
 	if err == nil {
-		err = c.Estimator.Extract(ctx, d, prepare.Job{Links: links(p.ID)})
+		err = c.Estimator.Extract(ctx, d, prepare.Job{Links: links})
 	}
 	if pipeline.Fatal(ctx, err) {
 		return g, false, err

@@ -8,6 +8,7 @@ import (
 	"graphsync/internal/pipeline"
 	"graphsync/internal/plan"
 	"graphsync/internal/publish"
+	"graphsync/internal/rules"
 	"graphsync/manifest"
 )
 
@@ -27,7 +28,7 @@ func (c Checker) Repair(ctx context.Context, f Findings, p *pipeline.Pipeline) e
 		return err
 	}
 	var steps []plan.Step
-	links := pipeline.LinkIndex(c.Ledger)
+	links := pipeline.LinkIndex(c.Ledger, c.Recipe)
 	for _, id := range slices.Sorted(maps.Keys(f.documents)) {
 		row, err := c.Ledger.Document(id)
 		if err != nil {
@@ -50,7 +51,7 @@ func (c Checker) Repair(ctx context.Context, f Findings, p *pipeline.Pipeline) e
 
 // storeExpected sees to it that the state folder has a damaged document's generation. If it
 // cannot, it leaves the document to the next refresh and returns false.
-func (c Checker) storeExpected(ctx context.Context, row manifest.Document, links linkIndex) (bool, error) {
+func (c Checker) storeExpected(ctx context.Context, row manifest.Document, links *rules.Index) (bool, error) {
 	g, known, err := c.expected(ctx, row.Published, links)
 	if err != nil {
 		return false, err

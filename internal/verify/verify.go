@@ -14,6 +14,7 @@ import (
 	"graphsync/internal/plan"
 	"graphsync/internal/prepare"
 	"graphsync/internal/result"
+	"graphsync/internal/rules"
 	"graphsync/manifest"
 )
 
@@ -55,7 +56,7 @@ func (f *Findings) add(differences ...graph.Difference) {
 // Check compares documents and passages with the state folder's, or lacking those with
 // their own ids and counts, and entities and relationships with their claims.
 func (c Checker) Check(ctx context.Context) (Findings, error) {
-	f, links := newFindings(), pipeline.LinkIndex(c.Ledger)
+	f, links := newFindings(), pipeline.LinkIndex(c.Ledger, c.Recipe)
 	// Each page is checked by itself, so the pages need not be of one revision.
 	page := c.Graph.Pages(ctx)
 	if err := c.checkNothingLost(page, &f); err != nil {
@@ -119,7 +120,7 @@ func (c Checker) checkNothingLost(page graph.Pager, f *Findings) error {
 	return check()
 }
 
-func (c Checker) checkDocuments(ctx context.Context, page graph.Pager, links linkIndex, f *Findings) (state graph.State, err error) {
+func (c Checker) checkDocuments(ctx context.Context, page graph.Pager, links *rules.Index, f *Findings) (state graph.State, err error) {
 	var passages map[string][]graph.Passage
 	err = graph.Walk(page, func(tx *graph.Tx, after graph.Cursor) (documents []graph.Document, next graph.Cursor, err error) {
 		state = tx.State
