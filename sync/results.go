@@ -27,7 +27,7 @@ type (
 type (
 	Status       = result.Status
 	SourceStatus = result.SourceStatus
-	DeadLink = result.DeadLink
+	DeadLink     = result.DeadLink
 	Log          = result.Log
 	RunRecord    = result.RunRecord
 	Event        = result.Event

@@ -5,7 +5,6 @@ import (
 	"testing"
 
 	"graphsync/fact"
-	"graphsync/internal/model"
 	"graphsync/internal/model/modeltest"
 )
 

@@ -64,7 +64,7 @@ func (j *embedJob) split(ctx context.Context, p fact.Input) (pieces []piece, err
 	if !ok {
 		return nil, j.client.describe(fmt.Errorf("%w, even in pieces of a few words; raise the server's limit, or shorten embed.passage_prefix", errTooLong))
 	}
-	halves, vectors := []fact.Input{{p.Context, left}, {p.Context, right}}, make([][]float32, 2)
+	halves, vectors := []fact.Input{{Context: p.Context, Text: left}, {Context: p.Context, Text: right}}, make([][]float32, 2)
 	if err := j.fill(ctx, halves, vectors, pieceShare); err != nil {
 		return nil, err
 	}

@@ -7,7 +7,6 @@ import (
 	"testing"
 
 	"graphsync/fact"
-	"graphsync/internal/model"
 	"graphsync/internal/model/modeltest"
 )
 

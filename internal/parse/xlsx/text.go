@@ -9,6 +9,7 @@ import (
 	"unicode/utf16"
 
 	"graphsync/internal/parse/prose"
+	"graphsync/internal/parse/symbol"
 )
 
 // font holds the properties that carry meaning.
@@ -125,38 +126,18 @@ func (r *reader) marked(runs []run, cell font) string {
 	return out.String()
 }
 
-// symbols returns what a symbol font draws: in Symbol, "m" is µ. It knows Greek letters,
-// comparisons, ticks and boxes. Any other symbol is counted, and leaves U+FFFD.
+// symbols returns what a symbol font draws: in Symbol, "m" is µ. An unknown symbol is counted, and leaves U+FFFD.
 func (r *reader) symbols(text, fontName string) string {
-	var codes, drawn string
-	switch fontName {
-	case "Symbol":
-		const same = "0123456789!#%&()+,./:;<=>?[]_{|}°±"
-		codes = same + "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ-£³¹»´¸®¬¥Ö·"
-		drawn = same + "αβχδεφγηιϕκλµνοπθρστυϖωξψζΑΒΧΔΕΦΓΗΙϑΚΛΜΝΟΠΘΡΣΤΥςΩΞΨΖ−≤≥≠≈×÷→←∞√•"
-	case "Wingdings":
-		codes, drawn = "üûþýx¨oJKL", "✓✗☑☒☒☐☐☺😐☹"
-	case "Wingdings 2":
-		codes, drawn = "POQRST£", "✓✗☒☑☒☒☐"
-	case "Webdings", "Marlett":
-		codes, drawn = "ar", "✓✗"
-	case "Wingdings 3":
-	default:
+	font := strings.ToLower(fontName)
+	if !symbol.IsFont(font) {
 		return text
 	}
-	from, to := []rune(codes), []rune(drawn)
 	return strings.Map(func(code rune) rune {
-		if code >= 0xf020 && code <= 0xf0ff {
-			code -= 0xf000
+		drawn := symbol.Character(font, code)
+		if drawn == unicode.ReplacementChar {
+			r.omitted.Add("unread symbols", 1)
 		}
-		if code <= ' ' || code > 0xff {
-			return code
-		}
-		if i := slices.Index(from, code); i >= 0 {
-			return to[i]
-		}
-		r.omitted.Add("unread symbols", 1)
-		return unicode.ReplacementChar
+		return drawn
 	}, text)
 }
 
