@@ -127,7 +127,7 @@ linters:
         history:
           files: ["**/internal/history/*.go", "!$test"]
           list-mode: lax
-          allow: [graphsync/fact$, graphsync/manifest$, graphsync/internal/config$, graphsync/internal/result$, graphsync/internal/suggest$, graphsync/internal/upstream]
+          allow: [graphsync/fact$, graphsync/manifest$, graphsync/internal/config$, graphsync/internal/redact$, graphsync/internal/result$, graphsync/internal/suggest$, graphsync/internal/upstream]
           deny:
             - {pkg: graphsync/, desc: "history works with Neo4j down"}
         operate:

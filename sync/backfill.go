@@ -65,7 +65,7 @@ func (e *Engine) Dedup(ctx context.Context, confirm bool) (Deduplicated, error) 
 			return err
 		}
 		done, err = backfill.Dedup(ctx, publisher, e.schema, len(e.settings.Schema.Labels) > 0)
-		return cmp.Or(err, recordEffect(ctx, publisher, s.events))
+		return cmp.Or(err, e.recordEffect(ctx, publisher, s.events))
 	})
 	done.Version, done.Run, done.Preview, done.Notices = report.Version, report.Run, report.Preview, withOthers(report.Notices, report.Graph.Others)
 	return done, err

@@ -13,6 +13,7 @@ import (
 	"graphsync/internal/adopt"
 	"graphsync/internal/backfill"
 	"graphsync/internal/config"
+	"graphsync/internal/redact"
 	"graphsync/internal/result"
 )
 
@@ -71,6 +72,7 @@ type Engine struct {
 	settings config.Config
 	log      *slog.Logger
 	schema   backfill.Schema
+	masker   *redact.Masker
 	// kept is set in a Session.
 	kept *resources
 }
@@ -108,6 +110,9 @@ func Open(options Options) (*Engine, error) {
 	}.Compile(cypher.Reserved(e.schema.Internal))
 	if err != nil {
 		return nil, &UsageError{Err: err}
+	}
+	if e.masker, err = redact.New(settings.Redact, settings.RedactCredentials); err != nil {
+		return nil, result.Usagef("redact: %w", err)
 	}
 	return e, nil
 }

@@ -71,3 +71,16 @@ func TestAPublishedCredentialLeavesWhileItsDocumentWaits(t *testing.T) {
 	w.sent(1, 0)
 	w.requireFresh()
 }
+
+func TestTheRunAndTheLogDoNotRepeatWhatANewRuleMasks(t *testing.T) {
+	w := newWorld(t)
+	w.write("a.md", `Person "Dana Holt" LEADS Team "Pumps". Team "Pumps" has contact "Dana Holt".`)
+	w.refresh()
+	w.settings["redact"] = "[{phrase: Dana Holt}]"
+	report := w.expect(Counts{Changed: 1})
+	log, err := w.engine().Log(LogOptions{Document: "docs/a.md"})
+	w.must(err)
+	told := strings.ToLower(fmt.Sprint(report, log))
+	contains(t, "the report and the log", told, `person "███"`)
+	lacks(t, "the report and the log", told, "holt")
+}

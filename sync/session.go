@@ -48,7 +48,7 @@ type resources struct {
 var errClosed = errors.New("the session is closed")
 
 func (e *Engine) newResources() (*resources, error) {
-	recipe, err := prepare.NewRecipe(e.settings, e.schema.Vocabulary, e.options.Extractor, e.options.Getenv)
+	recipe, err := prepare.NewRecipe(e.settings, e.schema.Vocabulary, e.masker, e.options.Extractor, e.options.Getenv)
 	return &resources{recipe: recipe}, err
 }
 

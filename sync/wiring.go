@@ -85,11 +85,15 @@ func (e *Engine) openPipeline(ctx context.Context, s openState, wanted pipelineO
 		Preparer: s.mode.preparer(s.recipe, s.ledger, s.events), Estimator: prepare.NewEstimator(s.recipe, s.ledger, s.events),
 		Publisher: publisher, Ledger: s.ledger, Events: s.events, Workers: e.settings.Workers,
 	})
-	return cmp.Or(err, recordEffect(ctx, publisher, s.events))
+	return cmp.Or(err, e.recordEffect(ctx, publisher, s.events))
 }
 
-func recordEffect(ctx context.Context, publisher publish.Publisher, events *result.Recorder) error {
+func (e *Engine) recordEffect(ctx context.Context, publisher publish.Publisher, events *result.Recorder) error {
 	effect, err := publisher.Collection.Effect(ctx)
+	// A new rule withdraws the very names that it masks.
+	for i, example := range effect.Withdrawn {
+		effect.Withdrawn[i] = e.masker.Plain(example)
+	}
 	events.Update(func(r *Report) { r.Graph = effect })
 	return err
 }

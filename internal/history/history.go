@@ -4,6 +4,7 @@ package history
 
 import (
 	"graphsync/internal/config"
+	"graphsync/internal/redact"
 	"graphsync/manifest"
 )
 
@@ -13,4 +14,6 @@ type History struct {
 	Ledger *manifest.Store
 	// Sources are the configured and the remembered ones, by name.
 	Sources map[string]config.Source
+	// Masker applies today's rules to what is told of earlier versions.
+	Masker *redact.Masker
 }

@@ -44,7 +44,7 @@ func (h History) OfDocument(name string, limit int) (result.Log, error) {
 func (h History) describe(runs []result.RunRecord, events []manifest.Event, count, limit int) (result.Log, error) {
 	log := result.Log{Version: result.Version, Runs: runs, EventCount: count}
 	for _, each := range events {
-		event, err := describeEvent(h.Ledger, each, limit)
+		event, err := h.describeEvent(each, limit)
 		if err != nil {
 			return log, err
 		}

@@ -1,6 +1,7 @@
 package history
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
@@ -9,20 +10,50 @@ import (
 	"graphsync/manifest"
 )
 
-func describeEvent(ledger *manifest.Store, e manifest.Event, limit int) (result.Event, error) {
+func (h History) describeEvent(e manifest.Event, limit int) (result.Event, error) {
 	event := result.Event{Run: e.Run, At: e.At, Document: e.Document, Action: result.Action(e.Action), Reason: e.Reason}
-	before, hadBefore, err := ledger.Generation(e.Before)
+	before, hadBefore, err := h.Ledger.Generation(e.Before)
 	if err != nil {
 		return event, err
 	}
-	after, hasAfter, err := ledger.Generation(e.After)
+	after, hasAfter, err := h.Ledger.Generation(e.After)
 	if event.Expired = e.Before != "" && !hadBefore || e.Live && !hasAfter; event.Expired || err != nil {
 		return event, err
 	}
-	was, is := statements(before.Passages), statements(after.Passages)
+	was, is := statements(h.maskTexts(before.Passages)), statements(h.maskTexts(after.Passages))
 	event.Added, event.AddedCount = lacking(is, was, limit)
 	event.Withdrawn, event.WithdrawnCount = lacking(was, is, limit)
+	h.maskFacts(event.Added)
+	h.maskFacts(event.Withdrawn)
 	return event, nil
+}
+
+// maskTexts masks the passages as one text, since a private key can fill several.
+func (h History) maskTexts(passages []fact.Passage) []fact.Passage {
+	pages := make([]fact.Page, len(passages))
+	for i, p := range passages {
+		pages[i].Text = p.Text
+	}
+	for i, page := range h.Masker.Mask(fact.Text{Pages: pages}).Pages {
+		passages[i].Text = page.Text
+	}
+	return passages
+}
+
+func (h History) maskFacts(all []result.Statement) {
+	for i := range all {
+		s := &all[i]
+		if name := h.Masker.Plain(s.Entity.Name); name != s.Entity.Name {
+			s.Entity.Name, s.Key = name, fact.Key(name)
+		}
+		if name := h.Masker.Plain(s.To.Name); name != s.To.Name {
+			s.To.Name, s.ToKey = name, fact.Key(name)
+		}
+		text := cmp.Or(s.Value.Text(), string(s.Value))
+		if masked := h.Masker.Plain(text); masked != text {
+			s.Value = fact.String(masked)
+		}
+	}
 }
 
 // statements returns what passages say, by a key that ignores how names are spelt.

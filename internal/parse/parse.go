@@ -236,5 +236,18 @@ func finish(text fact.Text) (fact.Text, error) {
 	if len(pages) == 0 {
 		return fact.Text{Omitted: text.Omitted}, nil
 	}
-	return fact.Text{Title: prose.Line(fmt.Sprintf("%.1000s", text.Title)), Pages: pages, Omitted: text.Omitted}, nil
+	return fact.Text{Title: titleOf(text), Pages: pages, Omitted: text.Omitted}, nil
+}
+
+// titleOf leaves out the titles that programs fill in, which say nothing of the document.
+func titleOf(text fact.Text) string {
+	title := prose.Line(fmt.Sprintf("%.1000s", text.Title))
+	switch strings.TrimRight(strings.ToLower(title), "0123456789") {
+	case "untitled", "untitled document", "(anonymous)", "document", "presentation", "powerpoint presentation", "slide ", "book":
+		return ""
+	}
+	if strings.HasPrefix(title, "Microsoft Word - ") || strings.HasPrefix(title, "Microsoft PowerPoint - ") {
+		return ""
+	}
+	return title
 }

@@ -67,14 +67,10 @@ type enricher struct {
 }
 
 // NewRecipe checks the settings. An extractor that is not nil replaces theirs.
-func NewRecipe(settings config.Config, vocabulary *fact.Vocabulary, extractor Extractor, getenv func(string) string) (*Recipe, error) {
+func NewRecipe(settings config.Config, vocabulary *fact.Vocabulary, masker *redact.Masker, extractor Extractor, getenv func(string) string) (*Recipe, error) {
 	cache, _ := os.UserCacheDir() // without one, the PDF engine is compiled each time it starts
 	if cache != "" {
 		cache = filepath.Join(cache, "graph-sync")
-	}
-	masker, err := redact.New(settings.Redact, settings.RedactCredentials)
-	if err != nil {
-		return nil, result.Usagef("redact: %w", err)
 	}
 	r := &Recipe{
 		settings: settings, vocabulary: vocabulary, masker: masker, sources: map[string]config.Source{},

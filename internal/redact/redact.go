@@ -106,6 +106,9 @@ func (m *Masker) Mask(text fact.Text) fact.Text {
 	return text
 }
 
+// Plain is Mask for a text on its own, such as a name.
+func (m *Masker) Plain(text string) string { return m.Mask(fact.Text{Title: text}).Title }
+
 // span is the bytes of a text from start to end.
 type span struct {
 	start, end int
