@@ -9,6 +9,8 @@ import (
 
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
+
+	"graphsync/internal/parse/prose"
 )
 
 // mention matches a reference to items by their numbers, such as "steps 2 and 3" or "clause 1.2".
@@ -63,7 +65,7 @@ func (r *renderer) number(list *html.Node) {
 		}
 		id := attribute(item, "id")
 		wanted = wanted || next != i+1 || refs[strconv.Itoa(next)] || id != "" && refs["#"+id]
-		labels[i] = numeral(next, kind) + "."
+		labels[i] = prose.Numeral(next, kind) + "."
 		next += step
 	}
 	for i, item := range items {
@@ -90,24 +92,4 @@ func numbering(list *html.Node) string {
 		}
 	}
 	return cmp.Or(attribute(list, "type"), "1")
-}
-
-func numeral(n int, kind string) (text string) {
-	switch {
-	case n > 0 && strings.EqualFold(kind, "a"):
-		for ; n > 0; n = (n - 1) / 26 {
-			text = string(rune('a'+(n-1)%26)) + text
-		}
-	case n > 0 && n < 4000 && strings.EqualFold(kind, "i"):
-		signs := strings.Fields("m cm d cd c xc l xl x ix v iv i")
-		for i, value := range []int{1000, 900, 500, 400, 100, 90, 50, 40, 10, 9, 5, 4, 1} {
-			text, n = text+strings.Repeat(signs[i], n/value), n%value
-		}
-	default:
-		return strconv.Itoa(n)
-	}
-	if kind == "A" || kind == "I" {
-		return strings.ToUpper(text)
-	}
-	return text
 }

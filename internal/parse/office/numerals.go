@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+
+	"graphsync/internal/parse/prose"
 )
 
 // numeral writes a count in one of Word's number formats. A format that is not
@@ -22,9 +24,9 @@ func numeral(count int, format string) string {
 	}
 	switch format {
 	case "upperRoman":
-		return roman(count)
+		return prose.Numeral(count, "I")
 	case "lowerRoman":
-		return strings.ToLower(roman(count))
+		return prose.Numeral(count, "i")
 	case "decimalZero":
 		return fmt.Sprintf("%02d", count)
 	case "001", "0001", "00001":
@@ -65,14 +67,4 @@ func alphabet(format string) string {
 		return "アイウエオカキクケコサシスセソタチツテトナニヌネノハヒフヘホマミムメモヤユヨラリルレロワヲン"
 	}
 	return ""
-}
-
-func roman(count int) string {
-	values := []int{1000, 900, 500, 400, 100, 90, 50, 40, 10, 9, 5, 4, 1}
-	var out strings.Builder
-	for i, letters := range strings.Fields("M CM D CD C XC L XL X IX V IV I") {
-		out.WriteString(strings.Repeat(letters, count/values[i]))
-		count %= values[i]
-	}
-	return out.String()
 }

@@ -3,6 +3,9 @@ package office
 import (
 	"strconv"
 	"strings"
+	"sync"
+
+	"graphsync/internal/parse/prose"
 )
 
 // counter numbers the items of a document in their order.
@@ -96,4 +99,17 @@ func (t *tally) label(l *list, depth int) string {
 		label = strings.ReplaceAll(label, "%"+strconv.Itoa(i+1), numeral(t.counts[i], format))
 	}
 	return strings.TrimSpace(label)
+}
+
+// citable returns the definitions of the lists whose numbers may be referred to, given the
+// text without those numbers. The other lists keep none, so that a new item changes no other.
+func citable(tallies map[string]*tally, text string) map[string]bool {
+	least := sync.OnceValue(func() int { return prose.LeastMention(text) })
+	found := map[string]bool{}
+	for definition, t := range tallies {
+		if t.hasOthers || t.greatest > 0 && least() <= t.greatest {
+			found[definition] = true
+		}
+	}
+	return found
 }

@@ -34,6 +34,12 @@ type odt struct {
 	out     strings.Builder
 	hidden  bool
 	omitted fact.Drops
+
+	listStyles map[string]*listStyle
+	// lists has the counts of the lists that others can continue, by id.
+	lists map[string]counts
+	// words is the text with no markup, in which references to numbers are looked for.
+	words strings.Builder
 }
 
 // place is where the walk stands.
@@ -43,6 +49,7 @@ type place struct {
 	body, inParagraph bool
 	// plain collects the text of a comment, with no markup.
 	plain *strings.Builder
+	item  *listItem
 }
 
 func rewriteODT(data []byte, hidden bool) (rewritten, error) {
@@ -54,11 +61,14 @@ func rewriteODT(data []byte, hidden bool) (rewritten, error) {
 	for _, p := range parts {
 		named[p.name] = p.data
 	}
-	o := odt{styles: map[string]odtStyle{}, hidden: hidden}
+	o := odt{styles: map[string]odtStyle{}, listStyles: map[string]*listStyle{}, hidden: hidden}
 	o.readStyles(named["styles.xml"])
 	o.readStyles(named["content.xml"])
-	o.tokens = xml.NewDecoder(bytes.NewReader(named["content.xml"]))
-	if err := o.children(place{}); errors.Is(err, errTooDeep) || errors.Is(err, prose.ErrTooLong) {
+	// Whether a list needs its numbers is known only at the end, so a document with such a list is walked twice.
+	if err = o.walk(named["content.xml"]); errors.Is(err, io.EOF) && o.showCitable() {
+		err = o.walk(named["content.xml"])
+	}
+	if errors.Is(err, errTooDeep) || errors.Is(err, prose.ErrTooLong) {
 		return rewritten{}, err
 	} else if !errors.Is(err, io.EOF) || o.out.Len() == 0 {
 		return rewritten{}, errDamaged
@@ -68,6 +78,14 @@ func rewriteODT(data []byte, hidden bool) (rewritten, error) {
 		{"styles.xml", []byte(`<office:document-styles xmlns:office="urn:oasis:names:tc:opendocument:xmlns:office:1.0"><office:styles/></office:document-styles>`)},
 	})
 	return rewritten{data, titleIn(named["meta.xml"]), o.omitted}, err
+}
+
+func (o *odt) walk(content []byte) error {
+	*o = odt{
+		tokens: xml.NewDecoder(bytes.NewReader(content)), styles: o.styles, hidden: o.hidden,
+		listStyles: o.listStyles, lists: map[string]counts{outline: {}},
+	}
+	return o.children(place{})
 }
 
 // children rewrites all up to the end of the current element.
@@ -102,7 +120,7 @@ func (o *odt) element(e xml.StartElement, at place) error {
 	at.look = o.lookOf(e, at.look)
 	switch {
 	case !at.body:
-	case name == "tracked-changes", name == "note-citation", name == "table-of-content", name == "ruby-text", name == "script",
+	case name == "tracked-changes", name == "note-citation", name == "number", name == "table-of-content", name == "ruby-text", name == "script",
 		name == "title" && !at.inParagraph, strings.HasSuffix(name, "-source"):
 		return o.tokens.Skip()
 	case name == "image", name == "object", name == "object-ole", name == "control":
@@ -124,9 +142,21 @@ func (o *odt) element(e xml.StartElement, at place) error {
 		}
 	case name == "p", name == "h":
 		at.inParagraph = true
-		return o.enclose("text:"+name, fmt.Sprintf(` text:outline-level="%d"`, number(e, "outline-level", 6)), at)
-	case name == "list", name == "list-item", name == "list-header":
-		return o.enclose("text:"+strings.Replace(name, "header", "item", 1), "", at)
+		o.words.WriteString("\n")
+		fmt.Fprintf(&o.out, `<text:%s text:outline-level="%d">`, name, number(e, "outline-level", 6))
+		defer o.out.WriteString("</text:" + name + ">")
+		if label := o.label(e, at.item); label != "" && (!at.hidden || o.hidden) {
+			o.text(label+" ", place{inParagraph: true})
+		}
+	case name == "list":
+		if at.item = o.openList(e, at.item); !at.item.isLabelled() {
+			return o.enclose("text:list", "", at)
+		}
+	case (name == "list-item" || name == "list-header") && at.item != nil:
+		at.item = &listItem{style: at.item.style, counts: at.item.counts, depth: at.item.depth, start: attribute(e, "start-value"), due: name == "list-item"}
+		if !at.item.isLabelled() {
+			return o.enclose("text:list-item", "", at)
+		}
 	case name == "table", name == "table-row":
 		return o.enclose("table:"+name, "", at)
 	case name == "table-cell", name == "covered-table-cell":
@@ -177,6 +207,7 @@ func (o *odt) text(text string, at place) {
 	case at.plain != nil:
 		at.plain.WriteString(text)
 	default:
+		o.words.WriteString(text)
 		text = html.EscapeString(at.characters(text, &o.omitted))
 		for i, on := range []bool{at.shift > 0, at.shift < 0, at.bold, at.struck} {
 			if on {

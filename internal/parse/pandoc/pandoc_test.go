@@ -30,6 +30,10 @@ func odtFile(t testing.TB, body string) []byte {
 		"styles.xml", `<s><style name="Gone"><text-properties text-line-through-style="solid"/></style></s>`,
 		"content.xml", `<d><automatic-styles><style name="P" parent-style-name="Gone"/><style name="H"><text-properties display="none"/></style>
 <style name="U"><text-properties text-position="super 58%"/></style><style name="Y"><text-properties font-name="Symbol"/></style>
+<style name="Bare" list-style-name=""/><outline-style><outline-level-style level="3" num-format="I" num-prefix="Part "/></outline-style>
+<list-style name="Steps"><list-level-style-number level="1" num-format="1" num-suffix="."/><list-level-style-bullet level="2"/></list-style>
+<list-style name="Clauses"><list-level-style-number level="1" num-format="1"/><list-level-style-number level="2" num-format="1" display-levels="2"/>
+<list-level-style-number level="3" num-format="a" num-letter-sync="true" num-list-format="(%3%)"/></list-style>
 </automatic-styles><body><text>`+body+"</text></body></d>")
 }
 
@@ -68,6 +72,31 @@ func TestMeaningSurvivesPandoc(t *testing.T) {
 		if got, err := Read(t.Context(), data, format, true); err != nil || !strings.Contains(got.Pages[0].Text, "3/1/24 or never:") {
 			t.Errorf("%s with hidden: got %#v, %v", format, got, err)
 		}
+	}
+}
+
+func TestAnODTKeepsTheNumbersThatMayBeCited(t *testing.T) {
+	markup := strings.NewReplacer("[", "<list-item>", "]", "</list-item>", "{", "<p>", "}", "</p>")
+	const steps = `<list style-name="Steps" id="s">[{Open}][{Shut}]</list>`
+	for body, want := range map[string]string{
+		steps:                      "- Open|- Shut",
+		steps + "{Repeat step 2.}": "1. Open|2. Shut|Repeat step 2.",
+		steps + `<list style-name="Steps">[{Fill}<list>[{Oil}]</list>]</list><list style-name="Steps" continue-list="s">[{Lock}]</list>{See 3.}`: "1. Open|2. Shut|1. Fill|- Oil|3. Lock|See 3.",
+		`<list style-name="Clauses">[<h>Terms</h><list>[{Pay}{Soon}<list><list-item start-value="28">{Cash}]</list>]</list>]</list>{Aside}
+<list style-name="Clauses" continue-numbering="true">[<list><list-header>{Also}</list-header>[<p style-name="H">Old</p>][{Ship}]</list>][{End}<list>[{Sign}]</list>]</list>`: "# 1 Terms|1.1 Pay|Soon|(bb) Cash|Aside|Also|1.3 Ship|2 End|2.1 Sign",
+		`<h outline-level="3"><number>Part I</number>One</h><h outline-level="3" style-name="Bare">Note</h><h outline-level="3">Two</h><h>Top</h>`: "### Part I One|### Note|### Part II Two|# Top",
+	} {
+		got, err := Read(t.Context(), odtFile(t, markup.Replace(body)), fact.ODT, false)
+		if err != nil || strings.NewReplacer("\n\n", "|", "\n", "|").Replace(got.Pages[0].Text) != want {
+			t.Errorf("got %#v, %v, want %q", got, err, want)
+		}
+	}
+}
+
+func TestAnRTFKeepsItsNumbers(t *testing.T) {
+	got, err := Read(t.Context(), rtfFile(`{\listtext IV\tab}Terms\par{\listtext (a)\tab}Pay\par{\listtext o\tab}Cash`), fact.RTF, false)
+	if err != nil || got.Pages[0].Text != "IV Terms\n\n(a) Pay\n\n- Cash" {
+		t.Errorf("got %#v, %v", got, err)
 	}
 }
 
@@ -147,6 +176,7 @@ func FuzzRTF(f *testing.F) {
 
 func FuzzODT(f *testing.F) {
 	f.Add(odtBody)
+	f.Add(`<list style-name="Clauses" id="a"><list-item start-value="3"><h>A</h><list><list-item><p>B</p></list-item></list></list-item></list><h outline-level="3"/>`)
 	f.Fuzz(func(t *testing.T, body string) {
 		file, err := rewriteODT(odtFile(t, body), false)
 		if err != nil {

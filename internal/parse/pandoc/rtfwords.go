@@ -42,7 +42,8 @@ func (r *rtf) destination(word string) bool {
 		collect(func(text string) string { return " " + text + " " })
 	case "listtext", "pntext":
 		collect(func(text string) string {
-			if !strings.ContainsAny(text, "0123456789.)") {
+			// A bullet can be a small letter, such as Word's "o".
+			if !strings.ContainsAny(text, "0123456789.)") && strings.ToLower(text) == text {
 				return "- "
 			}
 			return prose.Line(text) + " "
