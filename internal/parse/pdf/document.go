@@ -2,10 +2,8 @@ package pdf
 
 import (
 	"bytes"
-	"compress/zlib"
 	"errors"
 	"fmt"
-	"io"
 	"regexp"
 	"strings"
 
@@ -79,7 +77,7 @@ func (d *document) open(s *session, data []byte) error {
 
 var errXFA = errors.New("an XFA form, whose pages only stand in for it: print it to a new PDF from Adobe Reader, or exclude it")
 
-// checkText refuses a file whose pages only stand in for its content, or are blank because it is damaged.
+// checkText refuses a file whose pages only stand in for its content, or have lost text to damage.
 func (d *document) checkText(data []byte, pages []fact.Page, size int) error {
 	// The engine does not tell a portfolio, whose mark may be compressed. Its cover page asks for another viewer.
 	asksForAdobe := d.pages == 1 && size < 1000 && strings.Contains(pages[0].Text, "Adobe Reader")
@@ -88,35 +86,8 @@ func (d *document) checkText(data []byte, pages []fact.Page, size int) error {
 		return errXFA
 	case d.attachments > 0 && (size == 0 || asksForAdobe || regexp.MustCompile(`/Collection\s*(<<|\d+ 0 R)`).Match(data)):
 		return errors.New("a portfolio, whose documents are attachments: extract them into the source, and exclude it")
-	case size == 0 && (d.repaired || hasLostContent(data)):
-		return damaged(errors.New("its pages are unreadable"))
 	}
-	return nil
-}
-
-// hasLostContent finds a page's content that is missing or does not unpack. PDFium shows such a page as blank.
-func hasLostContent(data []byte) bool {
-	present := map[string]bool{}
-	for _, object := range regexp.MustCompile(`(\d+)\s+\d+\s+obj`).FindAllSubmatch(data, -1) {
-		present[string(object[1])] = true
-	}
-	for _, contents := range regexp.MustCompile(`/Contents\s*(\d+)\s+\d+\s+R`).FindAllSubmatch(data, -1) {
-		if !present[string(contents[1])] {
-			return true
-		}
-	}
-	room := int64(fact.MaxFileBytes)
-	for _, stream := range regexp.MustCompile(`/Filter\s*\[?\s*/FlateDecode(?s:.*?)stream\r?\n`).FindAllIndex(data, -1) {
-		unpacked, err := zlib.NewReader(bytes.NewReader(data[stream[1]:]))
-		if err != nil {
-			return true
-		}
-		n, err := io.Copy(io.Discard, io.LimitReader(unpacked, room))
-		if room -= n + 1024; err != nil || room <= 0 {
-			return true // no blank file holds that much
-		}
-	}
-	return false
+	return d.checkDamage(data, pages, size)
 }
 
 // damaged keeps the start of the cause: a trap comes with a long stack trace.

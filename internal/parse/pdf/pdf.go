@@ -99,6 +99,7 @@ func (r *Reader) Read(ctx context.Context, data []byte, hidden bool, checkpoint 
 	if size == 0 && scans > 0 {
 		return fact.Text{}, errors.New("a scan in which Tesseract found no text: check ocr.languages, or exclude the file")
 	}
+	err = doc.checkText(data, text.Pages, size)
 	text.Omitted = doc.omitted
-	return text, doc.checkText(data, text.Pages, size)
+	return text, err
 }

@@ -18,11 +18,16 @@ type file struct {
 	pages       []string
 	annotations []string // of the first page
 	catalog     string
+	zeroed      string // is overwritten with zeros
 }
 
 func (f file) bytes() []byte {
 	stream := func(content string) string {
-		return fmt.Sprintf("<</Length %d>>\nstream\n%s\nendstream", len(content), content)
+		filter := ""
+		if strings.HasPrefix(content, packed("")[:2]) {
+			filter = "/Filter/FlateDecode"
+		}
+		return fmt.Sprintf("<</Length %d%s>>\nstream\n%s\nendstream", len(content), filter, content)
 	}
 	mapping := func(pairs string) string {
 		return stream(fmt.Sprintf("begincmap 1 begincodespacerange <00> <FF> endcodespacerange %d beginbfchar %s endbfchar endcmap", strings.Count(pairs, "<")/2, pairs))
@@ -56,6 +61,7 @@ func (f file) bytes() []byte {
 		index += fmt.Sprintf("%010d 00000 n \n", len(out))
 		out += fmt.Sprintf("%d 0 obj\n%s\nendobj\n", i+1, object)
 	}
+	out = strings.Replace(out, f.zeroed, strings.Repeat("\x00", len(f.zeroed)), 1)
 	return fmt.Appendf(nil, "%sxref\n0 %d\n0000000000 65535 f \n%strailer\n<</Size %[2]d/Root 1 0 R>>\nstartxref\n%[4]d\n%%%%EOF\n", out, len(objects)+1, index, len(out))
 }
 
