@@ -2,9 +2,12 @@ package pandoc
 
 import (
 	"bytes"
+	"cmp"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"unicode/utf8"
 
 	"golang.org/x/net/html"
@@ -45,14 +48,19 @@ func rewriteEPUB(data []byte, _ bool) (file rewritten, err error) {
 // styleSheet gives the declaration that changes the meaning of text, for selectors like ".name" and "tag.name".
 type styleSheet map[string]string
 
+// styleComment also matches the marks with which Word and XHTML enclose a style element's rules.
+var styleComment = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?s)/\*.*?(?:\*/|$)|<!--|-->|<!\[CDATA\[|]]>|\x{feff}`)
+})
+
 // read skips the rules within @media and the like, which hold only at times.
 func (s styleSheet) read(sheet string) {
 	depth := 0
-	for rule := range strings.SplitSeq(sheet, "}") {
+	for rule := range strings.SplitSeq(styleComment().ReplaceAllString(sheet, " "), "}") {
 		selectors, block, _ := strings.Cut(rule, "{")
 		if depth += strings.Count(rule, "{"); depth == 1 {
 			declaration := meaning(block)
-			for selector := range strings.SplitSeq(selectors[strings.LastIndexAny(selectors, "/;")+1:], ",") {
+			for selector := range strings.SplitSeq(selectors[strings.LastIndex(selectors, ";")+1:], ",") {
 				if declaration != "" {
 					s[strings.TrimSpace(selector)] = declaration
 				}
@@ -85,7 +93,8 @@ func meaning(declarations string) string {
 // apply wraps the content of each styled element in a span or div, the only elements whose style pandoc passes on.
 func (s styleSheet) apply(chapter []byte) []byte {
 	var out bytes.Buffer
-	closers := map[string][]string{}
+	// The rules in a chapter's style elements hold for that chapter alone.
+	closers, own, inStyle := map[string][]string{}, styleSheet{}, false
 	tokens := html.NewTokenizer(bytes.NewReader(chapter))
 	for kind := tokens.Next(); kind != html.ErrorToken; kind = tokens.Next() {
 		raw := string(tokens.Raw())
@@ -99,16 +108,20 @@ func (s styleSheet) apply(chapter []byte) []byte {
 		switch open := closers[token.Data]; {
 		case kind == html.SelfClosingTagToken:
 			tokens.NextIsNotRawText() // <title/> has no content in XHTML
+		case inStyle && kind == html.TextToken:
+			own.read(raw)
+			raw = "" // or the HTML reader would apply the rules again
 		case kind == html.EndTagToken && len(open) > 0:
 			raw, closers[token.Data] = open[len(open)-1]+raw, open[:len(open)-1]
 		case kind == html.StartTagToken && wrapper != "":
 			closer := ""
-			if declaration := s.of(token); declaration != "" {
+			if declaration := cmp.Or(own.of(token), s.of(token)); declaration != "" {
 				raw, closer = raw+"<"+wrapper+` style="`+declaration+`">`, "</"+wrapper+">"
 			}
 			closers[token.Data] = append(open, closer)
 		}
 		out.WriteString(raw)
+		inStyle = kind == html.StartTagToken && token.Data == "style"
 	}
 	return out.Bytes()
 }

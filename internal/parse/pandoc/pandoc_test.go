@@ -126,6 +126,14 @@ func TestAnEPUBsStyleSheetIsHeeded(t *testing.T) {
 	}
 }
 
+func TestAnEPUBsRulesMayNameTagsAndStandInAChapter(t *testing.T) {
+	data := epubFile(t, "\ufeffspan.a, /* b, {c} */ p.b,\nli.b { text-decoration: line-through /* ; display: none */ }",
+		`<style><!-- span.c, span.d { vertical-align: super } --></style><p class="a"><span class="a">No</span> 10<span class="c">3</span></p><p class="b">Free.</p>`)
+	if got, err := Read(t.Context(), data, fact.EPUB, false); err != nil || got.Pages[0].Text != "~~No~~ 10^3\n\n~~Free.~~" {
+		t.Errorf("got %#v, %v", got, err)
+	}
+}
+
 func TestDamageIsRefused(t *testing.T) {
 	for _, c := range []struct {
 		format fact.Format
@@ -189,7 +197,7 @@ func FuzzODT(f *testing.F) {
 }
 
 func FuzzEPUB(f *testing.F) {
-	f.Add("p.a, .b { display: none } @media x { .c { vertical-align: sub } }", `<title/><p class="a">é<span class="b">c</span></p><li hidden="">`)
+	f.Add("p.a, .b { display: none } @media x { .c { vertical-align: sub } }", `<title/><style>.d{display:none}</style><p class="a">é<span class="b">c</span></p><li hidden="">`)
 	f.Fuzz(func(t *testing.T, sheet, chapter string) {
 		classes := styleSheet{}
 		classes.read(sheet)
