@@ -1,6 +1,11 @@
 package fact
 
-import "iter"
+import (
+	"encoding/json"
+	"iter"
+	"maps"
+	"strings"
+)
 
 // Format says how a document's bytes are read.
 type Format string
@@ -45,6 +50,30 @@ type Entry struct {
 	// Rereads is the stamp of the known entry, if the content upstream is proven to be the same
 	// and the bytes differ only because the upstream now converts that content in another way.
 	Rereads string
+	// Omitted counts what the upstream left out when it turned a page into Markdown.
+	Omitted Omitted
+}
+
+// Omitted holds counts of what is hidden or unread, in a form that == can compare.
+type Omitted string
+
+// OmittedOf keeps only the counts of what is hidden or unread. Later stages add others, such as those of masking.
+func OmittedOf(counts Drops) Omitted {
+	counts = maps.Clone(counts)
+	maps.DeleteFunc(counts, func(kind string, _ int) bool {
+		return !strings.HasPrefix(kind, "hidden ") && !strings.HasPrefix(kind, "unread ")
+	})
+	if len(counts) == 0 {
+		return ""
+	}
+	encoded, _ := json.Marshal(counts) // strings and numbers always encode
+	return Omitted(encoded)
+}
+
+// Counts returns the counts by kind, or nil.
+func (o Omitted) Counts() (counts Drops) {
+	_ = json.Unmarshal([]byte(o), &counts) // only the empty value is no JSON
+	return counts
 }
 
 // Gap is a part of a source that could not be seen. Its documents are unknown,

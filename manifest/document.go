@@ -47,6 +47,8 @@ type Version struct {
 	// Rereads is the digest of an earlier version with the same content upstream. The two
 	// differ only because a release changed how the upstream turns that content into bytes.
 	Rereads string `json:"rereads,omitempty"`
+	// Omitted counts what a site's page has and these bytes lack.
+	Omitted fact.Omitted `json:"omitted,omitempty"`
 	// CopyOf is the purged document whose bytes or text keep this version out.
 	CopyOf string `json:"copy_of,omitempty"`
 }

@@ -215,3 +215,25 @@ func TestDocumentsThatATokenNames(t *testing.T) {
 	lacks(t, "the graph", fmt.Sprint(w.query("MATCH (n {collection: $c}) RETURN properties(n) AS all")), "SECRET")
 	w.requireFresh()
 }
+
+func TestASitesPageTellsWhatItLeavesOut(t *testing.T) {
+	var hidden atomic.Int64
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.Path != "/" {
+			http.NotFound(w, r)
+			return
+		}
+		fmt.Fprint(w, `<html><main><p>Person "Ada" WORKS_AT Company "Norvane".</p>`, strings.Repeat("<p hidden>Draft.</p>", int(hidden.Load())))
+	}))
+	defer server.Close()
+	w := newWorld(t)
+	w.settings["sources"] = fmt.Sprintf("[{name: site, url: %q}]", server.URL+"/")
+	hidden.Store(2)
+	same(t, "what was left out", w.expect(Counts{Added: 1}).Omitted, []Omission{{Document: "site/index", Kinds: map[string]int{"hidden elements": 2}}})
+	w.requireFresh()
+	w.calls()
+	hidden.Store(3)
+	same(t, "the work for other counts", w.expect(Counts{Unchanged: 1}).Work, Work{})
+	same(t, "calls", w.calls(), 0)
+	w.requireSound()
+}

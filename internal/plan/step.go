@@ -135,7 +135,7 @@ func (s Step) Stopped(action result.Action, reason string) Step {
 
 // VersionOf returns the version from which a generation was built.
 func VersionOf(p fact.Pointer) manifest.Version {
-	return manifest.Version{URI: p.URI, Format: p.Format, SHA256: p.SHA256, Size: p.Size}
+	return manifest.Version{URI: p.URI, Format: p.Format, SHA256: p.SHA256, Size: p.Size, Omitted: fact.OmittedOf(p.Omitted)}
 }
 
 // rebuild returns a Build of the version that is published.

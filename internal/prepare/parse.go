@@ -38,7 +38,8 @@ func (p *Preparer) setText(d *Draft, parsed parsedDocument) {
 	for i, span := range parsed.Spans {
 		d.Passages[i] = fact.Passage{Text: parsed.Text.At(span), Page: parsed.Text.Pages[span.Page].Number, Context: p.recipe.addressed(contexts[i])}
 	}
-	d.Pointer.Title, d.Pointer.Omitted = title, parsed.Text.Omitted
+	d.Pointer.Title = title
+	d.Pointer.Omitted.Merge(parsed.Text.Omitted)
 	d.Pointer.Positions = fact.PositionsOf(d.Passages, parsed.Text.LinesOf(parsed.Spans))
 }
 
@@ -53,6 +54,9 @@ func (r *Recipe) addressed(c fact.Context) fact.Context {
 // Parse returns a draft of a document's version, whose passages have no claims yet.
 func (p *Preparer) Parse(ctx context.Context, id string, v manifest.Version) (*Draft, error) {
 	d, how := p.newDraft(id, v), p.recipe.decodingOf(id, v.Format)
+	if how.extracted { // the parser counts for any other document
+		d.Pointer.Omitted = v.Omitted.Counts()
+	}
 	key := manifest.Key{Stage: manifest.Parse, Input: v.SHA256, Fingerprint: p.recipe.parsing(how)}
 	// Copies of one file wait for each other, and the second finds the checkpoint.
 	defer p.exclusive(key)()

@@ -141,7 +141,7 @@ func (s *Site) readPage(ctx context.Context, name string, a answer) (document, e
 	}
 	text = unsignText(text, page.Links)
 	d := document{data: []byte(text), words: withoutTargets(text)}
-	d.Format, d.Password = fact.Markdown, page.HasPassword
+	d.Format, d.Password, d.Omitted = fact.Markdown, page.HasPassword, fact.OmittedOf(page.Omitted)
 	d.Gist, d.Size, d.Body = fact.Fingerprint(d.words)[:16], len(d.words), fact.Digest(a.body)[:16]
 	d.script = d.Size < little && bytes.Contains(bytes.ToLower(a.body), []byte("<script"))
 	if page.NoIndex || robotsTag(a.header, "noindex") {

@@ -143,7 +143,7 @@ func (c *crawl) entries(listed []string, shadows map[string]string) []fact.Entry
 				m.Carrier++
 			}
 		}
-		entry := fact.Entry{Path: name, URI: uri, Format: m.Self.Format, Stamp: m.Self.Stamp, Memo: writer.encode(m)}
+		entry := fact.Entry{Path: name, URI: uri, Format: m.Self.Format, Stamp: m.Self.Stamp, Memo: writer.encode(m), Omitted: m.Self.Omitted}
 		if former := c.past.outdated[name]; former.Stamp != entry.Stamp && former.sameContent(m.Self) {
 			entry.Rereads = former.Stamp
 		}

@@ -30,6 +30,8 @@ type record struct {
 	Gist  string   `json:"g,omitempty"`
 	Size  int      `json:"n,omitempty"`
 	Links []string `json:"l,omitempty"`
+	// Omitted counts what a page has and its text lacks.
+	Omitted fact.Omitted `json:"u,omitempty"`
 	// Outside holds linked files that are on the site but not in scope.
 	Outside   []string `json:"o,omitempty"`
 	To        string   `json:"t,omitempty"`
