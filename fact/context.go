@@ -13,6 +13,8 @@ type Context struct {
 	Headings []string `json:"headings,omitempty"`
 	// Columns is the header of the table that the passage starts in.
 	Columns string `json:"columns,omitempty"`
+	// InCode says that the passage starts inside a code block, where a line with # is no heading. It is never sent.
+	InCode bool `json:"in_code,omitempty"`
 	// SentTo holds the stages that got the context with the text.
 	SentTo Receivers `json:"sent_to,omitempty"`
 }
@@ -27,11 +29,11 @@ const (
 )
 
 // IsZero reports whether nothing stands above the passage.
-func (c Context) IsZero() bool { return c.Title == "" && len(c.Headings) == 0 && c.Columns == "" }
+func (c Context) IsZero() bool { return c.Equal(Context{SentTo: c.SentTo}) }
 
 // Equal reports whether two contexts are the same, and were sent to the same stages.
 func (c Context) Equal(other Context) bool {
-	return c.Title == other.Title && slices.Equal(c.Headings, other.Headings) && c.Columns == other.Columns && c.SentTo == other.SentTo
+	return c.Title == other.Title && slices.Equal(c.Headings, other.Headings) && c.Columns == other.Columns && c.InCode == other.InCode && c.SentTo == other.SentTo
 }
 
 // String returns the context as it is sent: a line such as "Fell pump › Service", and one for the columns.
@@ -76,7 +78,7 @@ func (in Input) Digest() string {
 
 // InputDigests returns the digests of all inputs that the passage has or could have.
 func (p Passage) InputDigests() []string {
-	if p.Context.IsZero() {
+	if p.Context.String() == "" {
 		return []string{Input{Text: p.Text}.Digest()}
 	}
 	return []string{Input{Text: p.Text}.Digest(), Input{p.Context.String(), p.Text}.Digest()}

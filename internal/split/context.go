@@ -36,13 +36,17 @@ func Contexts(text fact.Text, format fact.Format, spans []fact.Span) (contexts [
 		for ; len(rest.headings) > 0 && rest.headings[0].start < span.Start; rest.headings = rest.headings[1:] {
 			above = append(outside(above, rest.headings[0]), rest.headings[0])
 		}
-		if len(rest.headings) > 0 && rest.headings[0].start == span.Start {
-			above = outside(above, rest.headings[0])
+		for _, h := range rest.leading(text.Pages[span.Page].Text, span.Start, span.End) {
+			above = outside(above, h)
 		}
 		for len(rest.tables) > 0 && rest.tables[0].end <= span.Start {
 			rest.tables = rest.tables[1:]
 		}
+		for len(rest.fences) > 0 && rest.fences[0].end <= span.Start {
+			rest.fences = rest.fences[1:]
+		}
 		c := &contexts[i]
+		c.InCode = len(rest.fences) > 0 && strings.TrimSpace(text.Pages[span.Page].Text[min(rest.fences[0].start, span.Start):span.Start]) != ""
 		for _, h := range above {
 			c.Headings = append(c.Headings, h.text)
 		}
@@ -67,13 +71,12 @@ func outside(above []heading, next heading) []heading {
 // Headings returns the headings that a citation of a passage names: those above it, and those that it starts with.
 func Headings(p fact.Passage, format fact.Format) []string {
 	all := append([]string{}, p.Context.Headings...)
+	if p.Context.InCode {
+		return all
+	}
 	var own []heading
-	at := frontmatter.End(p.Text)
-	for _, h := range outlineOf(p.Text, format).headings {
-		if strings.TrimSpace(p.Text[at:h.start]) != "" {
-			break
-		}
-		own, at = append(outside(own, h), h), h.end
+	for _, h := range outlineOf(p.Text, format).leading(p.Text, frontmatter.End(p.Text), len(p.Text)) {
+		own = append(outside(own, h), h)
 	}
 	for _, h := range own {
 		all = append(all, h.text)

@@ -66,10 +66,21 @@ func TestContexts(t *testing.T) {
 	}
 }
 
-func TestACitationNamesTheHeadingsThatItsPassageStartsWith(t *testing.T) {
-	p := fact.Passage{Text: "## Empty\n\n## Service\n\n### Bolts\n\nTighten.\n\n## Later", Context: fact.Context{Headings: []string{"Fell pump"}}}
-	if diff := cmp.Diff([]string{"Fell pump", "Service", "Bolts"}, Headings(p, fact.Markdown)); diff != "" {
-		t.Error(diff)
+func TestTheHeadingsOfACitation(t *testing.T) {
+	for marked, want := range map[string]string{
+		"# Fell\n\n✂## Empty\n\n## Service\n\n### Bolts\n\nTighten.\n\n## Later": "Fell › Service › Bolts",
+		"# Pumps\n\n## Fell\n\nDrain.\n\n✂### Notes\n\n## Tarn\n\nOil.":          "Pumps › Tarn",
+		"## Use\n\n```sh\nstop\n✂# restart\nrun\n```":                            "Use",
+		"```sh\nstop\n✂# restart\nrun\n```":                                      "",
+		"```sh\nstop\n```\n\n✂# Use":                                             "Use",
+		"✂---\ntags: a\n---\n# Use":                                              "Use",
+	} {
+		text, spans := cutAt(marked, "")
+		contexts, _ := Contexts(text, fact.Markdown, spans)
+		last := fact.Passage{Text: text.At(spans[1]), Context: contexts[1]}
+		if got := strings.Join(Headings(last, fact.Markdown), " › "); got != want {
+			t.Errorf("%q: got %q, want %q", marked, got, want)
+		}
 	}
 }
 

@@ -7,10 +7,11 @@ import (
 	"graphsync/fact"
 )
 
-// outline holds the headings and the pipe tables of a page, in order.
+// outline holds the headings, the pipe tables and the code blocks of a page, in order.
 type outline struct {
 	headings []heading
 	tables   []table
+	fences   []fence
 }
 
 // heading has the offsets of its first character and of the line after it. Level 1 is the highest.
@@ -32,6 +33,17 @@ func (o outline) title() string {
 	return ""
 }
 
+// leading returns the headings that stand from one offset of text to another, with no other text before them.
+func (o outline) leading(text string, from, to int) []heading {
+	for i, h := range o.headings {
+		if h.start >= to || strings.TrimSpace(text[min(from, h.start):h.start]) != "" {
+			return o.headings[:i]
+		}
+		from = h.end
+	}
+	return o.headings
+}
+
 // outlineOf reads the markup that a format's text can have. In a PDF or a CSV file, a line that looks
 // like a heading is none. In plain text only an underlined one is, since # also starts comments.
 func outlineOf(text string, format fact.Format) (o outline) {
@@ -43,7 +55,8 @@ func outlineOf(text string, format fact.Format) (o outline) {
 	if format == fact.Plain {
 		underlines = ""
 	}
-	fences := cutter{fences: findFences(text)}
+	o.fences = findFences(text)
+	fences := cutter{fences: o.fences}
 	var previous string
 	// paragraph counts the lines of text since the last blank line or heading.
 	end, previousStart, paragraph, inTable := 0, 0, 0, false
