@@ -99,7 +99,7 @@ func TestSheets(t *testing.T) {
 		{name: "escapes", sheet: oneCell(`<c t="s"><v>0</v></c>`), want: "Ada Lee 😀"},
 		{name: "rich text", sheet: oneCell(`<c t="s"><v>1</v></c>`), want: "may ~~not~~ use 10^3 µg"},
 		{name: "struck cell", sheet: oneCell(`<c s="2"><v>9</v></c>`), want: "~~9~~"},
-		{name: "symbols", sheet: oneCell(`<c s="3" t="str"><v>þ&#127;</v></c>`), want: "☑\ufffd map[unread symbols:1]"},
+		{name: "symbols", sheet: oneCell(`<c s="3" t="str"><v>þÿ</v></c>`), want: "☑\ufffd map[unread symbols:1]"},
 		{name: "truth", sheet: oneCell(`<c t="b"><v>1</v></c>`), want: "TRUE"},
 		{name: "locale's date", sheet: oneCell(`<c s="5"><v>43904</v></c>`), want: "2020-03-14"},
 		{name: "date from 1904", sheet: oneCell(`<c s="5"><v>42442</v></c>`), want: "2020-03-14",
