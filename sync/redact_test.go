@@ -84,3 +84,82 @@ func TestTheRunAndTheLogDoNotRepeatWhatANewRuleMasks(t *testing.T) {
 	contains(t, "the report and the log", told, `person "███"`)
 	lacks(t, "the report and the log", told, "holt")
 }
+
+// withSecret returns a world in which a name is published, and a function that adds a rule to mask it.
+func withSecret(t *testing.T) (w modelRig, mask func()) {
+	w = newModelRig(t)
+	w.useChat("m")
+	w.write("a.md", owns, `Person "Dana Holt" LEADS Team "Pumps".`)
+	w.write("b.md", `Item "b" IN Folder "a".`)
+	w.refresh()
+	return w, func() {
+		w.settings["redact"] = "[{phrase: Dana Holt}]"
+		w.model.Reset()
+	}
+}
+
+func (w modelRig) requireUnsent(secret string) {
+	w.t.Helper()
+	chats, embedded := w.told("")
+	lacks(w.t, "the requests", strings.Join(append(chats, embedded...), ""), secret)
+}
+
+func TestARestoreMasksWhatANewRuleNames(t *testing.T) {
+	w, mask := withSecret(t)
+	w.remove("a.md")
+	w.expect(Counts{Deleted: 1, Unchanged: 1})
+	mask()
+	w.useEmbedder("e", 16)
+	w.refresh()
+	w.restore(RestoreOptions{Names: []string{"docs/a.md"}})
+	w.requireUnsent("Holt")
+	lacks(t, "the export", w.export(), "Holt")
+	contains(t, "the export", w.export(), "LEADS Team")
+	w.requireSound()
+}
+
+func TestANewEmbedderIsSentNothingThatIsToBeMasked(t *testing.T) {
+	w, mask := withSecret(t)
+	mask()
+	w.settings["on_change"] = "hold"
+	w.write("a.md", owns)
+	w.useEmbedder("e", 16)
+	contains(t, "the problems", fmt.Sprint(w.refresh().Problems), "docs/a.md has text that must be masked")
+	delete(w.settings, "on_change")
+	w.refresh()
+	w.requireUnsent("Holt")
+	w.requireFresh()
+}
+
+func TestARefillLeavesOutWhatIsToBeMasked(t *testing.T) {
+	w, mask := withSecret(t)
+	mask()
+	w.query(`MATCH (n {collection: $c}) DETACH DELETE n`)
+	w.settings["on_change"] = "hold"
+	original, err := os.ReadFile(w.path("a.md"))
+	w.must(err)
+	w.write("a.md", owns)
+	w.refresh()
+	lacks(t, "the export", w.export(), "Holt")
+	contains(t, "the export", w.export(), `"key":"tellick"`)
+	w.requireSound()
+
+	delete(w.settings, "redact")
+	w.writeBytes("a.md", original)
+	w.refresh()
+	w.requireFresh()
+}
+
+func TestASecretLeavesWhileANewModelWaitsForConsent(t *testing.T) {
+	w, mask := withSecret(t)
+	mask()
+	w.settings["guard"] = "{always_allow: 0, max_share: 0}"
+	w.useChat("another")
+	w.expect(Counts{Waiting: 2})
+	w.expect(Counts{Waiting: 2})
+	w.sent(0, 0)
+	lacks(t, "the export", w.export(), "Holt")
+	w.requireSound()
+	w.refresh(RefreshOptions{AcceptRecipe: true})
+	w.requireFresh()
+}

@@ -69,26 +69,33 @@ func TestAChangeOfSplitNeedsNoConsent(t *testing.T) {
 }
 
 func TestFilesThatAnUpgradeMakesReadableWaitForConsent(t *testing.T) {
-	w := newModelRig(t)
-	w.useChat("m")
-	w.write("a.md", owns)
-	w.refresh()
-	w.query(`MATCH (d:SourceDocument {collection: $c}) SET d.versions = 'split/1', d.recipe = 'earlier'`)
-	w.damage("manifest.db", `UPDATE documents SET proof = '', record = json_set(record, '$.published.versions', 'split/1', '$.published.recipe', 'earlier')`)
-	w.model.Reset()
-
+	upgraded := func() modelRig {
+		w := newModelRig(t)
+		w.useChat("m")
+		w.write("a.md", owns)
+		w.refresh()
+		w.query(`MATCH (s:SyncState {collection: $c}) SET s.format = 1`)
+		w.model.Reset()
+		return w
+	}
+	w := upgraded()
 	w.write("old.adoc", `Item "old" IN Folder "a".`)
-	report := w.expect(Counts{Changed: 1, Waiting: 1})
-	w.sent(0, 0)
+	same(t, "a refresh of its path", w.refresh(RefreshOptions{Paths: []string{w.path("old.adoc")}}).Documents, Counts{Waiting: 1})
+	report := w.expect(Counts{Unchanged: 1, Waiting: 1})
 	same(t, "the price and the outcome", fmt.Sprint(report.Estimate.Extract, " ", report.Outcome()), "1 done")
 	contains(t, "the notice", report.Notices[0], "1 more documents", "--accept-recipe")
-
-	w.write("new.adoc", `Item "new" IN Folder "a".`)
-	w.expect(Counts{Added: 1, Waiting: 1, Unchanged: 1})
-	w.sent(1, 0)
+	w.rename("old.adoc", "renamed.adoc")
+	w.must(os.RemoveAll(w.state()))
+	w.expect(Counts{Unchanged: 1, Waiting: 1})
+	w.sent(0, 0)
 	w.refresh(RefreshOptions{AcceptRecipe: true})
 	w.sent(1, 0)
 	w.requireFresh()
+
+	w = upgraded()
+	w.expect(Counts{Unchanged: 1})
+	w.write("later.adoc", `Item "later" IN Folder "a".`)
+	w.expect(Counts{Added: 1, Unchanged: 1})
 }
 
 func TestKeysAndCutValuesAreMigratedWithNoCall(t *testing.T) {
@@ -105,12 +112,13 @@ func TestKeysAndCutValuesAreMigratedWithNoCall(t *testing.T) {
 	want := w.export()
 
 	// The first release gave each spelling a node, cut the value, and now has no state folder.
-	w.query(fmt.Sprintf(`MATCH (:Firm {collection: $c})-[old:FROM_SOURCE {name: 'O’Hare'}]->(s)
-		CREATE (:Firm:__Entity__ {uid: '%s', collection: $c, key: 'o’hare', name: 'O’Hare', rating: 'good'})-[:FROM_SOURCE {name: 'O’Hare'}]->(s)
+	w.query(fmt.Sprintf(`MATCH (e:Firm {collection: $c})-[old:FROM_SOURCE {name: 'O’Hare'}]->(s)
+		WITH *, '\t"' + s.source_id + '"\t"O’Hare"' AS vote SET e._winners = replace(e._winners, vote, '')
+		CREATE (:Firm:__Entity__ {uid: '%s', collection: $c, key: 'o’hare', name: 'O’Hare', _winners: '"name"\t=' + vote + '\n', rating: 'good'})
+			-[:FROM_SOURCE {name: 'O’Hare'}]->(s)
 		DELETE old`, fact.Fingerprint(w.collection)[:12]+fact.EntityID("Firm", "o’hare")))
 	w.query(`MATCH (e {collection: $c, key: 'long'}), (s:SyncState {collection: $c}) SET e.description = left(e.description, 2000), s.format = 1`)
 	w.query(`MATCH (d:SourceDocument {collection: $c}) SET d.versions = 'split/1', d.recipe = 'earlier'`)
-	w.query(`MATCH (e:Firm {collection: $c}) REMOVE e._winners`)
 	w.must(os.RemoveAll(w.state()))
 	w.model.Reset()
 

@@ -109,7 +109,7 @@ func withOthers(notices []string, o Others) []string {
 func (e *Engine) policy(recipe *prepare.Recipe) plan.Policy {
 	return plan.Policy{
 		Recipe: plan.Recipe{
-			Of: recipe.Of, Upgraded: recipe.Upgraded, Unreadable: prepare.Unreadable,
+			Of: recipe.Of, Upgraded: recipe.Upgraded,
 			Extraction: recipe.Extraction, ByModel: recipe.ByModel(), ByRules: recipe.Rules != nil,
 		},
 		Guard: e.settings.Guard, HoldChanges: e.settings.OnChange == "hold", MaxAttempts: e.settings.MaxAttempts, Now: e.options.Now(),

@@ -86,6 +86,8 @@ func (w *world) context() context.Context {
 
 func (w *world) state() string { return filepath.Join(w.dir, ".graph-sync") }
 
+func (w *world) path(name string) string { return filepath.Join(w.docs, name) }
+
 func (w *world) Fingerprint() string { return w.identity }
 
 func (w *world) Extract(ctx context.Context, text string) (fact.Reply, error) {

@@ -27,8 +27,10 @@ type State struct {
 	Owners map[string]string
 	// Losses holds, for each source, what has passed the guard lately.
 	Losses map[string]fact.Losses
-	// CutValues says that the graph may still have single values that format 1 cut short.
-	CutValues bool
+	// Migrating says that the migration from format 1 is not finished.
+	Migrating bool
+	// Upgrading holds the sources that may have files which the first release could not read, and which wait for consent.
+	Upgrading []string
 }
 
 // BackfillStage is how far the adoption of another pipeline's graph has come.
@@ -123,7 +125,8 @@ func (s *Store) stateOf(row Row) (State, error) {
 		Indexes:   IndexNames{as[string](p["keyword_index"]), as[string](p["vector_index"]), as[string](p["entity_index"])},
 		Owners:    owners,
 		Losses:    losses,
-		CutValues: as[int64](p["format"]) < 2 || as[bool](p["cut_values"]),
+		Migrating: as[int64](p["format"]) < 2 || as[bool](p["migrating"]),
+		Upgrading: texts(p["upgrading"]),
 	}, nil
 }
 
@@ -142,7 +145,8 @@ func (s State) properties() Params {
 		owners = append(owners, fact.DocumentID(source, s.Owners[source]))
 	}
 	return Params{
-		"owners": listOrNull(owners), "losses": orNull(s.EncodeLosses()), "cut_values": orNull(s.CutValues),
+		"owners": listOrNull(owners), "losses": orNull(s.EncodeLosses()),
+		"migrating": orNull(s.Migrating), "upgrading": listOrNull(s.Upgrading),
 		"format": Format, "revision": string(s.Revision), "settings": string(s.Version),
 		"name_property": s.Folding.NameProperty, "join": listOrNull(s.Folding.Join),
 		"embedder": orNull(s.Embedder), "dimensions": orNull(s.Dimensions),

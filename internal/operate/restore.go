@@ -112,7 +112,7 @@ func (o Operator) noteUncovered(run int64, restored map[string]bool) error {
 func (o Operator) restore(ctx context.Context, wanted map[string]manifest.Archived) (plan.Outcomes, error) {
 	var steps []plan.Step
 	for _, id := range slices.Sorted(maps.Keys(wanted)) {
-		s, err := o.planRestore(id, wanted[id])
+		s, err := o.planRestore(ctx, id, wanted[id])
 		if err != nil {
 			return nil, err
 		}
@@ -134,13 +134,16 @@ func (o Operator) restore(ctx context.Context, wanted map[string]manifest.Archiv
 	return outcomes, o.unarchiveRestored(wanted)
 }
 
-func (o Operator) planRestore(id string, archived manifest.Archived) (plan.Step, error) {
+func (o Operator) planRestore(ctx context.Context, id string, archived manifest.Archived) (plan.Step, error) {
 	row, err := o.Ledger.Document(id)
 	if err != nil {
 		return plan.Step{}, err
 	}
 	restorable := plan.Restorable{Archived: archived}
 	_, restorable.Stored, err = o.Ledger.Generation(archived.Pointer.Generation)
+	if restorable.Stored {
+		restorable.Unmasked, err = o.Pipeline.Unmasked(ctx, archived.Pointer)
+	}
 	return o.Policy.Restore(row, restorable, plan.Confirmed()), err
 }
 

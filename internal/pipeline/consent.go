@@ -1,6 +1,7 @@
 package pipeline
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -52,7 +53,7 @@ func (e *execution) consentToModel(ctx context.Context, p plan.Plan) (plan.Plan,
 	if given, err := e.consents(p, manifest.Accepted, e.Recipe.Extraction); given {
 		return p, err
 	}
-	costly := map[string]bool{}
+	costly := plan.Withheld{}
 	var work []result.Unpaid
 	for i, s := range rebuilds {
 		d, err := e.estimate(ctx, s)
@@ -61,7 +62,10 @@ func (e *execution) consentToModel(ctx context.Context, p plan.Plan) (plan.Plan,
 		}
 		// A new model does not change the text, so a missing vector is due to something else.
 		if slices.ContainsFunc(d.Unpaid, extracts) {
-			costly[s.Row.ID], work = true, append(work, d.Unpaid...)
+			work = append(work, d.Unpaid...)
+			if costly[s.Row.ID], err = e.Unmasked(ctx, s.Previous()); err != nil {
+				return p, err
+			}
 		}
 		e.Events.Progress("estimating", i+1, len(rebuilds))
 	}
@@ -74,15 +78,17 @@ func (e *execution) consentToModel(ctx context.Context, p plan.Plan) (plan.Plan,
 }
 
 func (e *execution) consentToUpgrade(ctx context.Context, p plan.Plan) (plan.Plan, error) {
-	e.outdated = e.Policy.Outdated(e.outdated, p)
-	rebuilds, additions := e.Policy.Rebuilds(p, plan.Upgrade), p.NewlyReadable(e.outdated)
-	if !e.outdated.Any && len(additions) == 0 || !e.Recipe.Pays() {
-		return p, nil
+	var additions []plan.Step
+	if slices.Contains(e.Publisher.Collection.State().Upgrading, p.Source()) {
+		additions = p.NewlyReadable()
+	}
+	if e.outdated = e.outdated || e.Policy.Outdated(p); !e.outdated && len(additions) == 0 || !e.Recipe.Pays() {
+		return p, e.finishUpgrade(ctx, p)
 	}
 	if given, err := e.consents(p, manifest.AcceptedUpgrade, e.Recipe.Release()); given {
-		return p, err
+		return p, cmp.Or(err, e.finishUpgrade(ctx, p))
 	}
-	interim, withheld := map[string]plan.Build{}, map[string]bool{}
+	rebuilds, interim, withheld := e.Policy.Rebuilds(p, plan.Upgrade), map[string]plan.Build{}, plan.Withheld{}
 	var again, added int
 	for i, s := range slices.Concat(rebuilds, additions) {
 		e.Events.Progress("estimating", i, len(rebuilds)+len(additions))
@@ -105,17 +111,30 @@ func (e *execution) consentToUpgrade(ctx context.Context, p plan.Plan) (plan.Pla
 		}
 		if found {
 			interim[s.Row.ID] = build
-		} else {
-			withheld[s.Row.ID] = true
+		} else if withheld[s.Row.ID], err = e.Unmasked(ctx, s.Op.(plan.Build).Base); err != nil {
+			return p, err
 		}
 	}
 	if again > 0 {
 		e.Events.Notice("this release of graph-sync would extract or embed %d of the %d documents of %q again, so they keep their facts and vectors; %s", again, p.Published(), p.Source(), acceptRemedy)
 	}
-	if added > 0 {
-		e.Events.Notice("this release of graph-sync can read %d more documents of %q, which would be extracted or embedded, so they wait; %s", added, p.Source(), acceptRemedy)
+	if p = p.Withhold(withheld, plan.Upgrade).KeepingPaid(interim); added == 0 {
+		return p, e.finishUpgrade(ctx, p)
 	}
-	return p.Withhold(withheld, plan.Upgrade).KeepingPaid(interim), nil
+	e.Events.Notice("this release of graph-sync can read %d more documents of %q, which would be extracted or embedded, so they wait; %s", added, p.Source(), acceptRemedy)
+	return p, nil
+}
+
+// finishUpgrade is called when none of a plan's newly readable documents waits. If the plan
+// saw them all, a file of the same format that comes later is an ordinary new document.
+func (e *execution) finishUpgrade(ctx context.Context, p plan.Plan) error {
+	collection := e.Publisher.Collection
+	if !p.Complete() || !slices.Contains(collection.State().Upgrading, p.Source()) {
+		return nil
+	}
+	return collection.Update(ctx, func(state *graph.State) {
+		state.Upgrading = slices.DeleteFunc(slices.Clone(state.Upgrading), func(source string) bool { return source == p.Source() })
+	})
 }
 
 // interimBuild finds a Build that costs nothing and brings a published document nearer to

@@ -12,7 +12,8 @@ import (
 // reportOmitted tells what a draft lacks, unless an earlier run has told the same of the same bytes.
 func (e *execution) reportOmitted(s plan.Step, d *prepare.Draft) {
 	was, is := s.Previous(), d.Pointer
-	if _, built := s.Op.(plan.Build); !built || len(is.Omitted) == 0 || was.SHA256 == is.SHA256 && maps.Equal(was.Omitted, is.Omitted) {
+	_, built := s.Op.(plan.Build)
+	if !built && is.Omitted[prepare.UnmaskedPassages] == 0 || len(is.Omitted) == 0 || was.SHA256 == is.SHA256 && maps.Equal(was.Omitted, is.Omitted) {
 		return
 	}
 	e.Events.Update(func(r *result.Report) {

@@ -41,7 +41,7 @@ type Pipeline struct {
 // the work in the progress line and in the report's durations.
 func (p *Pipeline) Run(ctx context.Context, stage string, plans ...plan.Plan) (plan.Outcomes, error) {
 	e := newExecution(p)
-	e.moves, e.outdated = movesBetweenSources(plans), p.Policy.Outdated(plan.Outdated{}, plans...)
+	e.moves, e.outdated = movesBetweenSources(plans), p.Policy.Outdated(plans...)
 	defer func() {
 		if n := e.interimEdits.Load(); n > 0 {
 			p.Events.Notice("of the documents that were added or edited, %d keep facts or vectors that this release of graph-sync would make again; %s", n, acceptRemedy)
@@ -67,9 +67,10 @@ func (p *Pipeline) Run(ctx context.Context, stage string, plans ...plan.Plan) (p
 // execution is the state of one Run.
 type execution struct {
 	*Pipeline
-	links    *rules.Index
-	moves    map[string]plan.Successor
-	outdated plan.Outdated
+	links *rules.Index
+	moves map[string]plan.Successor
+	// outdated says that some plan has a document of another release.
+	outdated bool
 	// interimEdits counts the interim generations of documents that the consent's notice did not count.
 	interimEdits atomic.Int64
 	// parsing bounds the documents that are parsed at once, and memory their text until it is committed.

@@ -104,7 +104,11 @@ func (e *execution) draft(ctx context.Context, s plan.Step, extractor *prepare.P
 		if err := e.reserve(ctx, into, op.Pointer.Passages*e.Recipe.MaxChars()); err != nil {
 			return nil, err
 		}
-		return e.Stored(ctx, op.Pointer)
+		d, err := e.Stored(ctx, op.Pointer)
+		if err == nil && !op.New {
+			e.Recipe.DropUnmasked(d)
+		}
+		return d, err
 	}
 	op := s.Op.(plan.Build)
 	d, err := e.parse(ctx, s, op, into)
@@ -140,12 +144,13 @@ func (e *execution) parse(ctx context.Context, s plan.Step, op plan.Build, into 
 // passages reads upstream again if the snapshot is lost. For a restored document that upstream
 // lacks, the published passages are then all that is left of it.
 func (p *Pipeline) passages(ctx context.Context, s plan.Step, op plan.Build) (*prepare.Draft, error) {
-	published := func(as func(string, fact.Pointer, []fact.Passage) *prepare.Draft) (*prepare.Draft, error) {
+	published := func(as func(string, *prepare.Draft) *prepare.Draft) (*prepare.Draft, error) {
 		stored, err := p.Stored(ctx, op.Base)
-		if op.Base.URI = op.Version.URI; err != nil {
+		if err != nil {
 			return nil, err
 		}
-		return as(s.Row.ID, op.Base, stored.Passages), nil
+		stored.Pointer.URI = op.Version.URI
+		return as(s.Row.ID, stored), nil
 	}
 	if op.OldText {
 		return published(p.Preparer.OldText)
@@ -170,6 +175,15 @@ func (p *Pipeline) Stored(ctx context.Context, pointer fact.Pointer) (*prepare.D
 		return nil, cmp.Or(err, errNoGeneration)
 	}
 	return &prepare.Draft{Pointer: pointer, Passages: g.Passages, Stages: g.Fingerprints}, nil
+}
+
+// Unmasked reports whether a stored generation holds something that would be masked today.
+func (p *Pipeline) Unmasked(ctx context.Context, pointer fact.Pointer) (bool, error) {
+	if !pointer.Live() || pointer.Recipe == p.Recipe.Of(pointer.ID, pointer.Format) {
+		return false, nil
+	}
+	g, _, err := p.generation(ctx, pointer)
+	return p.Recipe.DropUnmasked(&prepare.Draft{Pointer: pointer, Passages: g.Passages}), err
 }
 
 func (p *Pipeline) generation(ctx context.Context, pointer fact.Pointer) (manifest.Generation, bool, error) {

@@ -28,6 +28,9 @@ func (p *Pipeline) tryEmbedder(ctx context.Context) error {
 	if !errors.Is(err, enough) {
 		return err
 	}
+	if passages, _, err = p.withoutUnmasked(ctx, passages); err != nil {
+		return err
+	}
 	// The fault can lie in a passage, so a few are tried. It is least likely to lie in the shortest.
 	const tries = 3
 	slices.SortFunc(passages, func(a, b graph.Passage) int {
@@ -77,19 +80,24 @@ func (p *Pipeline) FillVectors(ctx context.Context) error {
 
 // fillPage writes the vectors that it got, even if others failed.
 func (p *Pipeline) fillPage(ctx context.Context, page []graph.Passage) error {
+	page, unmasked, err := p.withoutUnmasked(ctx, slices.DeleteFunc(page, func(p graph.Passage) bool { return p.Vector != nil }))
+	if err != nil {
+		return err
+	}
 	var missing []fact.Passage
 	var ids []string // the document of each missing passage
 	for _, passage := range page {
-		if passage.Vector == nil {
-			missing, ids = append(missing, passage.Passage), append(ids, fact.DocumentOf(passage.SourceID))
-		}
+		missing, ids = append(missing, passage.Passage), append(ids, fact.DocumentOf(passage.SourceID))
 	}
 	unpaid, failure := p.Preparer.Embed(ctx, missing)
+	if at := slices.IndexFunc(missing, func(p fact.Passage) bool { return p.Vector == nil }); at >= 0 && failure != nil && !Fatal(ctx, failure) {
+		failure = fmt.Errorf("%s: %w", ids[at], failure)
+	}
+	if failure == nil && unmasked != "" {
+		failure = fmt.Errorf("%s has text that must be masked first, which happens once it is no longer held or failing", unmasked)
+	}
 	if p.Events.Estimate(unpaid); len(missing) == 0 || Fatal(ctx, failure) {
 		return failure
-	}
-	if at := slices.IndexFunc(missing, func(p fact.Passage) bool { return p.Vector == nil }); at >= 0 && failure != nil {
-		failure = fmt.Errorf("%s: %w", ids[at], failure)
 	}
 	vectors := map[fact.Input][]float32{}
 	for _, passage := range missing {
@@ -99,4 +107,27 @@ func (p *Pipeline) fillPage(ctx context.Context, page []graph.Passage) error {
 		return graphError{err}
 	}
 	return failure
+}
+
+// withoutUnmasked leaves out the passages of documents that hold something to mask, and names one such document.
+func (p *Pipeline) withoutUnmasked(ctx context.Context, passages []graph.Passage) (kept []graph.Passage, example string, _ error) {
+	unmasked := map[string]bool{}
+	for _, passage := range passages {
+		id := fact.DocumentOf(passage.SourceID)
+		if _, known := unmasked[id]; !known {
+			row, err := p.Ledger.Document(id)
+			if err == nil {
+				unmasked[id], err = p.Unmasked(ctx, row.Published)
+			}
+			if err != nil {
+				return nil, "", err
+			}
+		}
+		if unmasked[id] {
+			example = id
+		} else {
+			kept = append(kept, passage)
+		}
+	}
+	return kept, example, nil
 }

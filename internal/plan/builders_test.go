@@ -30,7 +30,6 @@ func today() Policy {
 	return Policy{
 		Recipe: Recipe{
 			Of: func(string, fact.Format) string { return "today" }, Upgraded: func(p fact.Pointer) bool { return p.Versions != "" },
-			Unreadable: func(fact.Pointer) []fact.Format { return []fact.Format{fact.Notebook} },
 			Extraction: "today", ByModel: true,
 		},
 		Guard: config.Guard{AlwaysAllow: 2, MaxShare: 0.2, Window: 7 * day}, MaxAttempts: 3, Now: now,

@@ -36,33 +36,22 @@ func (p Policy) upgraded(built fact.Pointer) bool {
 	return built.Live() && built.Recipe != "" && p.Recipe.Upgraded(built)
 }
 
-// Outdated is what some plans show of the releases that built their documents. It is the zero value if today's built them all.
-type Outdated struct {
-	Any bool
-	// unreadable holds the formats that one of those releases could not read.
-	unreadable []fact.Format
+// Outdated reports whether the plans have a document that another release built in another way.
+func (p Policy) Outdated(plans ...Plan) bool {
+	return slices.ContainsFunc(plans, func(plan Plan) bool {
+		return slices.ContainsFunc(plan.steps, func(s Step) bool { return p.upgraded(s.Previous()) })
+	})
 }
 
-// Outdated returns known with what the plans add to it.
-func (p Policy) Outdated(known Outdated, plans ...Plan) Outdated {
-	for _, plan := range plans {
-		for _, s := range plan.steps {
-			if was := s.Previous(); p.upgraded(was) {
-				if known.Any = true; known.unreadable == nil {
-					known.unreadable = p.Recipe.Unreadable(was)
-				}
-			}
-		}
-	}
-	return known
-}
+// newFormats are those that the first release skipped.
+var newFormats = []fact.Format{fact.Notebook, fact.AsciiDoc, fact.ODT, fact.EPUB, fact.RTF}
 
-// NewlyReadable returns the steps that add documents which were there before an upgrade, as far as is known, and
-// could not be read. The first plan after the upgrade finds them, and Withhold marks their rows for later ones.
-func (p Plan) NewlyReadable(o Outdated) (steps []Step) {
+// NewlyReadable returns the steps that add documents which the first release skipped or failed on.
+// Withhold marks their rows, because the old failure is forgotten once a step has been planned.
+func (p Plan) NewlyReadable() (steps []Step) {
 	for _, s := range p.steps {
 		b, built := s.Op.(Build)
-		if built && !b.Base.Live() && (s.Row.NewlyReadable || slices.Contains(o.unreadable, b.Version.Format) || s.failedBefore && o.unreadable != nil) {
+		if built && !b.Base.Live() && (s.Row.NewlyReadable || s.failedBefore || slices.Contains(newFormats, b.Version.Format)) {
 			steps = append(steps, s)
 		}
 	}
@@ -80,12 +69,7 @@ func (p Plan) KeepingPaid(interim map[string]Build) Plan {
 			continue
 		}
 		if given, waits := interim[s.Row.ID]; waits {
-			if b = given; s.Action == result.Changed {
-				s.Action, s.Reason = result.Waiting, string(Upgrade)
-			}
-		}
-		if b.OldText { // the guard judged the new text
-			s.Risk, s.Permit, s.Loss = "", Permit{}, fact.Loss{}
+			*s, b = s.waitingWith(given, Upgrade), given
 		}
 		b.KeepPaid = true
 		s.Op = b
@@ -93,20 +77,37 @@ func (p Plan) KeepingPaid(interim map[string]Build) Plan {
 	return p
 }
 
+// waitingWith returns the step with an Op that costs nothing in place of its Build.
+func (s Step) waitingWith(op Op, change RebuildCause) Step {
+	if s.Op = op; s.Action == result.Changed {
+		s.Action, s.Reason = result.Waiting, string(change)
+	}
+	if b, built := op.(Build); !built || b.OldText { // the guard judged the new text
+		s.Risk, s.Permit, s.Loss = "", Permit{}, fact.Loss{}
+	}
+	return s
+}
+
 // Allows reports whether a new model may extract n documents again without consent. The limit is the guard's.
 func (p Plan) Allows(n int) bool { return n <= deletionLimit(p.guard, p.published) }
 
-// Withhold returns the plan without the Builds of some documents, which wait. A move
-// goes through, with the facts that the document has.
-func (p Plan) Withhold(ids map[string]bool, change RebuildCause) Plan {
+// Withheld holds the documents whose Builds wait. The value says that the published one holds something to mask.
+type Withheld map[string]bool
+
+// Withhold returns the plan without some Builds. A move goes through, with the facts that the document
+// has. A document with something to mask is published again too, which leaves that out.
+func (p Plan) Withhold(documents Withheld, change RebuildCause) Plan {
 	p.steps = slices.Clone(p.steps)
 	for i, s := range p.steps {
 		b, built := s.Op.(Build)
+		unmasked, waits := documents[s.Row.ID]
 		switch {
-		case !built || !ids[s.Row.ID]:
+		case !built || !waits:
 		case s.From != nil:
 			b.Base.URI = b.Version.URI
 			p.steps[i].Op = Republish{Pointer: b.Base}
+		case unmasked:
+			p.steps[i] = s.waitingWith(Republish{Pointer: b.Base}, change)
 		case s.Action == "":
 			p.steps[i].Op = nil
 		default:

@@ -12,11 +12,11 @@ func (r run) rebuilds(change RebuildCause) run {
 }
 
 func (r run) withhold(change RebuildCause, name string) run {
-	return r.revised(r.plan.Withhold(map[string]bool{"s/" + name: true}, change))
+	return r.revised(r.plan.Withhold(Withheld{"s/" + name: false}, change))
 }
 
 func (r run) newlyReadable() run {
-	r.steps = r.plan.NewlyReadable(r.policy.Outdated(Outdated{}, r.plan))
+	r.steps = r.plan.NewlyReadable()
 	return r
 }
 
@@ -25,6 +25,11 @@ func TestConsent(t *testing.T) {
 	notebook := file("n").as(fact.Notebook)
 	var secondCSVParser setting = func(r *run) {
 		r.policy.Recipe.Upgraded = func(p fact.Pointer) bool { return p.Format == fact.CSV }
+	}
+	failedUnder := func(recipe string) docs {
+		return file("n").seen().with(func(o *Observation) {
+			o.Row.Failure.Error, o.Row.Failure.Work = "unreadable", fact.Fingerprint("n", recipe)
+		})
 	}
 	check(t, []example{
 		{"a new model rebuilds an unedited document", refresh(remodelled).rebuilds(NewModel), "a: changed, build a"},
@@ -46,9 +51,9 @@ func TestConsent(t *testing.T) {
 		{"a page that is only read in a new way needs consent", refresh(upgraded.edited().with(func(o *Observation) { o.Version.Rereads = "a" })).rebuilds(Upgrade), "a: changed, build a2"},
 
 		{"an upgrade makes a notebook readable", refresh(upgraded, notebook, file("m")).newlyReadable(), "n: added, build n"},
-		{"a notebook that comes later is an ordinary new document", refresh(a, notebook).newlyReadable(), ""},
-		{"a notebook that waited still does", refresh(a, notebook.with(func(o *Observation) { o.Row.NewlyReadable = true })).newlyReadable(), "n: added, build n"},
-		{"a file that the earlier release failed on counts too", refresh(upgraded, file("n").seen().with(func(o *Observation) { o.Row.Failure.Error = "unreadable" })).newlyReadable(), "n: added, build n"},
+		{"a file that the earlier release failed on counts too", refresh(upgraded, failedUnder("earlier")).newlyReadable(), "n: added, build n"},
+		{"and still does once it has waited", refresh(a, file("n").with(func(o *Observation) { o.Row.NewlyReadable = true })).newlyReadable(), "n: added, build n"},
+		{"a file that this release failed on does not", refresh(upgraded, failedUnder("today")).newlyReadable(), ""},
 
 		{"a document without consent waits, and others go through", refresh(ab.oldExtractor()).withhold(NewModel, "a"), "a: waiting | the model or the prompt changed; b: changed, build b"},
 		{"a document that waits for an upgrade says so", refresh(upgraded).withhold(Upgrade, "a"), "a: waiting | in another way"},

@@ -58,6 +58,8 @@ type Restorable struct {
 	manifest.Archived
 	// Stored says that the state folder still has the generation.
 	Stored bool
+	// Unmasked says that the generation holds something that would be masked today.
+	Unmasked bool
 }
 
 // Restore returns the step that undoes a document's deletion. It has no action if there is none to undo.
@@ -68,6 +70,9 @@ func (p Policy) Restore(row manifest.Document, r Restorable, permit Permit) Step
 		// The document has come back since. Only a version that lost its facts is replaced.
 	case r.Stored && row.Decision.Verdict != fact.Purged: // a purge's erasure can still be due
 		s.Action, s.Reason, s.Op = result.Restored, fmt.Sprintf("from run %d", r.Run), Republish{Pointer: r.Pointer}
+		if r.Unmasked {
+			s.Op = Build{Version: VersionOf(r.Pointer), Base: r.Pointer}
+		}
 		if s.Decision, s.Permit = p.decide(row, fact.Restored), permit; is.Live() {
 			s.Decision.SHA256 = is.SHA256
 		}

@@ -25,6 +25,8 @@ type Plan struct {
 	// other paths are in outside, and only count toward the guard.
 	partial bool
 	outside []Step
+	// complete says that the plan is a refresh's, which saw every document that the source had.
+	complete bool
 
 	// What the guard goes by.
 	guard config.Guard
@@ -58,8 +60,6 @@ type Recipe struct {
 	Of func(id string, format fact.Format) string
 	// Upgraded reports whether another release built a generation in another way.
 	Upgraded func(fact.Pointer) bool
-	// Unreadable returns the formats that the release which built a generation could not read.
-	Unreadable func(fact.Pointer) []fact.Format
 	// Extraction identifies the extractor, which may be a model or the rules.
 	Extraction       string
 	ByModel, ByRules bool
@@ -99,6 +99,9 @@ func (p Plan) covers(id string) bool {
 
 // Partial reports whether the plan covers only some paths of its source.
 func (p Plan) Partial() bool { return p.partial }
+
+// Complete reports whether the plan comes from a listing of its whole source, with no sign that files are out of sight.
+func (p Plan) Complete() bool { return p.complete && !p.listsNothing }
 
 // Steps yields a copy of each step.
 func (p Plan) Steps() iter.Seq[Step] { return slices.Values(p.steps) }

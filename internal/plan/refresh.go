@@ -18,7 +18,7 @@ const (
 // Refresh decides what brings a source up to date. The steps are in order of id, and the guard has yet to judge them.
 func (p Policy) Refresh(survey Survey) Plan {
 	plan := Plan{
-		source: survey.Source, steps: make([]Step, 0, len(survey.Observations)), published: survey.Unobserved, partial: survey.Partial,
+		source: survey.Source, steps: make([]Step, 0, len(survey.Observations)), published: survey.Unobserved, partial: survey.Partial, complete: !survey.Partial,
 		guard: p.Guard, listsNothing: survey.Unobserved == 0, rendered: survey.Rendered, emptyFolders: map[string]bool{},
 	}
 	for _, folder := range survey.EmptyFolders {
@@ -38,6 +38,9 @@ func (p Policy) Refresh(survey Survey) Plan {
 		}
 		if o.Presence == Present && !o.Version.Blank {
 			plan.listsNothing = false
+		}
+		if o.Presence == Unknown || o.Err != nil {
+			plan.complete = false
 		}
 		if movedAway[o.Row.ID] {
 			continue
@@ -67,7 +70,7 @@ func (p Policy) Refresh(survey Survey) Plan {
 func (p Policy) present(s Step, o Observation, origin *Observation) Step {
 	row, v := &s.Row, o.Version
 	if v.SHA256 == row.Seen.SHA256 {
-		v.CopyOf, s.failedBefore = row.Seen.CopyOf, row.Failure.Error != ""
+		v.CopyOf, s.failedBefore = row.Seen.CopyOf, row.Failure.Work != "" && row.Failure.Work != p.Work(row.ID, v)
 	}
 	row.NewlyReadable = row.NewlyReadable && !row.Published.Live()
 	if row.Seen = v; origin != nil {

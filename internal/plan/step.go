@@ -42,7 +42,7 @@ type Step struct {
 	FirstReport bool
 	// refilled says that this run has counted the document as refilled.
 	refilled bool
-	// failedBefore says that an earlier run could not publish the same bytes.
+	// failedBefore says that an earlier run could not publish the same bytes under another recipe.
 	failedBefore bool
 	// lifted is the hold that planning took off the row. It is put back if the document is still at risk.
 	lifted fact.Hold

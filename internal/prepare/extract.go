@@ -37,6 +37,12 @@ type unextracted struct {
 	stage int
 }
 
+// reusableClaims holds the claims of the stored generations that were read for one draft, so that none is read twice.
+type reusableClaims struct {
+	of   map[fact.Input][]fact.Claim
+	read map[fact.Token]bool
+}
+
 var errNoCheckpoint = errors.New("there is no checkpoint")
 
 // Extract gives each passage its claims, from the first of these that has them: what
@@ -46,13 +52,13 @@ func (p *Preparer) Extract(ctx context.Context, d *Draft, job Job) error {
 	if err != nil {
 		return err
 	}
-	adopted, reusable := map[string]*fact.Reply{}, map[fact.Input][]fact.Claim{}
+	adopted, reusable := map[string]*fact.Reply{}, reusableClaims{map[fact.Input][]fact.Claim{}, map[fact.Token]bool{}}
 	reuses := p.Reuses(job.Base)
 	for _, was := range job.Previous {
 		if was.Adopted != nil && !job.Reextract {
 			adopted[was.Text] = was.Adopted
 		} else if was.Adopted == nil && reuses {
-			reusable[was.InputTo(fact.Extractor)] = was.Claims
+			reusable.of[was.InputTo(fact.Extractor)] = was.Claims
 		}
 	}
 	var missing []unextracted
@@ -91,7 +97,7 @@ func (p *Preparer) Reuses(base fact.Pointer) bool {
 }
 
 // storedClaims gives a passage its claims if that takes no call. Otherwise it returns the stage, as in unextracted.
-func (p *Preparer) storedClaims(ctx context.Context, passage *fact.Passage, ruled *fact.Reply, reusable map[fact.Input][]fact.Claim) (paid bool, stage int, err error) {
+func (p *Preparer) storedClaims(ctx context.Context, passage *fact.Passage, ruled *fact.Reply, reusable reusableClaims) (paid bool, stage int, err error) {
 	input := passage.InputTo(fact.Extractor)
 	found, err := p.facts(ctx, input, ruled, p.storedReply)
 	if errors.Is(err, errNoCheckpoint) && ruled == nil {
@@ -109,9 +115,8 @@ func (p *Preparer) storedClaims(ctx context.Context, passage *fact.Passage, rule
 
 // publishedReply returns the claims that an input has in any generation that can be reused, as a reply.
 // Another host's work, and ours after the checkpoints were lost, is only there.
-// Reusable holds the claims that were found so far.
-func (p *Preparer) publishedReply(input fact.Input, reusable map[fact.Input][]fact.Claim) (fact.Reply, error) {
-	if claims, found := reusable[input]; found {
+func (p *Preparer) publishedReply(input fact.Input, reusable reusableClaims) (fact.Reply, error) {
+	if claims, found := reusable.of[input]; found {
 		return fact.ReplyOf(claims), nil
 	}
 	index, err := p.published()
@@ -119,16 +124,20 @@ func (p *Preparer) publishedReply(input fact.Input, reusable map[fact.Input][]fa
 		return fact.Reply{}, err
 	}
 	for token := range index.Candidates(input) {
+		if reusable.read[token] {
+			continue
+		}
+		reusable.read[token] = true
 		g, _, err := p.ledger.Generation(token)
 		if err != nil {
 			return fact.Reply{}, err
 		}
 		for _, other := range g.Passages {
 			if !other.HasAdopted() {
-				reusable[other.InputTo(fact.Extractor)] = other.Claims
+				reusable.of[other.InputTo(fact.Extractor)] = other.Claims
 			}
 		}
-		if claims, found := reusable[input]; found {
+		if claims, found := reusable.of[input]; found {
 			return fact.ReplyOf(claims), nil
 		}
 	}

@@ -1,16 +1,9 @@
 package prepare
 
-import (
-	"slices"
-
-	"graphsync/fact"
-)
+import "graphsync/fact"
 
 // While an upgrade waits for consent, a document gets an interim generation. That has all that
 // is free of today's recipe, and keeps the paid work of the earlier one.
-
-// waitingPassages counts the passages that an interim generation leaves out.
-const waitingPassages = "passages that wait to be masked"
 
 // InterimOf returns what a pointer stores as its recipe if it is an interim generation under that one.
 func InterimOf(recipe string) string { return fact.Fingerprint(interimMark, recipe) }
@@ -56,19 +49,10 @@ func (p *Preparer) keepVectors(d *Draft) error {
 	return nil
 }
 
-// OldText returns an interim draft with the passages that a document was published with. It leaves
-// out those that masking changes, since they must not stay and their new text is not paid for.
-func (p *Preparer) OldText(id string, base fact.Pointer, passages []fact.Passage) *Draft {
-	d := p.FromPassages(id, base, passages)
-	published := make(map[string]bool, len(passages))
-	for _, passage := range passages {
-		published[passage.Text] = true
-	}
-	if kept := slices.DeleteFunc(slices.Clone(d.Passages), func(p fact.Passage) bool { return !published[p.Text] }); len(kept) < len(d.Passages) {
-		base.Title, base.Omitted = d.Pointer.Title, d.Pointer.Omitted
-		base.Omitted.Add(waitingPassages, len(d.Passages)-len(kept))
-		d = p.FromPassages(id, base, kept)
-	}
+// OldText returns an interim draft with the passages of a stored one, less those that wait to be masked.
+func (p *Preparer) OldText(id string, stored *Draft) *Draft {
+	p.recipe.DropUnmasked(stored)
+	d := p.FromPassages(id, stored)
 	d.markInterim()
 	return d
 }

@@ -13,30 +13,30 @@ import (
 
 // FromPassages is Parse for a version whose bytes are nowhere any more. It keeps the passages that the
 // version was published with, and their contexts and lines, so a change of parser or of split does not reach them.
-func (p *Preparer) FromPassages(id string, base fact.Pointer, passages []fact.Passage) *Draft {
-	contexts, lines, positions := map[string]fact.Context{}, map[string]fact.Lines{}, base.Positions.BySourceID(id)
-	for i, sourceID := range fact.SourceIDs(id, passages) {
-		if _, repeated := contexts[passages[i].Text]; !repeated {
-			contexts[passages[i].Text], lines[passages[i].Text] = passages[i].Context, positions[sourceID].Lines
-		}
-	}
-	parsed := join(id, passages)
+func (p *Preparer) FromPassages(id string, stored *Draft) *Draft {
+	base := stored.Pointer
+	parsed := join(id, stored.Passages)
 	parsed.Text.Title, parsed.Text.Omitted = cmp.Or(base.Title, parsed.Text.Title), maps.Clone(base.Omitted)
+	contexts := map[string]fact.Context{}
 	if masked := p.recipe.masker.Mask(parsed.Text); !maps.Equal(masked.Omitted, parsed.Text.Omitted) {
 		// The old contexts may hold what is masked now.
-		parsed, contexts = parsedDocument{masked, split.Spans(masked, p.recipe.MaxChars())}, nil
+		parsed = parsedDocument{masked, split.Spans(masked, p.recipe.MaxChars())}
+	} else {
+		for i, sourceID := range fact.SourceIDs(id, stored.Passages) {
+			contexts[sourceID] = stored.Passages[i].Context
+		}
 	}
 
 	d := p.newDraft(id, manifest.Version{URI: base.URI, Format: base.Format, SHA256: base.SHA256, Size: base.Size})
 	p.setText(d, parsed)
-	known := make([]fact.Lines, len(d.Passages))
-	for i, passage := range d.Passages {
-		if context, published := contexts[passage.Text]; published {
+	positions, lines := base.Positions.BySourceID(id), make([]fact.Lines, len(d.Passages))
+	for i, sourceID := range fact.SourceIDs(id, d.Passages) {
+		if context, published := contexts[sourceID]; published {
 			d.Passages[i].Context = p.recipe.addressed(context)
 		}
-		known[i] = lines[passage.Text]
+		lines[i] = positions[sourceID].Lines
 	}
-	d.Pointer.Positions = fact.PositionsOf(d.Passages, known)
+	d.Pointer.Positions = fact.PositionsOf(d.Passages, lines)
 	return d
 }
 

@@ -81,14 +81,6 @@ func (r *Recipe) Release() string {
 	return fact.Fingerprint(all...)
 }
 
-// Unreadable returns the formats that are read today and that the release which built a document skipped.
-func Unreadable(p fact.Pointer) []fact.Format {
-	if builtWith(p)["split"] != "1" {
-		return nil
-	}
-	return []fact.Format{fact.Notebook, fact.AsciiDoc, fact.ODT, fact.EPUB, fact.RTF}
-}
-
 // reusable returns the fingerprints of the generations whose claims are today's for an equal input.
 // The first release stored only its whole recipe, so that is made again for each way of reading a file.
 func (r *Recipe) reusable() []string {

@@ -73,18 +73,17 @@ func (c *Collection) ApplySettings(ctx context.Context, refold, reembed bool) er
 	if err == nil && c.state.Vectors == graph.Clearing {
 		err = c.clearVectors(ctx)
 	}
-	if err != nil || !c.state.Refolding && !c.state.CutValues {
+	if err == nil && c.state.Migrating {
+		err = c.migrate(ctx)
+	}
+	if err != nil || !c.state.Refolding {
 		return err
 	}
 	defer c.Events.Phase("refold")()
-	due := (*graph.Tx).CutEntityPage
-	if c.state.Refolding {
-		due = (*graph.Tx).EntityPage
-	}
-	if err := c.foldPages(ctx, "folding", due); err != nil {
+	if err := c.FoldEntities(ctx, "folding"); err != nil {
 		return err
 	}
-	return c.Update(ctx, func(state *graph.State) { state.Refolding, state.CutValues = false, false })
+	return c.Update(ctx, func(state *graph.State) { state.Refolding = false })
 }
 
 // FoldEntities makes each entity and relationship the fold of its claims. Doing that twice changes nothing.

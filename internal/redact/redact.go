@@ -78,13 +78,14 @@ func (m *Masker) add(rule Rule) error {
 // Fingerprint changes whenever Mask's results may. The order of the rules is no part of it.
 func (m *Masker) Fingerprint() string { return m.fingerprint }
 
+// between joins pages or passages. They are searched as one text, because a name or a key may go on over the end of one.
+const between = "\n\n"
+
 // Mask returns the text with fact.Mask in place of each secret. It does not change its argument.
 func (m *Masker) Mask(text fact.Text) fact.Text {
 	var counts fact.Drops
 	text.Title = apply(fact.Page{Text: text.Title}, m.find(text.Title, &counts), 0).Text
 
-	// The pages are searched as one text, because a name or a key may go on over a page's end.
-	const between = "\n\n"
 	pages := make([]string, len(text.Pages))
 	for i, page := range text.Pages {
 		pages[i] = page.Text
@@ -104,6 +105,19 @@ func (m *Masker) Mask(text fact.Text) fact.Text {
 		start += len(page.Text) + len(between)
 	}
 	return text
+}
+
+// Touches reports which of a document's passages hold a part of a secret, and counts the secrets by kind.
+func (m *Masker) Touches(passages []string) (touched []bool, counts fact.Drops) {
+	secrets, start := m.find(strings.Join(passages, between), &counts), 0
+	for _, text := range passages {
+		for len(secrets) > 0 && secrets[0].end <= start {
+			secrets = secrets[1:]
+		}
+		touched = append(touched, len(secrets) > 0 && secrets[0].start < start+len(text))
+		start += len(text) + len(between)
+	}
+	return touched, counts
 }
 
 // Plain is Mask for a text on its own, such as a name.
