@@ -94,7 +94,10 @@ func (q quoter) places(p graph.Quotable) ([]placed, error) {
 		}
 		return targets, nil
 	})
-	published := rules.Published{Document: id, URI: documents[id].URI, Format: documents[id].Format, Text: p.Text, Siblings: p.Definitions}
+	published := rules.Published{
+		Document: id, URI: documents[id].URI, Format: documents[id].Format, Title: documents[id].Title,
+		Text: p.Text, Context: p.Context, Siblings: p.Definitions,
+	}
 	var all []placed
 	for _, place := range q.Rules.Places(published, index.Resolve) {
 		claims, _ := q.Vocabulary.Claims(place.Reply)

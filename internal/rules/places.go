@@ -1,6 +1,8 @@
 package rules
 
 import (
+	"path"
+	"slices"
 	"strings"
 
 	"github.com/yuin/goldmark/parser"
@@ -9,6 +11,7 @@ import (
 	"graphsync/fact"
 	"graphsync/internal/evidence"
 	"graphsync/internal/frontmatter"
+	"graphsync/internal/split"
 )
 
 // Place is some words of a passage, and the facts that the rules read from them.
@@ -23,12 +26,16 @@ type Published struct {
 	Document, URI string
 	Format        fact.Format
 	Text          string
+	Context       fact.Context
+	// Title is the document's, as its pointer has it.
+	Title string
 	// Siblings are the document's passages that may define its reference links.
 	Siblings []string
 }
 
 // Places reads one passage again, and says where each fact comes from. It misses
 // what lies outside the passage, such as the end of a long front matter.
+// It can also give a fact that the passage does not claim, so take the first place of a fact that it does claim.
 func (e *Extractor) Places(p Published, resolve func(link string) string) []Place {
 	l := locator{Extractor: e, text: p.Text, id: p.Document, links: newLinker(p.Document, p.URI, resolve)}
 	body := 0
@@ -44,12 +51,31 @@ func (e *Extractor) Places(p Published, resolve func(link string) string) []Plac
 		e.markdown.scan(&o, p.Format, p.Text[:body], 0, 0, new(fact.Drops), defined...)
 		l.outline(o)
 	}
-	for _, r := range e.patterns {
+	// A match that only may stand under a heading comes last. Of those the first is
+	// the right one, because a section that has ended does not start again.
+	sure, possible := split.SectionsWithin(fact.Passage{Text: p.Text, Context: p.Context}, p.Format)
+	l.matches(p, sure, e.patterns)
+	l.matches(p, possible, slices.DeleteFunc(slices.Clone(e.patterns), func(r pattern) bool { return !r.needsHeadings }))
+	return l.places
+}
+
+// matches adds each match of some patterns.
+func (l *locator) matches(p Published, sections split.Sections, patterns []pattern) {
+	plain := l.markdown.plainHeadings(p.Format)
+	for _, r := range patterns {
+		titles := []string{p.Title}
+		if r.needsTitle {
+			// The page's title differs from the pointer's where a heading has markup, and where the page takes the file's name.
+			titles = slices.Compact(append(titles, l.markdown.plainText([]byte(p.Title)), path.Base(p.Document)))
+		}
 		for _, match := range r.re.FindAllStringSubmatchIndex(p.Text, -1) {
-			l.add(func(p *passage) { r.applyMatch(l.text, match, p, l.links) }, matched(p.Text, match))
+			words := matched(p.Text, match)
+			for _, title := range titles {
+				at := position{p.Document, title, plain.of(sections.Above(words.Start))}
+				l.add(func(p *passage) { r.applyMatch(l.text, match, at, p, l.links) }, words)
+			}
 		}
 	}
-	return l.places
 }
 
 // locator collects the places of one passage.

@@ -16,6 +16,7 @@ import (
 
 	"graphsync/fact"
 	"graphsync/internal/frontmatter"
+	"graphsync/internal/split"
 )
 
 // Version changes whenever the same document may give other facts.
@@ -124,11 +125,9 @@ func (e *Extractor) Extract(doc Document, resolve func(link string) string) Read
 	for _, t := range outline.tags {
 		e.tagRule(links).apply(t.name, &passages[spanAt(doc.Spans, t.page, t.offset)], links)
 	}
+	e.applyPatterns(doc, title, passages, links)
 	replies := make([]fact.Reply, len(passages))
-	for i, span := range doc.Spans {
-		for _, p := range e.patterns {
-			p.apply(doc.Text.At(span), &passages[i], links)
-		}
+	for i := range passages {
 		replies[i] = passages[i].Reply
 	}
 	return Reading{replies, links.names, sortedKeys(links.dead), front.Faults}
@@ -186,23 +185,49 @@ func (f Field) apply(item string, p *passage, links *linker) {
 	}
 }
 
-func (r pattern) apply(text string, p *passage, links *linker) {
-	for _, match := range r.re.FindAllStringSubmatchIndex(text, -1) {
-		r.applyMatch(text, match, p, links)
+// applyPatterns takes the headings above each match from its whole page, so they do not depend on where passages are cut.
+func (e *Extractor) applyPatterns(doc Document, title string, passages []passage, links *linker) {
+	sections, plain := make([]split.Sections, len(doc.Text.Pages)), e.markdown.plainHeadings(doc.Format)
+	for i, span := range doc.Spans {
+		text := doc.Text.At(span)
+		for _, r := range e.patterns {
+			for _, match := range r.re.FindAllStringSubmatchIndex(text, -1) {
+				at := position{document: doc.ID, title: title}
+				if r.needsHeadings {
+					if sections[span.Page] == nil {
+						sections[span.Page] = split.SectionsOf(doc.Text.Pages[span.Page].Text, doc.Format)
+					}
+					at.headings = plain.of(sections[span.Page].Above(span.Start + matched(text, match).Start))
+				}
+				r.applyMatch(text, match, at, &passages[i], links)
+			}
+		}
 	}
 }
 
-// applyMatch takes the offsets of a match and of its groups.
-func (r pattern) applyMatch(text string, match []int, p *passage, links *linker) {
-	fill := func(template string) string {
-		return oneLine(os.Expand(template, func(variable string) string {
-			if at := 2 * r.group(variable); match[at] >= 0 {
-				return text[match[at]:match[at+1]]
-			}
-			return ""
-		}))
+// fill gives nothing for a template that uses the position and has an empty variable, since that would be half
+// a name. In a template of groups alone, an empty group is an optional part.
+func (r pattern) fill(template, text string, match []int, at position) string {
+	var positioned, incomplete bool
+	filled := os.Expand(template, func(variable string) (value string) {
+		if group := 2 * r.group(variable); group < 0 {
+			value, positioned = at.variable(variable)
+		} else if match[group] >= 0 {
+			value = text[match[group]:match[group+1]]
+		}
+		incomplete = incomplete || strings.TrimSpace(value) == ""
+		return value
+	})
+	if positioned && incomplete {
+		return ""
 	}
-	if match[0] == match[1] || r.From != nil && fill(r.From.Name) == "" {
+	return oneLine(filled)
+}
+
+// applyMatch takes the offsets of a match and of its groups.
+func (r pattern) applyMatch(text string, match []int, at position, p *passage, links *linker) {
+	fill := func(template string) string { return r.fill(template, text, match, at) }
+	if match[0] == match[1] || !r.holds(at) || r.From != nil && fill(r.From.Name) == "" {
 		return
 	}
 	var to int

@@ -185,6 +185,8 @@ func TestBadSettings(t *testing.T) {
 		"given twice":                   {Fields: map[string]Field{"x": {}, "X": {}}},
 		"patterns[0]: match is missing": pattern(Pattern{Label: "A"}),
 		"RE2":                           pattern(Pattern{Match: "(?=a)", Label: "A"}),
+		"under: error parsing":          pattern(Pattern{Match: "a", Under: "(", Label: "A"}),
+		"${heading} or ${folder}":       pattern(Pattern{Match: "a", Label: "A", Name: "${section}"}),
 		"has no $2":                     pattern(Pattern{Match: "(a)", Label: "A", Name: "$2"}),
 		"from is incomplete":            pattern(Pattern{Match: "a", Label: "A", From: &Subject{Label: "B"}}),
 	} {
@@ -202,6 +204,7 @@ func TestFingerprintFollowsTheRules(t *testing.T) {
 		{Fields: map[string]Field{"tags": {}}},
 		{Patterns: []Pattern{{Match: "a", Label: "A"}}},
 		{Patterns: []Pattern{{Match: "b", Label: "A"}}},
+		{Patterns: []Pattern{{Match: "b", Label: "A", Under: "c"}}},
 		{Patterns: []Pattern{{Match: "b", Label: "A", From: &Subject{"B", "$0"}}}},
 	} {
 		a, _ := New(settings)

@@ -31,9 +31,13 @@ type Field struct {
 }
 
 // Pattern relates a page to each match of a regular expression. In its
-// templates $0 is the match, and $1 or ${name} a group.
+// templates $0 is the match, and $1 or ${name} a group. Unless a group has
+// their name, ${title}, ${heading} and ${folder} say where the match stands.
 type Pattern struct {
 	Match string `yaml:"match"`
+	// Under is a regular expression that one of the headings above a match must
+	// match. It is left out of the fingerprint of a pattern that does not use it.
+	Under string `yaml:"under" json:",omitempty"`
 	Label string `yaml:"label"`
 	// Name defaults to the first group, or else the match.
 	Name       string            `yaml:"name"`
@@ -83,7 +87,9 @@ func expand(template, value string) string {
 
 type pattern struct {
 	Pattern
-	re *regexp.Regexp
+	re, under *regexp.Regexp
+	// needsHeadings and needsTitle spare the other patterns the work of finding them.
+	needsHeadings, needsTitle bool
 }
 
 func (p Pattern) compile() (pattern, error) {
@@ -103,7 +109,12 @@ func (p Pattern) compile() (pattern, error) {
 	if p.Relationship == "" {
 		p.Relationship = "MENTIONS"
 	}
-	compiled := pattern{p, re}
+	compiled := pattern{Pattern: p, re: re, needsHeadings: p.Under != ""}
+	if p.Under != "" {
+		if compiled.under, err = regexp.Compile(p.Under); err != nil {
+			return pattern{}, fmt.Errorf("under: %w: write it in RE2 syntax, in single quotes", err)
+		}
+	}
 	problems := []error{checkTarget(p.Label, p.Link), checkName("relationship", p.Relationship)}
 	templates := []string{p.Name, p.Link}
 	for _, name := range sortedKeys(p.Properties) {
@@ -116,9 +127,17 @@ func (p Pattern) compile() (pattern, error) {
 		problems = append(problems, checkTarget(p.From.Label, ""))
 		templates = append(templates, p.From.Name)
 	}
+	use := func(variable string) (known bool) {
+		if compiled.group(variable) >= 0 {
+			return true
+		}
+		compiled.needsHeadings = compiled.needsHeadings || variable == "heading"
+		compiled.needsTitle = compiled.needsTitle || variable == "title"
+		_, known = position{}.variable(variable)
+		return known
+	}
 	for _, template := range templates {
-		problems = append(problems, checkTemplate(template, "$0, or a group of match as $1 or ${name}",
-			func(v string) bool { return compiled.group(v) >= 0 }))
+		problems = append(problems, checkTemplate(template, "$0, a group of match as $1 or ${name}, ${title}, ${heading} or ${folder}", use))
 	}
 	return compiled, errors.Join(problems...)
 }
