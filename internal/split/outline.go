@@ -93,7 +93,7 @@ func outlineOf(text string, format fact.Format) (o outline) {
 }
 
 func isRule(line string) bool {
-	return len(line) >= 3 && strings.Contains("=-~^*\"+", line[:1]) && strings.Trim(line, line[:1]) == ""
+	return len(line) >= 3 && strings.ContainsAny(line[:1], "=-~^*\"+") && strings.Trim(line, line[:1]) == ""
 }
 
 func isUnderline(line, text string, format fact.Format) bool {
