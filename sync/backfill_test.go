@@ -418,7 +418,10 @@ func dedupKeepsProvenance(w *world) {
 	w.must(err)
 	same(t, "the graph after a preview", w.database(), before)
 	same(t, "changes", []int{preview.Relabelled, preview.Merged}, []int{2, 1})
-	same(t, "aliases", preview.Aliases, []Alias{{Type: "Company", Alias: "Norvane", Name: "Norvane Ltd", Reason: "legal suffix"}})
+	same(t, "aliases", preview.Aliases, []Alias{{
+		Type: "Company", Alias: "Norvane Ltd", Name: "Norvane", Reason: "legal suffix",
+		AliasStated: Stated{Passages: 1, Document: "docs/b.md"}, NameStated: Stated{Passages: 1, Document: "docs/a.md"},
+	}})
 
 	_, err = w.engine().Dedup(t.Context(), true)
 	w.must(err)

@@ -56,6 +56,9 @@ type (
 	Pruned       = result.Pruned
 	Deduplicated = result.Deduplicated
 	Alias        = result.Alias
+	Stated       = result.Stated
+	Namesake     = result.Namesake
+	NamesakeType = result.NamesakeType
 )
 
 // The actions.

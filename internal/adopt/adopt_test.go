@@ -149,13 +149,3 @@ func TestStaged(t *testing.T) {
 	same(t, "differs", []bool{s.Differs("ab", "", "", false), s.Differs("cd", "", "", false), s.Differs("cd", `"1"`, "", true), s.Differs("cd", `"2"`, "", true)},
 		[]bool{false, true, false, true})
 }
-
-func TestSimilar(t *testing.T) {
-	var entities []Named
-	for _, name := range []string{"World Health Organization", "WHO", "Acme, Inc.", "Acme", "C++", "C#", "Alpha Beta", "Any Body", "AB", "Kraków", "Krakow"} {
-		entities = append(entities, Named{"Thing", name, 1})
-	}
-	same(t, "aliases", Similar(append(entities, Named{"Person", "Acme Ltd", 1})), []Alias{
-		{"Thing", "Acme", "Acme, Inc.", "legal suffix"}, {"Thing", "Krakow", "Kraków", "diacritics"}, {"Thing", "WHO", "World Health Organization", "abbreviation"},
-	})
-}

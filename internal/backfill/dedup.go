@@ -6,7 +6,6 @@ import (
 
 	"graphsync/fact"
 	"graphsync/internal/adopt"
-	"graphsync/internal/graph"
 	"graphsync/internal/plan"
 	"graphsync/internal/publish"
 	"graphsync/internal/result"
@@ -26,16 +25,8 @@ func Dedup(ctx context.Context, p publish.Publisher, schema Schema, closed bool)
 		describe(&report, g)
 	}
 	if p.Collection.Exists() {
-		var names []adopt.Named
-		err := graph.Walk(p.Collection.Graph.Pages(ctx), (*graph.Tx).NamePage, func(page []adopt.Named) error {
-			names = append(names, page...)
-			return nil
-		})
-		if err != nil {
+		if err := suggest(&report, p.Collection.Graph.Pages(ctx), schema.Vocabulary); err != nil {
 			return report, err
-		}
-		for _, a := range adopt.Similar(names) {
-			report.Aliases = append(report.Aliases, result.Alias{Type: a.Label, Alias: a.Alias, Name: a.Name, Reason: a.Reason})
 		}
 	}
 	return report, p.Foreign.Deduplicate(ctx, plan.Confirmed(), groups)

@@ -83,7 +83,7 @@ func movedRelationships(nodes []WholeNode, heir map[string]string) (moved []Para
 }
 
 // NamePage lists the next entities that an alias could join to another: those
-// whose key comes from their name. The cursor stays as it is at the end.
+// whose key comes from their name, which leaves out pages. The cursor stays as it is at the end.
 func (tx *Tx) NamePage(after Cursor) (page []adopt.Named, next Cursor, err error) {
 	params := tx.store.pageOf(after, 5000)
 	params["name"] = tx.State.Folding.NameProperty
@@ -95,4 +95,31 @@ func (tx *Tx) NamePage(after Cursor) (page []adopt.Named, next Cursor, err error
 		}
 	}
 	return page, after, err
+}
+
+// Surroundings are what helps to judge whether two entities are the same.
+type Surroundings struct {
+	// Document is the first that states the entity.
+	Document string
+	// Neighbours holds the names of related entities, by id. Those of a popular entity are incomplete.
+	Neighbours map[string]string
+}
+
+// Surroundings reads those of some entities, by id.
+func (tx *Tx) Surroundings(entities []string) (map[string]Surroundings, error) {
+	const maxNeighbours = 200
+	uids := make([]string, len(entities))
+	for i, id := range entities {
+		uids[i] = tx.store.uid(id)
+	}
+	list, err := tx.List(cypher.Surroundings(), Params{"uids": unsized(uids), "name": tx.State.Folding.NameProperty, "limit": maxNeighbours})
+	all := make(map[string]Surroundings, len(list))
+	for _, row := range list.Rows() {
+		s := Surroundings{Document: fact.DocumentOf(row.Text(1)), Neighbours: map[string]string{}}
+		for _, neighbour := range row.Row(2).Rows() {
+			s.Neighbours[tx.store.entityID(neighbour.Text(0))] = neighbour.Text(1)
+		}
+		all[tx.store.entityID(row.Text(0))] = s
+	}
+	return all, err
 }

@@ -58,14 +58,44 @@ type Deduplicated struct {
 	Merged     int      `json:"merged"`
 	Changes    []string `json:"changes"`
 	// Aliases are only suggested, for the collection's own entities.
-	Aliases []Alias  `json:"aliases"`
-	Notices []string `json:"notices,omitempty"`
+	Aliases []Alias `json:"aliases"`
+	// Namesakes are the names that the collection has under several types.
+	Namesakes []Namesake `json:"namesakes,omitempty"`
+	Notices   []string   `json:"notices,omitempty"`
 }
 
-// Alias is a line for schema.aliases.
+// Alias is a line for schema.aliases, with its evidence. Name is the spelling to keep.
 type Alias struct {
-	Type   string `json:"type"`
-	Alias  string `json:"alias"`
-	Name   string `json:"name"`
-	Reason string `json:"reason"`
+	Type        string `json:"type"`
+	Alias       string `json:"alias"`
+	Name        string `json:"name"`
+	Reason      string `json:"reason"`
+	AliasStated Stated `json:"alias_stated"`
+	NameStated  Stated `json:"name_stated"`
+	// Shared names a few of the entities that both are related to.
+	Shared []string `json:"shared,omitempty"`
+	// AlsoRenames lists the other types that have an entity named as the alias, since an alias applies to all types.
+	AlsoRenames []string `json:"also_renames,omitempty"`
+}
+
+// Stated counts the passages that state an entity, and names the document of one.
+type Stated struct {
+	Passages int    `json:"passages"`
+	Document string `json:"document"`
+}
+
+// Namesake is one name under several types. The type that most passages state comes first.
+type Namesake struct {
+	Name  string         `json:"name"`
+	Types []NamesakeType `json:"types"`
+	// Shared names a few of the entities that all are related to.
+	Shared []string `json:"shared,omitempty"`
+}
+
+// NamesakeType is one of the types that a name has.
+type NamesakeType struct {
+	Type string `json:"type"`
+	// Entities counts those of the type, all of which an entry in schema.label_aliases would change.
+	Entities int `json:"entities"`
+	Stated
 }
