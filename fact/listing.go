@@ -26,11 +26,14 @@ const (
 	EPUB     Format = "epub"
 	RTF      Format = "rtf"
 	Mail     Format = "mail"
+	YAML     Format = "yaml"
+	JSON     Format = "json"
+	JSONL    Format = "jsonl"
 )
 
 // Formats lists all formats.
 func Formats() []Format {
-	return []Format{Markdown, Plain, HTML, PDF, DOCX, PPTX, XLSX, CSV, Notebook, AsciiDoc, ODT, EPUB, RTF, Mail}
+	return []Format{Markdown, Plain, HTML, PDF, DOCX, PPTX, XLSX, CSV, Notebook, AsciiDoc, ODT, EPUB, RTF, Mail, YAML, JSON, JSONL}
 }
 
 // MaxFileBytes is the size of the largest document that is read.

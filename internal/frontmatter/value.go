@@ -33,6 +33,21 @@ type Value struct {
 	Fields []Field
 }
 
+// KindOf returns the kind of a single value that is written with nothing to state its type, as in a cell of a table.
+func KindOf(written string) Kind {
+	switch {
+	case isBool(written):
+		return Bool
+	case written == "" || strings.ContainsFunc(strings.TrimPrefix(written, "-"), func(r rune) bool { return r != '.' && (r < '0' || r > '9') }):
+		return Text
+	}
+	return number(written).Kind
+}
+
+func isBool(written string) bool {
+	return len(written) <= len("false") && (strings.EqualFold(written, "true") || strings.EqualFold(written, "false"))
+}
+
 // number keeps 1.10, 007, 0x1F and 1234e56 as text, since as numbers they would lose what their author meant.
 func number(written string) Value {
 	if n, err := strconv.ParseInt(written, 10, 64); err == nil && strconv.FormatInt(n, 10) == written {
@@ -52,6 +67,15 @@ func number(written string) Value {
 // Property returns the value as the graph stores it. Exact is false if that is JSON
 // text, because the value is a mapping or a list of more than single values.
 func (v Value) Property() (property fact.Value, exact bool) {
+	switch v.Kind {
+	case Text:
+		return fact.String(v.Text), true
+	case Integer:
+		return fact.Value(v.Text), true
+	case Float:
+		f, _ := strconv.ParseFloat(v.Text, 64) // number has parsed it
+		return fact.ValueOf(f), true
+	}
 	// A list in Neo4j has one type, and only text can hold each item as it was written.
 	single := !slices.ContainsFunc(v.Items, func(item Value) bool { return item.Kind == Null || item.Kind >= List })
 	if single && slices.ContainsFunc(v.Items, func(item Value) bool { return item.Kind != v.Items[0].Kind }) {

@@ -157,25 +157,34 @@ func (r *reader) yamlValue(n *yaml.Node, depth int) Value {
 	if !r.spend(len(n.Value), depth) {
 		return Value{}
 	}
+	if single, ok := Single(n); ok {
+		return single
+	}
+	if n.Kind == yaml.MappingNode {
+		return Value{Kind: Mapping, Fields: r.distinct(r.yamlFields(n, depth, func(int) (int, int) { return 0, 0 }))}
+	}
+	list := Value{Kind: List}
+	for _, item := range n.Content {
+		list.Items = append(list.Items, r.yamlValue(item, depth+1))
+	}
+	return list
+}
+
+// Single returns the value of a YAML node that is neither a list nor a mapping.
+func Single(n *yaml.Node) (v Value, ok bool) {
 	switch tag, inner := n.ShortTag(), doubled(n); {
 	case inner != "":
-		return Value{Kind: Text, Text: inner}
-	case n.Kind == yaml.MappingNode:
-		return Value{Kind: Mapping, Fields: r.distinct(r.yamlFields(n, depth, func(int) (int, int) { return 0, 0 }))}
-	case n.Kind == yaml.SequenceNode:
-		list := Value{Kind: List}
-		for _, item := range n.Content {
-			list.Items = append(list.Items, r.yamlValue(item, depth+1))
-		}
-		return list
+		return Value{Kind: Text, Text: inner}, true
+	case n.Kind == yaml.MappingNode || n.Kind == yaml.SequenceNode:
+		return Value{}, false
 	case tag == "!!null":
-		return Value{}
-	case tag == "!!bool" && (strings.EqualFold(n.Value, "true") || strings.EqualFold(n.Value, "false")):
-		return Value{Kind: Bool, Text: n.Value}
+		return Value{}, true
+	case tag == "!!bool" && isBool(n.Value):
+		return Value{Kind: Bool, Text: n.Value}, true
 	case tag == "!!int" || tag == "!!float":
-		return number(n.Value)
+		return number(n.Value), true
 	}
-	return Value{Kind: Text, Text: n.Value}
+	return Value{Kind: Text, Text: n.Value}, true
 }
 
 // doubled returns the text of an unquoted [[wikilink]] or {{placeholder}}, which YAML takes for nested collections.

@@ -40,15 +40,9 @@ func readCSV(ctx context.Context, data []byte, encoding string) (fact.Text, erro
 		if err := errors.Join(err, ctx.Err()); err != nil {
 			return fact.Text{}, err
 		}
-		if rec.width > maxColumns {
-			return fact.Text{}, fmt.Errorf("line %d has more than %d columns: split the file or exclude it", rec.line, maxColumns)
-		}
-		row := make(prose.Row, len(rec.fields))
-		line := int32(rec.line)
-		for i, field := range rec.fields {
-			row[i] = prose.Cell{Column: i, Text: field, FirstLine: line}
-			line += int32(strings.Count(field, "\n"))
-			row[i].LastLine = line
+		row, err := rec.cells(nil)
+		if err != nil {
+			return fact.Text{}, err
 		}
 		if err := table.Add(row); err != nil {
 			return fact.Text{}, err
@@ -63,6 +57,43 @@ func readCSV(ctx context.Context, data []byte, encoding string) (fact.Text, erro
 	var out prose.Writer
 	out.Table(table.Rows)
 	return fact.Text{Pages: []fact.Page{{Text: out.Take(), Lines: out.Lines()}}}, out.Err()
+}
+
+// LineError is a fault of one line of a CSV file.
+type LineError struct {
+	Line int
+	// Fault completes a sentence whose subject is the line.
+	Fault string
+}
+
+func (e *LineError) Error() string { return fmt.Sprintf("line %d %s", e.Line, e.Fault) }
+
+// CSVRows yields the rows of a decoded CSV file, with their empty cells. A row is valid until the next is yielded.
+func CSVRows(text string) iter.Seq2[prose.Row, error] {
+	return func(yield func(prose.Row, error) bool) {
+		var row prose.Row
+		for rec, err := range records(separatorOf(text)) {
+			if err == nil {
+				row, err = rec.cells(row[:0])
+			}
+			if !yield(row, err) || err != nil {
+				return
+			}
+		}
+	}
+}
+
+// cells appends the record's fields to a row.
+func (rec record) cells(row prose.Row) (prose.Row, error) {
+	if rec.width > maxColumns {
+		return nil, &LineError{rec.line, fmt.Sprintf("has more than %d columns: split the file or exclude it", maxColumns)}
+	}
+	line := int32(rec.line)
+	for i, field := range rec.fields {
+		last := line + int32(strings.Count(field, "\n"))
+		row, line = append(row, prose.Cell{Column: i, Text: field, FirstLine: line, LastLine: last}), last
+	}
+	return row, nil
 }
 
 // checkWidths refuses a row that is wider than its header, since its values
@@ -174,7 +205,7 @@ func records(text string, separator rune) iter.Seq2[record, error] {
 				fields, err = strayQuotes(strings.TrimSuffix(raw, "\n"), separator, err)
 			}
 			if err != nil {
-				yield(record{}, fmt.Errorf("line %d has a quote that is not closed where its value ends: close it and double any quote inside, or copy the file again if it is cut off", line))
+				yield(record{}, &LineError{line, "has a quote that is not closed where its value ends: close it and double any quote inside, or copy the file again if it is cut off"})
 				return
 			}
 			if !yield(record{fields, raw, line, len(fields)}, nil) {

@@ -96,12 +96,14 @@ func (p *Parser) Fingerprint(format fact.Format, encoding string, hidden bool) s
 	encoding, _ = decode.Name(encoding) // under an unknown one nothing parses
 	parts := []string{Version(format)}
 	switch format {
-	case fact.Markdown, fact.Plain, fact.CSV, fact.HTML, fact.AsciiDoc, fact.Mail:
+	case fact.Plain, fact.CSV, fact.YAML, fact.JSON, fact.JSONL:
+		parts, hidden = append(parts, encoding), false // these formats hide nothing
+	case fact.Markdown, fact.HTML, fact.AsciiDoc, fact.Mail:
 		parts = append(parts, encoding)
 	case fact.PDF:
 		parts = append(parts, p.ocr.Settings())
 	}
-	if hidden && format != fact.Plain && format != fact.CSV {
+	if hidden {
 		parts = append(parts, "hidden")
 	}
 	return fact.Fingerprint(append(parts, string(format))...)
@@ -114,6 +116,7 @@ func Version(format fact.Format) string {
 		fact.DOCX: docxVersion, fact.PPTX: pptxVersion, fact.XLSX: xlsxVersion, fact.PDF: pdfVersion,
 		fact.Notebook: notebookVersion, fact.AsciiDoc: asciiDocVersion, fact.Mail: mailVersion,
 		fact.ODT: pandocVersion, fact.EPUB: pandocVersion, fact.RTF: pandocVersion,
+		fact.YAML: textVersion, fact.JSON: textVersion, fact.JSONL: textVersion,
 	}[format]
 }
 
@@ -123,17 +126,14 @@ func (p *Parser) Parse(ctx context.Context, in Input) (fact.Text, error) {
 	if err := ctx.Err(); err != nil || len(in.Data) == 0 {
 		return fact.Text{}, err
 	}
-	if len(in.Data) > fact.MaxFileBytes {
-		return fact.Text{}, fmt.Errorf("larger than %d MiB: split the file or exclude it", fact.MaxFileBytes>>20)
-	}
-	if err := refuseStandIn(in.Data); err != nil {
+	if err := CheckFile(in.Data); err != nil {
 		return fact.Text{}, err
 	}
 	var got result
 	if in.Format == fact.PDF {
 		got = recovered(func() (fact.Text, error) { return p.pdf.Read(ctx, in.Data, in.Hidden, in.Recognize) })
 	} else {
-		got = readInTime(ctx, in)
+		got = readInTime(ctx, func(ctx context.Context) (fact.Text, error) { return read(ctx, in) })
 	}
 	if err := ctx.Err(); err != nil {
 		return fact.Text{}, err
@@ -144,17 +144,25 @@ func (p *Parser) Parse(ctx context.Context, in Input) (fact.Text, error) {
 	return finish(got.text)
 }
 
+// CheckFile refuses what no format reads: a file that is too large, or one that only points to its content.
+func CheckFile(data []byte) error {
+	if len(data) > fact.MaxFileBytes {
+		return fmt.Errorf("larger than %d MiB: split the file or exclude it", fact.MaxFileBytes>>20)
+	}
+	return refuseStandIn(data)
+}
+
 type result struct {
 	text fact.Text
 	err  error
 }
 
 // readInTime does not wait for a reader to notice that its time is up.
-func readInTime(ctx context.Context, in Input) result {
+func readInTime(ctx context.Context, read func(context.Context) (fact.Text, error)) result {
 	ctx, cancel := context.WithTimeout(ctx, timeLimit)
 	defer cancel()
 	done := make(chan result, 1)
-	go func() { done <- recovered(func() (fact.Text, error) { return read(ctx, in) }) }()
+	go func() { done <- recovered(func() (fact.Text, error) { return read(ctx) }) }()
 	select {
 	case got := <-done:
 		return got
@@ -175,7 +183,7 @@ func recovered(read func() (fact.Text, error)) (got result) {
 
 func read(ctx context.Context, in Input) (fact.Text, error) {
 	switch in.Format {
-	case fact.Markdown, fact.Plain, fact.AsciiDoc:
+	case fact.Markdown, fact.Plain, fact.AsciiDoc, fact.YAML, fact.JSON, fact.JSONL:
 		return readText(ctx, in)
 	case fact.Notebook:
 		return notebook.Read(ctx, in.Data, in.Hidden)

@@ -88,6 +88,12 @@ func TestAPointerToContentIsRefused(t *testing.T) {
 	})
 }
 
+func TestStructuredFilesAreReadAsPlainText(t *testing.T) {
+	for _, format := range []fact.Format{fact.YAML, fact.JSON, fact.JSONL} {
+		check(t, format, []example{{name: string(format), data: "\ufeff{\"a\":\r\n# b", want: "{\"a\":\n# b"}})
+	}
+}
+
 func TestAFileWithNoFormatIsRefused(t *testing.T) {
 	check(t, "", []example{{name: "named by include", data: "a", refusal: "take it out of include"}})
 }
@@ -109,8 +115,10 @@ func TestFingerprintChangesOnlyWithWhatApplies(t *testing.T) {
 		want     []fact.Format
 	}{
 		{parse.Settings{OCRLanguages: []string{"eng"}, OCRDPI: 300, CacheDir: "elsewhere"}, "UTF8", false, nil},
-		{parse.Settings{}, "latin1", false, []fact.Format{fact.Markdown, fact.Plain, fact.HTML, fact.CSV, fact.AsciiDoc, fact.Mail}},
-		{parse.Settings{}, "", true, slices.DeleteFunc(fact.Formats(), func(f fact.Format) bool { return f == fact.Plain || f == fact.CSV })},
+		{parse.Settings{}, "latin1", false, []fact.Format{fact.Markdown, fact.Plain, fact.HTML, fact.CSV, fact.AsciiDoc, fact.Mail, fact.YAML, fact.JSON, fact.JSONL}},
+		{parse.Settings{}, "", true, slices.DeleteFunc(fact.Formats(), func(f fact.Format) bool {
+			return slices.Contains([]fact.Format{fact.Plain, fact.CSV, fact.YAML, fact.JSON, fact.JSONL}, f)
+		})},
 		{parse.Settings{OCRLanguages: []string{"deu"}}, "", false, []fact.Format{fact.PDF}},
 		{parse.Settings{OCRDPI: 200}, "", false, []fact.Format{fact.PDF}},
 	} {

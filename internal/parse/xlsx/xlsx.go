@@ -40,10 +40,25 @@ type reader struct {
 	hidden  bool
 	out     prose.Writer
 	omitted fact.Drops
+	// use takes the cells of each sheet that is read.
+	use func(*reader, sheet) error
+}
+
+// sheet is a worksheet without what is hidden in it.
+type sheet struct {
+	name    string
+	layout  *layout
+	related relations
+	defined []definedTable
+	rows    []sheetRow
 }
 
 // Read gives one page, with a heading for each sheet. Hidden asks for hidden sheets, rows and columns too.
 func Read(ctx context.Context, data []byte, hidden bool) (fact.Text, error) {
+	return read(ctx, data, hidden, (*reader).write)
+}
+
+func read(ctx context.Context, data []byte, hidden bool, use func(*reader, sheet) error) (fact.Text, error) {
 	a, err := open(ctx, data)
 	if err != nil {
 		return fact.Text{}, err
@@ -53,7 +68,7 @@ func Read(ctx context.Context, data []byte, hidden bool) (fact.Text, error) {
 	if err != nil || main == "" {
 		return fact.Text{}, cmp.Or(err, errNotExcel)
 	}
-	r := reader{archive: a, hidden: hidden}
+	r := reader{archive: a, hidden: hidden, use: use}
 	if err := r.workbook(main); err != nil {
 		return fact.Text{}, err
 	}
@@ -125,20 +140,23 @@ func (r *reader) sheet(index int, name, part string) error {
 	if rows, err = merge(rows, s.merged); err != nil {
 		return err
 	}
-	rows = r.dropHidden(s, rows)
-	loose, err := r.addComments(s, rows, related)
+	return r.use(r, sheet{name, s, related, defined, r.dropHidden(s, rows)})
+}
+
+func (r *reader) write(s sheet) error {
+	loose, err := r.addComments(s.layout, s.rows, s.related)
 	if err != nil {
 		return err
 	}
 	var body prose.Writer
-	if err := cmp.Or(r.writeTables(&body, s, rows, defined), r.writeDrawings(&body, related)); err != nil {
+	if err := cmp.Or(r.writeTables(&body, s.layout, s.rows, s.defined), r.writeDrawings(&body, s.related)); err != nil {
 		return err
 	}
 	for _, comment := range loose {
 		body.Paragraph(comment)
 	}
 	if text := body.Take(); text != "" {
-		r.out.Heading(1, name)
+		r.out.Heading(1, s.name)
 		r.out.Paragraph(text)
 	}
 	return body.Err()
