@@ -85,6 +85,12 @@ linters:
           allow: [graphsync/fact$]
           deny:
             - {pkg: graphsync/, desc: "frontmatter is a leaf"}
+        records:
+          files: ["**/internal/records/*.go", "!$test"]
+          list-mode: lax
+          allow: [graphsync/fact$, graphsync/cypher$, graphsync/internal/frontmatter$, graphsync/internal/parse, graphsync/internal/split$]
+          deny:
+            - {pkg: graphsync/, desc: "records knows no graph and no ledger"}
         plan:
           files: ["**/internal/plan/*.go", "!$test"]
           list-mode: lax
@@ -103,7 +109,7 @@ linters:
         prepare:
           files: ["**/internal/prepare/*.go", "!$test"]
           list-mode: lax
-          allow: [graphsync/fact$, graphsync/manifest$, graphsync/internal/command$, graphsync/internal/config$, graphsync/internal/frontmatter$, graphsync/internal/ground$, graphsync/internal/model$, graphsync/internal/parse, graphsync/internal/redact$, graphsync/internal/reply$, graphsync/internal/result$, graphsync/internal/rules$, graphsync/internal/split$]
+          allow: [graphsync/fact$, graphsync/manifest$, graphsync/internal/command$, graphsync/internal/config$, graphsync/internal/frontmatter$, graphsync/internal/ground$, graphsync/internal/model$, graphsync/internal/parse, graphsync/internal/records$, graphsync/internal/redact$, graphsync/internal/reply$, graphsync/internal/result$, graphsync/internal/rules$, graphsync/internal/split$]
           deny:
             - {pkg: graphsync/, desc: "prepare knows no graph, no upstream and no plan"}
         publish:
