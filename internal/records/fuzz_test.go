@@ -16,6 +16,7 @@ func FuzzRecords(f *testing.F) {
 	f.Add(`{"a": [{"name": "Holt", "v": "x;\ny"}, 1.10, null], "b": {}}`, uint8(1), uint8(9))
 	f.Add("{\"name\": 1}\n[true]\n", uint8(2), uint8(200))
 	f.Add("Title\n\nname,,v\na,1,\"x;\ny\"\nHolt,,2\n", uint8(3), uint8(12))
+	f.Add(",0\n0,0", uint8(3), uint8(46))
 	all := extractors(f, `[{label: T, name: "${name}", properties: {v: "${v}", w: "${@}-${v.w}"}, related: [{each: $.v, split: ";", label: U, name: "${.}", relationship: R}]}]`,
 		`[{each: "$..[?@.name]", label: T, name: "${name}"}]`)
 	mask := masking(f, redact.Rule{Match: `Holt|1\n.`})
@@ -45,11 +46,12 @@ func FuzzRecords(f *testing.F) {
 			}
 		}
 		if settings, err := records.Suggest(in.Data, in.Format); err == nil {
+			in.Mask = nil
 			suggested, entities := readInput(t, in, settings), 0
 			for span := range suggested.Spans {
 				entities += len(suggested.Reply(0, span).Entities)
 			}
-			if entities == 0 && suggested.Text.Omitted[redact.Phrases] == 0 {
+			if entities == 0 {
 				t.Fatalf("no entity from\n%s", settings)
 			}
 		}

@@ -78,7 +78,8 @@ func workbook(t *testing.T) []byte {
 	t.Helper()
 	book := excelize.NewFile()
 	_, err := book.NewSheet("Spares")
-	err = errors.Join(err, book.SetSheetName("Sheet1", "Pumps"),
+	_, notesErr := book.NewSheet("Notes")
+	err = errors.Join(err, notesErr, book.SetSheetCol("Notes", "A1", &[]any{"Read me", "Ask Ada"}), book.SetSheetName("Sheet1", "Pumps"),
 		book.SetSheetRow("Pumps", "A1", &[]any{"Pumps by site"}), book.MergeCell("Pumps", "A1", "B1"),
 		book.SetSheetRow("Pumps", "A3", &[]any{"Name", "v"}), book.SetSheetRow("Pumps", "A4", &[]any{"P1", 7}),
 		book.SetSheetRow("Pumps", "A5", &[]any{"Old", 1}), book.SetRowVisible("Pumps", 5, false),
@@ -99,9 +100,29 @@ func TestAWorkbook(t *testing.T) {
 	equal(t, "rows", r.Text.LinesOf(r.Spans), []fact.Lines{{4, 4}, {7, 7}, {2, 2}})
 	pumps := fact.Context{Headings: []string{"Pumps"}}
 	equal(t, "contexts", r.Contexts, []fact.Context{pumps, pumps, {Headings: []string{"Spares"}}})
-	equal(t, "omitted", r.Text.Omitted, fact.Drops{"hidden rows": 1, "unread comments": 1, "unread rows above a header": 1})
+	equal(t, "omitted", r.Text.Omitted, fact.Drops{"hidden rows": 1, "unread comments": 1, "unread rows above a header": 1, "unread sheets without a mapped column": 1})
 	hasFaults(t, r, fault(2, `sheet "Spares": the records on line 4 of sheet "Pumps" and line 2`))
 
 	in.Hidden = true
 	equal(t, "with what is hidden", said(readInput(t, in, settings), 0)[1], "T Old v=1")
+}
+
+func TestAnAmountInAWorkbookIsANumber(t *testing.T) {
+	for _, c := range []struct {
+		format string
+		value  float64
+		want   string
+	}{
+		{"#,##0.00", 1250.5, "1250.5"}, {`"$"0;("$"0)`, -7.25, "-7.25"}, {"0.00", 0.5, "0.5"},
+		{"000", 7, `"007"`}, {"0%", 0.05, `"5%"`}, {`0" kg"`, 3, `"3 kg"`}, {"yyyy-mm-dd", 45352, `"2024-03-01"`},
+	} {
+		book := excelize.NewFile()
+		style, err := book.NewStyle(&excelize.Style{CustomNumFmt: &c.format})
+		err = errors.Join(err, book.SetSheetCol("Sheet1", "A1", &[]any{"v", c.value}), book.SetCellStyle("Sheet1", "A2", "A2", style))
+		data, writeErr := book.WriteToBuffer()
+		if err := errors.Join(err, writeErr); err != nil {
+			t.Fatal(err)
+		}
+		equal(t, c.format, said(read(t, fact.XLSX, data.String(), `[{label: T, name: a, properties: {v: "${v}"}}]`), 0), []string{"T a v=" + c.want})
+	}
 }

@@ -37,13 +37,18 @@ func (r *renderer) newLine(v *value, depth int) {
 	if len(r.lines) > 0 {
 		r.text = append(r.text, '\n')
 	}
-	line := textLine{len(r.text), v.first, v.last}
-	if len(v.children) > 0 {
-		line.last = v.first
-	}
-	r.lines = append(r.lines, line)
+	r.lines = append(r.lines, textLine{start: len(r.text)})
+	r.place(v)
 	for range depth {
 		r.text = append(r.text, "  "...)
+	}
+}
+
+// place says that the current line shows a value. Of a list or a map, it shows only the start.
+func (r *renderer) place(v *value) {
+	line := &r.lines[len(r.lines)-1]
+	if line.first, line.last = v.first, v.last; len(v.children) > 0 {
+		line.last = v.first
 	}
 }
 
@@ -83,8 +88,8 @@ func (r *renderer) children(v *value, depth int) {
 		child := &v.children[i]
 		if i > 0 {
 			r.newLine(child, depth)
-		} else if line := &r.lines[len(r.lines)-1]; len(child.children) == 0 {
-			line.first, line.last = min(line.first, child.first), max(line.last, child.last)
+		} else {
+			r.place(child)
 		}
 		if v.kind == mapKind {
 			r.field(child, depth)

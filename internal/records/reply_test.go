@@ -47,6 +47,9 @@ func TestReplies(t *testing.T) {
 		{"descendants", fact.YAML, "z: {parts: [a]}\ny: {x: {parts: [b]}}", `[{each: "$..parts[*]", label: T, name: "${.}"}]`, []string{"T a", "T b"}},
 		{"several documents", fact.YAML, "name: a\n---\nname: b\n", `[{each: $, label: T, name: "${name}"}]`, []string{"T a", "T b"}},
 		{"a lone map on the way", fact.YAML, "teams: {name: a, leads: [x]}", `[{each: "$.teams[*].leads[*]", label: P, name: "${.}"}]`, []string{"P x"}},
+		{"a split within a split", fact.YAML, "members: a,b;c",
+			`[{split: ";", each: $.members, label: T, name: "${.}", related: [{split: ",", label: P, name: "${.}", relationship: HAS}]}]`,
+			[]string{"T a,b | T c | P a | P b | P c | a,b -HAS-> a | a,b -HAS-> b | c -HAS-> c"}},
 		{"split at the top", fact.YAML, "- a, b", `[{split: ",", label: T, name: "${.}"}]`, []string{"T a | T b"}},
 
 		{"f2: a mark, an unnamed column and spaces", fact.CSV, "\ufeffname,, site\nP1,x,Oslo\n", `[{label: T, name: "${name}", properties: {site: "${site}"}}]`, []string{`T P1 site="Oslo"`}},

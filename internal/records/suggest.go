@@ -27,7 +27,11 @@ func Suggest(data []byte, format fact.Format) (yamlText string, err error) {
 	l := loader{ctx: context.Background(), use: func(document *value, sheet string) error {
 		kept := *document
 		kept.children = slices.Clone(kept.children) // the loader uses its list of rows again
-		documents, title = append(documents, &kept), cmp.Or(title, sheet)
+		if format != fact.XLSX {
+			documents = append(documents, &kept)
+		} else if documents == nil || len(kept.children) > len(documents[0].children) {
+			documents, title = []*value{&kept}, sheet // the other sheets of a workbook may be notes
+		}
 		return nil
 	}}
 	if err := l.load(Input{Data: data, Format: format}); err != nil {
@@ -116,7 +120,8 @@ func fieldsOf(records []*value) []field {
 	for _, record := range records {
 		for i := 0; i < len(record.children) && record.kind == mapKind; i++ {
 			if child := &record.children[i]; !child.isBlank() {
-				byName[child.key] = field{child.key, append(byName[child.key].values, child)}
+				name := strings.ToLower(strings.TrimSpace(child.key))
+				byName[name] = field{cmp.Or(byName[name].name, child.key), append(byName[name].values, child)}
 			}
 		}
 	}
@@ -154,7 +159,14 @@ func rank(field string) int {
 	return len(usualNames)
 }
 
-// nameField prefers a field that most records have, then with distinct one that tells them apart, then a usual name.
+func cost(drawback bool) int {
+	if drawback {
+		return 1
+	}
+	return 0
+}
+
+// nameField prefers a field that most records have, and that has a usual name. With distinct, it should also tell them apart.
 func (g group) nameField(distinct bool) string {
 	single, _ := contents(g.records, "", "", 0)
 	best, bestCosts := "", []int(nil)
@@ -163,12 +175,14 @@ func (g group) nameField(distinct bool) string {
 		for _, v := range f.values {
 			keys[fact.Key(v.text)] = true
 		}
-		costs := []int{5 * (len(g.records) - len(f.values)) / len(g.records), 0, rank(f.name), 0}
-		if distinct && len(keys) < len(f.values) {
-			costs[1] = 1
-		}
-		if rank(f.name) < len(usualNames) {
-			costs[3] = len(words(f.name))
+		usual := rank(f.name) < len(usualNames)
+		costs := []int{
+			5 * max(len(g.records)-len(f.values), 0) / len(g.records),
+			cost(distinct && 2*len(keys) <= len(f.values)),
+			cost(!usual),
+			cost(distinct && len(keys) < len(f.values)),
+			rank(f.name),
+			cost(usual && len(words(f.name)) > 1),
 		}
 		if best == "" || slices.Compare(costs, bestCosts) < 0 {
 			best, bestCosts = f.name, costs

@@ -11,6 +11,7 @@ import (
 	"graphsync/internal/frontmatter"
 	"graphsync/internal/parse"
 	"graphsync/internal/parse/prose"
+	"graphsync/internal/parse/xlsx"
 )
 
 // headerSearch is the number of rows among which the header is looked for.
@@ -35,7 +36,16 @@ func (l *loader) workbook(data []byte, hidden bool) error {
 		return cmp.Or(l.ctx.Err(), err)
 	}
 	l.omitted.Merge(omitted)
+	isMapped := func(s xlsx.Sheet) bool {
+		return slices.ContainsFunc(s.Rows[:min(len(s.Rows), headerSearch)], func(row prose.Row) bool { return l.askedIn(row) > 0 })
+	}
+	// If no sheet is mapped, all are read, so that their columns can be reported.
+	anyMapped := slices.ContainsFunc(sheets, isMapped)
 	for i, sheet := range sheets {
+		if anyMapped && len(sheet.Rows) > 0 && !isMapped(sheet) {
+			l.omitted.Add("unread sheets without a mapped column", 1)
+			continue
+		}
 		t := table{loader: l, sheet: prose.Line(clean(sheet.Name))}
 		for j := 0; j < len(sheet.Rows) && err == nil; j++ {
 			err = t.add(sheet.Rows[j])
@@ -125,10 +135,8 @@ func (t *table) findHeader() (best int) {
 			if cell.Text, cell.Span = prose.Line(cell.Text), max(cell.Span, 1); cell.Text != "" {
 				rows[i] = append(rows[i], cell)
 			}
-			if t.columns[strings.ToLower(cell.Text)] {
-				asked[i]++
-			}
 		}
+		asked[i] = t.askedIn(row)
 	}
 	best, end := prose.FindHeader(rows)
 	// Above the row that names the columns, another may name groups of them.
@@ -141,6 +149,17 @@ func (t *table) findHeader() (best int) {
 		return slices.Index(asked, most)
 	}
 	return best
+}
+
+// askedIn counts the different names in a row that the mappings ask for.
+func (l *loader) askedIn(row prose.Row) int {
+	found := map[string]bool{}
+	for _, cell := range row {
+		if name := strings.ToLower(prose.Line(cell.Text)); l.columns[name] {
+			found[name] = true
+		}
+	}
+	return len(found)
 }
 
 // record leaves out empty cells, empty rows, and rows that repeat the header.

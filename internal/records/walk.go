@@ -85,7 +85,7 @@ func (w *walk) apply(m *mapping, selected match, outer int) {
 
 func (w *walk) split(m *mapping, selected match, outer int) {
 	at := selected.at
-	if selected.keyed {
+	if strings.HasPrefix(w.text[at:], selected.key+": ") {
 		at += int32(len(selected.key))
 	}
 	for text := range strings.SplitSeq(selected.text, m.Split) {

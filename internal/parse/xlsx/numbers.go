@@ -5,6 +5,7 @@ import (
 	"math"
 	"strconv"
 	"strings"
+	"unicode"
 )
 
 // scratchSheet is an empty sheet in which excelize formats a number again.
@@ -34,10 +35,19 @@ func (r *reader) number(c cell, f format, shown string) string {
 	switch shown = strings.TrimSpace(shown); {
 	case f.code == "" || shown == "":
 		return f.before + digits + f.after
+	case r.bareNumbers && !f.isDate && isAmount(shown):
+		return digits
 	case value < 0 && f.unsigned && !strings.HasPrefix(shown, "-"):
 		return "-" + shown
 	}
 	return shown
+}
+
+// isAmount accepts 1,250.50 and ($7), but not a code such as 007, a percentage or a number with a unit.
+func isAmount(shown string) bool {
+	number := strings.TrimFunc(shown, func(r rune) bool { return strings.ContainsRune("-() ", r) || unicode.Is(unicode.Sc, r) })
+	padded := len(number) > 1 && number[0] == '0' && number[1] != '.'
+	return number != "" && !padded && strings.Trim(number, "0123456789.,") == ""
 }
 
 // formatted shows a number in a style. It gives "" if excelize cannot.

@@ -14,9 +14,10 @@ type Sheet struct {
 	Rows []prose.Row
 }
 
-// Sheets returns the cells of a workbook as Read shows them, and counts what is hidden or is no cell.
+// Sheets returns the cells of a workbook as Read shows them, but for amounts, which are plain numbers.
+// It counts what is hidden or is no cell.
 func Sheets(ctx context.Context, data []byte, hidden bool) (sheets []Sheet, omitted fact.Drops, err error) {
-	text, err := read(ctx, data, hidden, func(r *reader, s sheet) error {
+	use := func(r *reader, s sheet) error {
 		var rows []prose.Row
 		for i, row := range s.rows {
 			if i > 0 && row.number > s.rows[i-1].number+1 {
@@ -29,7 +30,8 @@ func Sheets(ctx context.Context, data []byte, hidden bool) (sheets []Sheet, omit
 		}
 		sheets = append(sheets, Sheet{s.name, rows})
 		return r.countUnread(s)
-	})
+	}
+	text, err := (&reader{hidden: hidden, bareNumbers: true, use: use}).read(ctx, data)
 	return sheets, text.Omitted, err
 }
 

@@ -40,6 +40,8 @@ type reader struct {
 	hidden  bool
 	out     prose.Writer
 	omitted fact.Drops
+	// bareNumbers leaves out a format that only rounds a number, groups its digits or adds a currency.
+	bareNumbers bool
 	// use takes the cells of each sheet that is read.
 	use func(*reader, sheet) error
 }
@@ -55,10 +57,10 @@ type sheet struct {
 
 // Read gives one page, with a heading for each sheet. Hidden asks for hidden sheets, rows and columns too.
 func Read(ctx context.Context, data []byte, hidden bool) (fact.Text, error) {
-	return read(ctx, data, hidden, (*reader).write)
+	return (&reader{hidden: hidden, use: (*reader).write}).read(ctx, data)
 }
 
-func read(ctx context.Context, data []byte, hidden bool, use func(*reader, sheet) error) (fact.Text, error) {
+func (r *reader) read(ctx context.Context, data []byte) (fact.Text, error) {
 	a, err := open(ctx, data)
 	if err != nil {
 		return fact.Text{}, err
@@ -68,7 +70,7 @@ func read(ctx context.Context, data []byte, hidden bool, use func(*reader, sheet
 	if err != nil || main == "" {
 		return fact.Text{}, cmp.Or(err, errNotExcel)
 	}
-	r := reader{archive: a, hidden: hidden, use: use}
+	r.archive = a
 	if err := r.workbook(main); err != nil {
 		return fact.Text{}, err
 	}
