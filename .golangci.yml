@@ -121,13 +121,13 @@ linters:
         pipeline:
           files: ["**/internal/pipeline/*.go", "!$test"]
           list-mode: lax
-          allow: [graphsync/fact$, graphsync/manifest$, graphsync/internal/alike$, graphsync/internal/graph$, graphsync/internal/plan$, graphsync/internal/prepare$, graphsync/internal/publish$, graphsync/internal/purged$, graphsync/internal/redact$, graphsync/internal/result$, graphsync/internal/rules$, graphsync/internal/source$]
+          allow: [graphsync/fact$, graphsync/manifest$, graphsync/internal/alike$, graphsync/internal/correct$, graphsync/internal/graph$, graphsync/internal/plan$, graphsync/internal/prepare$, graphsync/internal/publish$, graphsync/internal/purged$, graphsync/internal/redact$, graphsync/internal/result$, graphsync/internal/rules$, graphsync/internal/source$, graphsync/internal/trial$]
           deny:
             - {pkg: graphsync/, desc: "the commands import the pipeline, never the reverse"}
         query:
           files: ["**/internal/query/*.go", "!$test"]
           list-mode: lax
-          allow: [graphsync/fact$, graphsync/manifest$, graphsync/internal/evidence$, graphsync/internal/graph$, graphsync/internal/model$, graphsync/internal/result$, graphsync/internal/rules$, graphsync/internal/split$, graphsync/internal/suggest$]
+          allow: [graphsync/fact$, graphsync/manifest$, graphsync/internal/correct$, graphsync/internal/evidence$, graphsync/internal/graph$, graphsync/internal/model$, graphsync/internal/result$, graphsync/internal/rules$, graphsync/internal/split$, graphsync/internal/suggest$]
           deny:
             - {pkg: graphsync/, desc: "query imports no stage that writes"}
         history:

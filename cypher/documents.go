@@ -31,18 +31,36 @@ func PagePointers(tombstones bool) Statement {
 }
 
 // ReadPassages returns, for the document elements $documents, rows of
-// [document, element id, labels, source_id, collection, page, text, vector, claims, context].
+// [document, element id, labels, source_id, collection, page, text, vector, claims, context, shares].
 // $text and $vector name the properties to read; a name that no passage has reads none.
-// Claims are read if $claims is true. One is [edge, uid, labels, key, name, values, links, link_values, origin].
+// Claims and shares are read if $claims is true. A claim is [edge, uid, labels, key, name, values, links, link_values, origin].
 func ReadPassages() Statement {
 	return Statement{"read passages", pinned + `
 		UNWIND $documents.all AS document
 		MATCH (d) WHERE elementId(d) = document
-		UNWIND [(d)<-[:IN_DOCUMENT]-(s) WHERE s.source_id IS NOT NULL | s] AS s
+		UNWIND [(d)<-[:IN_DOCUMENT]-(s) WHERE s.source_id IS NOT NULL | s] AS s` + passageRows}
+}
+
+// ReadPassagesAt is ReadPassages for the passage elements $passages. Its rows have no document.
+func ReadPassagesAt() Statement {
+	return Statement{"read some passages", pinned + `
+		UNWIND $passages.all AS passage
+		MATCH (s) WHERE elementId(s) = passage
+		WITH s, null AS document` + passageRows}
+}
+
+// ListPassages returns [source_id, element id] for the passages of the document element $document: all, or those of $ids if that is not null.
+func ListPassages() Statement {
+	return Statement{"list passages", pinned + `
+		MATCH (d) WHERE elementId(d) = $document
+		RETURN [(d)<-[:IN_DOCUMENT]-(s) WHERE s.source_id IS NOT NULL AND ($ids.all IS NULL OR s.source_id IN $ids.all) | [s.source_id, elementId(s)]]`}
+}
+
+const passageRows = `
 		RETURN collect([document, elementId(s), labels(s), s.source_id, s.collection, s.page, s[$text], s[$vector],
 			CASE WHEN $claims THEN [(s)<-[c:FROM_SOURCE]-(e) WHERE c.name IS NOT NULL |
-				[elementId(c), e.uid, labels(e), e.key, c.name, c.values, c.links, c.link_values, c.origin]] END, s._context])`}
-}
+				[elementId(c), e.uid, labels(e), e.key, c.name, c.values, c.links, c.link_values, c.origin]] END,
+			s._context, CASE WHEN $claims THEN s._shares END])`
 
 // CreateDocuments makes a SourceDocument of each map in $rows and returns their element ids.
 func CreateDocuments() Statement {
@@ -101,4 +119,12 @@ func StrayPassages() Statement {
 		MATCH (s:Source) WHERE s.collection = $collection AND NOT (s)-[:IN_DOCUMENT]->(:SourceDocument)
 		WITH s LIMIT $limit
 		RETURN collect(coalesce(s.source_id, elementId(s)))`}
+}
+
+// CorrectedDocuments returns the ids of the documents between the uids $after and $before in which the correction $id overrules something.
+func CorrectedDocuments() Statement {
+	return Statement{"list corrected documents", `
+		MATCH (d:SourceDocument) USING INDEX d:SourceDocument(uid) WHERE $after < d.uid < $before AND $id IN d._corrections
+		WITH d ORDER BY d.id
+		RETURN collect(d.id)`}
 }

@@ -126,7 +126,7 @@ func RelabelClaimants() Statement {
 		SET e:__Entity__`}
 }
 
-// ClaimingPassages returns [source_id, text, mentions, definitions, context] for those of
+// ClaimingPassages returns [source_id, text, mentions, definitions, context, shares] for those of
 // $sources that claim the entity $element; $text names the property. A mention is
 // [uid, labels, key, name], and the definitions are the texts of the document's
 // passages that may define a reference link.
@@ -138,5 +138,5 @@ func ClaimingPassages() Statement {
 			CASE WHEN s[$text] CONTAINS '[' THEN COLLECT {
 				MATCH (s)-[:IN_DOCUMENT]->()<-[:IN_DOCUMENT]-(other) WHERE other[$text] CONTAINS ']:'
 				RETURN other[$text] ORDER BY other.source_id
-			} END, s._context])`}
+			} END, s._context, s._shares])`}
 }

@@ -12,6 +12,8 @@ type Passage struct {
 	Context Context `json:"context,omitzero"`
 	// Claims are sorted by entity id, one for each entity.
 	Claims []Claim `json:"claims,omitempty"`
+	// Shares is set if the claims come from one of several extractors, or were corrected. Stated reads it.
+	Shares []Share `json:"shares,omitempty"`
 	// Adopted holds the existing facts that backfill attributed to the passage.
 	// If set, it is used in place of an extractor's reply.
 	Adopted *Reply `json:"adopted,omitempty"`
@@ -19,6 +21,9 @@ type Passage struct {
 	// and not on the claims.
 	Vector []float32 `json:"-"`
 }
+
+// ManyPassages is the number above which a document is large. A large document is stored compressed, and written in parts of this size.
+const ManyPassages = 2000
 
 // Claim is all that one passage says of one entity.
 type Claim struct {
@@ -49,6 +54,22 @@ func (c Claim) Equal(other Claim) bool {
 		})
 }
 
+// Link returns the claim's relationship of the same type and target as l, and whether it has one.
+func (c Claim) Link(l Link) (Link, bool) {
+	if at, found := slices.BinarySearchFunc(c.Links, l, CompareLinks); found {
+		return c.Links[at], true
+	}
+	return Link{}, false
+}
+
+// ClaimOn returns the claim on an entity among those of one passage, and whether there is one.
+func ClaimOn(claims []Claim, entity string) (Claim, bool) {
+	if at, found := slices.BinarySearchFunc(claims, Claim{Entity: entity}, CompareClaims); found {
+		return claims[at], true
+	}
+	return Claim{}, false
+}
+
 // ReplyOf builds a reply from which the same claims would be derived.
 func ReplyOf(claims []Claim) Reply {
 	var reply Reply
@@ -71,5 +92,5 @@ func Describe(label, name string) string { return label + " " + String(name).Bri
 
 // HasAdopted reports whether backfill gave the passage any of its claims.
 func (p Passage) HasAdopted() bool {
-	return p.Adopted != nil || slices.ContainsFunc(p.Claims, func(c Claim) bool { return c.Origin != "" })
+	return p.Adopted != nil || slices.ContainsFunc(p.Stated()[0].Claims, func(c Claim) bool { return c.Origin != "" })
 }

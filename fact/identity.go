@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"encoding/binary"
 	"encoding/hex"
+	"regexp"
 	"strconv"
 	"strings"
 	"unicode"
@@ -112,4 +113,17 @@ func SourceIDs(document string, passages []Passage) []string {
 // DocumentOf returns the document that a source id belongs to.
 func DocumentOf(sourceID string) string {
 	return sourceID[:max(0, strings.LastIndexByte(sourceID, '#'))]
+}
+
+// KeptVersionID is the id under which a version of a document stays when a new one takes its place.
+func KeptVersionID(id, sha256 string) string { return id + "@" + sha256[:min(8, len(sha256))] }
+
+var keptVersion = regexp.MustCompile(`(@[0-9a-f]{8})+$`)
+
+// OriginalID takes back KeptVersionID. It returns any other id as it is.
+func OriginalID(id string) string {
+	if !strings.Contains(id, "@") {
+		return id
+	}
+	return keptVersion.ReplaceAllString(id, "")
 }

@@ -4,6 +4,7 @@ import (
 	"crypto/rand"
 	"fmt"
 	"strconv"
+	"strings"
 	"time"
 )
 
@@ -25,7 +26,8 @@ type Pointer struct {
 	Positions Positions `json:"positions,omitempty"`
 
 	// Recipe covers all settings that shape the passages and claims, Claiming those
-	// that lead from a passage to its claims, and Extraction the extractor alone.
+	// that lead from a passage to its claims, and Extraction the extractors alone.
+	// With several extractors, Claiming has a fingerprint for each paid one, with spaces between.
 	Recipe     string `json:"recipe,omitempty"`
 	Claiming   string `json:"claiming,omitempty"`
 	Extraction string `json:"extraction,omitempty"`
@@ -42,6 +44,15 @@ type Pointer struct {
 
 	// Omitted counts, by kind, what the file has and its passages lack.
 	Omitted Drops `json:"omitted,omitempty"`
+
+	// Extractors counts each extractor's claims before any correction. A name starts with the extractor's kind.
+	Extractors map[string]int `json:"extractors,omitempty"`
+	// Corrections identifies those that overrule some of the document's claims.
+	Corrections []string `json:"corrections,omitempty"`
+	// Records counts those to which a mapping gave a name.
+	Records int `json:"records,omitempty"`
+	// Unmatched holds the parts of mappings that found nothing in the document, by their descriptions.
+	Unmatched map[string]Miss `json:"unmatched,omitempty"`
 
 	Passages int `json:"passages,omitempty"`
 	Claims   int `json:"claims,omitempty"`
@@ -65,8 +76,35 @@ func (p Pointer) Fingerprints() []string {
 	if p.Recipe == "" {
 		return nil
 	}
-	return []string{p.Recipe, p.Claiming}
+	return append(strings.Fields(p.Claiming), p.Recipe)
 }
+
+// Found counts the claims of the extractors of one kind, or of all if it is empty, before any correction.
+func (p Pointer) Found(kind string) (claims int) {
+	if p.Extractors == nil && kind == "" {
+		return p.Claims
+	}
+	for name, n := range p.Extractors {
+		if strings.HasPrefix(name, kind) {
+			claims += n
+		}
+	}
+	return claims
+}
+
+// The kinds of extractor, as the settings name them.
+const (
+	ByRules   = "rules"
+	ByRecords = "records"
+	ByModel   = "llm"
+	ByCommand = "command"
+)
+
+// Corrections are published as one document, in a source that has no upstream.
+const (
+	CorrectionsSource = "~corrections"
+	CorrectionsID     = CorrectionsSource + "/all"
+)
 
 // Decision is what an operator decided about a document. Of two, the later applies.
 type Decision struct {
@@ -111,4 +149,12 @@ func (t Token) Next(now time.Time) Token {
 func (t Token) Time() time.Time {
 	nanoseconds, _ := strconv.ParseInt(string(t[:min(len(t), 16)]), 16, 64)
 	return time.Unix(0, nanoseconds)
+}
+
+// Miss is a part of a mapping that found nothing in a document.
+type Miss struct {
+	// Fields are some of those that the document has in that place.
+	Fields []string `json:"fields,omitempty"`
+	// Under describes the mapping that the part belongs to, if there is one.
+	Under string `json:"under,omitempty"`
 }

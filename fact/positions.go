@@ -33,6 +33,15 @@ type Position struct {
 	Lines Lines
 }
 
+// SourceIDs lists those of the passages of the document with that id, in order.
+func (p Positions) SourceIDs(document string) (ids []string) {
+	for entry := range strings.FieldsSeq(string(p)) {
+		id, _, _ := strings.Cut(entry, ":")
+		ids = append(ids, document+"#"+id)
+	}
+	return ids
+}
+
 // BySourceID returns the position of each passage of the document with that id.
 func (p Positions) BySourceID(document string) map[string]Position {
 	all := map[string]Position{}

@@ -162,6 +162,11 @@ func (v *Vocabulary) Name(written string) (key, name string) {
 	return key, plainName(written)
 }
 
+// Allows reports whether a claim can have a value under the name of a property.
+func (v *Vocabulary) Allows(property string) bool {
+	return property != v.schema.NameProperty && !v.reservedProperty(property) && !unusable(property)
+}
+
 func (v *Vocabulary) reservedProperty(name string) bool {
 	return strings.HasPrefix(name, "_") || slices.Contains(v.reserved.Properties, name)
 }

@@ -83,7 +83,7 @@ func (v *Vocabulary) addValues(to *Values, from Values, dropped *Drops, naming .
 			dropped.Add("null value", 1)
 		case v.reservedProperty(property):
 			dropped.Add("reserved property name", 1)
-		case strings.TrimSpace(property) == "" || len(property) > maxNameBytes || strings.ContainsFunc(property, unstorable):
+		case unusable(property):
 			dropped.Add("unusable property name", 1)
 		case (*to)[property] == "":
 			if *to == nil {
@@ -94,6 +94,10 @@ func (v *Vocabulary) addValues(to *Values, from Values, dropped *Drops, naming .
 			dropped.Add(SecondValue, 1)
 		}
 	}
+}
+
+func unusable(property string) bool {
+	return strings.TrimSpace(property) == "" || len(property) > maxNameBytes || strings.ContainsFunc(property, unstorable)
 }
 
 func unstorable(r rune) bool { return unicode.IsControl(r) || r == unicode.ReplacementChar }

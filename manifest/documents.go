@@ -86,6 +86,9 @@ func Incomplete() Filter {
 	return Filter{Published().condition + ` AND (instr(record, '"dead_links":') OR instr(record, '"omitted":'))`}
 }
 
+// Corrected takes the rows of documents in which a correction overrules something.
+func Corrected() Filter { return Filter{`instr(record, '"corrections":')`} }
+
 // Troubled takes the rows that want the operator's attention.
 func Troubled() Filter {
 	return Filter{"state IN ('failed', 'parked', 'ambiguous', 'conflict', 'held')"}

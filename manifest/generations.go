@@ -2,7 +2,6 @@ package manifest
 
 import (
 	"database/sql"
-	"encoding/json"
 	"fmt"
 	"iter"
 	"slices"
@@ -25,18 +24,35 @@ type Generation struct {
 
 // SaveGeneration stores a generation. It counts only once a pointer names it.
 func (s *Store) SaveGeneration(g Generation, now time.Time) error {
-	data, err := json.Marshal(g.Passages)
+	_, err := s.SaveGenerationDigested(g, now)
+	return err
+}
+
+// SaveGenerationDigested is SaveGeneration, and also returns what PassageDigests would.
+func (s *Store) SaveGenerationDigested(g Generation, now time.Time) ([]PassageDigest, error) {
+	data, digests, err := encodePassages(g.Passages)
 	if err != nil {
-		return fmt.Errorf("record generation %s: %w", g.Token, err)
+		return nil, fmt.Errorf("record generation %s: %w", g.Token, err)
 	}
 	var inputs []string
 	for _, p := range g.Passages {
 		inputs = append(inputs, p.InputDigests()...)
 	}
-	return s.write("generation", func() error {
+	return digests, s.write("generation", func() error {
 		return s.ledger.exec(`INSERT OR REPLACE INTO generations VALUES (?, ?, ?, ?, ?, ?, ?)`, string(g.Token), now.UnixNano(),
 			g.Snapshot, strings.Join(g.Fingerprints, " "), shortList(inputs), seal(string(g.Token), data), data)
 	})
+}
+
+// PassageDigests returns a digest of each passage of a large generation. It returns none for a small, missing or damaged one.
+func (s *Store) PassageDigests(token fact.Token) ([]PassageDigest, error) {
+	var digest string
+	var data []byte
+	found, err := s.ledger.get([]any{&digest, &data}, `SELECT digest, data FROM generations WHERE token = ?`, string(token))
+	if !found || digest != seal(string(token), data) {
+		return nil, err
+	}
+	return digestPassages(data), nil
 }
 
 // TextIndex finds the generations that may hold a passage, by a hash of its input.
@@ -96,7 +112,7 @@ func (s *Store) Generation(token fact.Token) (Generation, bool, error) {
 	var data []byte
 	found, err := s.ledger.get([]any{&g.Snapshot, &fingerprints, &digest, &data},
 		`SELECT snapshot, fingerprints, digest, data FROM generations WHERE token = ?`, string(token))
-	if !found || digest != seal(string(token), data) || json.Unmarshal(data, &g.Passages) != nil {
+	if !found || digest != seal(string(token), data) || decodePassages(data, &g.Passages) != nil {
 		return Generation{}, false, err
 	}
 	g.Fingerprints = strings.Fields(fingerprints)
@@ -127,7 +143,7 @@ func (s *Store) eachGeneration(visit func(key string, g Generation) error, query
 
 // RewriteGeneration replaces the passages of a generation that is not published. Their texts must be the same.
 func (s *Store) RewriteGeneration(g Generation) error {
-	data, err := json.Marshal(g.Passages)
+	data, _, err := encodePassages(g.Passages)
 	if err != nil {
 		return fmt.Errorf("record generation %s: %w", g.Token, err)
 	}

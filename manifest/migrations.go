@@ -62,6 +62,8 @@ func ledgerMigrations() []string {
 	`, `
 		-- A purge follows each document's versions back through the log.
 		CREATE INDEX events_after ON events (after);
+
+		CREATE INDEX documents_corrected ON documents (id) WHERE instr(record, '"corrections":');
 	`}
 }
 

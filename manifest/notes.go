@@ -32,6 +32,8 @@ const (
 	ServerEraseDue Note = "scrub server"
 	// Losses is a copy of what the graph counts for the guard, from which an emptied graph gets it back.
 	Losses Note = "losses"
+	// Mappings identifies the extractors whose mappings were last checked against all documents.
+	Mappings Note = "mappings"
 	// PutBackAt is the revision at which the graph had no place for anything that others wrote and that is archived.
 	PutBackAt Note = "put back"
 )

@@ -88,7 +88,7 @@ func (e *Engine) readGraph(ctx context.Context, read func(query.Reader) error) e
 		}
 		return read(query.Reader{
 			Graph: store, Vocabulary: e.schema.Vocabulary, Aliases: e.schema.Aliases, PublicURLs: publicURLs,
-			Sites: s.recipe.Sites(), Rules: s.recipe.Rules, Embedder: s.recipe.Embedder,
+			Sites: s.recipe.Sites(), RulesFor: s.recipe.RulesFor, Several: len(s.recipe.Names()) > 1, Embedder: s.recipe.Embedder,
 		})
 	})
 }

@@ -1,6 +1,7 @@
 package sync
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -46,6 +47,7 @@ func (e *Engine) Refresh(ctx context.Context, options RefreshOptions) (Report, e
 	paths := withDir(options.Paths, options.Dir)
 	return e.withSources(ctx, "refresh", chooseMode(options.DryRun), paths, options.Full, func(p *pipeline.Pipeline, selection source.Selection) error {
 		p.Policy.RetryFailed, p.Policy.Reextract, p.Accept = options.RetryFailed, options.Reextract, options.AcceptRecipe
+		p.AcceptOnce = e.options.MaxTokens != 0
 		if options.DryRun { // its report names each document, and has an estimate even if that is zero
 			p.Events.ListSteps()
 			p.Events.Estimate([]result.Unpaid{{}})
@@ -106,6 +108,11 @@ func (e *Engine) refresh(ctx context.Context, p *pipeline.Pipeline, selection so
 	if err != nil {
 		return err
 	}
+	republished, err := p.Correct(ctx)
+	if err != nil {
+		return err
+	}
+	maps.Copy(republished, refilled)
 	names := slices.Sorted(maps.Keys(selection.Scopes))
 	if len(names) == 0 {
 		if names, err = p.Sources.All(p.Publisher.Collection.Owns); err != nil {
@@ -114,7 +121,7 @@ func (e *Engine) refresh(ctx context.Context, p *pipeline.Pipeline, selection so
 	}
 	plans := make([]plan.Plan, len(names))
 	for i, name := range names {
-		request := source.Request{Source: name, Scope: selection.Scopes[name], Full: options.Full, SwitchFolder: options.SwitchFolder, Refilled: refilled}
+		request := source.Request{Source: name, Scope: selection.Scopes[name], Full: options.Full, SwitchFolder: options.SwitchFolder, Refilled: republished}
 		if !options.Reextract { // an adopted document is rebuilt although it is unchanged
 			request.Recipe = p.Recipe.Of
 		}
@@ -141,5 +148,8 @@ func (e *Engine) refresh(ctx context.Context, p *pipeline.Pipeline, selection so
 			return err
 		}
 	}
-	return nil
+	if options.DryRun { // the checks below go by what was published
+		return nil
+	}
+	return cmp.Or(p.CheckMappings(), p.NoteIdleCorrections(ctx))
 }

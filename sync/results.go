@@ -45,6 +45,15 @@ type (
 	Explained      = result.Explained
 	ExplainedValue = result.ExplainedValue
 	Citation       = result.Citation
+	Correction     = result.Correction
+	Overruled      = result.Overruled
+)
+
+// What Try returns. For a type's fields, run go doc graphsync/internal/result NAME.
+type (
+	Trial      = result.Trial
+	FactChange = result.FactChange
+	Drop       = result.Drop
 )
 
 // What Verify, Backfill and Dedup return. For a type's fields, run go doc graphsync/internal/result NAME.

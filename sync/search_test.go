@@ -56,8 +56,10 @@ func TestSearchCitesItsOwnCollection(t *testing.T) {
 		}
 		hit := result.Hits[0]
 		same(t, "the hit", hit, Hit{
-			Document: "docs/owner.md", SourceID: hit.SourceID, Score: hit.Score, Text: `An old story. Company "Norvane" OWNS Company "Tellick".`,
-			Excerpt: `Company "Norvane" OWNS Company "Tellick".`, Entities: []Mention{{Type: "Company", Name: "Norvane"}, {Type: "Company", Name: "Tellick"}},
+			Document: "docs/owner.md", SourceID: hit.SourceID, Score: hit.Score,
+			Location: Location{Title: "owner.md", Headings: []string{}, URI: "file://" + w.path("owner.md"), Lines: fact.Lines{1, 1}},
+			Text:     `An old story. Company "Norvane" OWNS Company "Tellick".`,
+			Excerpt:  `Company "Norvane" OWNS Company "Tellick".`, Entities: []Mention{{Type: "Company", Name: "Norvane"}, {Type: "Company", Name: "Tellick"}},
 		})
 		if mode == "" {
 			same(t, "the default mode", result.Mode, Hybrid)

@@ -101,9 +101,7 @@ func (e *Engine) attempt(ctx context.Context, operation string, run manifest.Run
 	}
 	report = s.events.Report()
 	report.Run, report.Preview = s.run, s.mode.preview
-	if report.Work.TokensSpent += s.recipe.Budget.Spent(); report.Estimate != nil {
-		report.Estimate.Cost = s.recipe.Price(*report.Estimate)
-	}
+	report.Work.TokensSpent += s.recipe.Budget.Spent()
 	return report, cmp.Or(err, log.Finish(operation, report, err, e.options.Now()))
 }
 

@@ -60,6 +60,10 @@ func (e *Engine) withPipeline(ctx context.Context, s openState, wanted pipelineO
 }
 
 func (e *Engine) openPipeline(ctx context.Context, s openState, wanted pipelineOptions, command func(*pipeline.Pipeline) error) (err error) {
+	corrections, err := e.readCorrections()
+	if err != nil {
+		return err
+	}
 	given := map[string]source.Upstream{}
 	for name, upstream := range e.options.Upstreams {
 		given[name] = upstream
@@ -81,7 +85,7 @@ func (e *Engine) openPipeline(ctx context.Context, s openState, wanted pipelineO
 		return err
 	}
 	err = command(&pipeline.Pipeline{
-		Policy: e.policy(s.recipe), Recipe: s.recipe, Sources: sources,
+		Policy: e.policy(s.recipe), Recipe: s.recipe, Sources: sources, Corrections: corrections,
 		Preparer: s.mode.preparer(s.recipe, s.ledger, s.events), Estimator: prepare.NewEstimator(s.recipe, s.ledger, s.events),
 		Publisher: publisher, Ledger: s.ledger, Events: s.events, Workers: e.settings.Workers,
 	})
@@ -109,8 +113,7 @@ func withOthers(notices []string, o Others) []string {
 func (e *Engine) policy(recipe *prepare.Recipe) plan.Policy {
 	return plan.Policy{
 		Recipe: plan.Recipe{
-			Of: recipe.Of, Upgraded: recipe.Upgraded,
-			Extraction: recipe.Extraction, ByModel: recipe.ByModel(), ByRules: recipe.Rules != nil,
+			Of: recipe.Of, Upgraded: recipe.Upgraded, Extractors: recipe.ExtractorsOf,
 		},
 		Guard: e.settings.Guard, HoldChanges: e.settings.OnChange == "hold", MaxAttempts: e.settings.MaxAttempts, Now: e.options.Now(),
 	}

@@ -3,9 +3,11 @@ package main
 import (
 	"context"
 	"fmt"
+	"strings"
 
 	"github.com/urfave/cli/v2"
 
+	"graphsync/fact"
 	"graphsync/internal/render"
 	"graphsync/sync"
 )
@@ -55,12 +57,39 @@ func (t *terminal) renderWhy(result sync.Explanation) {
 			render.List(t.Printer, v.Lost, v.Losers, len(v.Lost), func(c sync.Citation) { t.Say("  lost: %s from %s", c.Value.Brief(), citation(c)) })
 		}
 	}
+	for i, c := range result.Corrections {
+		if i+len(result.Facts) > 0 {
+			t.Say("")
+		}
+		t.renderCorrection(c)
+	}
+}
+
+func (t *terminal) renderCorrection(c sync.Correction) {
+	t.Say("correction: %s", c.Says)
+	t.Say("  in %s", render.Location(c.Location))
+	if c.Reason != "" {
+		t.Say("  because %s", c.Reason)
+	}
+	if c.Documents > 0 {
+		t.Say("  overrules %s", render.Plural(c.Documents, "document"))
+	}
+	for _, o := range c.Overruled {
+		if o.Property == "" {
+			t.Say("    %s", citation(o.Citation))
+		} else {
+			t.Say("    %s = %s from %s", o.Property, o.Value.Brief(), citation(o.Citation))
+		}
+	}
 }
 
 func citation(c sync.Citation) string {
 	where := render.Place(c.Document, c.Page)
 	if c.Inferred {
 		where += " (inferred)"
+	}
+	if len(c.By) > 0 && c.Document != fact.CorrectionsID {
+		where += " (by " + strings.Join(c.By, ", ") + ")"
 	}
 	if !c.PassageOnly {
 		return where + ": " + c.Words

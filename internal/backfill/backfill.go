@@ -91,6 +91,9 @@ func (b Backfill) Adopt(ctx context.Context, prune bool) (result.Backfilled, err
 	if b.Publisher.Collection.Wanted.Embedder != "" && len(steps) > 0 {
 		b.Events.Notice("the next refresh embeds the adopted passages, since the old vectors belong to other chunks")
 	}
+	if len(b.Pipeline.Corrections.Rules) > 0 && len(steps) > 0 {
+		b.Events.Notice("the next refresh applies the corrections to the adopted facts")
+	}
 	if len(steps)+report.Repaired > 0 || state.Backfill == graph.Adopting {
 		err = b.publish(ctx, a, steps)
 	}

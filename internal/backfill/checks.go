@@ -25,7 +25,7 @@ func CheckFinished(state graph.State) error {
 // CheckUnadopted stops a refresh from paying for facts that the graph already holds. One
 // that pays nothing only gets a notice. The check reads every node, so it is made once for each extractor.
 func CheckUnadopted(ctx context.Context, p *pipeline.Pipeline, schema Schema, ignore bool) error {
-	collection, extraction := p.Publisher.Collection, p.Recipe.Extraction
+	collection, extraction := p.Publisher.Collection, p.Recipe.Extraction()
 	checked, err := p.Ledger.Note(manifest.UnadoptedChecked)
 	if err != nil || collection.State().Backfill != "" || checked == extraction && collection.Exists() {
 		return err

@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"graphsync/internal/redact"
-	"graphsync/internal/rules"
 )
 
 func (r *reader) check(c *Config) {
@@ -32,7 +31,7 @@ func (r *reader) check(c *Config) {
 			r.fault(item("redact", i), "%v", errors.Unwrap(err))
 		}
 	}
-	r.extract(c.Extract)
+	r.extractors(c.Extract)
 	for i, e := range c.Enrich {
 		r.command(item("enrich", i)+".command", e.Command)
 		r.positive(item("enrich", i)+".timeout", e.Timeout)
@@ -53,31 +52,6 @@ func (r *reader) check(c *Config) {
 	r.oneOf("on_change", c.OnChange, "replace", "hold")
 	r.within("max_attempts", c.MaxAttempts, 1, 1_000_000)
 	r.within("workers", c.Workers, 1, 1024)
-}
-
-func (r *reader) extract(e Extract) {
-	r.oneOf("extract.kind", e.Kind, "rules", "llm", "command")
-	r.oneOf("extract.reply", e.Reply, "json", "cypher")
-	r.positive("extract.timeout", e.Timeout)
-	r.endpoint("extract.base_url", e.BaseURL)
-	r.variable("extract.api_key_env", e.APIKeyEnv)
-	switch {
-	case e.Kind == "command":
-		r.command("extract.command", e.Command)
-	case e.Kind == "llm":
-		r.service("extract", e.BaseURL, e.Model)
-	case r.given("extract.kind"):
-	case len(e.Command) > 0:
-		r.fault("extract.command", "the default extractor would ignore it: add kind: command")
-	case e.Model != "" || e.BaseURL != "":
-		r.fault("extract", "the default extractor would ignore the model: add kind: llm")
-	}
-	if r.given("extract.rules") {
-		_, err := rules.New(e.Rules)
-		if fault, ok := errors.AsType[*rules.SettingError](err); ok {
-			r.fault("extract.rules."+fault.Key, "%s", strings.ReplaceAll(fault.Err.Error(), "\n", "; "))
-		}
-	}
 }
 
 // service has no default address: documents go only where the user says.

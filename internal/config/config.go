@@ -5,6 +5,8 @@ package config
 import (
 	"time"
 
+	"graphsync/fact"
+	"graphsync/internal/records"
 	"graphsync/internal/redact"
 	"graphsync/internal/rules"
 	"graphsync/internal/upstream"
@@ -26,7 +28,8 @@ type Config struct {
 	OCR               OCR           `yaml:"ocr"`
 	Redact            []redact.Rule `yaml:"redact"`
 	RedactCredentials bool          `yaml:"redact_credentials"`
-	Extract           Extract       `yaml:"extract"`
+	Extract           []Extract     `yaml:"extract"`
+	Corrections       string        `yaml:"corrections"`
 	Enrich            []Enricher    `yaml:"enrich"`
 	Embed             *Embed        `yaml:"embed"`
 	Schema            Schema        `yaml:"schema"`
@@ -86,23 +89,26 @@ type OCR struct {
 	DPI       int      `yaml:"dpi"`
 }
 
-// Extract chooses the extractor. Settings of the other kinds are kept but unused.
+// Extract is one extractor. Settings of the other kinds are kept but unused.
 type Extract struct {
-	Kind              string         `yaml:"kind"`
-	Command           []string       `yaml:"command"`
-	Identity          string         `yaml:"identity"`
-	Timeout           time.Duration  `yaml:"timeout"`
-	Rules             rules.Settings `yaml:"rules"`
-	BaseURL           string         `yaml:"base_url"`
-	Model             string         `yaml:"model"`
-	APIKeyEnv         string         `yaml:"api_key_env"`
-	APIVersion        string         `yaml:"api_version"`
-	Reply             string         `yaml:"reply"`
-	PromptFile        string         `yaml:"prompt_file"`
-	MaxOutputTokens   int            `yaml:"max_output_tokens"`
-	RequestsPerMinute int            `yaml:"requests_per_minute"`
-	TokensPerMinute   int            `yaml:"tokens_per_minute"`
-	Grounding         bool           `yaml:"grounding"`
+	Kind string `yaml:"kind"`
+	// Match holds globs over document ids. With none, the extractor is for all documents.
+	Match             []string          `yaml:"match"`
+	Records           []records.Mapping `yaml:"records"`
+	Command           []string          `yaml:"command"`
+	Identity          string            `yaml:"identity"`
+	Timeout           time.Duration     `yaml:"timeout"`
+	Rules             rules.Settings    `yaml:"rules"`
+	BaseURL           string            `yaml:"base_url"`
+	Model             string            `yaml:"model"`
+	APIKeyEnv         string            `yaml:"api_key_env"`
+	APIVersion        string            `yaml:"api_version"`
+	Reply             string            `yaml:"reply"`
+	PromptFile        string            `yaml:"prompt_file"`
+	MaxOutputTokens   int               `yaml:"max_output_tokens"`
+	RequestsPerMinute int               `yaml:"requests_per_minute"`
+	TokensPerMinute   int               `yaml:"tokens_per_minute"`
+	Grounding         bool              `yaml:"grounding"`
 	// Context is nil for the default, which depends on the kind.
 	Context *bool `yaml:"context"`
 	// Prices are per million tokens.
@@ -135,6 +141,17 @@ type Embed struct {
 	Timeout           time.Duration `yaml:"timeout"`
 	Price             float64       `yaml:"price"`
 }
+
+// perMillion is the number of tokens that a price is for.
+const perMillion = 1e6
+
+// Cost returns what a model's tokens cost at the extractor's prices.
+func (e Extract) Cost(input, output int) float64 {
+	return (float64(input)*e.InputPrice + float64(output)*e.OutputPrice) / perMillion
+}
+
+// Cost returns what the embedder's tokens cost.
+func (e Embed) Cost(tokens int) float64 { return float64(tokens) * e.Price / perMillion }
 
 // Schema is the user's vocabulary. Only its shape is checked here.
 type Schema struct {
@@ -182,11 +199,11 @@ func defaults() Config {
 	return Config{
 		Collection:        "default",
 		State:             ".graph-sync",
-		Neo4j:             Neo4j{Username: "neo4j", Database: "neo4j", Heap: "1g", Timeout: 5 * time.Minute},
+		Neo4j:             Neo4j{Username: "neo4j", Database: "neo4j", Heap: "4g", Timeout: 5 * time.Minute},
 		Split:             Split{MaxChars: 2000},
 		OCR:               OCR{Languages: []string{"eng"}, DPI: 300},
 		RedactCredentials: true,
-		Extract:           Extract{Kind: "rules", Timeout: callTimeout, Reply: "json", Grounding: true},
+		Extract:           []Extract{defaultExtract()},
 		Schema:            Schema{FallbackLabel: "Topic", NameProperty: "name", Join: []string{"description", "context"}},
 		Guard:             Guard{MaxShare: 0.2, AlwaysAllow: 5, Window: 7 * day},
 		OnChange:          "replace",
@@ -196,8 +213,13 @@ func defaults() Config {
 	}
 }
 
+func defaultExtract() Extract {
+	return Extract{Kind: fact.ByRules, Timeout: callTimeout, Reply: "json", Grounding: true}
+}
+
 // defaulter is a section that exists only if the file has it.
 type defaulter interface{ setDefaults() }
 
+func (e *Extract) setDefaults()  { *e = defaultExtract() }
 func (e *Enricher) setDefaults() { e.Timeout = callTimeout }
 func (e *Embed) setDefaults()    { e.Timeout, e.Context = callTimeout, true }

@@ -97,7 +97,7 @@ retention: {archive: 1d12h}
 		},
 		{Name: "lake", S3: "s3://lake/100%", Endpoint: "http://127.0.0.1:9000"},
 	}
-	e := &want.Extract
+	e := &want.Extract[0]
 	e.Kind, e.BaseURL, e.Model, e.Identity, e.Grounding = "llm", "http://127.0.0.1:8080/v1", "m", "1.10", false
 	e.PromptFile, e.Rules.Fields = got.Dir+"/prompt.txt", map[string]rules.Field{"author": {}, "requires": {Link: "eip-$value.md"}}
 	want.Enrich = []Enricher{{Command: []string{"./enrich", "1"}, Timeout: callTimeout}}

@@ -13,6 +13,12 @@ import (
 // settings collects the default of each setting under its name in the manual.
 func settings(v reflect.Value, key string, all map[string]reflect.Value) {
 	kind := v.Kind()
+	if strings.HasSuffix(key, ".related") { // it has the keys of its parent again
+		kind = reflect.Invalid
+	}
+	if key == ".extract" { // the manual names the keys of the single form
+		v, kind = v.Index(0), reflect.Struct
+	}
 	if (kind == reflect.Pointer || kind == reflect.Slice || kind == reflect.Map) && v.Type().Elem().Kind() == reflect.Struct {
 		section := reflect.New(v.Type().Elem())
 		if d, ok := section.Interface().(defaulter); ok {
@@ -73,7 +79,7 @@ func TestTheManualHasEverySettingWithItsDefault(t *testing.T) {
 }
 
 func TestTheManualsExamplesLoad(t *testing.T) {
-	for _, page := range []string{"settings.md", "rules.md"} {
+	for _, page := range []string{"settings.md", "rules.md", "extractors.md"} {
 		examples := regexp.MustCompile("(?s)```yaml\n(.*?)```").FindAllStringSubmatch(manual(t, page), -1)
 		if len(examples) == 0 {
 			t.Errorf("%s has no example", page)

@@ -151,7 +151,10 @@ func (r *reader) complete(c *Config, getenv func(string) string) {
 	}
 	absolute(&c.State)
 	absolute(&c.Neo4j.CAFile)
-	absolute(&c.Extract.PromptFile)
+	absolute(&c.Corrections)
+	for i := range c.Extract {
+		absolute(&c.Extract[i].PromptFile)
+	}
 	for i := range c.Sources {
 		s := &c.Sources[i]
 		absolute(&s.Path)

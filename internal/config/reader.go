@@ -11,6 +11,9 @@ import (
 	"time"
 
 	"go.yaml.in/yaml/v4"
+
+	"graphsync/fact"
+	"graphsync/internal/frontmatter"
 )
 
 // reader fills a Config from YAML nodes. The library's own decoder would quote
@@ -92,6 +95,9 @@ func (r *reader) value(n *yaml.Node, into reflect.Value, key string) {
 		section.setDefaults()
 	}
 	switch kind := into.Kind(); {
+	case into.Type() == reflect.TypeFor[fact.Value]():
+		value, _ := frontmatter.ValueOf(n).Property()
+		into.SetString(string(value))
 	case kind == reflect.Slice:
 		r.list(unalias(n), into, key)
 	case kind != reflect.Struct && kind != reflect.Map:
@@ -109,6 +115,9 @@ func (r *reader) list(n *yaml.Node, into reflect.Value, key string) {
 	items := n.Content
 	switch {
 	case n.Kind == yaml.SequenceNode:
+	case n.Kind == yaml.MappingNode && key == "extract": // one extractor is the short way to write a list of one
+		r.value(n, into.Index(0), key)
+		return
 	case n.Kind != yaml.ScalarNode || into.Type().Elem().Kind() != reflect.String:
 		r.faultAt(n.Line, key, "write a list, with - before each item")
 		return

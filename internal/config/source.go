@@ -31,6 +31,8 @@ func (r *reader) sources(sources []Source) {
 		case len(r.problems) > before: // a name taken from a bad address is not to be shown
 		case strings.Contains(s.Name, "/") || s.Name == "." || s.Name == ".." || strings.TrimSpace(s.Name) == "":
 			r.fault(key+".name", "it begins each document's id: write a plain name with no slash")
+		case s.Name == fact.CorrectionsSource:
+			r.fault(key+".name", "that name is kept for corrections: choose another")
 		case named[s.Name]:
 			r.fault(key+".name", "another source is named %q: give each a name of its own", s.Name)
 		}

@@ -5,12 +5,28 @@ import (
 	"fmt"
 )
 
-// Template is a first settings file, with the folder dir as its one source. A
-// relative dir is relative to the file, which belongs in the working folder.
+// Template is a first settings file, with the folder dir as its one source. A relative dir is relative to the file,
+// which belongs in the working folder. Mappings for the folder's files of records are in comments.
 func Template(dir string) string {
 	dir = cmp.Or(dir, ".")
-	return fmt.Sprintf(template, SourceName(dir), dir)
+	return fmt.Sprintf(template, SourceName(dir), dir, prefixed("# ", extractors+suggestWithin(dir)+modelExtractor))
 }
+
+// TemplateWith is Template with an extractor that SuggestExtractor returned, which is in use.
+func TemplateWith(dir, extractor string) string {
+	return fmt.Sprintf(template, SourceName(dir), dir, extractors+extractor+prefixed("# ", modelExtractor))
+}
+
+const extractors = `extract:
+  - kind: rules
+`
+
+const modelExtractor = `  - kind: llm
+    match: ["**/*.md"]
+    base_url: http://127.0.0.1:11434/v1
+    model: some-model
+    api_key_env: MODEL_KEY
+`
 
 const template = `# Settings for graph-sync; docs/settings.md lists them all.
 # Paths are relative to this file. Secrets come from the environment.
@@ -28,15 +44,11 @@ sources:
 # neo4j:
 #   uri: bolt://127.0.0.1:7687
 
-# The default extractor reads front matter and links, and needs no model.
+# A document gets the facts of each extractor that matches it. The default is
+# the rules, which read front matter and links, and need no model.
 # OpenAI and Azure get OPENAI_API_KEY. Another server gets only the key that
 # api_key_env names.
-# extract:
-#   kind: llm
-#   base_url: http://127.0.0.1:11434/v1
-#   model: some-model
-#   api_key_env: MODEL_KEY
-
+%s
 # Vectors, for searching by meaning.
 # embed:
 #   base_url: http://127.0.0.1:11434/v1

@@ -30,6 +30,36 @@ type Query struct {
 // Find quotes the sentence, list item or table row that holds every name and the
 // value. It reports false if there is none.
 func Find(text string, q Query) (string, bool) {
+	s := newSearch(text, q)
+	whole := slices.Concat(s.terms...)
+	for _, w := range []wrapping{surelyWrapped, perhapsWrapped} {
+		all := sentences(text, w, whole)
+		if marks := s.best(all); marks != nil {
+			return quote(text, all, marks), true
+		}
+	}
+	return "", false
+}
+
+// FindInRecord quotes the lines that hold a name or the value, since a record states a fact in several fields.
+// It reports false if one of them is in no line.
+func FindInRecord(text string, q Query) (string, bool) {
+	s := newSearch(text, q)
+	if slices.ContainsFunc(s.terms, func(mentions []Range) bool { return len(mentions) == 0 }) {
+		return "", false
+	}
+	var lines []string
+	start := 0
+	for line := range strings.Lines(text) {
+		here := Range{start, start + len(line)}
+		if start = here.End; slices.ContainsFunc(s.terms, func(mentions []Range) bool { return slices.ContainsFunc(mentions, here.overlaps) }) {
+			lines = append(lines, strings.Join(strings.Fields(line), " "))
+		}
+	}
+	return strings.Join(lines, " … "), true
+}
+
+func newSearch(text string, q Query) search {
 	s := search{text: text, tokens: tokensOf(text), predicate: q.Predicate}
 	known := s.places(q.Known)
 	for _, name := range q.Names {
@@ -40,14 +70,7 @@ func Find(text string, q Query) (string, bool) {
 	for _, item := range termsOf(q.Value) {
 		s.terms = append(s.terms, s.places(item))
 	}
-	whole := slices.Concat(s.terms...)
-	for _, w := range []wrapping{surelyWrapped, perhapsWrapped} {
-		all := sentences(text, w, whole)
-		if marks := s.best(all); marks != nil {
-			return quote(text, all, marks), true
-		}
-	}
-	return "", false
+	return s
 }
 
 var thousands = regexp.MustCompile(`^(-?\d+)(\d{3})\b`)

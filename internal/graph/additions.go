@@ -75,7 +75,7 @@ const (
 func (s *Store) ownProperties() map[nodeKind][]string {
 	return map[nodeKind][]string{
 		entityKind:     {"uid", "collection", "key", "_winners"},
-		passageKind:    {"source_id", "collection", "page", "_context", s.textProperty(), s.vectorProperty()},
+		passageKind:    {"source_id", "collection", "page", "_context", "_shares", s.textProperty(), s.vectorProperty()},
 		documentKind:   slices.Collect(maps.Keys(s.pointerProperties(fact.Pointer{}))),
 		provenanceKind: {"name", "values", "links", "link_values", "origin"},
 	}

@@ -16,6 +16,8 @@ type Change struct {
 	Expect fact.Token
 	// From is set for a move: it deletes the old id in the same change.
 	From *Change
+	// Same holds the source ids of passages that are known to be the same in the generation Expect. WriteInParts reads none of them.
+	Same map[string]bool
 }
 
 // IDs returns the documents that the change touches.
@@ -24,6 +26,10 @@ func (c Change) IDs() []string {
 		return []string{c.Pointer.ID, c.From.Pointer.ID}
 	}
 	return []string{c.Pointer.ID}
+}
+
+func (c Change) superseded(stored map[string]Document) bool {
+	return stored[c.Pointer.ID].Generation != c.Expect || c.From != nil && stored[c.From.Pointer.ID].Generation != c.From.Expect
 }
 
 // Batch holds the writes that some changes need, computed from the graph as the
@@ -67,7 +73,7 @@ type passageWrite struct {
 	document *documentWrite
 	sourceID string
 	element  string // empty until created
-	dirty    bool   // the node stays, but its source id, page or context changes
+	dirty    bool   // the node stays, but its source id, page, context or shares change
 	edited   bool   // the node stays, but its text or its vector changes
 }
 
@@ -104,7 +110,7 @@ func (tx *Tx) diff(changes []Change, afresh bool) (*Batch, error) {
 	}
 	b := tx.newBatch()
 	for _, c := range changes {
-		if stored[c.Pointer.ID].Generation != c.Expect || c.From != nil && stored[c.From.Pointer.ID].Generation != c.From.Expect {
+		if c.superseded(stored) {
 			b.Dropped = append(b.Dropped, c.Pointer.ID)
 			continue
 		}
@@ -145,13 +151,17 @@ func (b *Batch) replace(old Document, stored []Passage, c Change, afresh bool) {
 		b.retire(Document{}, stored)
 		stored = nil
 	}
-	ids := fact.SourceIDs(c.Pointer.ID, c.Passages)
-	predecessors, gone := matchPassages(stored, c.Passages, ids)
+	b.replacePassages(document, stored, c.Passages, fact.SourceIDs(c.Pointer.ID, c.Passages))
+}
+
+// replacePassages takes some or all of a document's stored passages, and those that take their place with their source ids.
+func (b *Batch) replacePassages(document *documentWrite, stored []Passage, passages []fact.Passage, ids []string) {
+	predecessors, gone := matchPassages(stored, passages, ids)
 	b.retire(Document{}, gone)
 	for i, was := range predecessors {
-		p := &passageWrite{Passage: c.Passages[i], document: document, sourceID: ids[i], element: was.Element}
+		p := &passageWrite{Passage: passages[i], document: document, sourceID: ids[i], element: was.Element}
 		if was.Element != "" {
-			p.dirty = was.SourceID != p.sourceID || was.Page != p.Page || !was.Context.Equal(p.Context)
+			p.dirty = was.SourceID != p.sourceID || was.Page != p.Page || !was.Context.Equal(p.Context) || !was.SameShares(p.Passage)
 			p.edited = passageIdentity(was.SourceID).Passage != passageIdentity(p.sourceID).Passage ||
 				was.InputTo(fact.Embedder).Context != p.InputTo(fact.Embedder).Context
 		}

@@ -176,6 +176,7 @@ func (tx *Tx) Identities(ids []string) (map[string]Named, error) {
 type Quotable struct {
 	SourceID, Text string
 	Context        fact.Context
+	Shares         []fact.Share
 	// Mentions are its claims, without their values and links.
 	Mentions []fact.Claim
 	// Definitions are the document's other passages that may define a reference link.
@@ -187,7 +188,7 @@ func (tx *Tx) Quotables(e Entity, sources []string) ([]Quotable, error) {
 	list, err := tx.List(cypher.ClaimingPassages(), Params{"element": e.element, "sources": sources, "text": tx.store.textProperty()})
 	var passages []Quotable
 	for _, row := range list.Rows() {
-		p := Quotable{SourceID: row.Text(0), Text: row.Text(1), Definitions: row.Texts(3), Context: fromJSON[fact.Context](row.Text(4))}
+		p := Quotable{SourceID: row.Text(0), Text: row.Text(1), Definitions: row.Texts(3), Context: fromJSON[fact.Context](row.Text(4)), Shares: fromJSON[[]fact.Share](row.Text(5))}
 		for _, mention := range row.Row(2).Rows() {
 			p.Mentions = append(p.Mentions, tx.store.readMention(mention))
 		}

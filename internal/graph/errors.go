@@ -63,7 +63,7 @@ func (s *Store) explain(ctx context.Context, operation string, err error) error 
 func (s *Store) classify(server *neo4j.Neo4jError) (kind error, remedy string) { //nolint:revive,staticcheck // a kind, not a result
 	switch code := server.Code; {
 	case strings.Contains(code, "OutOfMemory"):
-		return ErrTooLarge, "give the server a larger heap"
+		return ErrTooLarge, "give the server a larger heap (for the local one, raise neo4j.heap and run: graph-sync db stop)"
 	case strings.HasSuffix(code, "ConstraintValidationFailed"):
 		return ErrConstraint, ""
 	case strings.Contains(code, "TransactionTimedOut"):

@@ -83,6 +83,7 @@ func (s *Store) readPassage(row Row) Passage {
 		Element: row.Text(1), SourceID: row.Text(3), Passage: fact.Passage{Page: row.Int(5), Text: row.Text(6), Context: fromJSON[fact.Context](row.Text(9))},
 		Sound: slices.Contains(row.Texts(2), "Source") && row.Text(4) == s.settings.Collection,
 	}
+	p.Shares = fromJSON[[]fact.Share](row.Text(10))
 	for _, x := range row.Row(7) {
 		p.Vector = append(p.Vector, float32(as[float64](x)))
 	}

@@ -51,7 +51,8 @@ func TestNoStatementOfAnEditScans(t *testing.T) {
 	readRelationships, err := cypher.ReadRelationships("Planned")
 	must(t, err)
 	statements := []cypher.Statement{
-		cypher.Lock(), cypher.ReadPointers(), cypher.PagePointers(false), cypher.ReadPassages(), cypher.ReadEntities(), cypher.PageEntities(),
+		cypher.Lock(), cypher.ReadPointers(), cypher.PagePointers(false), cypher.ReadPassages(), cypher.ReadPassagesAt(), cypher.ListPassages(),
+		cypher.ReadEntities(), cypher.PageEntities(),
 		cypher.LeadingClaims(), cypher.ReadAdditions(), cypher.DeleteNodes(), cypher.UpdateNodes(), cypher.SetVectors(), cypher.NameEntities(),
 		cypher.CreatePassages(), cypher.UpdateEntities(), cypher.WholeEntities(), cypher.MergeEntities(), cypher.CreateEntities(),
 		cypher.CreateRelationships(), cypher.RelabelClaimants(), cypher.Surroundings(), readRelationships,

@@ -42,6 +42,14 @@ func (tx *Tx) DocumentPage(tombstones bool, after Cursor, limit int) ([]Document
 	return documents, after, err
 }
 
+// CorrectedDocuments lists the documents in which a correction overrules something, in order. It reads every pointer.
+func (tx *Tx) CorrectedDocuments(correction string) ([]string, error) {
+	params := tx.store.pageOf("", 0)
+	params["id"] = correction
+	list, err := tx.List(cypher.CorrectedDocuments(), params)
+	return texts([]any(list)), err
+}
+
 func readDocument(row Row) Document {
 	p := row.Map(2)
 	since, _ := time.Parse(time.RFC3339Nano, as[string](p["hold_since"])) // the zero time if there is no hold
@@ -54,6 +62,8 @@ func readDocument(row Row) Document {
 		Links: texts(p["links"]), Resolved: as[string](p["resolved"]),
 		Passages: int(as[int64](p["passages"])), Claims: int(as[int64](p["claims"])), Adopted: as[bool](p["adopted"]),
 		DeadLinks: texts(p["_dead_links"]), LinkNames: texts(p["_link_names"]),
+		Extractors: fromJSON[map[string]int](as[string](p["_extractors"])), Corrections: texts(p["_corrections"]),
+		Records: int(as[int64](p["_records"])), Unmatched: fromJSON[map[string]fact.Miss](as[string](p["_unmatched"])),
 		MovedTo: as[string](p["moved_to"]),
 		Decision: fact.Decision{
 			Verdict: fact.Verdict(as[string](p["decision"])), At: fact.Token(as[string](p["decided"])),
@@ -76,6 +86,8 @@ func (s *Store) pointerProperties(p fact.Pointer) Params {
 		"links": listOrNull(p.Links), "resolved": orNull(p.Resolved),
 		"passages": orNull(p.Passages), "claims": orNull(p.Claims), "adopted": orNull(p.Adopted),
 		"_dead_links": listOrNull(p.DeadLinks), "_link_names": listOrNull(p.LinkNames),
+		"_extractors": orNull(toJSON(p.Extractors)), "_corrections": listOrNull(p.Corrections),
+		"_records": orNull(p.Records), "_unmatched": orNull(toJSON(p.Unmatched)),
 		"decision": orNull(string(p.Decision.Verdict)), "decided": orNull(string(p.Decision.At)),
 		"decided_sha256": orNull(p.Decision.SHA256), "purged": orNull(p.Decision.Purged), "moved_to": orNull(p.MovedTo),
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -194,7 +195,11 @@ func (s *Store) inSession(ctx context.Context, access neo4j.AccessMode, use func
 func (tx *Tx) commit() error {
 	defer tx.store.trace("commit", time.Now())
 	if err := tx.inner.Commit(tx.deadline); err != nil {
-		return fmt.Errorf("%w: %w", ErrUnknownOutcome, tx.store.explain(tx.caller, "commit", err))
+		explained := tx.store.explain(tx.caller, "commit", err)
+		if errors.Is(explained, ErrTooLarge) { // the message need not raise a doubt that the caller will settle
+			return fault{errors.Join(ErrUnknownOutcome, explained), explained.Error()}
+		}
+		return fmt.Errorf("%w: %w", ErrUnknownOutcome, explained)
 	}
 	return nil
 }
@@ -206,6 +211,9 @@ func (s *Store) trace(name string, start time.Time) {
 // Each passes the records of a statement to visit as they arrive.
 func (tx *Tx) Each(statement cypher.Statement, params Params, visit func(Row) error) error {
 	defer tx.store.trace(statement.Name, time.Now())
+	// The driver holds on to the map until the transaction ends, which would keep all the rows of a large document.
+	params = maps.Clone(params)
+	defer clear(params)
 	result, err := tx.inner.Run(tx.deadline, language+statement.Text, params)
 	for err == nil && result.Next(tx.deadline) {
 		if err := visit(result.Record().Values); err != nil {

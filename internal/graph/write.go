@@ -83,7 +83,7 @@ func (b *Batch) writePassages() error {
 	var vectors []Passage
 	text := b.tx.store.textProperty()
 	for _, p := range b.passages {
-		properties := Params{"source_id": p.sourceID, "page": orNull(p.Page), "_context": orNull(toJSON(p.Context))}
+		properties := Params{"source_id": p.sourceID, "page": orNull(p.Page), "_context": orNull(toJSON(p.Context)), "_shares": orNull(toJSON(p.Shares))}
 		switch {
 		case p.element == "":
 			properties["collection"], properties[text] = b.tx.store.settings.Collection, p.Text

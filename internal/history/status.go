@@ -24,6 +24,7 @@ func (h History) Status() (result.Status, error) {
 	if err != nil {
 		return status, err
 	}
+	names = slices.DeleteFunc(names, func(name string) bool { return name == fact.CorrectionsSource })
 	for _, name := range slices.Compact(slices.Sorted(slices.Values(slices.AppendSeq(names, maps.Keys(h.Sources))))) {
 		source, err := sourceStatus(h.Ledger, name, known[name])
 		if err != nil {

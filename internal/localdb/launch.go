@@ -46,6 +46,8 @@ func (s Server) startAnew(ctx context.Context, h home) error {
 
 	archive := classArchive{java, lib}
 	command := []string{java.path, "-Xmx" + heap}
+	// An idle server gives back the memory that a large document took.
+	command = append(command, "-XX:G1PeriodicGCInterval=60000")
 	if testing.Testing() {
 		// A test's own server does too little work to repay the optimising compiler.
 		command = append(command, "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC")

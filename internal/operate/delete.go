@@ -32,7 +32,9 @@ func (o Operator) Delete(ctx context.Context, d Deletion) error {
 	}
 	ids := make([]string, len(rows))
 	for i, row := range rows {
-		ids[i] = row.ID
+		if ids[i] = row.ID; row.ID == fact.CorrectionsID {
+			return result.Usagef("%s holds the corrections: take them out of their file instead, and refresh", row.ID)
+		}
 	}
 	var steps []plan.Step
 	if d.named() {

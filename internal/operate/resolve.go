@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"graphsync/fact"
 	"graphsync/internal/plan"
 	"graphsync/internal/result"
 	"graphsync/manifest"
@@ -37,7 +38,7 @@ func (o Operator) Resolve(ctx context.Context, names []string, keepOld bool) err
 func (o Operator) keepOld(ctx context.Context, rows []manifest.Document) (kept []manifest.Document, _ error) {
 	steps := make([]plan.Step, len(rows))
 	for i, old := range rows {
-		row, err := o.Ledger.Document(old.ID + "@" + old.Published.SHA256[:min(8, len(old.Published.SHA256))])
+		row, err := o.Ledger.Document(fact.KeptVersionID(old.ID, old.Published.SHA256))
 		if err != nil {
 			return nil, err
 		}

@@ -38,8 +38,8 @@ func (e *execution) consents(p plan.Plan, note manifest.Note, today string) (boo
 	switch {
 	case err != nil || accepted == today:
 		return true, err
-	case e.Accept && !p.Partial():
-		// With the note, a run that stops at its budget is followed by one that goes on.
+	case e.Accept && !e.AcceptOnce && !p.Partial():
+		// With the note, a run that is interrupted, or stops at the settings' budget, is followed by one that goes on.
 		return true, e.Ledger.SetNote(note, today)
 	}
 	return e.Accept, nil
@@ -50,7 +50,7 @@ func (e *execution) consentToModel(ctx context.Context, p plan.Plan) (plan.Plan,
 	if p.Allows(len(rebuilds)) {
 		return p, nil
 	}
-	if given, err := e.consents(p, manifest.Accepted, e.Recipe.Extraction); given {
+	if given, err := e.consents(p, manifest.Accepted, e.Recipe.Extraction()); given {
 		return p, err
 	}
 	costly := plan.Withheld{}

@@ -76,7 +76,7 @@ func (e *execution) builtNames(ctx context.Context, s plan.Step) ([]string, erro
 // relink returns the plans with steps for the documents whose links will lead elsewhere. If a
 // site changes, it adds a plan for each other source that has such documents.
 func (e *execution) relink(ctx context.Context, plans []plan.Plan) ([]plan.Plan, error) {
-	if e.Recipe.Rules == nil {
+	if !e.Recipe.Uses(fact.ByRules) {
 		return plans, nil
 	}
 	sites, bySource := e.Recipe.Sites(), map[string]plan.Plan{}

@@ -11,6 +11,7 @@ import (
 
 	"golang.org/x/sync/semaphore"
 
+	"graphsync/internal/correct"
 	"graphsync/internal/plan"
 	"graphsync/internal/prepare"
 	"graphsync/internal/publish"
@@ -25,16 +26,20 @@ type Pipeline struct {
 	Policy  plan.Policy
 	Recipe  *prepare.Recipe
 	Sources *source.Set
+	// Corrections are applied to every document that is published.
+	Corrections correct.Set
 	// Preparer does the steps' work. Estimator finds out what it would cost.
 	Preparer, Estimator *prepare.Preparer
 	Publisher           publish.Publisher
 	Ledger              *manifest.Store
 	Events              *result.Recorder
 	Workers             int
-	// Accept is --accept-recipe.
-	Accept bool
+	// Accept is --accept-recipe. AcceptOnce says that it is not remembered for later runs.
+	Accept, AcceptOnce bool
 
 	budgetSpent sync.Once
+	// mapped says that a file of records was built or removed.
+	mapped atomic.Bool
 }
 
 // Run carries out plans. A step that fails is recorded, and stops no other. Stage names
@@ -69,6 +74,8 @@ type execution struct {
 	*Pipeline
 	links *rules.Index
 	moves map[string]plan.Successor
+	// inspection is set in a trial.
+	inspection *prepare.Inspection
 	// outdated says that some plan has a document of another release.
 	outdated bool
 	// interimEdits counts the interim generations of documents that the consent's notice did not count.

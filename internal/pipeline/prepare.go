@@ -41,15 +41,28 @@ func (e *execution) prepare(ctx context.Context, s plan.Step, into *prepared) er
 	into.Step = s
 	token := s.Row.NextToken(e.Events.Now())
 	if s.Removes() {
+		e.noteMapped(s.Previous())
 		into.Update = publish.NewUpdate(s, tombstone(s, token), nil, e.Events.Now())
 		return e.readyArchive(ctx, into.Update)
+	}
+	published, err := e.publishedDigests(s) // reading them before the draft exists keeps the peak of memory low
+	if err != nil {
+		return err
 	}
 	d, err := e.draft(ctx, s, e.Preparer, into)
 	if err != nil {
 		return err
 	}
 	republish, _ := s.Op.(plan.Republish)
-	if republish.New {
+	switch {
+	case s.Row.ID == fact.CorrectionsID:
+		republish.SkipVectors = true // a correction costs no call
+	case republish.Adoption != nil: // all that it marks as ours needs a claim, so the next refresh corrects it
+	default:
+		d.Pointer.Corrections = e.Corrections.Apply(d.Passages)
+		republish.New = republish.New && d.Pointer.Corrections == nil
+	}
+	if e.noteMapped(d.Pointer); republish.New {
 		token = republish.Pointer.Generation
 	}
 	generation, pointer := d.Generation(token)
@@ -77,7 +90,45 @@ func (e *execution) prepare(ctx context.Context, s plan.Step, into *prepared) er
 	if err := e.readyArchive(ctx, into.Update); err != nil || republish.New {
 		return err
 	}
-	return e.Ledger.SaveGeneration(generation, e.Events.Now())
+	digests, err := e.Ledger.SaveGenerationDigested(generation, e.Events.Now())
+	into.Change.Same = samePassages(s.Row.Published, published, into.Change.Pointer, digests)
+	return err
+}
+
+// publishedDigests returns those of the passages in the graph, if a step edits a large document and the ledger knows them.
+func (e *execution) publishedDigests(s plan.Step) ([]manifest.PassageDigest, error) {
+	if was := s.Row.Published; was.Live() && was.Passages > fact.ManyPassages && !s.Row.Behind() && s.From == nil {
+		return e.Ledger.PassageDigests(was.Generation)
+	}
+	return nil, nil
+}
+
+// samePassages returns the source ids of the passages that two generations share.
+// With them, an edit of a large document need not read all of it from the graph.
+func samePassages(was fact.Pointer, before []manifest.PassageDigest, next fact.Pointer, after []manifest.PassageDigest) map[string]bool {
+	if len(before) == 0 {
+		return nil
+	}
+	oldIDs, newIDs := was.Positions.SourceIDs(next.ID), next.Positions.SourceIDs(next.ID)
+	if len(oldIDs) != len(before) || len(newIDs) != len(after) {
+		return nil
+	}
+	place, same := make(map[string]int, len(oldIDs)), make(map[string]bool, len(newIDs))
+	for i, id := range oldIDs {
+		place[id] = i
+	}
+	for i, id := range newIDs {
+		if at, known := place[id]; known && before[at] == after[i] {
+			same[id] = true
+		}
+	}
+	return same
+}
+
+func (e *execution) noteMapped(p fact.Pointer) {
+	if p.Unmatched != nil || p.Found(fact.ByRecords) > 0 {
+		e.mapped.Store(true)
+	}
 }
 
 func tombstone(s plan.Step, token fact.Token) fact.Pointer {
@@ -105,7 +156,7 @@ func (e *execution) draft(ctx context.Context, s plan.Step, extractor *prepare.P
 			return nil, err
 		}
 		d, err := e.Stored(ctx, op.Pointer)
-		if err == nil && !op.New {
+		if err == nil && !op.New && s.Row.ID != fact.CorrectionsID {
 			e.Recipe.DropUnmasked(d)
 		}
 		return d, err
@@ -115,8 +166,8 @@ func (e *execution) draft(ctx context.Context, s plan.Step, extractor *prepare.P
 	if err != nil {
 		return nil, err
 	}
-	job := prepare.Job{Base: op.Base, Reextract: op.Reextract, KeepPaid: op.KeepPaid, Links: e.links}
-	if op.Base.Adopted || extractor.Reuses(op.Base) {
+	job := prepare.Job{Base: op.Base, Reextract: op.Reextract, KeepPaid: op.KeepPaid, Links: e.links, Inspection: e.inspection}
+	if op.Base.Adopted || extractor.Reuses(d, op.Base) {
 		previous, _, err := e.generation(ctx, op.Base)
 		if job.Previous = previous.Passages; err != nil {
 			return nil, err

@@ -72,6 +72,8 @@ func (s *screening) concerns(step plan.Step) bool {
 		return s.mayHaveMoves
 	case isNew(step):
 		return s.mayHaveMoves || !s.purges.Empty()
+	case built && was.Records > 0: // the guard goes by its records, once they are mapped
+		return !s.purges.Empty()
 	case built && (step.Risk == "" || step.Permit.Granted()):
 		return build.Version.SHA256 != was.SHA256 || s.Recipe.Of(step.Row.ID, build.Version.Format) != was.Recipe
 	}
@@ -107,7 +109,7 @@ func (s *screening) examine(ctx context.Context, step plan.Step) error {
 	if isNew(step) && s.mayHaveMoves {
 		put(s, s.added, id, sample(d.Passages))
 	}
-	if !known || !d.Complete() {
+	if !known || !d.Complete() || step.Previous().Records > 0 {
 		return nil
 	}
 	edit := plan.Edit{Was: textOf(id, old.Passages), Is: textOf(id, d.Passages)}

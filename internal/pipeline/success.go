@@ -3,6 +3,7 @@ package pipeline
 import (
 	"slices"
 
+	"graphsync/fact"
 	"graphsync/internal/result"
 	"graphsync/manifest"
 )
@@ -11,7 +12,7 @@ import (
 // whole or a part. A document that failed does not count against the source, but its links are checked again.
 func (p *Pipeline) RecordSuccess(source string, whole bool) error {
 	report := p.Events.Report()
-	if p.Recipe.Rules != nil && len(report.Problems)+report.Documents.Waiting == 0 {
+	if p.Recipe.Uses(fact.ByRules) && len(report.Problems)+report.Documents.Waiting == 0 {
 		if err := p.Ledger.SetNote(manifest.LinkedAt(source), string(p.Publisher.Collection.Revision())); err != nil {
 			return err
 		}

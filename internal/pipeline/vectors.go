@@ -28,7 +28,7 @@ func (p *Pipeline) tryEmbedder(ctx context.Context) error {
 	if !errors.Is(err, enough) {
 		return err
 	}
-	if passages, _, err = p.withoutUnmasked(ctx, passages); err != nil {
+	if passages, _, err = p.embeddable(ctx, passages); err != nil {
 		return err
 	}
 	// The fault can lie in a passage, so a few are tried. It is least likely to lie in the shortest.
@@ -80,7 +80,7 @@ func (p *Pipeline) FillVectors(ctx context.Context) error {
 
 // fillPage writes the vectors that it got, even if others failed.
 func (p *Pipeline) fillPage(ctx context.Context, page []graph.Passage) error {
-	page, unmasked, err := p.withoutUnmasked(ctx, slices.DeleteFunc(page, func(p graph.Passage) bool { return p.Vector != nil }))
+	page, unmasked, err := p.embeddable(ctx, slices.DeleteFunc(page, func(p graph.Passage) bool { return p.Vector != nil }))
 	if err != nil {
 		return err
 	}
@@ -109,11 +109,14 @@ func (p *Pipeline) fillPage(ctx context.Context, page []graph.Passage) error {
 	return failure
 }
 
-// withoutUnmasked leaves out the passages of documents that hold something to mask, and names one such document.
-func (p *Pipeline) withoutUnmasked(ctx context.Context, passages []graph.Passage) (kept []graph.Passage, example string, _ error) {
+// embeddable leaves out the corrections, and the documents that hold something to mask. It names one of the latter.
+func (p *Pipeline) embeddable(ctx context.Context, passages []graph.Passage) (kept []graph.Passage, example string, _ error) {
 	unmasked := map[string]bool{}
 	for _, passage := range passages {
 		id := fact.DocumentOf(passage.SourceID)
+		if id == fact.CorrectionsID {
+			continue
+		}
 		if _, known := unmasked[id]; !known {
 			row, err := p.Ledger.Document(id)
 			if err == nil {

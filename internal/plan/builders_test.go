@@ -30,10 +30,14 @@ func today() Policy {
 	return Policy{
 		Recipe: Recipe{
 			Of: func(string, fact.Format) string { return "today" }, Upgraded: func(p fact.Pointer) bool { return p.Versions != "" },
-			Extraction: "today", ByModel: true,
+			Extractors: extractors(fact.ByModel),
 		},
 		Guard: config.Guard{AlwaysAllow: 2, MaxShare: 0.2, Window: 7 * day}, MaxAttempts: 3, Now: now,
 	}
+}
+
+func extractors(kinds ...string) func(string, fact.Format) (string, []string) {
+	return func(string, fact.Format) (string, []string) { return "today", slices.Clone(kinds) }
 }
 
 // docs are observations. Each method returns a copy in which all of them are changed.
@@ -241,7 +245,7 @@ var (
 	holdChanges setting = func(r *run) { r.policy.HoldChanges = true }
 	retryFailed setting = func(r *run) { r.policy.RetryFailed = true }
 	reextract   setting = func(r *run) { r.policy.Reextract = true }
-	byRules     setting = func(r *run) { r.policy.Recipe.ByModel, r.policy.Recipe.ByRules = false, true }
+	byRules     setting = func(r *run) { r.policy.Recipe.Extractors = extractors(fact.ByRules) }
 	website     setting = func(r *run) { r.survey.Rendered = true }
 	dropped     setting = func(r *run) { r.survey.Dropped = true }
 	partial     setting = func(r *run) { r.survey.Partial = true }

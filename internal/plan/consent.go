@@ -24,7 +24,8 @@ func (p Policy) Rebuilds(plan Plan, change RebuildCause) []Step {
 		if !built || !b.Base.Live() || b.edits() || b.Reextract && b.Base.Adopted {
 			continue
 		}
-		newModel := p.Recipe.ByModel && b.Base.Extraction != p.Recipe.Extraction
+		extraction, kinds := p.Recipe.Extractors(s.Row.ID, b.Version.Format)
+		newModel := slices.Contains(kinds, fact.ByModel) && b.Base.Extraction != extraction
 		if change == Upgrade && p.upgraded(b.Base) || change == NewModel && newModel {
 			steps = append(steps, s)
 		}

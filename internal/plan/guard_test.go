@@ -14,7 +14,7 @@ import (
 func (r run) assessed(passages, claims int) (atRisk []Step) {
 	for _, s := range r.steps {
 		if b, built := s.Op.(Build); built {
-			next := fact.Pointer{SHA256: b.Version.SHA256, Extraction: r.policy.Recipe.Extraction, Passages: passages, Claims: claims}
+			next := fact.Pointer{SHA256: b.Version.SHA256, Extraction: "today", Passages: passages, Claims: claims}
 			if s = r.policy.Assess(s, next); s.Risk != "" && !s.Permit.Granted() {
 				atRisk = append(atRisk, s)
 			}

@@ -3,6 +3,7 @@ package plan
 import (
 	"cmp"
 	"fmt"
+	"slices"
 
 	"graphsync/fact"
 	"graphsync/internal/result"
@@ -65,8 +66,9 @@ type Restorable struct {
 // Restore returns the step that undoes a document's deletion. It has no action if there is none to undo.
 func (p Policy) Restore(row manifest.Document, r Restorable, permit Permit) Step {
 	s, is := Step{Row: row}, row.Published
+	hasFacts := is.Found("") > 0 && !lostFacts(r.Pointer, is, p.doubted(row.ID, is.Format))
 	switch {
-	case is.Live() && (is.SHA256 != r.ReplacedBy && is.Passages > 0 || is.SHA256 == r.Pointer.SHA256 && is.Claims > 0):
+	case is.Live() && (is.SHA256 != r.ReplacedBy && is.Passages > 0 || is.SHA256 == r.Pointer.SHA256 && hasFacts):
 		// The document has come back since. Only a version that lost its facts is replaced.
 	case r.Stored && row.Decision.Verdict != fact.Purged: // a purge's erasure can still be due
 		s.Action, s.Reason, s.Op = result.Restored, fmt.Sprintf("from run %d", r.Run), Republish{Pointer: r.Pointer}
@@ -99,7 +101,8 @@ func (p Policy) KeepOld(old, row manifest.Document) Step {
 		Action: result.Added, Reason: "the old version of " + old.ID, Op: Republish{Pointer: old.Published},
 		Row: row, Decision: p.decide(row, fact.Restored),
 	}
-	if p.Recipe.ByRules { // the rules put the document's id into their claims
+	// The rules put the document's id into their claims.
+	if _, kinds := p.Recipe.Extractors(row.ID, old.Published.Format); slices.Contains(kinds, fact.ByRules) {
 		s.Op = rebuild(old)
 	}
 	return s

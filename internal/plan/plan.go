@@ -51,7 +51,9 @@ type Policy struct {
 	MaxAttempts int
 	RetryFailed bool
 	Reextract   bool
-	Now         time.Time
+	// Rebuild plans a Build for an unchanged document too.
+	Rebuild bool
+	Now     time.Time
 }
 
 // Recipe identifies today's way of making documents.
@@ -60,9 +62,8 @@ type Recipe struct {
 	Of func(id string, format fact.Format) string
 	// Upgraded reports whether another release built a generation in another way.
 	Upgraded func(fact.Pointer) bool
-	// Extraction identifies the extractor, which may be a model or the rules.
-	Extraction       string
-	ByModel, ByRules bool
+	// Extractors returns what fact.Pointer stores as Extraction, and the kinds of the document's extractors.
+	Extractors func(id string, format fact.Format) (extraction string, kinds []string)
 }
 
 // BySource makes a plan for each of the sources. A source with no steps gets one too, since

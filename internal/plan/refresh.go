@@ -147,6 +147,8 @@ func (p Policy) difference(s Step, v manifest.Version) (result.Action, string) {
 		return result.Changed, reasonRecipe
 	case v.URI != published.URI:
 		return result.Changed, "its address changed"
+	case p.Rebuild:
+		return result.Changed, "it is tried"
 	case s.Decision != s.Row.Decision:
 		return result.Unchanged, "it was restored, and upstream has it again"
 	}

@@ -2,6 +2,7 @@ package plan
 
 import (
 	"cmp"
+	"slices"
 	"time"
 
 	"graphsync/fact"
@@ -98,20 +99,37 @@ func (s *Step) endanger(risk fact.HoldKind) {
 	s.Risk, s.Loss, s.Row.Hold = risk, fact.Loss{}, cmp.Or(s.Row.Hold, s.lifted)
 }
 
-// Assess returns the step with the Risk that shows only once its new pointer is known.
-// A model can fail silently, so its finding no facts is always a risk. With any other
-// extractor, that is a risk only if the bytes are the same and the extractor has changed.
+// doubted returns the kinds of a document's extractors that can find nothing without
+// failing: a model that goes wrong, and a mapping whose fields were renamed.
+func (p Policy) doubted(id string, format fact.Format) []string {
+	_, kinds := p.Recipe.Extractors(id, format)
+	return slices.DeleteFunc(kinds, func(kind string) bool { return kind != fact.ByModel && kind != fact.ByRecords })
+}
+
+// lostFacts reports whether extractors of one of the kinds found something before, and nothing after.
+func lostFacts(before, after fact.Pointer, kinds []string) bool {
+	return slices.ContainsFunc(kinds, func(kind string) bool { return before.Found(kind) > 0 && after.Found(kind) == 0 })
+}
+
+// Assess returns the step with the Risk that shows only once its new pointer is known. It is always
+// a risk if a doubted extractor finds no facts any more, whatever the document's others find, and if most records are gone.
+// With any other extractor, that is a risk only if the bytes are the same and the extractors have changed.
 func (p Policy) Assess(s Step, next fact.Pointer) Step {
 	_, built := s.Op.(Build)
 	was := s.Previous()
-	doubted := p.Recipe.ByModel || was.SHA256 == next.SHA256 && was.Extraction != next.Extraction
+	kinds := p.doubted(s.Row.ID, next.Format)
+	if len(kinds) > 0 || was.SHA256 == next.SHA256 && was.Extraction != next.Extraction {
+		kinds = append(kinds, "") // that stands for all extractors together
+	}
 	switch {
 	case !built || s.Risk != "" || !was.Live():
 	case was.Passages > 0 && next.Passages == 0:
 		s.endanger(fact.Emptied)
-	case doubted && was.Claims > 0 && next.Claims == 0:
+	case lostFacts(was, next, kinds):
 		s.endanger(fact.Factless)
-	case doubted && was.Claims == 0 && next.Claims > 0:
+	case slices.Contains(kinds, fact.ByRecords) && 2*next.Records < was.Records:
+		s.endanger(fact.Collapsed)
+	case lostFacts(next, was, kinds) && was.Found("") == 0, was.Extraction == next.Extraction && (lostFacts(next, was, kinds) || 2*was.Records < next.Records):
 		s.Loss = fact.Loss{At: p.Now, Count: -1}
 	}
 	return s

@@ -42,15 +42,24 @@ func (b *buyer) parsed(d *Draft, key manifest.Key, parts []string) error {
 }
 
 // extract goes on after a passage has failed, since the other replies are kept for the next try.
-func (b *buyer) extract(ctx context.Context, _ *Draft, passages []unextracted) error {
+func (b *buyer) extract(ctx context.Context, d *Draft, passages []extraction) error {
 	failures := make([]error, len(passages))
-	err := b.each(ctx, len(passages), func(i int) {
-		found, err := b.facts(ctx, passages[i].passage.InputTo(fact.Extractor), passages[i].ruled, b.reply)
-		if failures[i] = err; err == nil {
-			b.applySchema(passages[i].passage, found)
-		}
-	})
+	err := b.each(ctx, len(passages), func(i int) { failures[i] = b.complete(ctx, d, &passages[i]) })
 	return cmp.Or(err, worst(failures))
+}
+
+func (b *buyer) complete(ctx context.Context, d *Draft, x *extraction) error {
+	for m, e := range d.pool.members {
+		if x.replies[m] != nil {
+			continue
+		}
+		if err := b.ask(ctx, d, x, m, b.reply); err != nil && d.pool.several() {
+			return fmt.Errorf("extract with %s: %w", e.name, err)
+		} else if err != nil {
+			return fmt.Errorf("extract: %w", err)
+		}
+	}
+	return b.finish(ctx, d, x, b.reply)
 }
 
 // reply is the replier that makes the call. It stores no failure, and no reply whose ids clash.
@@ -73,8 +82,8 @@ func (b *buyer) reply(key manifest.Key, base fact.Reply, call func() (fact.Reply
 	b.events.Update(func(r *result.Report) {
 		if key.Stage == manifest.Enrich {
 			r.Work.Enriched++
-		} else if r.Work.Extracted++; !b.recipe.ByModel() { // the budget counts a model's tokens
-			r.Work.TokensSpent += reply.Tokens
+		} else {
+			r.Work.Extracted++
 		}
 	})
 	return reply, false, save(b, key, reply, nil)

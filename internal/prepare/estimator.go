@@ -25,34 +25,35 @@ func (estimator) parsed(d *Draft, key manifest.Key, _ []string) error {
 	return nil
 }
 
-func (e estimator) extract(_ context.Context, d *Draft, passages []unextracted) error {
-	for _, p := range passages {
-		input := p.passage.InputTo(fact.Extractor)
-		work := result.Estimate{Enrich: len(e.recipe.enrichers) - max(0, p.stage-1)}
-		if p.stage == 0 {
-			work.Extract = 1
-			if e.recipe.ByModel() {
-				work.InputTokens, work.OutputTokens = e.recipe.llm.Estimate(input)
+func (estimator) extract(_ context.Context, d *Draft, passages []extraction) error {
+	for _, x := range passages {
+		input := x.passage.InputTo(fact.Extractor)
+		for m, e := range d.pool.members {
+			if in := e.view(input); x.replies[m] == nil {
+				d.Unpaid = append(d.Unpaid, unpaid(manifest.Extract, in.Digest()+e.fingerprint, e.estimate(in)))
 			}
 		}
-		d.Unpaid = append(d.Unpaid, unpaid(manifest.Extract, input.Digest(), work))
+		if n := len(d.pool.enrichers) - x.enriched; n > 0 {
+			d.Unpaid = append(d.Unpaid, unpaid(manifest.Enrich, input.Digest()+d.pool.extraction, result.Estimate{Enrich: n}))
+		}
 	}
 	return nil
+}
+
+func (e *extractor) estimate(in fact.Input) result.Estimate {
+	work := result.Estimate{Extract: 1}
+	if e.llm != nil {
+		work.InputTokens, work.OutputTokens = e.llm.Estimate(in)
+		work.Cost = e.settings.Cost(work.InputTokens, work.OutputTokens)
+	}
+	return work
 }
 
 func (e estimator) embed(_ context.Context, passages []*fact.Passage) (work []result.Unpaid, _ error) {
 	for _, p := range passages {
 		input := p.InputTo(fact.Embedder)
-		work = append(work, unpaid(manifest.Embed, input.Digest(), result.Estimate{Embed: 1, EmbedTokens: e.recipe.Embedder.Estimate(input.String())}))
+		tokens := e.recipe.Embedder.Estimate(input.String())
+		work = append(work, unpaid(manifest.Embed, input.Digest(), result.Estimate{Embed: 1, EmbedTokens: tokens, Cost: e.recipe.settings.Embed.Cost(tokens)}))
 	}
 	return work, nil
-}
-
-// Price returns what an estimate costs at the prices in the settings.
-func (r *Recipe) Price(e result.Estimate) float64 {
-	cost := float64(e.InputTokens)*r.settings.Extract.InputPrice + float64(e.OutputTokens)*r.settings.Extract.OutputPrice
-	if r.settings.Embed != nil {
-		cost += float64(e.EmbedTokens) * r.settings.Embed.Price
-	}
-	return cost / 1e6
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 
 	"graphsync/fact"
 	"graphsync/internal/ground"
@@ -26,60 +27,72 @@ type Job struct {
 	KeepPaid bool
 	// Links is the index that the document's links are resolved in.
 	Links *rules.Index
+	// Inspection, if set, is told the details.
+	Inspection *Inspection
 }
 
-// unextracted is a passage for which a program or a model must be called.
-type unextracted struct {
+// extraction is a passage on its way to its claims.
+type extraction struct {
 	passage *fact.Passage
-	// ruled is the rules extractor's reply, or nil.
-	ruled *fact.Reply
-	// stage is the first without a checkpoint: 0 for extraction, or the number of an enricher.
-	stage int
-}
-
-// reusableClaims holds the claims of the stored generations that were read for one draft, so that none is read twice.
-type reusableClaims struct {
-	of   map[fact.Input][]fact.Claim
-	read map[fact.Token]bool
+	// replies holds that of each of the pool's extractors, or nil where one is yet to be called.
+	replies []*fact.Reply
+	// enriched counts the enrichers whose replies are known.
+	enriched int
+	// reused says that a reply was paid for earlier, and called that one was paid for now.
+	reused, called bool
 }
 
 var errNoCheckpoint = errors.New("there is no checkpoint")
 
-// Extract gives each passage its claims, from the first of these that has them: what
-// backfill adopted, the checkpoints, a stored generation with the same input, and a paid call.
-func (p *Preparer) Extract(ctx context.Context, d *Draft, job Job) error {
-	ruled, err := p.applyRules(d, job)
-	if err != nil {
-		return err
+// Extract gives each passage its claims. Those of a paid extractor come from the first of these that has
+// them: what backfill adopted, the checkpoints, a stored generation with the same input, and a call.
+func (p *Preparer) Extract(ctx context.Context, d *Draft, job Job) (err error) {
+	members := d.pool.members
+	d.inspection = job.Inspection
+	free, published := make([]func(passage int) fact.Reply, len(members)), make([]*reusable, len(members))
+	for m, e := range members {
+		switch {
+		case e.call != nil:
+			published[m] = p.newReusable(e, d.pool, job)
+		case e.records != nil:
+			free[m] = d.mapRecords(e)
+		default:
+			if free[m], err = p.applyRules(d, e, job); err != nil {
+				return err
+			}
+		}
 	}
-	adopted, reusable := map[string]*fact.Reply{}, reusableClaims{map[fact.Input][]fact.Claim{}, map[fact.Token]bool{}}
-	reuses := p.Reuses(job.Base)
+	p.checkRecords(d, job.Base)
+	adopted := map[string]*fact.Reply{}
 	for _, was := range job.Previous {
 		if was.Adopted != nil && !job.Reextract {
 			adopted[was.Text] = was.Adopted
-		} else if was.Adopted == nil && reuses {
-			reusable.of[was.InputTo(fact.Extractor)] = was.Claims
 		}
 	}
-	var missing []unextracted
+	var missing []extraction
 	for i := range d.Passages {
-		passage := &d.Passages[i]
-		if passage.Adopted = adopted[passage.Text]; passage.Adopted != nil {
-			p.applySchema(passage, finding{reply: *passage.Adopted, reused: true})
+		x := extraction{passage: &d.Passages[i], replies: make([]*fact.Reply, len(members))}
+		if x.passage.Adopted = adopted[x.passage.Text]; x.passage.Adopted != nil {
+			p.applySchema(d, x.passage, true, *x.passage.Adopted)
 			continue
 		}
-		paid, stage, err := p.storedClaims(ctx, passage, ruled[i], reusable)
+		for m, reply := range free {
+			if reply != nil {
+				x.replies[m] = new(reply(i))
+			}
+		}
+		given := slices.Clone(x.replies)
+		paid, err := p.storedClaims(ctx, d, &x, published)
 		if err == nil && !paid && job.KeepPaid {
-			paid, err = d.keepAlone(passage, fact.Extractor, func(alone *fact.Passage) (bool, error) {
-				paid, _, err := p.storedClaims(ctx, alone, ruled[i], reusable)
-				return paid, err
+			paid, err = d.keepAlone(x.passage, fact.Extractor, func(alone *fact.Passage) (bool, error) {
+				return p.storedClaims(ctx, d, &extraction{passage: alone, replies: given}, published)
 			})
 		}
 		if err != nil {
 			return err
 		}
 		if !paid {
-			missing = append(missing, unextracted{passage, ruled[i], stage})
+			missing = append(missing, x)
 		}
 	}
 	if job.KeepPaid && p.recipe.Embedder != nil {
@@ -87,70 +100,41 @@ func (p *Preparer) Extract(ctx context.Context, d *Draft, job Job) error {
 			return err
 		}
 	}
-	return p.supplier.extract(ctx, d, missing)
+	err = p.supplier.extract(ctx, d, missing)
+	d.Pointer.Extractors = d.pool.count(d.Passages)
+	return err
 }
 
-// Reuses reports whether a generation's claims are those that today's recipe gives for equal inputs.
-// That never holds for the rules, which see more than a passage.
-func (p *Preparer) Reuses(base fact.Pointer) bool {
-	return p.recipe.Rules == nil && slices.ContainsFunc(base.Fingerprints(), func(f string) bool { return slices.Contains(p.reusable(), f) })
-}
-
-// storedClaims gives a passage its claims if that takes no call. Otherwise it returns the stage, as in unextracted.
-func (p *Preparer) storedClaims(ctx context.Context, passage *fact.Passage, ruled *fact.Reply, reusable reusableClaims) (paid bool, stage int, err error) {
-	input := passage.InputTo(fact.Extractor)
-	found, err := p.facts(ctx, input, ruled, p.storedReply)
-	if errors.Is(err, errNoCheckpoint) && ruled == nil {
-		found.reply, err = p.publishedReply(input, reusable)
-		found.reply, found.reused = p.recipe.mended(found.reply, input), true
-	}
-	if err == nil {
-		p.applySchema(passage, found)
-	}
-	if errors.Is(err, errNoCheckpoint) {
-		return false, found.stage, nil
-	}
-	return err == nil, 0, err
-}
-
-// publishedReply returns the claims that an input has in any generation that can be reused, as a reply.
-// Another host's work, and ours after the checkpoints were lost, is only there.
-func (p *Preparer) publishedReply(input fact.Input, reusable reusableClaims) (fact.Reply, error) {
-	if claims, found := reusable.of[input]; found {
-		return fact.ReplyOf(claims), nil
-	}
-	index, err := p.published()
-	if err != nil {
-		return fact.Reply{}, err
-	}
-	for token := range index.Candidates(input) {
-		if reusable.read[token] {
+// storedClaims gives a passage its claims if that takes no call. Otherwise it leaves in x what is known.
+func (p *Preparer) storedClaims(ctx context.Context, d *Draft, x *extraction, published []*reusable) (paid bool, err error) {
+	input, whole := x.passage.InputTo(fact.Extractor), d.pool.enrichesOne()
+	for m, e := range d.pool.members {
+		if x.replies[m] != nil {
 			continue
 		}
-		reusable.read[token] = true
-		g, _, err := p.ledger.Generation(token)
-		if err != nil {
-			return fact.Reply{}, err
+		err := p.ask(ctx, d, x, m, p.storedReply)
+		if errors.Is(err, errNoCheckpoint) && !whole {
+			x.replies[m], err = published[m].find(e.view(input))
+			x.reused = x.reused || x.replies[m] != nil
 		}
-		for _, other := range g.Passages {
-			if !other.HasAdopted() {
-				reusable.of[other.InputTo(fact.Extractor)] = other.Claims
-			}
-		}
-		if claims, found := reusable.of[input]; found {
-			return fact.ReplyOf(claims), nil
+		if err != nil && !errors.Is(err, errNoCheckpoint) {
+			return false, err
 		}
 	}
-	return fact.Reply{}, errNoCheckpoint
-}
-
-// finding is a passage's facts before the schema is applied.
-type finding struct {
-	reply fact.Reply
-	// reused says that the extraction came from a checkpoint.
-	reused bool
-	// stage is the last that was reached, as in unextracted.
-	stage int
+	if err = errNoCheckpoint; !slices.Contains(x.replies, nil) {
+		err = p.finish(ctx, d, x, p.storedReply)
+	}
+	if !errors.Is(err, errNoCheckpoint) {
+		return err == nil, err
+	}
+	if !whole || published[0] == nil {
+		return false, nil
+	}
+	reply, err := published[0].find(input)
+	if reply != nil {
+		p.applySchema(d, x.passage, true, *reply)
+	}
+	return reply != nil, err
 }
 
 // replier returns the reply for a key, which call would make. Base holds the facts so far.
@@ -165,58 +149,128 @@ func (p *Preparer) storedReply(key manifest.Key, base fact.Reply, _ func() (fact
 	return reply, true, err
 }
 
-// facts runs a passage through extraction, grounding and the enrichers.
-func (p *Preparer) facts(ctx context.Context, in fact.Input, ruled *fact.Reply, get replier) (f finding, err error) {
-	input := in.Digest()
-	if ruled != nil {
-		f.reply = *ruled
-	} else {
-		key := manifest.Key{Stage: manifest.Extract, Input: input, Fingerprint: p.recipe.Extraction}
-		f.reply, f.reused, err = get(key, fact.Reply{}, func() (fact.Reply, error) { return p.recipe.extractor(ctx, in) })
-		if err != nil {
-			return f, fmt.Errorf("extract: %w", err)
+func (e *extractor) key(in fact.Input) manifest.Key {
+	return manifest.Key{Stage: manifest.Extract, Input: in.Digest(), Fingerprint: e.fingerprint}
+}
+
+// ask gets the reply of the paid extractor at place m in the pool, and grounds it.
+func (p *Preparer) ask(ctx context.Context, d *Draft, x *extraction, m int, get replier) error {
+	e := d.pool.members[m]
+	in := e.view(x.passage.InputTo(fact.Extractor))
+	reply, reused, err := get(e.key(in), fact.Reply{}, func() (fact.Reply, error) {
+		reply, err := e.call(ctx, in)
+		if err == nil && e.llm == nil { // the budget counts a model's tokens
+			p.events.Update(func(r *result.Report) { r.Work.TokensSpent += reply.Tokens })
 		}
+		return reply, err
+	})
+	if err != nil {
+		return err
 	}
-	f.reply = p.recipe.mended(f.reply, in)
-	if p.recipe.grounded {
-		f.reply = ground.Filter(f.reply, in.String(), p.recipe.settings.Schema.NameProperty)
-	}
-	if !p.recipe.enrichInContext {
-		in.Context = ""
-	}
-	for _, e := range p.recipe.enrichers {
-		f.stage++
-		given, err := json.Marshal(fact.Reply{Entities: f.reply.Entities, Relationships: f.reply.Relationships})
-		if err != nil {
-			return f, err
+	d.inspection.replied(e, in, reply)
+	reply = e.mended(reply, in)
+	if whole := reply; e.grounded() {
+		filter := func(r fact.Reply) fact.Reply {
+			return ground.Filter(r, in.String(), p.recipe.settings.Schema.NameProperty)
 		}
-		key := manifest.Key{Stage: manifest.Enrich, Input: input, Fingerprint: e.fingerprint, Given: fact.Digest(given)}
-		additions, _, err := get(key, f.reply, func() (fact.Reply, error) { return e.Enrich(ctx, in, f.reply) })
-		if err != nil {
-			return f, fmt.Errorf("enricher %d: %w", f.stage, err)
-		}
-		f.reply = f.reply.Extended(additions)
+		reply = filter(whole)
+		d.inspection.filtered(d.id, whole, reply.Dropped, func(r fact.Reply) fact.Drops { return filter(r).Dropped })
 	}
-	return f, nil
+	x.replies[m], x.reused, x.called = &reply, x.reused || reused, x.called || !reused
+	return nil
 }
 
 // mended undoes a model's slips after the checkpoint, so that stored replies are mended too.
-func (r *Recipe) mended(facts fact.Reply, in fact.Input) fact.Reply {
-	if !r.ByModel() {
+func (e *extractor) mended(facts fact.Reply, in fact.Input) fact.Reply {
+	if e.llm == nil {
 		return facts
 	}
 	return reply.RestoreBackslashes(facts, in.String())
 }
 
-func (p *Preparer) applySchema(passage *fact.Passage, f finding) {
+// finish runs the enrichers on the extractors' replies, and gives the passage its claims.
+func (p *Preparer) finish(ctx context.Context, d *Draft, x *extraction, get replier) error {
+	replies := make([]fact.Reply, len(x.replies))
+	for m, reply := range x.replies {
+		replies[m] = *reply
+	}
+	if len(d.pool.enrichers) > 0 {
+		enriched, err := p.enrich(ctx, d.pool, x, get)
+		if err != nil {
+			return err
+		}
+		if replies = append(replies, enriched); !d.pool.several() {
+			replies = replies[1:]
+		}
+	}
+	p.applySchema(d, x.passage, x.reused && !x.called, replies...)
+	return nil
+}
+
+// enrich returns all the extractors' facts together with what the enrichers add.
+func (p *Preparer) enrich(ctx context.Context, pool *pool, x *extraction, get replier) (facts fact.Reply, _ error) {
+	for m, reply := range x.replies {
+		if pool.several() {
+			reply = new(renumbered(*reply, strconv.Itoa(m+1)+"."))
+		}
+		facts = facts.Extended(*reply)
+	}
+	in := x.passage.InputTo(fact.Extractor)
+	input := in.Digest()
+	if !pool.enrichInContext {
+		in.Context = ""
+	}
+	for i, e := range pool.enrichers {
+		given, err := json.Marshal(fact.Reply{Entities: facts.Entities, Relationships: facts.Relationships})
+		if err != nil {
+			return facts, err
+		}
+		key := manifest.Key{Stage: manifest.Enrich, Input: input, Fingerprint: e.fingerprint, Given: fact.Digest(given)}
+		additions, _, err := get(key, facts, func() (fact.Reply, error) { return e.Enrich(ctx, in, facts) })
+		if err != nil {
+			return facts, fmt.Errorf("enricher %d: %w", i+1, err)
+		}
+		facts, x.enriched = facts.Extended(additions), i+1
+	}
+	return facts, nil
+}
+
+// renumbered returns a reply's facts with a prefix before each id, so that they can stand beside those of another.
+func renumbered(r fact.Reply, prefix string) fact.Reply {
+	r = fact.Reply{Entities: slices.Clone(r.Entities), Relationships: slices.Clone(r.Relationships)}
+	for i := range r.Entities {
+		r.Entities[i].ID = prefix + r.Entities[i].ID
+	}
+	for i, each := range r.Relationships {
+		r.Relationships[i].From, r.Relationships[i].To = prefix+each.From, prefix+each.To
+	}
+	return r
+}
+
+// applySchema takes one reply for the whole passage, or one for each of several extractors and then any of the enrichers.
+func (p *Preparer) applySchema(d *Draft, passage *fact.Passage, reused bool, replies ...fact.Reply) {
 	var dropped fact.Drops
-	passage.Claims, dropped = p.recipe.vocabulary.Claims(f.reply)
+	shares, tokens := make([]fact.Share, len(replies)), 0
+	for m, reply := range replies {
+		claims, unfit := p.recipe.vocabulary.Claims(reply)
+		dropped.Merge(reply.Dropped)
+		switch shares[m].Claims, tokens = claims, tokens+reply.Tokens; {
+		case !d.pool.several() || passage.Adopted != nil:
+		case m < len(d.pool.members):
+			shares[m].By = d.pool.members[m].name
+		default:
+			shares[m].By, unfit = fact.ByEnrichers, nil // what it was given is counted already
+		}
+		dropped.Merge(unfit)
+		if d.inspection != nil {
+			d.inspectSchema(p.recipe.vocabulary, m, reply, unfit)
+		}
+	}
+	passage.Pool(shares)
 	p.events.Update(func(r *result.Report) {
-		r.Dropped.Merge(f.reply.Dropped)
-		r.Dropped.Merge(dropped)
-		if f.reused {
+		if r.Dropped.Merge(dropped); reused {
 			r.Work.Reused++
-			r.Work.TokensSaved += f.reply.Tokens
+			r.Work.TokensSaved += tokens
 		}
 	})
 }

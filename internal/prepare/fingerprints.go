@@ -36,14 +36,17 @@ func decodingIn(s config.Source, format fact.Format, encoding string) decoding {
 
 // Of is the fingerprint of all that shapes a document's passages and claims. The
 // embedder is no part of it, since that belongs to the collection.
-func (r *Recipe) Of(id string, format fact.Format) string { return r.of(r.decodingOf(id, format)) }
-
-func (r *Recipe) of(how decoding) string {
-	if known, ok := r.recipes.Load(how); ok {
+func (r *Recipe) Of(id string, format fact.Format) string {
+	type way struct {
+		how  decoding
+		pool *pool
+	}
+	w := way{r.decodingOf(id, format), r.poolOf(id, format)}
+	if known, ok := r.recipes.Load(w); ok {
 		return known.(string)
 	}
-	fingerprint := fact.Fingerprint(r.parsing(how), r.claiming, fact.NamesVersion, strconv.Itoa(int(r.sendTo)))
-	r.recipes.Store(how, fingerprint)
+	fingerprint := fact.Fingerprint(r.parsing(w.how), w.pool.whole, fact.NamesVersion, strconv.Itoa(int(w.pool.sendTo)))
+	r.recipes.Store(w, fingerprint)
 	return fingerprint
 }
 
@@ -63,10 +66,12 @@ func (r *Recipe) Embedding() (fingerprint string, dimensions int) {
 	return r.Embedder.Fingerprint(), r.settings.Embed.Dimensions
 }
 
-// stages returns the fingerprints of the checkpoints that a document is made from.
-func (r *Recipe) stages(how decoding) []string {
-	all := []string{r.parsing(how), r.Extraction}
-	for _, e := range r.enrichers {
+// stages returns the fingerprints of the checkpoints of extraction and enrichment.
+func (p *pool) stages() (all []string) {
+	for _, e := range p.members {
+		all = append(all, e.fingerprint)
+	}
+	for _, e := range p.enrichers {
 		all = append(all, e.fingerprint)
 	}
 	return all
@@ -87,12 +92,16 @@ func (r *Recipe) decodings() []decoding {
 	return slices.Collect(maps.Keys(all))
 }
 
-// AllStages returns the fingerprints of all checkpoints that the recipe can use.
+// AllStages returns the fingerprints of the checkpoints that the recipe can use. Those of
+// enrichers are left out for a document that has some of several extractors.
 func (r *Recipe) AllStages() []string {
 	embedding, _ := r.Embedding()
-	all := []string{embedding}
+	all := append(r.newPool(r.extractors).stages(), embedding)
+	for _, e := range r.extractors {
+		all = append(all, r.newPool([]*extractor{e}).stages()...)
+	}
 	for _, how := range r.decodings() {
-		all = append(all, r.stages(how)...)
+		all = append(all, r.parsing(how))
 	}
 	return all
 }

@@ -25,35 +25,37 @@ type parsedDocument struct {
 }
 
 func (p *Preparer) newDraft(id string, v manifest.Version) *Draft {
-	how := p.recipe.decodingOf(id, v.Format)
-	return &Draft{id: id, Stages: p.recipe.stages(how), Pointer: fact.Pointer{
+	pool := p.recipe.poolOf(id, v.Format)
+	return &Draft{id: id, pool: pool, Stages: append(pool.stages(), p.recipe.parsing(p.recipe.decodingOf(id, v.Format))), Pointer: fact.Pointer{
 		URI: v.URI, Format: v.Format, SHA256: v.SHA256, Size: v.Size,
-		Recipe: p.recipe.of(how), Claiming: p.recipe.claiming, Extraction: p.recipe.Extraction, Versions: strings.Join(p.recipe.versions(v.Format), " "),
+		Recipe: p.recipe.Of(id, v.Format), Claiming: pool.claiming, Extraction: pool.extraction, Versions: strings.Join(pool.versions(v.Format), " "),
 	}}
 }
 
-func (p *Preparer) setText(d *Draft, parsed parsedDocument) {
+func (d *Draft) setText(parsed parsedDocument) {
 	contexts, title := split.Contexts(parsed.Text, d.Pointer.Format, parsed.Spans)
-	d.parsed, d.Passages = parsed, make([]fact.Passage, len(parsed.Spans))
-	for i, span := range parsed.Spans {
-		d.Passages[i] = fact.Passage{Text: parsed.Text.At(span), Page: parsed.Text.Pages[span.Page].Number, Context: p.recipe.addressed(contexts[i])}
-	}
 	d.Pointer.Title = title
-	d.Pointer.Omitted.Merge(parsed.Text.Omitted)
-	d.Pointer.Positions = fact.PositionsOf(d.Passages, parsed.Text.LinesOf(parsed.Spans))
+	d.setPassages(parsed, contexts)
 }
 
-// addressed returns a context with the stages that are to be sent it.
-func (r *Recipe) addressed(c fact.Context) fact.Context {
-	if !c.IsZero() {
-		c.SentTo = r.sendTo
+// setPassages takes a context for each span, or none at all.
+func (d *Draft) setPassages(parsed parsedDocument, contexts []fact.Context) {
+	d.parsed, d.Passages = parsed, make([]fact.Passage, len(parsed.Spans))
+	for i, span := range parsed.Spans {
+		if d.Passages[i] = (fact.Passage{Text: parsed.Text.At(span), Page: parsed.Text.Pages[span.Page].Number}); contexts != nil {
+			d.Passages[i].Context = d.pool.addressed(contexts[i])
+		}
 	}
-	return c
+	d.Pointer.Omitted.Merge(parsed.Text.Omitted)
+	d.Pointer.Positions = fact.PositionsOf(d.Passages, parsed.Text.LinesOf(parsed.Spans))
 }
 
 // Parse returns a draft of a document's version, whose passages have no claims yet.
 func (p *Preparer) Parse(ctx context.Context, id string, v manifest.Version) (*Draft, error) {
 	d, how := p.newDraft(id, v), p.recipe.decodingOf(id, v.Format)
+	if uses(d.pool.members, fact.ByRecords) {
+		return d, p.readRecords(ctx, d, how)
+	}
 	if how.extracted { // the parser counts for any other document
 		d.Pointer.Omitted = v.Omitted.Counts()
 	}
@@ -62,7 +64,7 @@ func (p *Preparer) Parse(ctx context.Context, id string, v manifest.Version) (*D
 	defer p.exclusive(key)()
 	parsed, found, err := load[parsedDocument](p.ledger, key)
 	if found || err != nil {
-		p.setText(d, parsed)
+		d.setText(parsed)
 		return d, err
 	}
 	data, found := p.ledger.Snapshot(v.SHA256)
@@ -90,7 +92,7 @@ func (p *Preparer) Parse(ctx context.Context, id string, v manifest.Version) (*D
 	if parsed.Spans = split.Spans(parsed.Text, p.recipe.settings.Split.MaxChars); len(parsed.Spans) > maxPassages {
 		return nil, fmt.Errorf("it makes %d passages, over the limit of %d: split the file, or raise split.max_chars", len(parsed.Spans), maxPassages)
 	}
-	p.setText(d, parsed)
+	d.setText(parsed)
 	return d, p.supplier.parsed(d, key, pages)
 }
 

@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"graphsync/fact"
+	"graphsync/internal/records"
 	"graphsync/internal/result"
 	"graphsync/manifest"
 )
@@ -21,9 +22,8 @@ type Preparer struct {
 	ledger   *manifest.Store
 	events   *result.Recorder
 	supplier supplier
-	// published finds claims for which there is no checkpoint, in the generations that have one of the reusable fingerprints.
-	reusable  func() []string
-	published func() (manifest.TextIndex, error)
+	// makers holds the results of makerOf.
+	makers sync.Map
 }
 
 // supplier provides what no checkpoint has: a buyer does the work, and an estimator only lists it.
@@ -32,7 +32,7 @@ type supplier interface {
 	recognize(d *Draft, key manifest.Key, ocr func() (string, error)) (string, error)
 	// parsed is told of a document that was parsed. Pages are the digests of its scanned pages.
 	parsed(d *Draft, key manifest.Key, pages []string) error
-	extract(ctx context.Context, d *Draft, passages []unextracted) error
+	extract(ctx context.Context, d *Draft, passages []extraction) error
 	embed(ctx context.Context, passages []*fact.Passage) ([]result.Unpaid, error)
 }
 
@@ -52,17 +52,13 @@ func NewEstimator(recipe *Recipe, ledger *manifest.Store, events *result.Recorde
 }
 
 func newPreparer(recipe *Recipe, ledger *manifest.Store, events *result.Recorder) *Preparer {
-	reusable := sync.OnceValue(recipe.reusable)
-	return &Preparer{
-		calls: newCalls(recipe.settings.Workers), recipe: recipe, ledger: ledger, events: events,
-		reusable: reusable, published: sync.OnceValues(func() (manifest.TextIndex, error) { return ledger.IndexTexts(reusable()) }),
-	}
+	return &Preparer{calls: newCalls(recipe.settings.Workers), recipe: recipe, ledger: ledger, events: events}
 }
 
 // PaysToExtract reports whether Extract calls a program or a model for a new passage.
 func (p *Preparer) PaysToExtract() bool {
 	_, buys := p.supplier.(*buyer)
-	return buys && p.recipe.Rules == nil
+	return buys && anyPaid(p.recipe.extractors)
 }
 
 // Draft is a generation that is being prepared.
@@ -78,6 +74,11 @@ type Draft struct {
 	id      string
 	parsed  parsedDocument
 	interim bool
+	pool    *pool
+	// reading is set for a file of records, and published for a draft that FromPassages made.
+	reading    *records.Reading
+	published  []fact.Passage
+	inspection *Inspection
 }
 
 // TextBytes is the size of the draft's text.

@@ -28,15 +28,15 @@ func (p *Preparer) FromPassages(id string, stored *Draft) *Draft {
 	}
 
 	d := p.newDraft(id, manifest.Version{URI: base.URI, Format: base.Format, SHA256: base.SHA256, Size: base.Size})
-	p.setText(d, parsed)
+	d.setText(parsed)
 	positions, lines := base.Positions.BySourceID(id), make([]fact.Lines, len(d.Passages))
 	for i, sourceID := range fact.SourceIDs(id, d.Passages) {
 		if context, published := contexts[sourceID]; published {
-			d.Passages[i].Context = p.recipe.addressed(context)
+			d.Passages[i].Context = d.pool.addressed(context)
 		}
 		lines[i] = positions[sourceID].Lines
 	}
-	d.Pointer.Positions = fact.PositionsOf(d.Passages, lines)
+	d.Pointer.Positions, d.published = fact.PositionsOf(d.Passages, lines), stored.Passages
 	return d
 }
 
@@ -44,6 +44,7 @@ func (p *Preparer) FromPassages(id string, stored *Draft) *Draft {
 func join(id string, passages []fact.Passage) (parsed parsedDocument) {
 	// The first release kept no order in the graph, and the rules look for the title and the front matter in the first passage.
 	titleOf := func(passage fact.Passage) string {
+		passage.Uncorrect()
 		at := slices.IndexFunc(passage.Claims, func(c fact.Claim) bool { return c.Label == fact.PageLabel && c.Key == id })
 		if at < 0 {
 			return ""

@@ -13,16 +13,12 @@ import (
 // maxWarnings bounds the faults that are named in one document.
 const maxWarnings = 20
 
-// applyRules returns the rules extractor's reply for each passage, or else nils. It
-// records the document's links in the pointer, with a fingerprint of where they lead.
-func (p *Preparer) applyRules(d *Draft, job Job) ([]*fact.Reply, error) {
-	replies := make([]*fact.Reply, len(d.Passages))
-	if p.recipe.Rules == nil {
-		return replies, nil
-	}
-	index, pointer := job.Links, &d.Pointer
+// applyRules returns the replies of a rules extractor. It adds the document's links
+// to the pointer, with a fingerprint of where they lead.
+func (p *Preparer) applyRules(d *Draft, e *extractor, job Job) (func(passage int) fact.Reply, error) {
+	index, pointer, first := job.Links, &d.Pointer, d.Pointer.Resolved == ""
 	document := rules.Document{ID: d.id, URI: pointer.URI, Format: pointer.Format, Text: d.parsed.Text, Spans: d.parsed.Spans, NameProperty: p.recipe.settings.Schema.NameProperty}
-	read := p.recipe.Rules.Extract(document, func(link string) string {
+	read := e.rules.Extract(document, func(link string) string {
 		pointer.Links = append(pointer.Links, link)
 		return index.Resolve(link)
 	})
@@ -31,12 +27,17 @@ func (p *Preparer) applyRules(d *Draft, job Job) ([]*fact.Reply, error) {
 	}
 	pointer.Links = slices.Compact(slices.Sorted(slices.Values(pointer.Links)))
 	pointer.Resolved = Resolved(d.id, pointer.Links, index)
-	pointer.DeadLinks, pointer.LinkNames = read.DeadLinks, read.Names
-	for i := range read.Replies {
-		replies[i] = &read.Replies[i]
+	pointer.DeadLinks, pointer.LinkNames = slices.Compact(slices.Sorted(slices.Values(append(pointer.DeadLinks, read.DeadLinks...)))), read.Names
+	if first {
+		p.tellOfReading(d, job.Base, read)
 	}
-	p.tellOfReading(d, job.Base, read)
-	return replies, nil
+	for i, reply := range read.Replies {
+		// A page that every record claimed would be a hub that says nothing.
+		if i > 0 && uses(d.pool.members, fact.ByRecords) && len(reply.Entities) == 1 {
+			read.Replies[i] = fact.Reply{}
+		}
+	}
+	return func(passage int) fact.Reply { return read.Replies[passage] }, nil
 }
 
 // tellOfReading counts the dead links, and names the faults in front matter unless these rules have read the same bytes before.

@@ -1,6 +1,7 @@
 package prepare
 
 import (
+	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -9,6 +10,7 @@ import (
 	"graphsync/internal/ground"
 	"graphsync/internal/model"
 	"graphsync/internal/parse"
+	"graphsync/internal/records"
 	"graphsync/internal/reply"
 	"graphsync/internal/rules"
 	"graphsync/internal/split"
@@ -20,23 +22,31 @@ import (
 // interimMark is among the versions of an interim generation.
 const interimMark = "interim"
 
-// versions returns the stages of graph-sync that the recipe uses for a format. Sending
+// versions returns the stages of graph-sync that the pool uses for a format. Sending
 // a context is one of them, whose version is 0 while it is turned off.
-func (r *Recipe) versions(format fact.Format) []string {
-	stages := []string{"parse/" + parse.Version(format), "split/" + split.Version, "names/" + fact.NamesVersion, contextStage("embedder", r.sendTo&fact.Embedder != 0)}
-	if r.Rules != nil {
-		stages = append(stages, "rules/"+rules.Version)
+func (p *pool) versions(format fact.Format) []string {
+	stages := []string{"parse/" + parse.Version(format), "split/" + split.Version, "names/" + fact.NamesVersion, contextStage("embedder", p.sendTo&fact.Embedder != 0)}
+	for _, e := range p.members {
+		switch {
+		case e.rules != nil:
+			stages = append(stages, "rules/"+rules.Version)
+		case e.records != nil:
+			stages = append(stages, "records/"+records.Version)
+		case e.llm != nil:
+			stages = append(stages, "model/"+model.Version, "reply/"+reply.Version, contextStage("model", e.inContext()))
+		default:
+			stages = append(stages, contextStage("program", e.inContext()))
+		}
+		if e.grounded() {
+			stages = append(stages, "ground/"+ground.Version)
+		}
 	}
-	if r.llm != nil {
-		stages = append(stages, "model/"+model.Version, "reply/"+reply.Version, contextStage("model", r.sendTo&fact.Extractor != 0))
+	if len(p.enrichers) > 0 {
+		stages = append(stages, contextStage("program", p.enrichInContext))
 	}
-	if r.llm == nil && r.Rules == nil || len(r.enrichers) > 0 {
-		stages = append(stages, contextStage("program", r.enrichInContext))
-	}
-	if r.grounded {
-		stages = append(stages, "ground/"+ground.Version)
-	}
-	return stages
+	// Of two versions of one stage, the later is a context that is turned on.
+	slices.SortFunc(stages, func(a, b string) int { return strings.Compare(b, a) })
+	return slices.CompactFunc(stages, func(a, b string) bool { return path.Dir(a) == path.Dir(b) })
 }
 
 func contextStage(receiver string, on bool) string {
@@ -66,7 +76,7 @@ func builtWith(p fact.Pointer) map[string]string {
 func (r *Recipe) Upgraded(p fact.Pointer) bool {
 	built := builtWith(p)
 	_, interim := built[interimMark]
-	return interim || slices.ContainsFunc(r.versions(p.Format), func(each string) bool {
+	return interim || slices.ContainsFunc(r.poolOf(p.ID, p.Format).versions(p.Format), func(each string) bool {
 		stage, today, _ := strings.Cut(each, "/")
 		return built[stage] != "" && built[stage] != today && today != "0"
 	})
@@ -75,19 +85,20 @@ func (r *Recipe) Upgraded(p fact.Pointer) bool {
 // Release identifies the versions that the recipe uses for all formats.
 func (r *Recipe) Release() string {
 	var all []string
+	everything := r.newPool(r.extractors)
 	for _, format := range fact.Formats() {
-		all = append(all, r.versions(format)...)
+		all = append(all, everything.versions(format)...)
 	}
 	return fact.Fingerprint(all...)
 }
 
-// reusable returns the fingerprints of the generations whose claims are today's for an equal input.
-// The first release stored only its whole recipe, so that is made again for each way of reading a file.
-func (r *Recipe) reusable() []string {
-	all := []string{r.claiming}
+// withFirstRelease returns a fingerprint of claiming, and those by which the first release's generations show the same.
+// That release stored only its whole recipe, so this is made again for each way of reading a file.
+func (r *Recipe) withFirstRelease(claiming string) []string {
+	all := []string{claiming}
 	for _, how := range r.decodings() {
 		parsing := fact.Fingerprint(r.parser.FirstFingerprint(how.format, how.encoding), "1", strconv.Itoa(r.settings.Split.MaxChars))
-		all = append(all, fact.Fingerprint(parsing, r.claiming))
+		all = append(all, fact.Fingerprint(parsing, claiming))
 	}
 	return all
 }

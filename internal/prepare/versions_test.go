@@ -10,8 +10,12 @@ import (
 )
 
 func TestOnlyAStageThatBothRecipesUseMakesAnUpgrade(t *testing.T) {
-	byRules, byModel := &Recipe{Rules: &rules.Extractor{}}, &Recipe{llm: &model.Extractor{}}
-	today := func(r *Recipe) string { return strings.Join(r.versions(fact.Markdown), " ") }
+	with := func(e extractor) *Recipe {
+		e.matches = func(string) bool { return true }
+		return &Recipe{extractors: []*extractor{&e}, vocabulary: &fact.Vocabulary{}}
+	}
+	byRules, byModel := with(extractor{rules: &rules.Extractor{}}), with(extractor{llm: &model.Extractor{}})
+	today := func(r *Recipe) string { return strings.Join(r.poolOf("", fact.Markdown).versions(fact.Markdown), " ") }
 	older := func(r *Recipe, stage string) string { return strings.Replace(today(r), stage+"/", stage+"/0", 1) }
 	for name, c := range map[string]struct {
 		recipe *Recipe

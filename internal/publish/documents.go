@@ -40,6 +40,11 @@ func NewUpdate(s plan.Step, p fact.Pointer, passages []fact.Passage, now time.Ti
 	return u
 }
 
+// Large reports whether the document is written in parts.
+func (u Update) Large() bool {
+	return max(u.Step.Previous().Passages, len(u.Change.Passages)) > fact.ManyPassages
+}
+
 func changesOf(updates []Update) []graph.Change {
 	changes := make([]graph.Change, len(updates))
 	for i, u := range updates {
@@ -61,7 +66,8 @@ type Outcome struct {
 // attempt is one transaction for a batch.
 type attempt struct {
 	transition
-	batch *graph.Batch
+	// effects adds up the transaction's batches.
+	effects *effects
 	// superseded lists the documents that were left out, because their pointers had moved.
 	superseded []string
 }
@@ -122,7 +128,7 @@ func (d *Documents) split(ctx context.Context, updates []Update, cause error) ([
 		return []Outcome{{updates[0].Step, cause}}, nil
 	}
 	if len(updates) == 1 {
-		return []Outcome{{updates[0].Step, fmt.Errorf("it does not fit one transaction: %w", cause)}}, nil
+		return []Outcome{{updates[0].Step, fmt.Errorf("it does not fit one transaction: %w; or else split the file", cause)}}, nil
 	}
 	d.c.Events.Log().Debug("splitting a batch", "documents", len(updates), "cause", cause)
 	first, err := d.Commit(ctx, updates[:len(updates)/2])
@@ -142,19 +148,44 @@ func (d *Documents) write(tx *graph.Tx, updates []Update, archiveUncovered bool)
 		b.ArchiveUncovered = archiveUncovered
 		return d.c.writeBatch(b, purgedIn(updates))
 	}
-	if op, _ := updates[0].Step.Op.(plan.Republish); op.Rewrite {
-		a.batch, a.superseded, err = tx.Rewrite(changesOf(updates), writeBatch)
-	} else if a.batch, err = tx.Prepare(changesOf(updates)); err == nil {
-		a.superseded, a.batch.Adopting = a.batch.Dropped, op.Adoption != nil
+	a.effects = d.c.Target.beginEffects()
+	writeCounted := func(b *graph.Batch) error {
+		a.effects.add(b)
+		return writeBatch(b)
+	}
+	var batch *graph.Batch
+	var small, large []graph.Change
+	op, _ := updates[0].Step.Op.(plan.Republish)
+	for _, u := range updates {
+		if u.Large() && op.Adoption == nil {
+			large = append(large, u.Change)
+		} else {
+			small = append(small, u.Change)
+		}
+	}
+	if op.Rewrite {
+		batch, a.superseded, err = tx.Rewrite(changesOf(updates), writeBatch)
+		large = nil
+	} else if batch, err = tx.Prepare(small); err == nil {
+		a.superseded, batch.Adopting = batch.Dropped, op.Adoption != nil
 	}
 	if err != nil {
+		return a, err
+	}
+	superseded, err := tx.Superseded(large)
+	if a.superseded = append(a.superseded, superseded...); err != nil {
 		return a, err
 	}
 	if err := d.c.removeChunks(tx, updates, a.superseded); err != nil {
 		return a, err
 	}
-	if err := writeBatch(a.batch); err != nil {
+	if err := writeCounted(batch); err != nil {
 		return a, err
+	}
+	for _, c := range large {
+		if err := tx.WriteInParts(c, writeCounted); err != nil {
+			return a, err
+		}
 	}
 	d.countLosses(tx, updates, a.superseded)
 	return a, tieAdopted(tx, updates)

@@ -20,6 +20,36 @@ type effects struct {
 	seed  maphash.Seed
 	// net, if not nil, keeps each subject's first and last state.
 	net map[string]graph.Delta
+	// earlier holds the effects of the transactions before this one, until they are merged.
+	earlier *effects
+}
+
+func (f *effects) begin() *effects {
+	if f.net != nil {
+		return &effects{net: map[string]graph.Delta{}}
+	}
+	if f.added == nil {
+		f.added, f.seed = map[uint64]bool{}, maphash.MakeSeed()
+	}
+	next := &effects{sum: f.sum, added: map[uint64]bool{}, seed: f.seed, earlier: f}
+	next.sum.Withdrawn = slices.Clone(f.sum.Withdrawn)
+	return next
+}
+
+// merge takes on what begin returned.
+func (f *effects) merge(next *effects) {
+	for _, delta := range next.net {
+		f.keep(delta)
+	}
+	f.sum = next.sum
+	maps.Copy(f.added, next.added)
+}
+
+func (f *effects) keep(delta graph.Delta) {
+	if first, ok := f.net[delta.ID]; ok {
+		delta.Before = first.Before
+	}
+	f.net[delta.ID] = delta
 }
 
 func (f *effects) add(batch *graph.Batch) {
@@ -28,21 +58,15 @@ func (f *effects) add(batch *graph.Batch) {
 			f.count(delta)
 			continue
 		}
-		if first, ok := f.net[delta.ID]; ok {
-			delta.Before = first.Before
-		}
 		subject := delta.Subject() // the function holds on to the whole batch
 		delta.Subject = func() string { return subject }
-		f.net[delta.ID] = delta
+		f.keep(delta)
 	}
 }
 
 func (f *effects) count(d graph.Delta) {
-	if f.added == nil {
-		f.added, f.seed = map[uint64]bool{}, maphash.MakeSeed()
-	}
 	hash := maphash.String(f.seed, d.ID)
-	if f.added[hash] && d.Before != nil && d.After != nil {
+	if (f.added[hash] || f.earlier.added[hash]) && d.Before != nil && d.After != nil {
 		f.sum.Values.Added += len(d.After) - len(d.Before)
 		return
 	}

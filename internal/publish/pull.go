@@ -138,8 +138,8 @@ func (m *Mirror) keep(p fact.Pointer, stored []graph.Passage, shared graph.Share
 	slices.SortStableFunc(stored, func(a, b graph.Passage) int { return positions[a.SourceID].Order - positions[b.SourceID].Order })
 	for _, passage := range stored {
 		// An adopted passage may have no claims, and must still cost nothing.
-		if p.Adopted && p.Recipe != "" && (len(passage.Claims) == 0 || passage.HasAdopted()) {
-			passage.Adopted = new(fact.ReplyOf(passage.Claims))
+		if stated := passage.Stated()[0].Claims; p.Adopted && p.Recipe != "" && (len(stated) == 0 || passage.HasAdopted()) {
+			passage.Adopted = new(fact.ReplyOf(stated))
 		}
 		g.Passages = append(g.Passages, passage.Passage)
 		if len(passage.Vector) > 0 && len(passage.Vector) == shared.Dimensions && shared.Vectors != graph.Clearing {

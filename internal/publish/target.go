@@ -16,6 +16,8 @@ type Target interface {
 	write(step string, do func() error) error
 	// warm readies the server for commits.
 	warm(ctx context.Context, store *graph.Store) error
+	// beginEffects returns what adds up the batches of a transaction, which may not commit.
+	beginEffects() *effects
 	// committed is told of each batch of documents.
 	committed(updates []Update, a attempt)
 
@@ -42,7 +44,8 @@ type live struct {
 
 func (l *live) write(step string, do func() error) error           { return l.hook.Around(step, do) }
 func (l *live) warm(ctx context.Context, store *graph.Store) error { return store.Warm(ctx) }
-func (l *live) committed(_ []Update, a attempt)                    { l.effects.add(a.batch) }
+func (l *live) beginEffects() *effects                             { return l.effects.begin() }
+func (l *live) committed(_ []Update, a attempt)                    { l.effects.merge(a.effects) }
 func (l *live) CountNet()                                          { l.effects = effects{net: map[string]graph.Delta{}} }
 
 func (l *live) effect(context.Context, *Collection) (result.Effect, error) {
@@ -60,6 +63,7 @@ type preview struct {
 
 func (p *preview) write(string, func() error) error         { return nil }
 func (p *preview) warm(context.Context, *graph.Store) error { return nil }
+func (p *preview) beginEffects() *effects                   { return nil }
 func (p *preview) CountNet()                                { p.updates = map[string]Update{} }
 
 func (p *preview) committed(updates []Update, _ attempt) {

@@ -65,6 +65,7 @@ func (t *Text) Add(passages []fact.Passage) {
 		for _, term := range termsOf(p.Text) {
 			t.terms[t.hash(term)] = true
 		}
+		p.Uncorrect()
 		for _, c := range p.Claims {
 			t.entities[c.Entity] = true
 		}
@@ -190,6 +191,7 @@ func (t *Text) RedactAdopted(passages []fact.Passage) (changed int) {
 	}
 	for i := range passages {
 		p, before := &passages[i], changed
+		p.Uncorrect() // the words must also leave what a correction hides; publishing corrects it again
 		for _, c := range p.Claims {
 			secret := t.Quotes
 			if c.Origin == "" {

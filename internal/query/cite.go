@@ -24,7 +24,7 @@ type assertion struct {
 // citedPassage is a passage, read so that any of its facts can be quoted.
 type citedPassage struct {
 	graph.Quotable
-	// places is empty unless the rules are the extractor.
+	// places is empty unless the rules are among its extractors.
 	places []placed
 }
 
@@ -60,21 +60,29 @@ func (q quoter) read(owner graph.Entity, sources []string) (map[string]citedPass
 	}
 	passages := make(map[string]citedPassage, len(found))
 	for _, each := range found {
-		p := citedPassage{Quotable: each}
-		if q.Rules != nil {
-			if p.places, err = q.places(each); err != nil {
-				return nil, err
-			}
+		if passages[each.SourceID], err = q.prepare(each); err != nil {
+			return nil, err
 		}
-		passages[each.SourceID] = p
 	}
 	return passages, nil
+}
+
+func (q quoter) prepare(quotable graph.Quotable) (citedPassage, error) {
+	p := citedPassage{Quotable: quotable}
+	for _, extractor := range q.RulesFor(fact.DocumentOf(p.SourceID)) {
+		places, err := q.places(extractor, quotable)
+		if err != nil {
+			return p, err
+		}
+		p.places = append(p.places, places...)
+	}
+	return p, nil
 }
 
 // places asks the rules about a passage. The pages that it claims are the best
 // matches for its links in the whole collection, so an index of them alone gives the
 // same answers.
-func (q quoter) places(p graph.Quotable) ([]placed, error) {
+func (q quoter) places(extractor *rules.Extractor, p graph.Quotable) ([]placed, error) {
 	id := fact.DocumentOf(p.SourceID)
 	pages := []string{id}
 	for _, c := range p.Mentions {
@@ -99,7 +107,7 @@ func (q quoter) places(p graph.Quotable) ([]placed, error) {
 		Text: p.Text, Context: p.Context, Siblings: p.Definitions,
 	}
 	var all []placed
-	for _, place := range q.Rules.Places(published, index.Resolve) {
+	for _, place := range extractor.Places(published, index.Resolve) {
 		claims, _ := q.Vocabulary.Claims(place.Reply)
 		all = append(all, placed{place.Words, claims})
 	}
@@ -107,33 +115,30 @@ func (q quoter) places(p graph.Quotable) ([]placed, error) {
 }
 
 // words returns the words that state a fact, or else the whole passage.
-func (q quoter) words(p citedPassage, a assertion) (words string, passageOnly bool) {
-	if a.link.To == "" && a.property == q.tx.State.Folding.NameProperty {
-		a.property, a.value = "", "" // whatever states the entity states its name
-	}
+func (q quoter) words(p citedPassage, a assertion, inRecord bool) (words string, passageOnly bool) {
 	document := fact.DocumentOf(p.SourceID)
 	for _, place := range p.places {
-		if slices.ContainsFunc(place.claims, func(c fact.Claim) bool { return a.isIn(c, document) }) {
+		// Every place mentions its own page, in no words.
+		if slices.ContainsFunc(place.claims, func(c fact.Claim) bool { return a.isIn(c) && (c.Key != document || a.property+a.link.To != "") }) {
 			return evidence.Quote(p.Text, place.words), false
 		}
 	}
-	if words, found := evidence.Find(p.Text, q.describe(p, a)); found {
+	find := evidence.Find
+	if inRecord {
+		find = evidence.FindInRecord
+	}
+	if words, found := find(p.Text, q.describe(p, a)); found {
 		return words, false
 	}
 	return strings.Join(strings.Fields(p.Text), " "), true
 }
 
-func (a assertion) isIn(c fact.Claim, document string) bool {
-	switch {
-	case c.Entity != a.entity:
-		return false
-	case a.link.To != "":
-		at, linked := slices.BinarySearchFunc(c.Links, a.link, fact.CompareLinks)
-		return linked && c.Links[at].Values[a.property] == a.value
-	case a.property != "":
-		return c.Values[a.property] == a.value
+func (a assertion) isIn(c fact.Claim) bool {
+	if c.Entity != a.entity || a.link.To == "" {
+		return c.Entity == a.entity && c.Values[a.property] == a.value
 	}
-	return c.Key != document // every place mentions its own page, in no words
+	link, linked := c.Link(a.link)
+	return linked && link.Values[a.property] == a.value
 }
 
 func (q quoter) describe(p citedPassage, a assertion) evidence.Query {

@@ -19,7 +19,10 @@ type Reader struct {
 	PublicURLs map[string]string
 	// Sites are the sources that links can reach by a web address.
 	Sites []rules.Site
-	// Rules is nil unless they are the extractor, and Embedder is nil if there is none.
-	Rules    *rules.Extractor
+	// RulesFor returns the rules extractors of a document.
+	RulesFor func(id string) []*rules.Extractor
+	// Several says that the settings have more than one extractor.
+	Several bool
+	// Embedder is nil if there is none.
 	Embedder *model.Embedder
 }

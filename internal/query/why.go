@@ -3,6 +3,7 @@ package query
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"path"
@@ -20,22 +21,44 @@ import (
 func (r Reader) Why(ctx context.Context, name, relationship, other string, limit int) (result.Explanation, error) {
 	explanation := result.Explanation{Version: result.Version}
 	err := r.Graph.View(ctx, func(tx *graph.Tx) error {
-		w := explainer{tx, r.newQuoter(tx), limit}
-		subjects, err := r.findEntities(tx, name)
+		rules, err := r.publishedRules(tx)
 		if err != nil {
 			return err
 		}
-		if relationship == "" {
-			explanation.Facts, err = w.entities(subjects)
+		w := explainer{tx, r.newQuoter(tx), limit, rules}
+		these, those, facts, unknown := w.facts(name, relationship, other)
+		if unknown != nil && !errors.As(unknown, new(*result.UsageError)) {
+			return unknown
+		}
+		// What a correction denies is not in the graph, and still has an explanation.
+		explanation.Facts = append([]result.Explained{}, facts...)
+		if explanation.Corrections, err = w.corrections(these, those, relationship); err != nil || len(explanation.Corrections) > 0 {
 			return err
 		}
-		others, err := r.findEntities(tx, other)
-		if err == nil {
-			explanation.Facts, err = w.relationships(subjects, others, relationship)
-		}
-		return err
+		return unknown
 	})
 	return explanation, err
+}
+
+// facts returns a UsageError if the graph lacks what was asked about.
+func (w explainer) facts(name, relationship, other string) (these, those named, facts []result.Explained, err error) {
+	find := func(name string) (n named, err error) {
+		n.key, _ = w.quoter.Vocabulary.Name(name)
+		n.entities, err = w.quoter.findEntities(w.tx, name)
+		return n, err
+	}
+	these, err = find(name)
+	if relationship == "" && err == nil {
+		facts, err = w.entities(these.entities)
+	}
+	if relationship == "" {
+		return these, those, facts, err
+	}
+	those, otherErr := find(other)
+	if err = cmp.Or(err, otherErr); err == nil {
+		facts, err = w.relationships(these.entities, those.entities, relationship)
+	}
+	return these, those, facts, err
 }
 
 // findEntities returns the entities whose key is the name, ignoring diacritics, and
@@ -78,6 +101,7 @@ type explainer struct {
 	tx     *graph.Tx
 	quoter quoter
 	limit  int
+	rules  []publishedRule
 }
 
 // passageClaim is what one passage says of an entity or a relationship.
@@ -235,10 +259,30 @@ func (w explainer) quote(explained result.Explained, owner graph.Entity, link fa
 	locator, err := w.quoter.newLocator(w.tx, sources)
 	for n, list := range lists {
 		for i, c := range list {
-			p := passages[c.SourceID]
-			list[i].Location = locator.locate(c.SourceID, fact.Passage{Text: p.Text, Context: p.Context})
-			list[i].Words, list[i].PassageOnly = w.quoter.words(p, assertion{owner.ID, link, properties[n], c.Value})
+			w.fill(&list[i], passages[c.SourceID], assertion{owner.ID, link, properties[n], c.Value}, locator)
 		}
 	}
 	return err
+}
+
+// fill gives a citation its location, the words that state a fact, and the extractors that found it.
+func (w explainer) fill(c *result.Citation, p citedPassage, a assertion, l locator) {
+	c.Location = l.locate(c.SourceID, fact.Passage{Text: p.Text, Context: p.Context})
+	if at := slices.IndexFunc(w.rules, func(r publishedRule) bool { return r.sourceID == c.SourceID }); at >= 0 {
+		c.Words, c.By = w.rules[at].String(), []string{"corrections"}
+		return
+	}
+	if a.link.To == "" && a.property == w.tx.State.Folding.NameProperty {
+		a.property, a.value = "", "" // whatever states the entity states its name
+	}
+	c.Words, c.PassageOnly = w.quoter.words(p, a, l.documents[c.Document].Records > 0)
+	for _, share := range p.Shares {
+		stated := share.Claims == nil || slices.ContainsFunc(share.Claims, a.isIn)
+		if share.By != "" && stated && (share.By != fact.ByEnrichers || c.By == nil) {
+			c.By = append(c.By, share.By)
+		}
+	}
+	if only := l.documents[c.Document].Extractors; w.quoter.Several && len(only) == 1 {
+		c.By = slices.Collect(maps.Keys(only))
+	}
 }

@@ -31,14 +31,16 @@ type Unmatched struct {
 	Under string
 }
 
-// Check walks all records. It returns the faults in the order of the records, and what is unmatched for each extractor.
-func (r *Reading) Check() (faults []Fault, unmatched [][]Unmatched) {
+// Check walks all records. It returns the faults in the order of the records, what is unmatched
+// for each extractor, and how many records got a name.
+func (r *Reading) Check() (faults []Fault, unmatched [][]Unmatched, named int) {
 	c := checker{Reading: r, stated: map[entityKey][]firstValue{}}
 	coverages := make([]coverage, len(r.extractors))
 	for i, e := range r.extractors {
 		coverages[i] = newCoverage(e)
 	}
 	for _, rec := range r.records {
+		hasName := false
 		for i, covered := range coverages {
 			w := r.walk(i, rec, covered.see)
 			for _, l := range w.losses {
@@ -46,7 +48,11 @@ func (r *Reading) Check() (faults []Fault, unmatched [][]Unmatched) {
 			}
 			for _, m := range w.mentions {
 				c.compare(m, place{m.line, rec.sheet})
+				hasName = hasName || m.mapping.outer == nil
 			}
+		}
+		if hasName {
+			named++
 		}
 	}
 	if c.count > maxFaults {
@@ -55,7 +61,7 @@ func (r *Reading) Check() (faults []Fault, unmatched [][]Unmatched) {
 	for _, covered := range coverages {
 		unmatched = append(unmatched, covered.unmatched(r.topFields))
 	}
-	return c.faults, unmatched
+	return c.faults, unmatched, named
 }
 
 type checker struct {

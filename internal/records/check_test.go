@@ -25,7 +25,7 @@ func TestF1NamelessRecordsAreCountedWithTheirLines(t *testing.T) {
 func TestF2AFieldThatNoRecordHasIsReported(t *testing.T) {
 	r := read(t, fact.CSV, "name,, site\nP1,x,\nP2,,Oslo\n",
 		`[{label: T, name: "${name}", properties: {a: "${site}", b: "${town}"}, related: [{each: $.makers, label: M, name: "${.}", relationship: BY}]}]`, byName)
-	_, unmatched := r.Check()
+	_, unmatched, _ := r.Check()
 	fields, under := []string{"column 2", "name", "site"}, "each $[*] in records[0]"
 	equal(t, "unmatched", unmatched, [][]records.Unmatched{{
 		{What: "${town} in records[0]", Fields: fields, Under: under},
@@ -45,7 +45,7 @@ func TestF8ARenamedListFindsNothing(t *testing.T) {
 	r := read(t, fact.JSON, `{"groups": [{"name": "a"}], "about": {"version": 1}}`, `[{each: "$.teams[*]", label: T, name: "${name}"}]`)
 	equal(t, "records", r.Records, 0)
 	equal(t, "text", r.Text, fact.Text{})
-	_, unmatched := r.Check()
+	_, unmatched, _ := r.Check()
 	equal(t, "unmatched", unmatched, [][]records.Unmatched{{
 		{What: "each $.teams[*] in records[0]", Fields: []string{"about", "about.version", "groups"}},
 		{What: "${name} in records[0]", Under: "each $.teams[*] in records[0]"},
@@ -72,7 +72,7 @@ func TestF10TheWinnerWithinAPassageIgnoresOrder(t *testing.T) {
 }
 
 func TestFaultsAreBounded(t *testing.T) {
-	faults, _ := read(t, fact.CSV, "name,v\n"+strings.Repeat(",1\n", 150), byName).Check()
+	faults, _, _ := read(t, fact.CSV, "name,v\n"+strings.Repeat(",1\n", 150), byName).Check()
 	equal(t, "faults", len(faults), 101)
 	equal(t, "the last", faults[100], fault(102, "50 more faults from here on are not listed: mend those above first"))
 }

@@ -94,7 +94,7 @@ func equal[T any](t *testing.T, what string, got, want T) {
 // hasFaults compares the lines of the faults, and looks for some words in each reason.
 func hasFaults(t *testing.T, r *records.Reading, want ...records.Fault) {
 	t.Helper()
-	got, _ := r.Check()
+	got, _, _ := r.Check()
 	if !slices.EqualFunc(got, want, func(a, b records.Fault) bool { return a.Line == b.Line && strings.Contains(a.Reason, b.Reason) }) {
 		t.Errorf("faults: got %v, want %v", got, want)
 	}

@@ -55,7 +55,7 @@ func TestNothingHoldsWhatIsMasked(t *testing.T) {
 	} {
 		in.Mask = mask
 		r := readInput(t, in, settings)
-		faults, unmatched := r.Check()
+		faults, unmatched, _ := r.Check()
 		all := fmt.Sprint(r.Text, r.Contexts, said(r, 0), faults, unmatched)
 		for _, secret := range []string{"Holt", "Pumps", "Ada Byron", "vault", "hunter2"} {
 			if strings.Contains(all, secret) || !strings.Contains(all, fact.Mask) {

@@ -115,6 +115,7 @@ func (r *Recorder) Estimate(work []Unpaid) {
 			report.Estimate = &Estimate{
 				Parse: e.Parse + u.Parse, OCR: e.OCR + u.OCR, Extract: e.Extract + u.Extract, Enrich: e.Enrich + u.Enrich, Embed: e.Embed + u.Embed,
 				InputTokens: e.InputTokens + u.InputTokens, OutputTokens: e.OutputTokens + u.OutputTokens, EmbedTokens: e.EmbedTokens + u.EmbedTokens,
+				Cost: e.Cost + u.Cost,
 			}
 		}
 	})

@@ -6,6 +6,25 @@ import "graphsync/fact"
 type Explanation struct {
 	Version int         `json:"version"`
 	Facts   []Explained `json:"facts"`
+	// Corrections are those that bear on what was asked, also if they deny it.
+	Corrections []Correction `json:"corrections,omitempty"`
+}
+
+// Correction is an operator's, with what it overrules.
+type Correction struct {
+	// Says is the correction in words, as in: deny Company "The Company".
+	Says   string `json:"says"`
+	Reason string `json:"reason,omitempty"`
+	Location
+	// Documents counts those that say otherwise, and Overruled are the first of their statements.
+	Documents int         `json:"documents"`
+	Overruled []Overruled `json:"overruled"`
+}
+
+// Overruled is what a passage states and a correction takes out. Property is set if that is a value.
+type Overruled struct {
+	Property string `json:"property,omitempty"`
+	Citation
 }
 
 // Explained is an entity, or a relationship from it.
@@ -43,6 +62,8 @@ type Citation struct {
 	// is the whole passage.
 	PassageOnly bool       `json:"passage_only,omitempty"`
 	Value       fact.Value `json:"value,omitempty"`
+	// By names the extractors that found the fact, if the collection has several, or is "corrections".
+	By []string `json:"by,omitempty"`
 	// Inferred says that backfill attributed the fact to the passage by evidence.
 	Inferred bool `json:"inferred,omitempty"`
 }

@@ -40,7 +40,7 @@ func (s *Set) All(owned func(name string) bool) ([]string, error) {
 	names := s.Names()
 	for _, name := range inUse {
 		switch {
-		case s.Has(name):
+		case s.Has(name) || name == fact.CorrectionsSource:
 		case s.Had(name) || owned(name):
 			names = append(names, name)
 		default:

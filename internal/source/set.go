@@ -78,7 +78,7 @@ func Open(settings Settings, ledger *manifest.Store, events *result.Recorder) (_
 		}
 	}
 	for name, given := range settings.Given {
-		if s.Has(name) || name == "" || strings.Contains(name, "/") {
+		if s.Has(name) || name == "" || name == fact.CorrectionsSource || strings.Contains(name, "/") {
 			return nil, result.Usagef("source %q: the name is taken, empty or holds a slash: choose another", name)
 		}
 		s.upstreams[name] = given
@@ -91,13 +91,15 @@ func open(s config.Source, filter upstream.Filter, settings Settings) (Upstream,
 	if err := parse.CheckEncoding(s.Encoding); err != nil {
 		return nil, err
 	}
+	mappedID := settings.Config.Mapped()
+	mapped := func(path string) bool { return mappedID(fact.DocumentID(s.Name, path)) }
 	switch {
 	case s.S3 != "":
-		return s3.New(s3.Settings{URL: s.S3, Endpoint: s.Endpoint, Region: s.Region, Filter: filter, Formats: s.Formats, Getenv: settings.Getenv})
+		return s3.New(s3.Settings{URL: s.S3, Endpoint: s.Endpoint, Region: s.Region, Filter: filter, Formats: s.Formats, Mapped: mapped, Getenv: settings.Getenv})
 	case s.URL != "":
 		return openSite(s, filter, settings)
 	}
-	return folder.New(folder.Settings{Root: s.Path, Filter: filter, Formats: s.Formats, StateDir: settings.Config.State, FollowLinks: s.FollowLinks}), nil
+	return folder.New(folder.Settings{Root: s.Path, Filter: filter, Formats: s.Formats, Mapped: mapped, StateDir: settings.Config.State, FollowLinks: s.FollowLinks}), nil
 }
 
 func openSite(s config.Source, filter upstream.Filter, settings Settings) (Upstream, error) {

@@ -33,6 +33,33 @@ func (f Formats) Of(path string) (fact.Format, bool) {
 	return FormatOf(path)
 }
 
+// Reader returns Of for a source in which a file of records is read too, if mapped accepts its path. Mapped may be nil.
+func (f Formats) Reader(mapped func(path string) bool) func(path string) (fact.Format, bool) {
+	return func(name string) (fact.Format, bool) {
+		format, known := f.Of(name)
+		if structured := StructuredFormatOf(name); !known && structured != "" && mapped != nil && mapped(name) {
+			return structured, true
+		}
+		return format, known
+	}
+}
+
+// StructuredFormatOf tells by a name's extension the formats that are read only when asked for. It is empty for any other.
+func StructuredFormatOf(name string) fact.Format {
+	if companion(name) != "" {
+		return ""
+	}
+	switch strings.ToLower(path.Ext(name)) {
+	case ".yaml", ".yml":
+		return fact.YAML
+	case ".json":
+		return fact.JSON
+	case ".jsonl", ".ndjson":
+		return fact.JSONL
+	}
+	return ""
+}
+
 // EncodingOf returns the encoding that the rules give a path, or "" if they give none.
 func (f Formats) EncodingOf(path string) string {
 	for _, rule := range f {

@@ -44,7 +44,7 @@ func (c Checker) checkDocument(ctx context.Context, p fact.Pointer, stored []gra
 // checkpoints, if those are all there.
 func (c Checker) expected(ctx context.Context, p fact.Pointer, links *rules.Index) (g manifest.Generation, known bool, err error) {
 	g, known, err = c.Ledger.Generation(p.Generation)
-	if known || err != nil || p.Adopted || p.Recipe != c.Recipe.Of(p.ID, p.Format) {
+	if known || err != nil || p.Adopted || p.Corrections != nil || p.Recipe != c.Recipe.Of(p.ID, p.Format) {
 		return g, known, err
 	}
 	d, err := c.Estimator.Parse(ctx, p.ID, plan.VersionOf(p))
@@ -63,7 +63,7 @@ func (c Checker) expected(ctx context.Context, p fact.Pointer, links *rules.Inde
 func (c Checker) checkVectors(stored []graph.Passage, state graph.State) (differences []graph.Difference, _ error) {
 	embedder, _ := c.Recipe.Embedding()
 	for _, passage := range stored {
-		if state.Vectors != "" || passage.Text == "" {
+		if state.Vectors != "" || passage.Text == "" || fact.DocumentOf(passage.SourceID) == fact.CorrectionsID {
 			break
 		}
 		wrong := len(passage.Vector) != state.Dimensions
@@ -107,6 +107,8 @@ func compare(id string, want []fact.Passage, stored []graph.Passage) []graph.Dif
 			differences = append(differences, differencef(is.SourceID, "has lost its label Source, or its collection"))
 		case is.Text != should.Text || is.Page != should.Page || !is.Context.Equal(should.Context):
 			differences = append(differences, differencef(is.SourceID, "has another text, page or context"))
+		case !is.SameShares(should):
+			differences = append(differences, differencef(is.SourceID, "has another record of what each extractor found"))
 		}
 		for _, c := range should.Claims {
 			if !slices.ContainsFunc(is.Claims, c.Equal) {

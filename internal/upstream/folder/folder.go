@@ -9,6 +9,7 @@ import (
 	"syscall"
 	"time"
 
+	"graphsync/fact"
 	"graphsync/internal/upstream"
 )
 
@@ -17,6 +18,8 @@ type Settings struct {
 	Root    string
 	Filter  upstream.Filter
 	Formats upstream.Formats
+	// Mapped reports whether a records extractor is for a path. It may be nil.
+	Mapped func(path string) bool
 	// StateDir, which may be empty, is never listed.
 	StateDir string
 	// FollowLinks follows symbolic links that lead out of Root, or to something hidden.
@@ -27,7 +30,7 @@ type Settings struct {
 type Folder struct {
 	root, stateDir string
 	filter         upstream.Filter
-	formats        upstream.Formats
+	formatOf       func(path string) (fact.Format, bool)
 	followLinks    bool
 	now            func() time.Time
 }
@@ -37,7 +40,7 @@ func New(s Settings) *Folder {
 	if absolute, err := filepath.Abs(s.Root); err == nil {
 		s.Root = absolute
 	}
-	return &Folder{root: s.Root, stateDir: s.StateDir, filter: s.Filter, formats: s.Formats, followLinks: s.FollowLinks, now: time.Now}
+	return &Folder{root: s.Root, stateDir: s.StateDir, filter: s.Filter, formatOf: s.Formats.Reader(s.Mapped), followLinks: s.FollowLinks, now: time.Now}
 }
 
 func fileURI(name string) string { return (&url.URL{Scheme: "file", Path: name}).String() }

@@ -143,7 +143,7 @@ func (w *walk) files(ctx context.Context, dir string) (subfolders []string, err 
 
 func (w *walk) file(dir int, absolute, raw string, child fs.DirEntry) {
 	path := upstream.EncodePath(raw)
-	format, document := w.formats.Of(path)
+	format, document := w.formatOf(path)
 	taken, link := w.filter.Takes(path), child.Type() == fs.ModeSymlink
 	// A file that is asked for by name is listed even with no format, so that it fails by name.
 	wanted := document || w.filter.NamesOutright(path)

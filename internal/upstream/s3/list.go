@@ -67,7 +67,7 @@ func (b *Bucket) List(ctx context.Context, req fact.ListRequest) (fact.Listing, 
 	}
 	for _, path := range slices.Sorted(maps.Keys(found)) {
 		entry := fact.Entry{Path: path, URI: b.uri(path)}
-		entry.Format, _ = b.formats.Of(path)
+		entry.Format, _ = b.formatOf(path)
 		if !req.Full {
 			entry.Stamp = stamp(found[path].ETag, found[path].Size)
 		}
@@ -82,7 +82,7 @@ func (b *Bucket) skips(path string) string {
 	if upstream.InBin(path) {
 		return upstream.Bin
 	}
-	if _, ok := b.formats.Of(path); ok || b.filter.NamesOutright(path) {
+	if _, ok := b.formatOf(path); ok || b.filter.NamesOutright(path) {
 		return ""
 	}
 	return upstream.SkipKind(path)

@@ -18,6 +18,7 @@ import (
 
 	"github.com/minio/minio-go/v7/pkg/s3utils"
 
+	"graphsync/fact"
 	"graphsync/internal/upstream"
 )
 
@@ -29,6 +30,8 @@ type Settings struct {
 	Endpoint, Region string
 	Filter           upstream.Filter
 	Formats          upstream.Formats
+	// Mapped reports whether a records extractor is for a path. It may be nil.
+	Mapped func(path string) bool
 	// Getenv defaults to os.Getenv.
 	Getenv func(string) string
 }
@@ -38,7 +41,7 @@ type Bucket struct {
 	name, prefix string
 	endpoint     *url.URL // nil for AWS
 	filter       upstream.Filter
-	formats      upstream.Formats
+	formatOf     func(path string) (fact.Format, bool)
 	keys         *keychain
 	client       *http.Client
 	firstPause   time.Duration
@@ -72,7 +75,7 @@ func New(s Settings) (*Bucket, error) {
 	}
 	client := newClient()
 	return &Bucket{
-		name: name, prefix: prefix, endpoint: endpoint, filter: s.Filter, formats: s.Formats, region: region,
+		name: name, prefix: prefix, endpoint: endpoint, filter: s.Filter, formatOf: s.Formats.Reader(s.Mapped), region: region,
 		keys:   &keychain{getenv: getenv, onAWS: endpoint == nil, client: client},
 		client: client, firstPause: 200 * time.Millisecond,
 	}, nil

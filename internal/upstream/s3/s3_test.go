@@ -124,7 +124,7 @@ func TestListFollowsRulesAndLeavesOutRecycleBins(t *testing.T) {
 		reply(w, "", "in/#recycle/a.md", "in/a.eml", "in/b.doc", "in/c.doc")
 	})
 	b.filter, _ = upstream.NewFilter([]string{"**", "b.doc"}, nil)
-	b.formats = upstream.Formats{{Match: "*.eml", As: fact.Mail}}
+	b.formatOf = upstream.Formats{{Match: "*.eml", As: fact.Mail}}.Of
 	got := list(t, b, []fact.Entry{{Path: "#recycle/a.md"}})
 	if !slices.Equal(paths(got), []string{"a.eml", "b.doc"}) || got.Entries[0].Format != fact.Mail || got.Skipped[upstream.Bin] != 1 || got.Skipped[".doc"] != 1 {
 		t.Errorf("%+v", got)

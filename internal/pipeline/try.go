@@ -1,0 +1,101 @@
+package pipeline
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+
+	"graphsync/fact"
+	"graphsync/internal/plan"
+	"graphsync/internal/prepare"
+	"graphsync/internal/result"
+	"graphsync/internal/trial"
+)
+
+// Try extracts the documents that some plans build, and says how the graph's facts would change. It publishes nothing,
+// and asks for no consent. Scale is the ratio of the tokens that the models took to those that were estimated, or else 1.
+func (p *Pipeline) Try(ctx context.Context, plans ...plan.Plan) (t result.Trial, scale float64, err error) {
+	e := newExecution(p)
+	e.moves, e.inspection = movesBetweenSources(plans), &prepare.Inspection{}
+	var steps []plan.Step
+	for i := range plans {
+		// Screening keeps a copy of a purged document from the extractors.
+		if plans[i], err = e.screen(ctx, plans[i]); err != nil {
+			return t, 1, err
+		}
+		steps = slices.AppendSeq(steps, plans[i].Steps())
+	}
+	if _, err := e.relink(ctx, plans); err != nil {
+		return t, 1, err
+	}
+	tried, touched, err := e.tryAll(ctx, steps)
+	if err != nil {
+		return t, 1, err
+	}
+	entities, err := p.entities(ctx, slices.Sorted(maps.Keys(touched)))
+	t = result.Trial{Tried: len(tried), Facts: trial.Compare(p.Publisher.Collection.Wanted.Folding, entities, tried), Drops: []result.Drop{}}
+	t.Drops = append(t.Drops, e.inspection.Drops...)
+	slices.SortFunc(t.Drops, func(a, b result.Drop) int {
+		return cmp.Or(strings.Compare(a.Document, b.Document), strings.Compare(a.Reason, b.Reason), strings.Compare(a.Item, b.Item))
+	})
+	if e.inspection.Estimated == 0 {
+		return t, 1, err
+	}
+	return t, float64(e.inspection.Spent) / float64(e.inspection.Estimated), err
+}
+
+// tryAll returns the passages that each document would have, and the entities that it claims before or after.
+func (e *execution) tryAll(ctx context.Context, steps []plan.Step) (tried map[string][]fact.Passage, touched map[string]bool, _ error) {
+	tried, touched = map[string][]fact.Passage{}, map[string]bool{}
+	var mu sync.Mutex
+	group, working := errgroup.WithContext(ctx)
+	group.SetLimit(e.Workers + maxParsers)
+	for _, s := range steps {
+		if s.Op == nil {
+			e.report(s)
+			continue
+		}
+		group.Go(func() error {
+			old, passages, err := e.tryOne(working, s)
+			if Fatal(working, err) {
+				return err
+			} else if err != nil {
+				e.Events.NewProblem(result.Failed, s.Row.ID, err.Error())
+				return nil
+			}
+			mu.Lock()
+			defer mu.Unlock()
+			if tried[s.Row.ID] = passages; s.From != nil {
+				tried[s.From.ID] = nil
+			}
+			for _, passage := range slices.Concat(old, passages) {
+				for _, c := range passage.Claims {
+					touched[c.Entity] = true
+				}
+			}
+			return nil
+		})
+	}
+	return tried, touched, cmp.Or(group.Wait(), e.refusal())
+}
+
+func (e *execution) tryOne(ctx context.Context, s plan.Step) (before, after []fact.Passage, _ error) {
+	old, _, err := e.generation(ctx, s.Previous())
+	if err != nil || s.Removes() {
+		return old.Passages, nil, err
+	}
+	var held prepared
+	defer func() { e.memory.Release(held.reserved) }()
+	d, err := e.draft(ctx, s, e.Preparer, &held)
+	if err != nil {
+		return nil, nil, err
+	}
+	e.reportOmitted(s, d)
+	e.Corrections.Apply(d.Passages)
+	return old.Passages, d.Passages, nil
+}
