@@ -37,7 +37,7 @@ func (b Backfill) planAdoption(ctx context.Context, a *attribution, report *resu
 		} else if !b.extend(a, c, d) && len(c.Untied()) == 0 {
 			continue
 		}
-		d.Pointer.Adopted = true
+		d.Pointer.Adopted, d.Pointer.Corrections = true, nil
 		generation, pointer := d.Generation(c.row.NextToken(b.Events.Now()))
 		if err := b.Ledger.SaveGeneration(generation, b.Events.Now()); err != nil {
 			return nil, err
@@ -68,10 +68,19 @@ func (b Backfill) claim(a *attribution, c *candidate, d *prepare.Draft) (unread 
 func (b Backfill) extend(a *attribution, c *candidate, d *prepare.Draft) (changed bool) {
 	for i := range d.Passages {
 		p := &d.Passages[i]
+		p.Uncorrect()
 		reply := cmp.Or(p.Adopted, new(fact.ReplyOf(p.Claims))).Extended(a.plan.Reply(c.Document, i, true))
-		if claims, _ := b.Schema.Vocabulary.Claims(reply); !slices.EqualFunc(claims, p.Claims, fact.Claim.Equal) {
-			p.Claims, p.Adopted, changed = claims, &reply, true
+		claims, _ := b.Schema.Vocabulary.Claims(reply)
+		if slices.EqualFunc(claims, p.Claims, fact.Claim.Equal) {
+			continue
 		}
+		// An extracted claim that gains adopted values counts as adopted, so that a purge looks into it.
+		for j, claim := range claims {
+			if !slices.ContainsFunc(p.Claims, claim.Equal) {
+				claims[j].Origin = cmp.Or(claim.Origin, fact.Inferred)
+			}
+		}
+		p.Claims, p.Shares, p.Adopted, changed = claims, nil, new(fact.ReplyOf(claims)), true
 	}
 	return changed
 }
