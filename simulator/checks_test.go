@@ -17,11 +17,15 @@ const (
 	wrongAnswer    check = "a question gets a wrong answer"
 	wrongDecision  check = "an operator's decision is lost, or made up"
 
+	notCorrected       check = "the graph does not follow today's corrections"
+	badCorrectionsPass check = "a faulty file of corrections does not stop a command"
+
 	unfoundedClaim check = "1: a passage claims what it does not say"
 	wrongFold      check = "1: a fact is not what its passages claim"
 	wrongQuotation check = "1: a quotation does not state the fact"
 
-	paidTwice check = "2: a text is paid for twice"
+	paidTwice  check = "2: a text is paid for twice"
+	paidInVain check = "2: a model is asked about a passage that it is not for"
 
 	wrongChange check = "3: a document changes without cause"
 	prunedBlind check = "3: pruning takes what a missing source would account for"

@@ -50,6 +50,9 @@ func (c command) writes() bool {
 	return c.has("--confirm") || c.has("--repair")
 }
 
+// publishes reports whether the command may give documents their claims.
+func (c command) publishes() bool { return c.writes() && c.readsPointers() }
+
 // readsPointers reports whether a command that writes first learns what other hosts have published.
 func (c command) readsPointers() bool { return c[0] != "gc" && c[0] != "dedup" }
 
@@ -62,6 +65,7 @@ type result struct {
 	verification sync.Verification
 	search       sync.SearchResult
 	explanation  sync.Explanation
+	trial        sync.Trial
 	export       string
 }
 
@@ -82,13 +86,17 @@ func (c command) execute(ctx context.Context, config string, ahead time.Duration
 		panic(err)
 	}
 	names, confirm := strings.Fields(c.name()), c.has("--confirm")
+	var paths []string
+	for _, id := range names {
+		paths = append(paths, filepath.Join(config, "../..", id))
+	}
 	switch c[0] {
+	case "try":
+		r.trial, r.err = engine.Try(ctx, sync.TryOptions{Paths: paths})
+		r.report = r.trial.Report
 	case "refresh":
-		for i, id := range names {
-			names[i] = filepath.Join(config, "../..", id)
-		}
 		r.report, r.err = engine.Refresh(ctx, sync.RefreshOptions{
-			Paths: names, DryRun: c.has("--dry-run"), Full: c.has("--full"), RetryFailed: c.has("--retry-failed"),
+			Paths: paths, DryRun: c.has("--dry-run"), Full: c.has("--full"), RetryFailed: c.has("--retry-failed"),
 			AcceptRecipe: c.has("--accept-recipe"), Reextract: c.has("--reextract"), IgnoreUnadopted: true,
 		})
 	case "delete":

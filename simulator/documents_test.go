@@ -9,7 +9,7 @@ import (
 	"strings"
 )
 
-// passage is a paragraph, known by a number from which all that it says follows.
+// passage is a paragraph or a record, known by a number from which all that it says follows.
 type passage int
 
 // content is a document as a script writes it: its passages' numbers, such as "3 7 12".
@@ -21,11 +21,14 @@ func contentOf(passages []passage) content {
 
 func (c content) passages() (all []passage) {
 	for word := range strings.FieldsSeq(string(c)) {
-		n, _ := strconv.Atoi(word)
-		all = append(all, passage(n))
+		if n, err := strconv.Atoi(word); err == nil {
+			all = append(all, passage(n))
+		}
 	}
 	return all
 }
+
+func (c content) sorted() content { return contentOf(slices.Sorted(slices.Values(c.passages()))) }
 
 func (c content) has(p passage) bool { return slices.Contains(c.passages(), p) }
 
@@ -48,10 +51,24 @@ func (c content) shares(other content) bool {
 
 func (c content) bytes() []byte {
 	var text strings.Builder
+	if c.isRecords() {
+		text.WriteString("things:\n")
+	}
 	for _, p := range c.passages() {
-		text.WriteString(p.text() + "\n\n")
+		text.WriteString(c.written(p) + "\n\n")
+	}
+	if c.is(broken) {
+		text.WriteString("  - name: [\n")
 	}
 	return []byte(text.String())
+}
+
+// written is a passage as the file has it.
+func (c content) written(p passage) string {
+	if p.isRecord() {
+		return c.entry(p)
+	}
+	return p.text()
 }
 
 // word is in the passage's text and in its facts, and in no other passage's. Its ending is long because
@@ -103,6 +120,9 @@ func (p passage) text() string {
 	if p == notice {
 		return "Denied " + p.word()
 	}
+	if p.isRecord() {
+		return strings.Join(p.fields(), "\n")
+	}
 	text := fmt.Sprintf("Recall %s. %s", p.word(), p.sentence()) // the first sentence is a wrong one to quote
 	if p%3 == 0 {                                                // for the rules extractor
 		text += fmt.Sprintf(" See [[f%d]].", p%5)
@@ -118,7 +138,7 @@ func (p passage) text() string {
 }
 
 // isHeading reports whether the passage starts with a heading, which is the context of those after it.
-func (p passage) isHeading() bool { return p%7 == 2 }
+func (p passage) isHeading() bool { return p%7 == 2 && !p.isRecord() }
 
 // input is a passage with the one whose heading it stands under, or with 0.
 type input struct{ passage, under passage }
@@ -148,8 +168,11 @@ func (c content) inputs() (all []input) {
 // lines returns the first and the last line of each place that a passage has in the document.
 func (c content) lines(wanted passage) (all [][2]int) {
 	line := 1
+	if c.isRecords() {
+		line++
+	}
 	for _, p := range c.passages() {
-		last := line + strings.Count(p.text(), "\n")
+		last := line + strings.Count(c.written(p), "\n")
 		if p == wanted {
 			all = append(all, [2]int{line, last})
 		}

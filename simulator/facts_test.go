@@ -10,13 +10,12 @@ import (
 // Rules 1 and 4: what the graph holds, whatever led to it.
 
 // recipe is the settings that shape a passage's claims.
-type recipe struct{ extractor, aliases string }
-
-func (w *world) todaysRecipe() recipe { return recipe{w.settings["extractor"], w.settings["aliases"]} }
-
-func allRecipes() []recipe {
-	return []recipe{{firstModel, "off"}, {firstModel, "on"}, {secondModel, "off"}, {secondModel, "on"}, {blindModel, "off"}}
+type recipe struct {
+	extractors extractors
+	aliases    string
 }
+
+func (w *world) todaysRecipe() recipe { return recipe{w.extractors(), w.settings["aliases"]} }
 
 func (r recipe) name(written string) string {
 	if r.aliases == "on" && written == "Bonnie" {
@@ -25,26 +24,58 @@ func (r recipe) name(written string) string {
 	return written
 }
 
-func (r recipe) claims(p passage) statements {
-	if r.extractor == blindModel || r.extractor == rules || p == notice {
+// share is what one extractor finds in a passage. A mapping gives a relationship and its end no values.
+func (r recipe) share(extractor string, p passage) statements {
+	if extractor == blindModel || extractor == rules || p == notice {
 		return statements{}
 	}
 	s := p.saying()
 	subject, object := strings.ToLower(r.name(s.subject)), strings.ToLower(s.object)
-	all := statements{subject: {"name": r.name(s.subject), "by": r.extractor}}
-	if object == "" {
+	all := statements{subject: {"name": r.name(s.subject), "by": extractor}}
+	switch {
+	case object == "":
 		all[subject][s.property] = s.value
-	} else {
-		all[object], all[subject+">"+object] = values{"name": s.object, "by": r.extractor}, values{s.property: s.value}
+	case extractor == records:
+		all[object], all[subject+">"+object] = values{"name": s.object}, values{}
+	default:
+		all[object], all[subject+">"+object] = values{"name": s.object, "by": extractor}, values{s.property: s.value}
 	}
 	return all
 }
 
-// built reports whether all of a document's passages claim what the recipe gives.
-func (r recipe) built(passages []*publishedPassage) bool {
+// claims pools the shares of a document's extractors. Where they differ, the first stands.
+func (r recipe) claims(id string, p passage) statements {
+	all := statements{}
+	for _, extractor := range slices.Backward(r.extractors.of(id)) {
+		for subject, claimed := range r.share(extractor, p) {
+			if all[subject] == nil {
+				all[subject] = values{}
+			}
+			maps.Copy(all[subject], claimed)
+		}
+	}
+	return all
+}
+
+// built reports whether all of a document's passages claim what the recipe gives, less what the corrections overrule.
+func (r recipe) built(id string, passages []*publishedPassage, under corrections) bool {
 	return !slices.ContainsFunc(passages, func(p *publishedPassage) bool {
-		return fmt.Sprint(p.claims) != fmt.Sprint(r.claims(passagesIn(p.text)[0])) && (!p.adopted || !p.namesItsSubjects())
+		return !p.claims.equal(under.applied(r.claims(id, passagesIn(p.text)[0]))) && (!p.adopted || !p.namesItsSubjects())
 	})
+}
+
+func (w *world) someRecipeBuilt(id string, passages []*publishedPassage, under corrections) bool {
+	return slices.ContainsFunc(w.recipes, func(r recipe) bool { return r.built(id, passages, under) })
+}
+
+// awaited reports whether a file was edited since the other pipeline read it. Until it is extracted, it holds what that one found.
+func (w *world) awaited(id string, passages []*publishedPassage) bool {
+	return len(passages) > 0 && passages[0].adopted && len(w.versions[id]) > 1
+}
+
+// claiming leaves out the passages that an undone backfill may have left with no claims, until they are extracted.
+func (w *world) claiming(passages []*publishedPassage) []*publishedPassage {
+	return slices.DeleteFunc(slices.Clone(passages), func(p *publishedPassage) bool { return w.undone && len(p.claims) == 0 })
 }
 
 // namesItsSubjects is all that can be asked of adopted claims, which are inferred.
@@ -84,15 +115,14 @@ func (w *world) checkWhole(v view, current bool) {
 		slices.Sort(got)
 		slices.Sort(want)
 		w.checkSame(strings.Join(got, "\n"), strings.Join(want, "\n"), halfDocument, "the passages of "+id)
-		// Until it is extracted, a file that was edited since the other pipeline read it holds what that one found.
-		awaited := len(passages[id]) > 0 && passages[id][0].adopted && len(w.versions[id]) > 1
-		// An undone backfill leaves a passage that it had adopted with no claims, until that is extracted.
-		claiming := slices.DeleteFunc(slices.Clone(passages[id]), func(p *publishedPassage) bool { return w.undone && !current && len(p.claims) == 0 })
-		w.check(awaited || slices.ContainsFunc(allRecipes(), func(r recipe) bool { return r.built(claiming) }),
+		w.check(!c.is(broken), halfDocument, "%s is published from a file that does not parse", id)
+		w.check(w.awaited(id, passages[id]) || slices.ContainsFunc(w.corrected, func(under corrections) bool { return w.someRecipeBuilt(id, w.claiming(passages[id]), under) }),
 			unfoundedClaim, "no recipe gives the claims of %s: %s", id, describeClaims(passages[id]))
 	}
-	joined := w.settings["join"] == "on"
-	today, earlier := fold(v.passages, joined), fold(v.passages, !joined)
+	w.check(slices.ContainsFunc(w.corrected, func(all corrections) bool { return all.areStatedBy(v.corrections) }),
+		unfoundedClaim, "no file had these corrections: %s", describeClaims(v.corrections))
+	joined, all := w.settings["join"] == "on", slices.Concat(v.passages, v.corrections)
+	today, earlier := fold(all, joined), fold(all, !joined)
 	for _, subject := range union(today, v.facts) {
 		got := v.facts[subject]
 		right := got != nil && today[subject] != nil && (maps.Equal(got, today[subject]) || !current && maps.Equal(got, earlier[subject]))
@@ -104,7 +134,11 @@ func (w *world) checkWhole(v view, current bool) {
 
 func describeClaims(passages []*publishedPassage) (text string) {
 	for _, p := range passages {
-		text += fmt.Sprintf("\n%s claims %v", passagesIn(p.text)[0].sentence(), p.claims)
+		said := p.text
+		if found := passagesIn(p.text); found != nil {
+			said = found[0].sentence()
+		}
+		text += fmt.Sprintf("\n%s claims %v", said, p.claims)
 	}
 	return text
 }
@@ -152,13 +186,13 @@ func (w *world) checkFirstBuild(c command, v view) {
 		case !c.covers(id):
 		case v.decisions[id] == restored && (!listed || file == "" || file == w.restoredOver[id] && file != got):
 			w.check(published, notAFirstBuild, "%s was restored, and is not there", id)
-			w.check(w.todaysRecipe().built(passages[id]), notAFirstBuild, "%s has the claims of other settings", id)
+			w.check(w.todaysRecipe().built(id, passages[id], w.todaysCorrections()), notAFirstBuild, "%s has the claims of other settings", id)
 		case !listed || excludes(v.decisions[id]):
 			w.check(!published || w.anotherHosts(source), notAFirstBuild, "%s is still there", id)
 		case !published && w.mayBeKeptOut(file):
 		default:
 			w.check(published && got == file, notAFirstBuild, "%s is %q upstream, and %q in the graph (there: %v)", id, file, got, published)
-			w.check(w.todaysRecipe().built(passages[id]), notAFirstBuild, "%s has the claims of other settings: %s", id, describeClaims(passages[id]))
+			w.check(w.todaysRecipe().built(id, passages[id], w.todaysCorrections()), notAFirstBuild, "%s has the claims of other settings: %s", id, describeClaims(passages[id]))
 			w.check(!slices.ContainsFunc(passages[id], w.sentOtherwise), notAFirstBuild, "%s was sent with another setting of context", id)
 		}
 	}
@@ -171,7 +205,7 @@ func (w *world) sentOtherwise(p *publishedPassage) bool {
 	if w.settings["context"] == "on" {
 		want = p.input()
 	}
-	return w.settings["extractor"] != rules && p.sentTo(toModel) != want || w.settings["embedder"] != "none" && p.sentTo(toEmbedder) != want
+	return w.extractors().hasModelFor(p.document) && p.sentTo(toModel) != want || w.settings["embedder"] != "none" && p.sentTo(toEmbedder) != want
 }
 
 // union returns the sorted keys of two maps.

@@ -22,10 +22,17 @@ type generator struct {
 	// gone are the ids that were removed or deleted, and edited those that were edited.
 	gone, edited []string
 	adopted      bool
+	// withRecords says that some of the files hold records.
+	withRecords bool
+	// corrections are the entries that were made and not taken back.
+	corrections []string
 }
 
 func generate(seed uint64) script {
 	g := &generator{Rand: rand.New(rand.NewPCG(seed, 0)), files: map[string]content{}}
+	if g.withRecords = g.IntN(2) == 0; g.IntN(4) == 0 {
+		g.chooseList()
+	}
 	for range 8 + g.IntN(8) {
 		g.add()
 	}
@@ -49,6 +56,7 @@ func generate(seed uint64) script {
 			choice{5, g.changeSettings}, choice{3, g.changeExtractor}, choice{6, g.lose}, choice{4, g.switchHost}, choice{8, g.others}, choice{2, g.adopt},
 			choice{3, g.loseMany}, choice{3, g.refreshAndAsk}, choice{6, g.refreshPath},
 			choice{2, g.loseSlowly}, choice{2, g.collapse}, choice{5, g.wait}, choice{2, g.purgeAndCopy},
+			choice{8, g.changeRecords}, choice{5, g.changeList}, choice{10, g.changeCorrections}, choice{4, g.try},
 		)
 	}
 	return append(g.script, "settle")
@@ -105,6 +113,11 @@ func (g *generator) folder() string { return g.any("a/d", "a/e", "b/d", "b/e") }
 
 func (g *generator) id() string { return fmt.Sprintf("%s/f%d.md", g.folder(), g.IntN(5)) }
 
+// idLike returns an id for a file of the same kind as another.
+func (g *generator) idLike(other string) string {
+	return strings.TrimSuffix(g.id(), ".md") + path.Ext(other)
+}
+
 // file returns the id of a file that exists, if any does.
 func (g *generator) file() string {
 	return g.recent(slices.Sorted(maps.Keys(g.files)), len(g.files), g.id)
@@ -123,6 +136,14 @@ func (g *generator) newPassage() passage {
 	return g.passages
 }
 
+// newPassageFor returns a record or a paragraph, whichever the file holds.
+func (g *generator) newPassageFor(id string) passage {
+	if holdsRecords(id) {
+		return firstRecord + g.newPassage()
+	}
+	return g.newPassage()
+}
+
 // editable returns a file's passages without the notice, which is too short to stay a passage of its own beside others.
 func (g *generator) editable(id string) []passage {
 	return slices.DeleteFunc(g.files[id].passages(), func(p passage) bool { return p == notice })
@@ -137,6 +158,10 @@ func (g *generator) passage() passage {
 }
 
 func (g *generator) add() {
+	if g.withRecords && g.IntN(4) == 0 {
+		g.addRecords()
+		return
+	}
 	var passages []passage
 	for range 1 + g.IntN(3) {
 		passages = append(passages, g.newPassage())
@@ -148,7 +173,10 @@ func (g *generator) edit() {
 	id := g.file()
 	passages := g.editable(id)
 	at := g.IntN(len(passages) + 1)
-	added := pick(g.Rand, []passage{g.newPassage(), g.newPassage(), g.passage()})
+	added := pick(g.Rand, []passage{g.newPassageFor(id), g.newPassageFor(id), g.passage()})
+	if added.isRecord() != holdsRecords(id) {
+		added = g.newPassageFor(id)
+	}
 	g.say("write %s %s", id, contentOf(slices.Replace(passages, at, min(len(passages), at+g.IntN(2)), added)))
 	g.edited = append(g.edited, id)
 }
@@ -156,10 +184,12 @@ func (g *generator) edit() {
 // moveAndEdit puts a file into another folder under its own name, with one more passage.
 func (g *generator) moveAndEdit() {
 	id := g.file()
-	passages := append(g.editable(id), g.newPassage())
+	passages := append(g.editable(id), g.newPassageFor(id))
 	g.say("remove %s", id)
 	g.say("write %s/%s %s", g.folder(), path.Base(id), contentOf(passages))
 }
+
+func (g *generator) toNewID(verb, id string) { g.say("%s %s %s", verb, id, g.idLike(id)) }
 
 func (g *generator) changeFiles() {
 	g.oneOf(
@@ -169,10 +199,10 @@ func (g *generator) changeFiles() {
 		choice{2, func() { g.say("write %s", g.file()) }},
 		choice{1, func() { g.say("collapse %s", g.file()) }},
 		choice{1, g.moveAndEdit},
-		choice{3, func() { g.say("move %s %s", g.file(), g.id()) }},
-		choice{1, func() { g.say("move %s %s", g.recent(g.gone, 2, g.file), g.id()) }},
+		choice{3, func() { g.toNewID("move", g.file()) }},
+		choice{1, func() { g.toNewID("move", g.recent(g.gone, 2, g.file)) }},
 		choice{1, func() { g.say("move %s %s", g.folder(), g.folder()) }},
-		choice{2, func() { g.say("copy %s %s", g.file(), g.id()) }},
+		choice{2, func() { g.toNewID("copy", g.file()) }},
 		choice{2, func() { g.say("swap %s %s", g.file(), g.file()) }},
 	)
 }
@@ -218,9 +248,10 @@ func (g *generator) purgeAndCopy() {
 	g.run("delete " + id + " --purge --confirm")
 	g.oneOf(choice{3, func() {}}, choice{1, g.switchHost}, choice{1, g.lose})
 	if g.IntN(2) == 0 {
-		passages = append(passages, g.newPassage())
+		passages = append(passages, g.newPassageFor(id))
 	}
-	g.say("write %s %s", g.id(), contentOf(passages))
+	g.say("write %s %s", g.idLike(id), contentOf(passages))
+	g.oneOf(choice{3, func() {}}, choice{1, func() { g.run("try " + strings.Fields(g.script[len(g.script)-1])[1]) }})
 	g.refresh()
 }
 
@@ -394,7 +425,7 @@ func (g *generator) annotate() {
 	}
 	g.oneOf(
 		choice{2, func() {}},
-		choice{2, refreshAfter("move " + id + " " + g.id())},
+		choice{2, refreshAfter("move " + id + " " + g.idLike(id))},
 		choice{2, func() {
 			awayAndBack(func() { g.run("delete " + id + " --confirm") }, func() { g.run("restore " + id) })
 		}},

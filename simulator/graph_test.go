@@ -80,6 +80,8 @@ type values map[string]string
 // statements are values by subject.
 type statements map[string]values
 
+func (s statements) equal(other statements) bool { return maps.EqualFunc(s, other, maps.Equal) }
+
 // view is a dump read as docs/graph.md describes it. Of the entities it has only
 // the Things; the rules extractor's pages are compared with a first build instead.
 type view struct {
@@ -87,9 +89,9 @@ type view struct {
 	exists    bool
 	documents map[string]content
 	decisions map[string]string
-	// passages are in the order of their source ids.
-	passages []*publishedPassage
-	facts    statements
+	// passages are in the order of their source ids. Those of the corrections are apart, and in none of the documents.
+	passages, corrections []*publishedPassage
+	facts                 statements
 	// chunks counts the other pipeline's chunks by the path of their document.
 	chunks map[string]int
 	// holds are the documents that the guard holds.
@@ -108,8 +110,13 @@ type publishedPassage struct {
 	claims                   statements
 	// adopted says that a backfill gave its document some claims.
 	adopted bool
-	vector  []float32
-	context struct {
+	// shares is _shares, and extractors is its document's _extractors.
+	shares     string
+	extractors map[string]int
+	// claimsAny says that it has a claim on an entity of any type.
+	claimsAny bool
+	vector    []float32
+	context   struct {
 		Headings []string
 		SentTo   int `json:"sent_to"`
 	}
@@ -151,12 +158,12 @@ func (w *world) look() view {
 		switch {
 		case is("SyncState"):
 			v.exists = true
-		case is("SourceDocument"):
+		case is("SourceDocument") && id != correctionsID:
 			c, written := w.contents[textOf(n.Props, "sha256")]
 			w.check(written, halfDocument, "%s has the digest of bytes that nobody wrote", id)
 			v.documents[id], v.holds[id] = c, n.Props["hold"] != nil
 		case is("Source"):
-			p := &publishedPassage{sourceID: textOf(n.Props, "source_id"), text: textOf(n.Props, "text"), claims: statements{}}
+			p := &publishedPassage{sourceID: textOf(n.Props, "source_id"), text: textOf(n.Props, "text"), claims: statements{}, shares: textOf(n.Props, "_shares")}
 			w.must(json.Unmarshal([]byte(cmp.Or(textOf(n.Props, "_context"), "{}")), &p.context))
 			vector, _ := n.Props["embedding"].([]any)
 			for _, x := range vector {
@@ -173,9 +180,13 @@ func (w *world) look() view {
 		from, to := things[e.StartElementId], things[e.EndElementId]
 		switch end := nodes[e.EndElementId].Props; {
 		case e.Type == "IN_DOCUMENT" && passages[e.StartElementId] != nil:
-			passages[e.StartElementId].document, passages[e.StartElementId].adopted = textOf(end, "id"), end["adopted"] == true
-		case e.Type == "FROM_SOURCE" && from != "":
-			w.readClaim(passages[e.EndElementId].claims, from, e.Props, keys)
+			p := passages[e.StartElementId]
+			p.document, p.adopted = textOf(end, "id"), end["adopted"] == true
+			w.must(json.Unmarshal([]byte(cmp.Or(textOf(end, "_extractors"), "{}")), &p.extractors))
+		case e.Type == "FROM_SOURCE" && passages[e.EndElementId] != nil:
+			if passages[e.EndElementId].claimsAny = true; from != "" {
+				w.readClaim(passages[e.EndElementId].claims, from, e.Props, keys)
+			}
 		case e.Type == "NEAR" && e.Props["_claims"] != nil:
 			w.check(v.facts[from+">"+to] == nil, wrongFold, "there are two relationships from %q to %q", from, to)
 			v.facts[from+">"+to] = ourValues(e.Props)
@@ -184,6 +195,8 @@ func (w *world) look() view {
 		}
 	}
 	slices.SortFunc(v.passages, func(a, b *publishedPassage) int { return cmp.Compare(a.sourceID, b.sourceID) })
+	v.corrections = v.byDocument()[correctionsID]
+	v.passages = slices.DeleteFunc(v.passages, func(p *publishedPassage) bool { return p.document == correctionsID })
 	return v
 }
 

@@ -3,6 +3,7 @@ package simulator
 import (
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"graphsync/sync"
@@ -25,8 +26,26 @@ func newGuard() guard {
 	return guard{map[string]bool{}, map[string][]time.Duration{}, map[string]time.Duration{}, map[string]int{}}
 }
 
-// shrank reports whether an edit keeps well under a fifth of the text.
-func shrank(was, is content) bool { return 11*is.size(anyPassage) < 2*was.size(anyPassage) }
+// shrank reports whether an edit keeps well under a fifth of the text, or under half of the records.
+func shrank(was, is content) bool {
+	return 11*is.size(anyPassage) < 2*was.size(anyPassage) || lostMostRecords(was, is)
+}
+
+// hasFacts reports whether an extractor found a Thing in some passages, even if it is overruled.
+func hasFacts(passages []*publishedPassage) bool {
+	return slices.ContainsFunc(passages, func(p *publishedPassage) bool {
+		return !p.adopted && (len(p.claims) > 0 || strings.Contains(p.shares, `"Thing"`))
+	})
+}
+
+func claimsAny(passages []*publishedPassage) bool {
+	return slices.ContainsFunc(passages, func(p *publishedPassage) bool { return p.claimsAny })
+}
+
+// sameFindings reports whether each extractor has as many claims in two versions of a document, and together they have the same.
+func sameFindings(was, is []*publishedPassage) bool {
+	return describeClaims(was) == describeClaims(is) && (len(was) == 0 || maps.Equal(was[0].extractors, is[0].extractors))
+}
 
 // lost reports whether a step took a published document, or nearly all of its text, or made it the same as several others.
 func (w *world) lost(id string, after view) bool {
@@ -34,15 +53,14 @@ func (w *world) lost(id string, after view) bool {
 	if !exists {
 		return !w.moved(id, after)
 	}
-	sorted := func(c content) content { return contentOf(slices.Sorted(slices.Values(c.passages()))) }
 	formerTexts := map[content]bool{}
 	for other, was := range w.published {
-		if sourceOf(other) == sourceOf(id) && after.documents[other] == is && sorted(was) != sorted(is) {
-			formerTexts[sorted(was)] = true
+		if sourceOf(other) == sourceOf(id) && after.documents[other] == is && was.sorted() != is.sorted() {
+			formerTexts[was.sorted()] = true
 		}
 	}
 	was := w.published[id]
-	return shrank(was, is) || was != "" && sorted(was) != sorted(is) && len(formerTexts) >= 3
+	return shrank(was, is) || was != "" && was.sorted() != is.sorted() && len(formerTexts) >= 3
 }
 
 // mayHaveMoved reports whether another file has some of a document's text.
@@ -92,7 +110,7 @@ func (w *world) checkHold(hold sync.Hold, after view, wasClean bool) {
 	}
 	w.check(shared >= hold.Count, holdUnshared, "%d documents of %s are held, and the graph says %d", hold.Count, hold.Source, shared)
 	last, ever := w.lastChange[hold.Source]
-	quiet := wasClean && w.settled != nil && (!ever || w.ahead-last > guardWindow)
+	quiet := wasClean && w.steady && (!ever || w.ahead-last > guardWindow)
 	w.check(!quiet || changed > guardAllows || unchanged == 0, falseHold, "only %d documents of %s went or changed: %+v", changed, hold.Source, hold)
 }
 
@@ -100,22 +118,22 @@ func (w *world) checkHold(hold sync.Hold, after view, wasClean bool) {
 func (w *world) checkLosses(c command, source string, after view) {
 	published, lost, gained := 0, 0, 0
 	before, now := w.view.byDocument(), after.byDocument()
-	hasFacts := func(passages []*publishedPassage) bool { return !recipe{extractor: blindModel}.built(passages) }
 	for _, id := range union(w.published, after.documents) {
 		was, existed := w.published[id]
 		is, exists := after.documents[id]
 		if sourceOf(id) != source {
 			continue
 		}
-		factless := w.behind == nil && exists && hasFacts(before[id]) && !hasFacts(now[id]) && w.settings["extractor"] != rules
-		if existed && (!exists || was != is || factless || describeClaims(before[id]) != describeClaims(now[id]) || w.behind != nil) {
+		factless := w.behind == nil && exists && hasFacts(before[id]) && !hasFacts(now[id]) && (w.extractors().hasModelFor(id) || w.extractors().of(id) == nil && was == is)
+		found := hasFacts(now[id]) && (!hasFacts(before[id]) || w.behind != nil) || claimsAny(now[id]) && !claimsAny(before[id])
+		if existed && (!exists || was != is || factless || !sameFindings(before[id], now[id]) || w.behind != nil) {
 			w.lastChange[source] = w.ahead
 		}
 		switch {
 		case existed && c[0] == "refresh" && (factless || w.lost(id, after) && (exists || !w.mayHaveMoved(id))):
 			lost++
 			w.check(!w.held[id], holdIgnored, "%s was held", id)
-		case exists && (!existed || w.recovered(id, is) || hasFacts(now[id]) && (!hasFacts(before[id]) || w.behind != nil) || w.decisions[id] != after.decisions[id]):
+		case exists && (!existed || w.recovered(id, is) || found || w.decisions[id] != after.decisions[id]):
 			gained++
 		}
 		if existed {
@@ -138,7 +156,7 @@ func (w *world) recovered(id string, is content) bool {
 			return true
 		}
 	}
-	return was != is && 4*was.size(anyPassage) < is.size(anyPassage)
+	return was != is && (4*was.size(anyPassage) < is.size(anyPassage) || lostMostRecords(is, was))
 }
 
 // checkArchive requires that a host can restore what it took out.

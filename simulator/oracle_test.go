@@ -21,6 +21,8 @@ type oracle struct {
 	decisions map[string]string
 	// clean says that the last command that wrote was a refresh that exited 0.
 	clean bool
+	// steady says that no setting and no correction has changed since such a refresh.
+	steady bool
 	// undone says that a backfill was undone since the last such refresh.
 	undone bool
 
@@ -31,15 +33,20 @@ type oracle struct {
 	// restoredOver holds the version that a restore undid, which stays out.
 	restoredOver map[string]content
 	guard
-	// settled are the inputs that are published under today's settings.
-	settled      map[input]bool
+	// recipes and corrected hold all that a command which wrote has run under, the latest first.
+	recipes   []recipe
+	corrected []corrections
+	// correctedBy holds the hosts that may have been the last to publish corrections.
+	correctedBy map[*host]bool
+	// settled are the calls to models whose replies are published under today's schema and contexts.
+	settled      map[call]bool
 	notes        map[string]*note
 	notesWritten int
 	// valueNoted holds the entities on which others have set a property that passages claim too.
 	valueNoted map[string]bool
 	purges
 
-	everUnlisted, everDamaged, everAdopted, otherPipelineRan bool
+	everUnlisted, everDamaged, everAdopted, everRecords, otherPipelineRan bool
 }
 
 // The decisions of an operator.
@@ -55,11 +62,13 @@ func newOracle() oracle {
 	return oracle{
 		published: map[string]content{}, decisions: map[string]string{}, versions: map[string][]content{},
 		deletedAs: map[string]content{}, restoredOver: map[string]content{}, guard: newGuard(), notes: map[string]*note{}, valueNoted: map[string]bool{}, purges: newPurges(),
+		corrected: []corrections{nil}, correctedBy: map[*host]bool{},
 	}
 }
 
 func (w *world) noteWritten(id string, c content) {
 	w.versions[id] = append(slices.Clip(w.versions[id]), c)
+	w.everRecords = w.everRecords || holdsRecords(id)
 	delete(w.held, id)
 }
 
@@ -79,8 +88,11 @@ func (w *world) command(c command, i *interruption) result {
 	if c.has("--pruned") { // restore --run, for the last pruning
 		c = append(c, fmt.Sprint(w.host.lastPruning))
 	}
-	if c[0] == "refresh" && c.name() != "" && w.sources[sourceOf(c.name())] == unlisted {
+	if (c[0] == "refresh" || c[0] == "try") && c.name() != "" && w.sources[sourceOf(c.name())] == unlisted {
 		return result{} // the path would become a source of its own
+	}
+	if w.correctionsAreRefused() && c.publishes() {
+		return w.checkRefusal(c)
 	}
 	if !c.writes() {
 		w.noteCopies(c, i)
@@ -89,17 +101,18 @@ func (w *world) command(c command, i *interruption) result {
 	if w.behind != nil && (c[0] == "gc" || c[0] == "dedup" || c[0] == "backfill") {
 		return result{} // these leave the refill to a later command
 	}
+	w.noteSettings()
 	w.noteListing(c)
 	w.noteCopies(c, i)
 	r := w.run(c, i)
-	w.checkPayments(c, r)
+	w.checkPayments(c, r, w.services.takeCalls())
 	// These are finished only when they are run again, as their manual says.
 	if r.interrupted && (w.behind != nil || c.has("--purge") || c[0] == "backfill") {
 		if c[0] != "backfill" {
 			w.checkWhole(w.look(), false)
 		}
 		r = w.run(c, newInterruption(""))
-		w.checkPayments(c, r)
+		w.checkPayments(c, r, w.services.takeCalls())
 		r.report.Run = 0
 	}
 	w.checkError(c, r)
@@ -113,6 +126,7 @@ func (w *world) command(c command, i *interruption) result {
 	w.undone = !w.clean && (w.undone || c.has("--undo"))
 	w.checkWhole(after, w.clean)
 	w.checkChanges(c, after)
+	w.checkCorrections(c, r, after)
 	w.checkDecisions(c, r, after)
 	w.checkGuard(c, r, after, wasClean)
 	w.checkArchive(c, r, after)
@@ -134,6 +148,16 @@ func (w *world) checkError(c command, r result) {
 	case c.has("--prune-unattributed") && slices.Contains(slices.Collect(maps.Values(w.sources)), missing):
 	default:
 		w.check(false, commandFails, "%v", r.err)
+	}
+}
+
+// noteSettings records what a command may publish under.
+func (w *world) noteSettings() {
+	if today := w.todaysRecipe(); !slices.Contains(w.recipes, today) {
+		w.recipes = slices.Insert(w.recipes, 0, today)
+	}
+	if today := w.todaysCorrections(); !slices.Equal(w.corrected[0], today) {
+		w.corrected = slices.Insert(w.corrected, 0, today)
 	}
 }
 
@@ -172,5 +196,6 @@ func (w *world) advance(c command, r result, after view) {
 	}
 	w.everAdopted = w.everAdopted || slices.ContainsFunc(after.passages, func(p *publishedPassage) bool { return p.adopted })
 	w.view, w.published, w.decisions, w.behind = after, after.documents, after.decisions, nil
+	w.steady = w.steady || w.clean
 	w.advancePayments(c, r)
 }

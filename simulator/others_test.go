@@ -90,7 +90,7 @@ func (w *world) runOtherPipeline() {
 	}
 	w.otherPipelineRan = true
 	for _, id := range slices.Sorted(maps.Keys(w.files)) {
-		for _, p := range slices.DeleteFunc(w.files[id].passages(), func(p passage) bool { return p == notice }) {
+		for _, p := range slices.DeleteFunc(w.files[id].passages(), func(p passage) bool { return p == notice || p.isRecord() }) {
 			s := p.saying()
 			w.cypher(`
 				MERGE (d:Document {path: $path}) CREATE (c:Chunk {text: $text})-[:FROM_DOCUMENT]->(d)
@@ -109,7 +109,7 @@ func (w *world) runOtherPipeline() {
 
 // damageGraph changes what graph-sync wrote. Verify must notice, and repair it.
 func (w *world) damageGraph(statement string, refreshMustNotice bool) {
-	if !w.clean || !w.host.upToDate || w.host.incomplete || w.host.damaged || w.settled == nil || len(w.cypher(statement, nil)) == 0 {
+	if !w.clean || !w.host.upToDate || w.host.incomplete || w.host.damaged || !w.steady || len(w.cypher(statement, nil)) == 0 {
 		return
 	}
 	config := w.writeSettings(false)

@@ -55,21 +55,21 @@ func (w *world) related(id string) map[string]bool {
 	return found
 }
 
-// noteCopies stops looking for purged words that an author has used in something new. A copy that
-// differs in its bytes must be read to be known, and only a whole refresh erases it again.
+// noteCopies stops looking for purged words that an author has used in something new, or in a file that does not parse.
+// A copy that differs in its bytes must be read to be known, and only a whole refresh erases it again.
 func (w *world) noteCopies(c command, i *interruption) {
 	for released := true; released; {
 		released = false
 		for id, file := range w.files {
 			for _, p := range file.passages() {
-				if w.purged[p] != "" && w.decisions[id] != purged && !w.mustBeKeptOut(id, file) {
+				if w.purged[p] != "" && w.decisions[id] != purged && (!w.mustBeKeptOut(id, file) || file.is(broken)) {
 					delete(w.purged, p)
 					released = true
 				}
 			}
 		}
 	}
-	reads := c[0] == "refresh" || c[0] == "backfill" || c[0] == "delete" && c.name() == ""
+	reads := c[0] == "refresh" || c[0] == "try" || c[0] == "backfill" || c[0] == "delete" && c.name() == ""
 	erases := c.refreshesAll() && c.writes() && i.how == "" && w.settings["on_change"] == "replace"
 	for id, file := range w.files {
 		for _, p := range file.passages() {
@@ -195,7 +195,9 @@ func (w *world) searchForPurged(v view) {
 			delete(w.purged, p)
 			continue
 		}
-		w.check(!strings.Contains(v.text, p.word()), purgedWordsStay, "passage %d of %s is in the graph", p, id)
+		for line := range strings.Lines(v.text) {
+			w.check(!strings.Contains(line, p.word()), purgedWordsStay, "passage %d of %s is in the graph: %s", p, id, line)
+		}
 		for path, data := range files {
 			if at := strings.Index(data, p.word()); at >= 0 {
 				w.check(!w.host.erased[p], purgedWordsStay, "passage %d of %s is in %s: %q", p, id, path, data[max(0, at-60):min(len(data), at+60)])

@@ -9,7 +9,7 @@ import (
 
 // Rule 6, and the answers of the commands that only read.
 
-// ask runs a preview or a question, which must change nothing and pay for nothing but a query's vector.
+// ask runs a preview or a question, which must change nothing and pay for nothing but a query's vector or a trial's replies.
 func (w *world) ask(c command, i *interruption) result {
 	before := w.records(w.host)
 	r := w.run(c, i)
@@ -17,6 +17,10 @@ func (w *world) ask(c command, i *interruption) result {
 		w.checkError(c, r)
 	}
 	calls := w.services.takeCalls()
+	if c[0] == "try" {
+		w.checkPayments(c, r, calls)
+		calls = slices.DeleteFunc(calls, func(paid call) bool { return isModel(paid.service) })
+	}
 	w.check(len(calls) == 0 || c[0] == "nearest", previewChanges, "it paid for %v", calls)
 	after := w.records(w.host)
 	for _, path := range union(before, after) {
@@ -46,6 +50,10 @@ func (w *world) ask(c command, i *interruption) result {
 		}
 	case "why":
 		w.checkQuotations(r)
+	case "try":
+		if r.exit0() {
+			w.checkTrial(c, r.trial)
+		}
 	case "export":
 		w.checkExport(r.export)
 	}
@@ -68,7 +76,7 @@ func (w *world) checkQuotations(r result) {
 			for _, citation := range slices.Concat(value.From, value.Lost) {
 				for _, p := range passagesIn(citation.Value.Text()) {
 					if !citation.Inferred && value.Property != "name" {
-						w.check(slices.Contains(w.view.places(p), citation.SourceID) && citation.Words == p.sentence() && !citation.PassageOnly,
+						w.check(slices.Contains(w.view.places(p), citation.SourceID) && p.isStatedBy(citation.Words) && !citation.PassageOnly,
 							wrongQuotation, "%s %s is cited to %s: %q", value.Property, citation.Value, citation.SourceID, citation.Words)
 					}
 				}
@@ -77,12 +85,21 @@ func (w *world) checkQuotations(r result) {
 	}
 }
 
+// isStatedBy reports whether some words are the passage's sentence, or lines of the record that have its value.
+func (p passage) isStatedBy(words string) bool {
+	if !p.isRecord() {
+		return words == p.sentence()
+	}
+	foreign := func(line string) bool { return !slices.Contains(p.fields(), line) }
+	return !slices.ContainsFunc(strings.Split(words, " … "), foreign) && strings.Contains(words, p.word())
+}
+
 func (w *world) checkExport(export string) {
 	documents, things := map[string]content{}, map[string]bool{}
 	for text := range strings.Lines(export) {
 		var line struct{ Kind, ID, SHA256, Type, Key string }
 		w.must(json.Unmarshal([]byte(text), &line))
-		if line.Kind == "document" {
+		if line.Kind == "document" && line.ID != correctionsID {
 			documents[line.ID] = w.contents[line.SHA256]
 		} else if line.Kind == "entity" && line.Type == "Thing" {
 			things[line.Key] = true

@@ -11,16 +11,6 @@ import (
 	"graphsync/internal/saytest"
 )
 
-// The extractors. A model marks each entity with its own name, so that the graph
-// shows which one a document was built with.
-const (
-	firstModel  = "one"
-	secondModel = "two"
-	// blindModel answers, and finds nothing.
-	blindModel = "blind"
-	rules      = "rules"
-)
-
 // call is one input that a model or an embedder was paid for.
 type call struct {
 	service string

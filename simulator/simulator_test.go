@@ -128,10 +128,12 @@ type coverage struct {
 	histories, adopted, steps int
 	// commands counts by command and result, and failpoints how often each one that was met was also used.
 	commands, failpoints map[string]int
+	// shaping counts the steps that change records, the extractors or the corrections.
+	shaping map[string]int
 }
 
 func newCoverage() *coverage {
-	return &coverage{commands: map[string]int{}, failpoints: map[string]int{}}
+	return &coverage{commands: map[string]int{}, failpoints: map[string]int{}, shaping: map[string]int{}}
 }
 
 func (c *coverage) note(line command, i *interruption, r result) {
@@ -150,6 +152,24 @@ func (c *coverage) note(line command, i *interruption, r result) {
 	c.commands[line[0]+" "+ending]++
 }
 
+// noteRecords counts a step about files by what it does to each file of records.
+func (c *coverage) noteRecords(verb string, before, after map[string]content) {
+	for _, id := range union(before, after) {
+		was, is := before[id], after[id]
+		switch {
+		case was == is || !holdsRecords(id) || verb == "move" && is == "":
+		case verb != "write" || was == "":
+			c.shaping["records: "+verb]++
+		case lostMostRecords(was, is):
+			c.shaping["records: lose most"]++
+		case was.sorted() == is.sorted():
+			c.shaping["records: reorder or mend"]++
+		default:
+			c.shaping["records: edit"]++
+		}
+	}
+}
+
 func (c *coverage) noteHistory(w *world) {
 	if c.histories, c.steps = c.histories+1, c.steps+len(w.played); w.everAdopted {
 		c.adopted++
@@ -158,8 +178,8 @@ func (c *coverage) noteHistory(w *world) {
 
 func (c *coverage) String() string {
 	text := fmt.Sprintf("%d histories, %d of them from an adopted graph, with %d steps", c.histories, c.adopted, c.steps)
-	for i, counts := range []map[string]int{c.commands, c.failpoints} {
-		text += "\n" + []string{"commands:", "interruptions by failpoint:"}[i]
+	for i, counts := range []map[string]int{c.commands, c.failpoints, c.shaping} {
+		text += "\n" + []string{"commands:", "interruptions by failpoint:", "records, extractors and corrections:"}[i]
 		for _, name := range slices.Sorted(maps.Keys(counts)) {
 			text += fmt.Sprintf("\n%8d %s", counts[name], name)
 		}

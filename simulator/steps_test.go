@@ -20,6 +20,7 @@ func (w *world) step(line string) {
 	text, stop, _ := strings.Cut(line, "; ")
 	words := strings.Fields(text)
 	if files := maps.Clone(w.files); changeFiles(files, words) {
+		w.coverage.noteRecords(words[0], w.files, files)
 		w.setFiles(files)
 		return
 	}
@@ -27,7 +28,12 @@ func (w *world) step(line string) {
 	case "source":
 		w.mount(words[1], sourceState(words[2]))
 	case "set":
-		w.settings[words[1]], w.settled = words[2], nil
+		if words[1] == "corrections" || words[1] == "extractor" && strings.ContainsAny(words[2], "+@") {
+			w.coverage.shaping[text]++
+		}
+		w.set(words[1], words[2])
+	case "correct", "uncorrect":
+		w.correct(words)
 	case "extractor":
 		w.changeExtractor(words[1:])
 	case "host":
@@ -58,14 +64,30 @@ func (w *world) step(line string) {
 	}
 }
 
+// set changes a setting. The work that is published stays good under other extractors and other corrections.
+func (w *world) set(name, value string) {
+	if w.settings[name], w.steady = value, false; name != "extractor" && name != "corrections" {
+		clear(w.settled)
+	}
+}
+
 // changeFiles applies a step to files, and reports whether it is one about files.
 func changeFiles(files map[string]content, words []string) bool {
 	switch words[0] {
 	case "write": // with no passages, it empties the file
-		files[words[1]] = content(strings.Join(words[2:], " "))
+		if c := content(strings.Join(words[2:], " ")); c.fits(words[1]) {
+			files[words[1]] = c
+		}
+	case "reformat", "break":
+		if c := files[words[1]]; c.isRecords() {
+			form := map[string]string{"reformat": flow, "break": broken}[words[0]]
+			if files[words[1]] = contentOf(c.passages()); !c.is(form) {
+				files[words[1]] += content(" " + form)
+			}
+		}
 	case "collapse": // a file or a folder
 		for id := range files {
-			if strings.HasPrefix(id+"/", words[1]+"/") {
+			if strings.HasPrefix(id+"/", words[1]+"/") && !holdsRecords(id) {
 				files[id] = contentOf([]passage{notice})
 			}
 		}
@@ -73,7 +95,7 @@ func changeFiles(files map[string]content, words []string) bool {
 		maps.DeleteFunc(files, func(id string, _ content) bool { return strings.HasPrefix(id+"/", words[1]+"/") })
 	case "move", "copy":
 		for id, c := range maps.Clone(files) {
-			if rest, within := strings.CutPrefix(id, words[1]); within && words[1] != words[2] {
+			if rest, within := strings.CutPrefix(id, words[1]); within && words[1] != words[2] && holdsRecords(words[1]) == holdsRecords(words[2]) {
 				if files[words[2]+rest] = c; words[0] == "move" {
 					delete(files, id)
 				}
@@ -81,7 +103,7 @@ func changeFiles(files map[string]content, words []string) bool {
 		}
 	case "swap":
 		first, hasFirst := files[words[1]]
-		if second, hasSecond := files[words[2]]; hasFirst && hasSecond {
+		if second, hasSecond := files[words[2]]; hasFirst && hasSecond && holdsRecords(words[1]) == holdsRecords(words[2]) {
 			files[words[1]], files[words[2]] = second, first
 		}
 	default:
@@ -158,6 +180,9 @@ func (w *world) loseGraph(backup dump) {
 	w.behind, w.clean = new(w.view), false
 	clear(w.notes)
 	clear(w.losses)
+	for _, h := range w.hosts {
+		w.correctedBy[h] = true
+	}
 }
 
 // buildStaging gives another collection, from another state folder, the same
@@ -178,11 +203,17 @@ func (w *world) settle() {
 	for _, name := range sourceNames() {
 		w.mount(name, mounted)
 	}
-	if w.settings["on_change"] = "replace"; w.settings["extractor"] == blindModel {
-		w.settings["extractor"], w.settled = firstModel, nil
+	if w.settings["on_change"] = "replace"; w.extractors().has(blindModel) {
+		w.set("extractor", firstModel)
+	}
+	w.mendCorrections()
+	files := maps.Clone(w.files)
+	for id, c := range files {
+		if c.is(broken) {
+			files[id] = contentOf(c.passages())
+		}
 	}
 	// A published document fails for as long as its file is a copy of a purged one.
-	files := maps.Clone(w.files)
 	for id, version := range w.published {
 		if w.mayBeKeptOut(files[id]) {
 			files[id] = version

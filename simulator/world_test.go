@@ -35,9 +35,11 @@ type world struct {
 	files    map[string]content
 	sources  map[string]sourceState
 	settings map[string]string
-	hosts    map[string]*host
-	host     *host
-	backup   *dump
+	// entries are those of the file of corrections.
+	entries corrections
+	hosts   map[string]*host
+	host    *host
+	backup  *dump
 	// ahead is how far the hosts' clocks have been put forward.
 	ahead time.Duration
 
@@ -153,9 +155,8 @@ func (w *world) writeSettings(staging bool) string {
 		"workers":   fmt.Sprint(workers), "on_change": w.settings["on_change"],
 		"schema": fmt.Sprintf("{aliases: {%s}, join: [%s]}", onlyIf(w.settings["aliases"], "Bonnie: Adam"), onlyIf(w.settings["join"], "description")),
 	}
-	if model := w.settings["extractor"]; model != rules {
-		settings["extract"] = fmt.Sprintf("{kind: llm, base_url: %q, model: %s, grounding: false, context: %t}", w.services.url, model, w.settings["context"] == "on")
-	}
+	settings["extract"], settings["corrections"] = w.extractSetting(), w.correctionsSetting()
+	maps.DeleteFunc(settings, func(_, value string) bool { return value == "" })
 	if model := w.settings["embedder"]; model != "none" {
 		settings["embed"] = fmt.Sprintf("{base_url: %q, model: %s, dimensions: %d, context: %t}", w.services.url, model, dimensions, w.settings["context"] == "on")
 	}
@@ -163,6 +164,7 @@ func (w *world) writeSettings(staging bool) string {
 		settings["collection"] = "staging"
 		delete(settings, "extract")
 		delete(settings, "embed")
+		delete(settings, "corrections")
 	}
 	var text strings.Builder
 	for _, key := range slices.Sorted(maps.Keys(settings)) {
