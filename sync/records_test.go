@@ -38,7 +38,7 @@ func TestRecordsAreWithdrawnExactlyAndCiteTheirLines(t *testing.T) {
 	same(t, "the passages that state Ada", w.explain("Ada").Facts[0].Claims, 3)
 	cited := func() Citation { return w.explain("Bo", "LEADS", "Seals").Facts[0].Passages[0] }
 	same(t, "the citation", fmt.Sprint(cited().Lines, cited().By), "[5 7] [records]")
-	same(t, "its words", cited().Words, "leads: Bo … name: Seals")
+	same(t, "its words", cited().Words, "- Bo … name: Seals")
 
 	w.writeTeams(valves, team("Pumps", "p", "Cy"), "\n  # A comment.\n", seals)
 	report := w.expect(Counts{Changed: 1, Unchanged: 1})

@@ -92,3 +92,14 @@ func TestNeitherATrialNorACappedRunLeavesConsent(t *testing.T) {
 	contains(t, "the problem", reasonGiven(t, w.refresh(), "docs"), "--accept-recipe")
 	w.sent(0, 0)
 }
+
+func TestATrialSaysThatADocumentWouldBeHeld(t *testing.T) {
+	w := newWorld(t)
+	w.writeBytes("a.md", []byte("Hello."))
+	w.refresh()
+	w.remove("a.md")
+	trial, err := w.engine().Try(t.Context(), TryOptions{Paths: []string{w.docs}})
+	w.must(err)
+	same(t, "the number of facts", len(trial.Facts), 0)
+	contains(t, "the notices", fmt.Sprint(trial.Notices), "would hold", "docs/a.md")
+}

@@ -53,7 +53,7 @@ func (p *Pipeline) Correct(ctx context.Context) (map[string]bool, error) {
 }
 
 // planCorrections returns the step for the document of corrections, if it needs one. A host
-// whose settings name no file leaves those of another host alone.
+// whose settings name no file leaves those of another host alone. Those that came with a refill of the graph have no owner.
 func (p *Pipeline) planCorrections(ctx context.Context) ([]plan.Step, error) {
 	collection := p.Publisher.Collection
 	row, err := p.Ledger.Document(fact.CorrectionsID)
@@ -61,7 +61,7 @@ func (p *Pipeline) planCorrections(ctx context.Context) ([]plan.Step, error) {
 	case err != nil:
 		return nil, err
 	case len(p.Corrections.Rules) > 0:
-	case was.Live() && (p.Corrections.File != "" || collection.Owns(fact.CorrectionsSource)):
+	case was.Live() && (p.Corrections.File != "" || collection.Owns(fact.CorrectionsSource) || collection.State().Owners[fact.CorrectionsSource] == ""):
 		return []plan.Step{plan.WithdrawCorrections(row)}, nil
 	default:
 		return nil, nil

@@ -33,6 +33,10 @@ func (p *Pipeline) Try(ctx context.Context, plans ...plan.Plan) (t result.Trial,
 	if _, err := e.relink(ctx, plans); err != nil {
 		return t, 1, err
 	}
+	held := slices.DeleteFunc(slices.Clone(steps), func(s plan.Step) bool { return s.Op != nil || s.Action != result.Held })
+	if len(held) > 0 {
+		p.Events.Notice("a refresh would hold some of these documents (%d), which keep their facts; the first is %s: %s", len(held), held[0].Row.ID, held[0].Reason)
+	}
 	tried, touched, err := e.tryAll(ctx, steps)
 	if err != nil {
 		return t, 1, err
