@@ -150,3 +150,15 @@ func TestALargeFileOfRecordsEqualsAFirstBuildAfterEachChange(t *testing.T) {
 	w.restore(RestoreOptions{Run: deletion.Run})
 	same(t, "the facts after restoring", factsIn(w.export()), factsIn(before))
 }
+
+func TestAFileThatLosesItsMappingIsLeftOutByTheSettings(t *testing.T) {
+	w := newWorld(t)
+	w.useExtractors("{kind: rules}", teamsMapping)
+	w.writeTeams(team("Pumps", "p", "Ada"))
+	w.writeBytes("a.md", []byte("Hello."))
+	w.refresh()
+	w.useExtractors("{kind: rules}")
+	report, err := w.engine().Refresh(t.Context(), RefreshOptions{DryRun: true})
+	w.must(err)
+	contains(t, "the plan", fmt.Sprint(report.Steps), "docs/teams.yaml", "left out by your settings")
+}

@@ -86,7 +86,7 @@ retention: {archive: 1d12h}
 	}
 	want := defaults()
 	want.File, want.Dir, want.Collection, want.State = filepath.Join(got.Dir, DefaultFile), got.Dir, "red", "/home/u/state"
-	want.Neo4j = Neo4j{"neo4j+s://db.example.org", "env", "p", "d", got.Dir + "/ca.pem", "1g", 5 * time.Minute}
+	want.Neo4j = Neo4j{"neo4j+s://db.example.org", "env", "p", "d", got.Dir + "/ca.pem", "4g", 5 * time.Minute}
 	include, exclude := []string{"**/*.md"}, []string{"drafts/**"}
 	want.Sources = []Source{
 		{Name: "docs", Path: got.Dir + "/docs", Include: include, Exclude: exclude},
@@ -262,7 +262,7 @@ func TestTemplateLoads(t *testing.T) {
 			t.Errorf("%q: %+v, %v", dir, c.Sources, err)
 		}
 	}
-	uncommented := regexp.MustCompile(`(?m)^( *)# ( *[a-z0-9_]+:|- )`).ReplaceAllString(Template("docs"), "$1$2")
+	uncommented := regexp.MustCompile(`(?m)^( *)# ( *(?:[a-z0-9_]+:|- ))`).ReplaceAllString(Template("docs"), "$1$2")
 	if c, err := load(t, uncommented); err != nil || len(c.Sources) != 3 || c.Embed == nil {
 		t.Errorf("with its examples switched on: %v", err)
 	}

@@ -109,9 +109,19 @@ func checkWidths(rows []prose.Row, shapes []record, separator rune) error {
 	return nil
 }
 
+// unfenced blanks the Markdown fence that a table has around it when it is copied from a chat.
+func unfenced(text string) string {
+	inner, closed := strings.CutSuffix(strings.TrimSpace(text), "\n```")
+	if _, rows, _ := strings.Cut(inner, "\n"); closed && strings.HasPrefix(text, "```") {
+		return "\n" + rows
+	}
+	return text
+}
+
 // separatorOf obeys Excel's "sep=" line, which it blanks. Otherwise it takes the
 // separator that gives the most rows one width.
 func separatorOf(text string) (string, rune) {
+	text = unfenced(text)
 	first, rest, _ := strings.Cut(text, "\n")
 	if stated, ok := strings.CutPrefix(strings.ToLower(strings.Trim(first, `"`)), "sep="); ok && stated != "" && strings.ContainsAny(stated[:1], separators+": ") {
 		return "\n" + rest, rune(stated[0])

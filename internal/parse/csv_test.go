@@ -14,6 +14,7 @@ func TestCSV(t *testing.T) {
 		{name: "Excel in Europe", data: "\xef\xbb\xbfName;Born\r\nAda;1985\r\nBo;1990\r\n;\r\n", want: people},
 		{name: "tabs", data: "Name\tBorn\nAda\t1985\nBo\t1990\n", want: people},
 		{name: "bars", data: "Name | Born\nAda | 1985\nBo | 1990\n", want: people},
+		{name: "fenced", data: "```csv\nName,Born\nAda,1985\nBo,1990\n```\n", want: people},
 		{name: "sep line", data: "sep=:\nName:Born\nAda:1985\nBo:1990\n", want: people},
 		{name: "empty rows and columns", data: "\n,Name,Born,\n\n,Ada,1985,\n,,,\n,Bo,1990,\n", want: people},
 		{name: "repeated header", data: "Name,Born\nAda,1985\nName,Born\nBo,1990\n", want: people},

@@ -31,7 +31,7 @@ type Observation struct {
 	Err     error
 	// Gap says why the document is Unknown.
 	Gap fact.Gap
-	// LeftOut says that the document is Absent because the source's include or exclude does not take it.
+	// LeftOut says that the document is Absent because today's settings do not take it.
 	LeftOut bool
 	// Outside says that the document is not under the paths that are refreshed. It
 	// counts toward the guard and can be one end of a move, but has no step of its own.

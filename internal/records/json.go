@@ -28,6 +28,8 @@ func (l *loader) jsonLines(text string) error {
 		row, err := l.jsonValue(line, number)
 		if err == nil {
 			err = l.addRow(row, "")
+		} else if json.Valid([]byte(text)) {
+			err = lineError(number, "the file is one JSON value of several lines: name it .json, or put each record on one line")
 		}
 		if err != nil {
 			return err

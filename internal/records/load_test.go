@@ -26,6 +26,7 @@ func TestRefusals(t *testing.T) {
 	}{
 		{"f8: cut JSON", fact.JSON, "[\n{\"name\": \"a\"},\n{\"na", "line 3: the JSON ends before its last value is complete"},
 		{"cut JSON Lines", fact.JSONL, "{}\n{\"a\": 1\n{}\n", "line 2: the JSON ends before"},
+		{"JSON that is named as JSON Lines", fact.JSONL, "[\n{\"a\": 1}\n]\n", "line 1: the file is one JSON value"},
 		{"a last comma", fact.JSON, "[1,\n2,\n]", "line 3: not valid JSON (invalid character ']'"},
 		{"JSON Lines as JSON", fact.JSON, "{}\n{}\n", "line 2: more follows the end of the JSON value"},
 		{"a key twice in JSON", fact.JSON, "{\"a\": 1,\n\"b\": 1,\n\"\\u0061\": 2}", "line 3: this key is already on line 1"},

@@ -52,6 +52,7 @@ func TestTheTextDependsOnNoLayout(t *testing.T) {
 		{"a lone JSON record", fact.JSON, `{"v":7,"name":"Zoë"}`},
 		{"JSON Lines", fact.JSONL, "\n{\"v\":7,\"name\":\"Zoë\"}\r\n\n"},
 		{"CSV", fact.CSV, "v,name,empty\n\"7\", Zoë ,\n"},
+		{"a fence", fact.CSV, "```csv\r\nname,v\r\nZoë,7\r\n```\r\n"},
 		{"semicolons", fact.CSV, "sep=;\r\nname;v\r\nZoë;7\r\n"},
 		{"titles and blank rows", fact.CSV, "Staff list,\nExported by,Ada\n,\nname,v\n\nZoë,7\n,\nname,v\n"},
 		{"UTF-16 with tabs", fact.CSV, utf16},

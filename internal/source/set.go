@@ -48,6 +48,8 @@ type Set struct {
 	definitions map[string]config.Source
 	upstreams   map[string]Upstream
 	filters     map[string]upstream.Filter
+	// mapped reports whether a records extractor is for a document.
+	mapped func(id string) bool
 	// records holds the sources that the state folder has had.
 	records map[string]manifest.Source
 	closers []io.Closer
@@ -58,6 +60,7 @@ func Open(settings Settings, ledger *manifest.Store, events *result.Recorder) (_
 	s := &Set{
 		ledger: ledger, events: events, folders: maps.Clone(settings.Folders),
 		definitions: Definitions(settings.Config, settings.Folders), upstreams: map[string]Upstream{}, filters: map[string]upstream.Filter{},
+		mapped: settings.Config.Mapped(),
 	}
 	defer func() {
 		if err != nil {

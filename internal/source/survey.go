@@ -10,6 +10,7 @@ import (
 
 	"graphsync/fact"
 	"graphsync/internal/plan"
+	"graphsync/internal/upstream"
 	"graphsync/manifest"
 )
 
@@ -114,11 +115,15 @@ func (s *Set) survey(ctx context.Context, request Request, paths Scope) (survey 
 	return survey, listing, err
 }
 
-// leavesOut reports whether a source's include or exclude refuses a path. A web page's
-// path may match with or without its query.
+// leavesOut reports whether a source's include or exclude refuses a path, or it is a file of
+// records with no mapping. A web page's path may match with or without its query.
 func (s *Set) leavesOut(source, path string) bool {
 	file, _, _ := strings.Cut(path, "?")
-	filter := s.filters[source]
+	filter, definition := s.filters[source], s.definitions[source]
+	_, readable := upstream.Formats(definition.Formats).Of(path)
+	if definition.Path+definition.S3 != "" && !readable && upstream.StructuredFormatOf(path) != "" && !s.mapped(fact.DocumentID(source, path)) {
+		return true
+	}
 	return filter.Excludes(path) || filter.Excludes(file) || !filter.Takes(path) && !filter.Takes(file)
 }
 
