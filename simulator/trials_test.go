@@ -21,7 +21,7 @@ func (w *world) checkTrial(c command, trial sync.Trial) {
 	for _, id := range union(w.files, w.published) {
 		file, listed := w.listed(id)
 		switch {
-		case !c.covers(id) && !listed && w.mayHaveMoved(id), c.covers(id) && (w.decisions[id] != "" || w.mayBeKeptOut(file)):
+		case !listed && w.mayHaveMoved(id), c.covers(id) && (w.decisions[id] != "" || w.mayBeKeptOut(file)):
 			return // a move, a decision or a purge has a say in what is tried
 		case c.covers(id):
 			for _, p := range file.passages() {
