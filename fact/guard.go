@@ -32,6 +32,7 @@ const (
 	Walled    HoldKind = "behind a sign-in"
 	Emptied   HoldKind = "emptied"
 	Collapsed HoldKind = "collapsed to little or to the same text as others"
+	Depleted  HoldKind = "its mapping finds under half as many records"
 	Factless  HoldKind = "the extractor finds no facts in it"
 )
 

@@ -20,6 +20,8 @@ const (
 	Accepted Note = "accepted"
 	// AcceptedUpgrade identifies the release whose cost the operator agreed to.
 	AcceptedUpgrade Note = "accepted upgrade"
+	// Capped, followed by a source's name, is the extractor that a run with --max-tokens left unfinished there.
+	Capped Note = "capped "
 	// Confirming is the digest of the last held deletions that were confirmed, until more are held.
 	Confirming Note = "confirming"
 	// UnadoptedChecked is the extractor for which the check for another pipeline's graph has passed or been waived.

@@ -102,7 +102,9 @@ func (w *world) checkHold(hold sync.Hold, after view, wasClean bool) {
 		if after.holds[id] {
 			shared++
 		}
-		if file, listed := w.listed(id); !listed || file != was {
+		if file, listed := w.listed(id); listed && lostMostRecords(was, file) {
+			changed += len(was.passages()) - len(file.passages())
+		} else if !listed || file != was {
 			changed++
 		} else if file != "" {
 			unchanged++

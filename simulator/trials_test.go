@@ -14,9 +14,6 @@ func (w *world) checkTrial(c command, trial sync.Trial) {
 	if w.behind != nil || w.everAdopted || w.sources[sourceOf(c.name())] != mounted || !today.areStatedBy(w.view.corrections) {
 		return
 	}
-	if trial.Documents.Held > 0 { // they keep their facts
-		return
-	}
 	after := slices.DeleteFunc(slices.Concat(w.view.passages, w.view.corrections), func(p *publishedPassage) bool { return c.covers(p.document) })
 	for _, id := range union(w.files, w.published) {
 		file, listed := w.listed(id)

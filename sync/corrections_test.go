@@ -43,6 +43,7 @@ func TestCorrectionsOverruleAndCanBeTakenBack(t *testing.T) {
 	w.correct(setBorn, denyJob, denyFirm, addJob)
 	report := w.expect(Counts{Added: 1, Changed: 2, Unchanged: 1})
 	same(t, "the notices", report.Notices, nil)
+	contains(t, "what is withdrawn", fmt.Sprint(report.Graph.Withdrawn), `Person "Ada" WORKS_AT Company "Tellick"`)
 	corrected := w.export()
 	contains(t, "the export", corrected, `"properties":{"born":1985,"name":"Ada"}`, `"key":"ada"},"type":"WORKS_AT","to":{"type":"Company","key":"norvane"}`)
 	lacks(t, "the export", corrected, `"key":"the company"`, `"type":"WORKS_AT","to":{"type":"Company","key":"tellick"}`)

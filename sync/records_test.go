@@ -87,6 +87,56 @@ func TestAFileOfRecordsThatGoesWrongKeepsItsFacts(t *testing.T) {
 	w.expect(Counts{Changed: 1})
 }
 
+func TestOneFileThatLosesManyRecordsIsHeldAmongOtherDocuments(t *testing.T) {
+	w := newWorld(t)
+	w.useExtractors("{kind: rules}", `{kind: records, match: [docs/a.csv, docs/b.csv], records: [{label: Part, name: "${id}"}]}`)
+	rows := "id\n1\n2\n3\n4\n5\n6\n7\n8\n"
+	w.writeBytes("a.csv", []byte(rows))
+	w.writeBytes("b.csv", []byte("id\n9\n"))
+	w.refresh()
+	before := w.export()
+	for _, cut := range []string{"", "id\n1\n2\n", strings.Replace(rows, "id", "code", 1)} {
+		w.writeBytes("a.csv", []byte(cut))
+		w.expect(Counts{Held: 1, Unchanged: 1})
+		w.expect(Counts{Held: 1, Unchanged: 1})
+		w.writeBytes("a.csv", []byte(rows))
+		w.expect(Counts{Unchanged: 2})
+	}
+	w.rename("a.csv", "c.csv")
+	w.expect(Counts{Held: 1, Unchanged: 1})
+	w.rename("c.csv", "a.csv")
+	w.expect(Counts{Unchanged: 2})
+	same(t, "the export", w.export(), before)
+
+	w.writeBytes("a.csv", []byte("id\n1\n"))
+	w.expect(Counts{Held: 1, Unchanged: 1})
+	w.delete(DeleteOptions{Confirm: true})
+	w.requireFresh()
+}
+
+func TestAHoldOrATrialNamesTheMappingThatFindsNothing(t *testing.T) {
+	w := newWorld(t)
+	w.useExtractors(teamsMapping)
+	w.writeTeams(team("Pumps", "p", "Ada"))
+	w.refresh()
+	w.writeBytes("teams.yaml", []byte("groups:\n"+team("Pumps", "p", "Ada")))
+	contains(t, "the refresh's warnings", fmt.Sprint(w.expect(Counts{Held: 1}).Warnings), "$.teams[*]", `"groups"`)
+	trial := w.try("teams.yaml")
+	contains(t, "the trial's warnings", fmt.Sprint(trial.Warnings), "$.teams[*]", `"groups"`)
+	same(t, "what would go", changesOf(trial), []string{"deleted Ada", "deleted Ada LEADS Pumps", "deleted Pumps"})
+}
+
+func TestEachGlobThatMatchesNothingIsReported(t *testing.T) {
+	w := newWorld(t)
+	w.useExtractors(`{kind: rules, match: [docs/a.md, docs/typo.md, guides/*]}`)
+	w.writeBytes("a.md", []byte("Hello."))
+	warnings := w.refresh().Warnings
+	same(t, "the number of warnings", len(warnings), 2)
+	contains(t, "the first", warnings[0].Reason, `"docs/typo.md"`)
+	lacks(t, "the first", warnings[0].Reason, "source's name")
+	contains(t, "the second", warnings[1].Reason, `"guides/*"`, "source's name")
+}
+
 func TestWhatAMappingDoesNotFindIsReportedOnce(t *testing.T) {
 	w := newWorld(t)
 	w.useExtractors(`{kind: records, records: [{label: Person, name: "${name}", properties: {site: "${site}", age: "${agee}"}}]}`)
@@ -161,4 +211,11 @@ func TestAFileThatLosesItsMappingIsLeftOutByTheSettings(t *testing.T) {
 	report, err := w.engine().Refresh(t.Context(), RefreshOptions{DryRun: true})
 	w.must(err)
 	contains(t, "the plan", fmt.Sprint(report.Steps), "docs/teams.yaml", "left out by your settings")
+}
+
+func TestAFilterFindsItsFieldInAnyCase(t *testing.T) {
+	w := newWorld(t)
+	w.useExtractors(`{kind: records, records: [{each: "$[?@.name != 'Total']", label: Part, name: "${name}"}]}`)
+	w.writeBytes("a.csv", []byte("Name,n\nSeal,1\nTotal,1\n"))
+	same(t, "the entities", w.refresh().Graph.Entities, Tally{Added: 1})
 }

@@ -30,7 +30,7 @@ func (e *Engine) Try(ctx context.Context, options TryOptions) (trial Trial, _ er
 	paying.preparer = prepare.New
 	scale := 1.0
 	report, err := e.withSources(ctx, "try", paying, options.Paths, false, func(p *pipeline.Pipeline, selection source.Selection) (err error) {
-		p.Policy.Rebuild, p.Policy.RetryFailed, p.Policy.HoldChanges = true, true, false
+		p.Policy.Trial, p.Policy.RetryFailed, p.Policy.HoldChanges = true, true, false
 		var plans []plan.Plan
 		for _, name := range slices.Sorted(maps.Keys(selection.Scopes)) {
 			survey, err := p.Sources.Observe(ctx, source.Request{Source: name, Scope: selection.Scopes[name]})

@@ -93,13 +93,47 @@ func TestNeitherATrialNorACappedRunLeavesConsent(t *testing.T) {
 	w.sent(0, 0)
 }
 
-func TestATrialSaysThatADocumentWouldBeHeld(t *testing.T) {
-	w := newWorld(t)
-	w.writeBytes("a.md", []byte("Hello."))
+func TestARemainderWithinTheGuardsLimitWaitsAfterACappedRun(t *testing.T) {
+	w := newModelRig(t)
+	w.useChat("m")
+	w.writeMany("a", 3)
 	w.refresh()
-	w.remove("a.md")
-	trial, err := w.engine().Try(t.Context(), TryOptions{Paths: []string{w.docs}})
-	w.must(err)
-	same(t, "the number of facts", len(trial.Facts), 0)
-	contains(t, "the notices", fmt.Sprint(trial.Notices), "would hold", "docs/a.md")
+	w.useChat("another")
+	w.tune = func(e *Engine) { e.options.MaxTokens, e.settings.Budget.MaxTokens = 1, 1 }
+	w.refresh(RefreshOptions{AcceptRecipe: true})
+	w.tune = nil
+	w.model.Reset()
+	w.expect(Counts{Waiting: 3})
+	w.sent(0, 0)
+	same(t, "what changes with consent", w.refresh(RefreshOptions{AcceptRecipe: true}).Documents.Changed, 3)
+}
+
+func TestATrialShowsWhatNewCorrectionsWouldDo(t *testing.T) {
+	w := newModelRig(t)
+	w.useChat("m")
+	w.write("a.md", `Company "Norvane" has code "old".`)
+	w.write("b.md", `Company "Norvane" has code "older".`)
+	correct := func(code string) {
+		w.correct("- {entity: {type: Company, name: Norvane}, set: {code: "+code+"}}", "- {add: {type: Company, name: Fell}}")
+	}
+	correct("first")
+	same(t, "the facts before any refresh", changesOf(w.try("a.md")), []string{"added Fell", "added Norvane", `added Norvane code >"first"`})
+	w.refresh()
+	correct("second")
+	same(t, "the facts", changesOf(w.try("a.md")), []string{`changed Norvane code "first">"second"`})
+	contains(t, "the export", w.export(), `"code":"first"`)
+}
+
+func TestADocumentThatWasOnlyTriedCanBePurged(t *testing.T) {
+	w := newModelRig(t)
+	w.useChat("m")
+	w.write("a.md", owns)
+	w.refresh()
+	w.write("secret.md", `Company "Xyzzy" has code "X-1".`)
+	w.try("secret.md")
+	w.delete(DeleteOptions{Names: []string{"docs/secret.md"}, Purge: true, Confirm: true})
+	w.requireNoTrace("xyzzy")
+	w.expect(Counts{Unchanged: 1, Excluded: 1})
+	contains(t, "the notices", fmt.Sprint(w.try("secret.md").Notices), "docs/secret.md is not tried")
+	w.requireNoTrace("xyzzy")
 }

@@ -87,7 +87,8 @@ func sameWords(entities []Named) (distinct []*spelling, aliases []Alias) {
 		kept := slices.MinFunc(groups[stem], plainer)
 		distinct = append(distinct, kept)
 		for _, s := range groups[stem] {
-			if s != kept {
+			// Two legal forms usually name two companies of one group.
+			if s != kept && (kept.legalForm() == "" || kept.legalForm() == s.legalForm()) {
 				kept.variants = append(kept.variants, s)
 				aliases = append(aliases, Alias{s.Named, kept.Named, difference(s, kept)})
 			}

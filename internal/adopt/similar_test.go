@@ -34,6 +34,8 @@ func TestSimilar(t *testing.T) {
 
 		"World Health Organization|WHO": "WHO > World Health Organization (abbreviation)",
 		"Alpha Beta|Any Body|AB":        "",
+		"Tellick GmbH|Tellick AB":       "",
+		"Tellick Ltd|Tellick Limited":   "Tellick Ltd > Tellick Limited (legal suffix)",
 		"Norvane Ltd|NVL":               "NVL > Norvane Ltd (abbreviation)",
 		"Norvane Ltd|Norvane|NVL":       "Norvane Ltd > Norvane (legal suffix); NVL > Norvane (abbreviation)",
 		"Norvane Ltd|Navy League|NVL":   "",

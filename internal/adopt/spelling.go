@@ -49,6 +49,11 @@ func spell(e Named) *spelling {
 
 func (s *spelling) isPerson() bool { return s.Label == "Person" }
 
+// legalForm is empty if the name has none.
+func (s *spelling) legalForm() string {
+	return strings.NewReplacer("limited", "ltd", "incorporated", "inc", "corporation", "corp", "company", "co").Replace(strings.Join(s.words[len(s.stem):], ""))
+}
+
 func (s *spelling) hasInitial() bool { return initial.MatchString(s.Name) }
 
 func (s *spelling) form(words ...string) form {

@@ -204,4 +204,10 @@ func (b *Batch) replaceClaims(was Passage, now *passageWrite) {
 			e.claims = append(e.claims, claimWrite{now, c})
 		}
 	}
+	// The end of a relationship that comes or goes is in the batch even if its own claim stays.
+	for _, c := range now.Claims {
+		if e := b.entities[c.Entity]; e != nil && e.label == "" {
+			e.label, e.key = c.Label, c.Key
+		}
+	}
 }

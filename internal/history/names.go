@@ -25,8 +25,36 @@ func (h History) Find(names []string) ([]manifest.Document, error) {
 		}
 		all = append(all, rows...)
 	}
-	slices.SortFunc(all, func(a, b manifest.Document) int { return strings.Compare(a.ID, b.ID) })
-	return slices.CompactFunc(all, func(a, b manifest.Document) bool { return a.ID == b.ID }), nil
+	return distinct(all), nil
+}
+
+// FindTried is Find for a purge, to which the id or the path of a document that was only tried is known too.
+func (h History) FindTried(names []string) (tried []manifest.Document, _ error) {
+	var others []string
+	for _, name := range names {
+		found := len(tried)
+		for _, id := range append([]string{name}, h.idsOfFile(name)...) {
+			row, err := h.Ledger.Document(id)
+			if err == nil && row.Seen == (manifest.Version{}) && row.Published.Generation == "" {
+				if row.Seen, err = h.Ledger.Tried(id); row.Seen != (manifest.Version{}) && len(tried) == found {
+					tried = append(tried, row)
+				}
+			}
+			if err != nil {
+				return nil, err
+			}
+		}
+		if len(tried) == found {
+			others = append(others, name)
+		}
+	}
+	rows, err := h.Find(others)
+	return distinct(append(rows, tried...)), err
+}
+
+func distinct(rows []manifest.Document) []manifest.Document {
+	slices.SortFunc(rows, func(a, b manifest.Document) int { return strings.Compare(a.ID, b.ID) })
+	return slices.CompactFunc(rows, func(a, b manifest.Document) bool { return a.ID == b.ID })
 }
 
 func (h History) match(name string) ([]manifest.Document, error) {

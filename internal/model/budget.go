@@ -50,7 +50,7 @@ func (b *Budget) reserve(ctx context.Context, least, most int) (int, error) {
 		case b.limit-b.spent < least:
 			spent := b.spent
 			b.mu.Unlock()
-			return 0, fmt.Errorf("%w: %d of %d tokens are spent and the next call may take %d; run again, or raise budget.max_tokens",
+			return 0, fmt.Errorf("%w: %d of %d tokens are spent and the next call may take %d; run the same command again, or raise --max-tokens or budget.max_tokens",
 				fact.ErrBudget, spent, b.limit, least)
 		case left < most && b.reserved > 0:
 			b.mu.Unlock()

@@ -78,6 +78,8 @@ func (o Operator) rowsToDelete(d Deletion) ([]manifest.Document, error) {
 	switch {
 	case !d.named():
 		return o.heldRows()
+	case d.Source == "" && d.Purge:
+		return o.History.FindTried(d.Names)
 	case d.Source == "":
 		return o.History.Find(d.Names)
 	case len(d.Names) > 0:

@@ -72,7 +72,7 @@ func (o Operator) bytesOf(id string) (digests []string, stubs map[string]bool, _
 	}
 	archived, err := o.Ledger.ArchivedVersions(id)
 	versions, sizes := []manifest.Version{plan.VersionOf(row.Published), row.Seen}, map[string]int64{}
-	if row.Hold.Kind == fact.Collapsed {
+	if row.Hold.Kind == fact.Collapsed || row.Hold.Kind == fact.Depleted {
 		sizes[row.Seen.SHA256] = row.Published.Size
 	}
 	for i, a := range archived {

@@ -47,8 +47,10 @@ func (e *execution) consents(p plan.Plan, note manifest.Note, today string) (boo
 
 func (e *execution) consentToModel(ctx context.Context, p plan.Plan) (plan.Plan, error) {
 	rebuilds := e.Policy.Rebuilds(p, plan.NewModel)
-	if p.Allows(len(rebuilds)) {
-		return p, nil
+	capped, err := e.wasCapped(p, len(rebuilds))
+	allowed := func(documents int) bool { return documents == 0 || !capped && p.Allows(documents) }
+	if err != nil || allowed(len(rebuilds)) {
+		return p, err
 	}
 	if given, err := e.consents(p, manifest.Accepted, e.Recipe.Extraction()); given {
 		return p, err
@@ -69,12 +71,26 @@ func (e *execution) consentToModel(ctx context.Context, p plan.Plan) (plan.Plan,
 		}
 		e.Events.Progress("estimating", i+1, len(rebuilds))
 	}
-	if p.Allows(len(costly)) {
+	if allowed(len(costly)) {
 		return p, nil
 	}
 	e.Events.Estimate(work)
 	e.Events.NewProblem(result.Waiting, p.Source(), fmt.Sprintf("%s, and %d of %d documents would be extracted again; %s", plan.NewModel, len(costly), p.Published(), acceptRemedy))
 	return p.Withhold(costly, plan.NewModel), nil
+}
+
+// wasCapped reports whether a plan's rebuilds are what is left of a run with consent and --max-tokens. Those wait, however few they are.
+func (e *execution) wasCapped(p plan.Plan, rebuilds int) (bool, error) {
+	note, today := manifest.Capped+manifest.Note(p.Source()), e.Recipe.Extraction()
+	capped, err := e.Ledger.Note(note)
+	switch {
+	case err != nil:
+	case rebuilds > 0 && e.Accept && e.AcceptOnce:
+		err = e.Ledger.SetNote(note, today)
+	case capped != "" && rebuilds == 0 && p.Complete():
+		err = e.Ledger.SetNote(note, "")
+	}
+	return capped == today, err
 }
 
 func (e *execution) consentToUpgrade(ctx context.Context, p plan.Plan) (plan.Plan, error) {

@@ -22,6 +22,15 @@ import (
 // Correct publishes the corrections, and publishes again the documents that they bear on otherwise than before.
 // It returns the ids of those documents.
 func (p *Pipeline) Correct(ctx context.Context) (map[string]bool, error) {
+	steps, err := p.correctionSteps(ctx)
+	if err != nil || len(steps) == 0 {
+		return map[string]bool{}, err
+	}
+	outcomes, err := p.Run(ctx, "correcting", plan.OfSteps(steps))
+	return outcomes.With(result.Changed), err
+}
+
+func (p *Pipeline) correctionSteps(ctx context.Context) ([]plan.Step, error) {
 	steps, err := p.planCorrections(ctx)
 	if err != nil {
 		return nil, err
@@ -45,11 +54,7 @@ func (p *Pipeline) Correct(ctx context.Context) (map[string]bool, error) {
 	if p.Corrections.File != "" && len(elsewhere) > 0 {
 		p.Events.Notice("the documents of %q are not corrected as this host would do it: give the hosts that refresh them the same corrections", slices.Sorted(maps.Keys(elsewhere)))
 	}
-	if len(steps) == 0 {
-		return map[string]bool{}, nil
-	}
-	outcomes, err := p.Run(ctx, "correcting", plan.OfSteps(steps))
-	return outcomes.With(result.Changed), err
+	return steps, nil
 }
 
 // planCorrections returns the step for the document of corrections, if it needs one. A host
@@ -66,7 +71,7 @@ func (p *Pipeline) planCorrections(ctx context.Context) ([]plan.Step, error) {
 	default:
 		return nil, nil
 	}
-	if !collection.Owns(fact.CorrectionsSource) {
+	if !collection.Owns(fact.CorrectionsSource) && collection.Exists() {
 		if err := collection.Update(ctx, func(state *graph.State) { state.Owners[fact.CorrectionsSource] = collection.Owner }); err != nil {
 			return nil, err
 		}
@@ -156,7 +161,7 @@ func (p *Pipeline) NoteIdleCorrections(ctx context.Context) error {
 		case len(r.Set) > 0 && len(stated) == 0:
 			p.Events.Notice("%s:%d: no document mentions the entity of this correction, so check its type and name (%s)", p.Corrections.File, r.Lines[0], r)
 		case r.Claims() == nil || statedAnyway(r, stated):
-			p.Events.Notice("%s:%d: this correction changes nothing, and can be removed (%s)", p.Corrections.File, r.Lines[0], r)
+			p.Events.Notice("%s:%d: this correction changes nothing: check its names and its direction, or remove it (%s)", p.Corrections.File, r.Lines[0], r)
 		}
 	}
 	return err

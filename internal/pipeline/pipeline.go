@@ -38,8 +38,7 @@ type Pipeline struct {
 	Accept, AcceptOnce bool
 
 	budgetSpent sync.Once
-	// mapped says that a file of records was built or removed.
-	mapped atomic.Bool
+	mapped      mappedFiles
 }
 
 // Run carries out plans. A step that fails is recorded, and stops no other. Stage names

@@ -41,7 +41,7 @@ func (e *execution) prepare(ctx context.Context, s plan.Step, into *prepared) er
 	into.Step = s
 	token := s.Row.NextToken(e.Events.Now())
 	if s.Removes() {
-		e.noteMapped(s.Previous())
+		e.mapped.note(s.Row.ID, s.Previous(), fact.Pointer{})
 		into.Update = publish.NewUpdate(s, tombstone(s, token), nil, e.Events.Now())
 		return e.readyArchive(ctx, into.Update)
 	}
@@ -62,7 +62,7 @@ func (e *execution) prepare(ctx context.Context, s plan.Step, into *prepared) er
 		d.Pointer.Corrections = e.Corrections.Apply(d.Passages)
 		republish.New = republish.New && d.Pointer.Corrections == nil
 	}
-	if e.noteMapped(d.Pointer); republish.New {
+	if e.mapped.note(s.Row.ID, s.Previous(), d.Pointer); republish.New {
 		token = republish.Pointer.Generation
 	}
 	generation, pointer := d.Generation(token)
@@ -123,12 +123,6 @@ func samePassages(was fact.Pointer, before []manifest.PassageDigest, next fact.P
 		}
 	}
 	return same
-}
-
-func (e *execution) noteMapped(p fact.Pointer) {
-	if p.Unmatched != nil || p.Found(fact.ByRecords) > 0 {
-		e.mapped.Store(true)
-	}
 }
 
 func tombstone(s plan.Step, token fact.Token) fact.Pointer {

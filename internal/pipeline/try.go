@@ -17,8 +17,9 @@ import (
 	"graphsync/internal/trial"
 )
 
-// Try extracts the documents that some plans build, and says how the graph's facts would change. It publishes nothing,
-// and asks for no consent. Scale is the ratio of the tokens that the models took to those that were estimated, or else 1.
+// Try extracts the documents that some plans build, and says how the graph's facts would change. It publishes nothing, and asks
+// neither the guard nor for consent. Corrections that are not published yet are tried too.
+// Scale is the ratio of the tokens that the models took to those that were estimated, or else 1.
 func (p *Pipeline) Try(ctx context.Context, plans ...plan.Plan) (t result.Trial, scale float64, err error) {
 	e := newExecution(p)
 	e.moves, e.inspection = movesBetweenSources(plans), &prepare.Inspection{}
@@ -30,19 +31,36 @@ func (p *Pipeline) Try(ctx context.Context, plans ...plan.Plan) (t result.Trial,
 		}
 		steps = slices.AppendSeq(steps, plans[i].Steps())
 	}
+	if err := p.rememberTried(steps); err != nil {
+		return t, 1, err
+	}
 	if _, err := e.relink(ctx, plans); err != nil {
 		return t, 1, err
 	}
-	held := slices.DeleteFunc(slices.Clone(steps), func(s plan.Step) bool { return s.Op != nil || s.Action != result.Held })
-	if len(held) > 0 {
-		p.Events.Notice("a refresh would hold some of these documents (%d), which keep their facts; the first is %s: %s", len(held), held[0].Row.ID, held[0].Reason)
+	asked := slices.Clone(steps)
+	corrections, err := p.correctionSteps(ctx)
+	if err != nil {
+		return t, 1, err
+	}
+	for _, c := range corrections {
+		if !slices.ContainsFunc(steps, func(s plan.Step) bool { return s.Op != nil && cmp.Or(s.From, &s.Row).ID == c.Row.ID }) {
+			steps = append(steps, c)
+		}
 	}
 	tried, touched, err := e.tryAll(ctx, steps)
+	p.checkTriedMappings()
 	if err != nil {
 		return t, 1, err
 	}
 	entities, err := p.entities(ctx, slices.Sorted(maps.Keys(touched)))
-	t = result.Trial{Tried: len(tried), Facts: trial.Compare(p.Publisher.Collection.Wanted.Folding, entities, tried), Drops: []result.Drop{}}
+	t = result.Trial{Facts: trial.Compare(p.Publisher.Collection.Wanted.Folding, entities, tried), Drops: []result.Drop{}}
+	for _, s := range asked {
+		if _, done := tried[s.Row.ID]; done {
+			t.Tried++
+		} else if s.Action == result.Excluded && s.Row.Seen.CopyOf == "" {
+			p.Events.Notice("%s is not tried: %s", s.Row.ID, s.Reason)
+		}
+	}
 	t.Drops = append(t.Drops, e.inspection.Drops...)
 	slices.SortFunc(t.Drops, func(a, b result.Drop) int {
 		return cmp.Or(strings.Compare(a.Document, b.Document), strings.Compare(a.Reason, b.Reason), strings.Compare(a.Item, b.Item))
@@ -99,7 +117,22 @@ func (e *execution) tryOne(ctx context.Context, s plan.Step) (before, after []fa
 	if err != nil {
 		return nil, nil, err
 	}
-	e.reportOmitted(s, d)
+	if _, built := s.Op.(plan.Build); built {
+		e.reportOmitted(s, d)
+		e.mapped.note(s.Row.ID, s.Previous(), d.Pointer)
+	}
 	e.Corrections.Apply(d.Passages)
 	return old.Passages, d.Passages, nil
+}
+
+// rememberTried lets a purge find a document that was only tried, since the state folder now holds its text.
+func (p *Pipeline) rememberTried(steps []plan.Step) error {
+	for _, s := range steps {
+		if build, built := s.Op.(plan.Build); built && !s.Previous().Live() {
+			if err := p.Ledger.SaveTried(s.Row.ID, build.Version, p.Events.Now()); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }

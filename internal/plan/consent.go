@@ -13,7 +13,7 @@ type RebuildCause string
 // The text of each RebuildCause is the reason that is reported for a document that waits.
 const (
 	Upgrade  RebuildCause = "this release of graph-sync reads or extracts it in another way"
-	NewModel RebuildCause = "the model or the prompt changed"
+	NewModel RebuildCause = "the model or the prompt changed, or the list of extractors did"
 )
 
 // Rebuilds returns the steps of a plan that build published bytes again because of a change.

@@ -55,7 +55,7 @@ func TestConsent(t *testing.T) {
 		{"and still does once it has waited", refresh(a, file("n").with(func(o *Observation) { o.Row.NewlyReadable = true })).newlyReadable(), "n: added, build n"},
 		{"a file that this release failed on does not", refresh(upgraded, failedUnder("today")).newlyReadable(), ""},
 
-		{"a document without consent waits, and others go through", refresh(ab.oldExtractor()).withhold(NewModel, "a"), "a: waiting | the model or the prompt changed; b: changed, build b"},
+		{"a document without consent waits, and others go through", refresh(ab.oldExtractor()).withhold(NewModel, "a"), "a: waiting | the model or the prompt changed, or the list of extractors did; b: changed, build b"},
 		{"a document that waits for an upgrade says so", refresh(upgraded).withhold(Upgrade, "a"), "a: waiting | in another way"},
 		{"a move goes through with the facts that it has", refresh(remodelled.gone(), renamed).withhold(NewModel, "n"), "n: moved, republish a at /n, from a"},
 		{"a deletion does not wait", refresh(a.gone()).withhold(NewModel, "a"), "a: deleted, remove, missing, permit"},

@@ -81,6 +81,9 @@ func (s Step) AwaitsReview() bool { return s.Op != nil && s.Permit.byGuard }
 // guard holds or permits each step of a plan that is at risk, in place. Arrived holds
 // the documents that are, or are about to be, published as the plan has them.
 func (p Policy) guard(plan Plan, arrived map[string]bool) Plan {
+	if p.Trial {
+		return plan
+	}
 	atRisk, gained := 0, 0
 	for _, s := range slices.Concat(plan.steps, plan.outside) {
 		if s.atRisk(arrived) {
@@ -99,7 +102,7 @@ func (p Policy) guard(plan Plan, arrived map[string]bool) Plan {
 	holdAll := count > plan.limit || wholeSource || plan.listsNothing || len(plan.unmounted) > 0
 	for i, s := range plan.steps {
 		switch {
-		case s.atRisk(arrived) && (holdAll || cmp.Or(s.From, &s.Row).Hold.Kind != "" || s.Risk == fact.Dropped):
+		case s.atRisk(arrived) && (holdAll || cmp.Or(s.From, &s.Row).Hold.Kind != "" || s.Risk == fact.Dropped || s.losesTooManyRecords(plan.guard)):
 			plan.steps[i] = p.held(s)
 		case s.Risk != "" && s.Op != nil && !s.confirmed():
 			plan.steps[i] = s.permitted(arrived[s.Successor.ID], fact.Loss{At: p.Now, Count: 1, Of: plan.published})
@@ -120,6 +123,12 @@ func (s Step) permitted(succeeded bool, loss fact.Loss) Step {
 		s.Reason = "it moved to " + s.Successor.ID
 	}
 	return s
+}
+
+// losesTooManyRecords applies the guard's limits to the records of one file, which can be as many as a source's documents.
+func (s Step) losesTooManyRecords(guard config.Guard) bool {
+	had := s.Previous().Records
+	return (s.Risk == fact.Depleted || s.Risk == fact.Emptied) && had-s.recordsLeft > deletionLimit(guard, had)
 }
 
 func (s Step) confirmed() bool { return s.Permit.granted && !s.Permit.byGuard }

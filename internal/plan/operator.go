@@ -31,7 +31,7 @@ func (p Policy) Delete(row manifest.Document, purge bool, permit Permit) (Step, 
 func (p Policy) ConfirmHold(o Observation, purge bool, permit Permit) Step {
 	row, kind := o.Row, o.Row.Hold.Kind
 	s := Step{Action: result.Deleted, Reason: string(kind), Op: Remove{}, Row: row, Decision: row.Decision, Risk: kind, Permit: permit}
-	edited := kind == fact.Emptied || kind == fact.Collapsed || kind == fact.Factless
+	edited := kind == fact.Emptied || kind == fact.Collapsed || kind == fact.Depleted || kind == fact.Factless
 	keptRestored := isRestored(row) && (o.Presence != Present || staysRestored(row, o.Version))
 	same := o.Version.SHA256 == heldVersion(row) || o.Version.Blank && kind == fact.Emptied || keptRestored
 	switch {

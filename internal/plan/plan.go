@@ -51,9 +51,9 @@ type Policy struct {
 	MaxAttempts int
 	RetryFailed bool
 	Reextract   bool
-	// Rebuild plans a Build for an unchanged document too.
-	Rebuild bool
-	Now     time.Time
+	// Trial plans a Build for an unchanged document too, and neither holds nor permits a loss.
+	Trial bool
+	Now   time.Time
 }
 
 // Recipe identifies today's way of making documents.

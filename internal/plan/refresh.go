@@ -147,7 +147,7 @@ func (p Policy) difference(s Step, v manifest.Version) (result.Action, string) {
 		return result.Changed, reasonRecipe
 	case v.URI != published.URI:
 		return result.Changed, "its address changed"
-	case p.Rebuild:
+	case p.Trial:
 		return result.Changed, "it is tried"
 	case s.Decision != s.Row.Decision:
 		return result.Unchanged, "it was restored, and upstream has it again"

@@ -112,7 +112,8 @@ func lostFacts(before, after fact.Pointer, kinds []string) bool {
 }
 
 // Assess returns the step with the Risk that shows only once its new pointer is known. It is always
-// a risk if a doubted extractor finds no facts any more, whatever the document's others find, and if most records are gone.
+// a risk if a doubted extractor finds no facts any more, whatever the document's others find, and if most records are gone,
+// also by a move out of the mapping's reach.
 // With any other extractor, that is a risk only if the bytes are the same and the extractors have changed.
 func (p Policy) Assess(s Step, next fact.Pointer) Step {
 	_, built := s.Op.(Build)
@@ -121,14 +122,14 @@ func (p Policy) Assess(s Step, next fact.Pointer) Step {
 	if len(kinds) > 0 || was.SHA256 == next.SHA256 && was.Extraction != next.Extraction {
 		kinds = append(kinds, "") // that stands for all extractors together
 	}
-	switch {
+	switch s.recordsLeft = next.Records; {
 	case !built || s.Risk != "" || !was.Live():
+	case 2*next.Records < was.Records && (slices.Contains(kinds, fact.ByRecords) || s.From != nil):
+		s.endanger(fact.Depleted)
 	case was.Passages > 0 && next.Passages == 0:
 		s.endanger(fact.Emptied)
 	case lostFacts(was, next, kinds):
 		s.endanger(fact.Factless)
-	case slices.Contains(kinds, fact.ByRecords) && 2*next.Records < was.Records:
-		s.endanger(fact.Collapsed)
 	case lostFacts(next, was, kinds) && was.Found("") == 0, was.Extraction == next.Extraction && (lostFacts(next, was, kinds) || 2*was.Records < next.Records):
 		s.Loss = fact.Loss{At: p.Now, Count: -1}
 	}

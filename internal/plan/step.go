@@ -44,6 +44,8 @@ type Step struct {
 	refilled bool
 	// failedBefore says that an earlier run could not publish the same bytes under another recipe.
 	failedBefore bool
+	// recordsLeft counts the records of the new version, once Assess has seen it.
+	recordsLeft int
 	// lifted is the hold that planning took off the row. It is put back if the document is still at risk.
 	lifted fact.Hold
 }

@@ -170,6 +170,22 @@ func (r *Recipe) Selective() bool {
 	return slices.ContainsFunc(r.extractors, func(e *extractor) bool { return e.records != nil || len(e.settings.Match) > 0 })
 }
 
+// Glob is one item of an extractor's match.
+type Glob struct {
+	Extractor, Text string
+	Matches         func(id string) bool
+}
+
+// Globs lists those of all extractors.
+func (r *Recipe) Globs() (all []Glob) {
+	for _, e := range r.extractors {
+		for _, text := range e.settings.Match {
+			all = append(all, Glob{e.name, text, config.Extract{Match: []string{text}}.Matcher()})
+		}
+	}
+	return all
+}
+
 // Names lists the names of all extractors.
 func (r *Recipe) Names() []string { return namesOf(r.extractors) }
 

@@ -1,6 +1,7 @@
 package records
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -108,25 +109,29 @@ func (c *checker) compare(m mention, here place) {
 		return
 	}
 	entity := entityKey{m.Label, fact.Key(m.name)}
-	known, reported := c.stated[entity], false
+	known := c.stated[entity]
 	if known == nil {
 		known = make([]firstValue, 0, len(m.values))
 	}
+	var differing []string
+	var first place
 	for _, s := range m.values {
 		i := slices.IndexFunc(known, func(first firstValue) bool { return first.property == s.property })
 		if i < 0 {
 			known = append(known, firstValue{s.property, s.value, here})
-		} else if first := known[i]; first.value != s.value && !reported {
-			reported = true
-			c.add(here, func() string {
-				there := fmt.Sprintf("line %d", first.line)
-				if first.sheet != here.sheet {
-					there += fmt.Sprintf(" of sheet %q", c.sheets[first.sheet])
-				}
-				return fmt.Sprintf("the records on %s and line %d name the same %s and differ in %s, of which one value is kept: make them agree, or use a name that tells them apart",
-					there, here.line, m.Label, s.property)
-			})
+		} else if known[i].value != s.value {
+			differing, first = append(differing, s.property), cmp.Or(first, known[i].place)
 		}
+	}
+	if differing != nil {
+		c.add(here, func() string {
+			there := fmt.Sprintf("line %d", first.line)
+			if first.sheet != here.sheet {
+				there += fmt.Sprintf(" of sheet %q", c.sheets[first.sheet])
+			}
+			return fmt.Sprintf("the records on %s and line %d name the same %s and differ in %s, of which one value is kept unless schema.join joins them: "+
+				"make them agree, or use a name that tells them apart", there, here.line, m.Label, strings.Join(differing, " and "))
+		})
 	}
 	c.stated[entity] = known
 }

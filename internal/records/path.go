@@ -3,6 +3,7 @@ package records
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -16,6 +17,8 @@ type path struct {
 	segments []*spec.Segment
 	// usesRoot says that a filter may refer to $.
 	usesRoot bool
+	// filtered holds the fields that filters name after a dot.
+	filtered []string
 	// naming holds the fields that name a selected record. It is empty if the name uses ${@} or ${.}.
 	naming []string
 }
@@ -26,12 +29,18 @@ type match struct {
 	keyed bool
 }
 
+var dottedField = regexp.MustCompile(`\.([\pL_][\pL\pN_]*)`)
+
 func parsePath(text string, name template) (path, error) {
 	parsed, err := jsonpath.Parse(text)
 	if err != nil {
 		return path{}, fmt.Errorf(`%w: write a JSONPath such as $.teams[*], or $["team list"][*] for a key that is no plain word`, err)
 	}
 	p := path{segments: parsed.Query().Segments(), usesRoot: strings.Count(text, "$") > 1}
+	_, filters, _ := strings.Cut(text, "?")
+	for _, field := range dottedField.FindAllStringSubmatch(filters, -1) {
+		p.filtered = append(p.filtered, field[1])
+	}
 	if !slices.Contains(name, part{field: recordKey}) && !slices.Contains(name, part{field: wholeRecord}) {
 		p.naming = name.fields()
 	}
@@ -54,7 +63,7 @@ func (p path) takesRowsAlone() bool {
 func (p path) find(root match) []match {
 	s := search{path: p}
 	if p.usesRoot {
-		s.root = root.native()
+		s.root = root.native(p.filtered)
 	}
 	found := []match{root}
 	for i := range p.segments {
@@ -114,7 +123,7 @@ func (s *search) follow(segment int, v *value) {
 // takeItems selects the items of a value that pass a filter, or all if it is nil.
 func (s *search) takeItems(segment int, v *value, filter *spec.FilterSelector) {
 	take := func(item match) {
-		if filter == nil || filter.Eval(item.native(), s.root) {
+		if filter == nil || filter.Eval(item.native(s.filtered), s.root) {
 			s.found = append(s.found, item)
 		}
 	}

@@ -96,7 +96,8 @@ func (v *value) matter() frontmatter.Value {
 }
 
 // native returns the value as the filters of JSONPath take it.
-func (v *value) native() any {
+// A map also has each of the named fields under that spelling, if it has it under another.
+func (v *value) native(named []string) any {
 	switch v.kind {
 	case nullKind:
 		return nil
@@ -108,13 +109,18 @@ func (v *value) native() any {
 	case listKind:
 		items := make([]any, len(v.children))
 		for i := range v.children {
-			items[i] = v.children[i].native()
+			items[i] = v.children[i].native(named)
 		}
 		return items
 	case mapKind:
 		fields := make(map[string]any, len(v.children))
 		for i := range v.children {
-			fields[v.children[i].key] = v.children[i].native()
+			fields[v.children[i].key] = v.children[i].native(named)
+		}
+		for _, name := range named {
+			if field := v.field(name); field != nil {
+				fields[name] = fields[field.key]
+			}
 		}
 		return fields
 	}

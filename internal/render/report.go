@@ -92,8 +92,8 @@ func (p Printer) SayOmitted(omitted []result.Omission, total int) {
 
 func (p Printer) SayEstimate(e result.Estimate) {
 	p.Say("  %-14s %s", "to do", cmp.Or(counts(
-		count{e.Parse, "to parse"}, count{e.OCR, "pages to recognise"}, count{e.Extract, "passages to extract"},
-		count{e.Enrich, "enricher calls"}, count{e.Embed, "passages to embed"},
+		count{e.Parse, "to parse"}, nouns(e.OCR, "page", " to recognise"), nouns(e.Extract, "passage", " to extract"),
+		nouns(e.Enrich, "enricher call", ""), nouns(e.Embed, "passage", " to embed"),
 	), "nothing to compute"))
 	if tokens := counts(count{e.InputTokens, "in"}, count{e.OutputTokens, "out"}, count{e.EmbedTokens, "to embed"}); tokens != "" {
 		p.Say("  %-14s about %s", "tokens", tokens)

@@ -71,6 +71,11 @@ type count struct {
 	word string
 }
 
+// nouns is a count of a noun in the right number, with some words after it.
+func nouns(n int, noun, after string) count {
+	return count{n, strings.TrimPrefix(Plural(n, noun), Number(n)+" ") + after}
+}
+
 func counts(all ...count) string {
 	var parts []string
 	for _, c := range all {
