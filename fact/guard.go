@@ -32,7 +32,7 @@ const (
 	Walled    HoldKind = "behind a sign-in"
 	Emptied   HoldKind = "emptied"
 	Collapsed HoldKind = "collapsed to little or to the same text as others"
-	Depleted  HoldKind = "its mapping finds under half as many records"
+	Depleted  HoldKind = "left with under half of its records"
 	Factless  HoldKind = "the extractor finds no facts in it"
 )
 

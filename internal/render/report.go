@@ -139,8 +139,11 @@ func (p Printer) SayTrouble(r result.Report) {
 		p.Advise("%s", advice)
 	}
 	for _, h := range r.Holds {
-		p.Say("held: %d of %s in %q would be deleted (%s; limit %d); they keep their facts",
-			h.Count, Plural(h.Of, "document"), h.Source, Tallies(h.Reasons), h.Limit)
+		why := Tallies(h.Reasons)
+		if h.Count+h.Earlier > h.Limit { // otherwise another rule of the guard holds them
+			why += "; limit " + Number(h.Limit)
+		}
+		p.Say("held: %d of %s in %q would be deleted (%s); they keep their facts", h.Count, Plural(h.Of, "document"), h.Source, why)
 		if h.Earlier > 0 {
 			p.Say("  the limit also counts %s that went within guard.window", Plural(h.Earlier, "document"))
 		}
