@@ -48,9 +48,10 @@ func (s Server) startAnew(ctx context.Context, h home) error {
 	command := []string{java.path, "-Xmx" + heap}
 	// An idle server gives back the memory that a large document took.
 	command = append(command, "-XX:G1PeriodicGCInterval=60000")
-	if testing.Testing() {
-		// A test's own server does too little work to repay the optimising compiler.
-		command = append(command, "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC")
+	if s.ForTests || testing.Testing() {
+		// Tests do too little work to repay the optimising compiler. Without that compiler, Java shrinks its cache of
+		// compiled code to 48 MB, which Neo4j overflows.
+		command = append(command, "-XX:TieredStopAtLevel=1", "-XX:ReservedCodeCacheSize=240m", "-XX:+UseSerialGC")
 	}
 	command = slices.Concat(command, archive.flags(h), s.arguments(h, release, lib))
 	s.notify("starting the local Neo4j")

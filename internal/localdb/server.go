@@ -43,6 +43,8 @@ type Server struct {
 	NoAuth bool
 	// AnyPort leaves Neo4j's usual port to others. It is implied in tests.
 	AnyPort bool
+	// ForTests spends less processor time on small graphs, and is slower on large ones. It is implied in tests.
+	ForTests bool
 }
 
 // Info says how to reach a server. For a stopped one, it describes the last run, if there was one.

@@ -11,7 +11,7 @@ import (
 	"testing"
 )
 
-// spare holds emptied collections that still have their keyword index. Making or
+// spare holds emptied collections that still have their indexes. Making or
 // dropping an index empties Neo4j's cache of plans, which costs each test seconds.
 var spare struct {
 	sync.Mutex
@@ -25,7 +25,7 @@ func Run(m *testing.M) int {
 	spare.recycling, spare.names = true, map[Server][]string{}
 	code := m.Run()
 	for _, name := range spare.names[spare.shared] {
-		if err := spare.shared.dropIndexes(name, ""); err != nil {
+		if err := spare.shared.dropIndexes(name); err != nil {
 			fmt.Fprintln(os.Stderr, err)
 			return 1
 		}
@@ -60,12 +60,10 @@ func (s Server) Named(tb testing.TB, name string) string {
 
 func (s Server) remove(tb testing.TB, collection string, recycle bool) {
 	tb.Helper()
-	keep := ""
-	if recycle {
-		keep = "FULLTEXT"
-	}
-	if err := s.dropIndexes(collection, keep); err != nil {
-		tb.Fatal(err)
+	if !recycle {
+		if err := s.dropIndexes(collection); err != nil {
+			tb.Fatal(err)
+		}
 	}
 	s.Query(tb, `
 		MATCH (n {collection: $collection})
@@ -84,9 +82,9 @@ func (s Server) outlivesTests() {
 	spare.shared = s
 }
 
-func (s Server) dropIndexes(collection, keep string) error {
-	indexes, err := s.Run(context.Background(), `SHOW INDEXES YIELD name, type WHERE name ENDS WITH '_' + $collection AND type <> $keep RETURN name`,
-		map[string]any{"collection": collection, "keep": keep})
+func (s Server) dropIndexes(collection string) error {
+	indexes, err := s.Run(context.Background(), `SHOW INDEXES YIELD name WHERE name ENDS WITH '_' + $collection RETURN name`,
+		map[string]any{"collection": collection})
 	for _, index := range indexes {
 		if _, err := s.Run(context.Background(), fmt.Sprintf("DROP INDEX `%s` IF EXISTS", index["name"]), nil); err != nil {
 			return err

@@ -79,7 +79,7 @@ func Acquire(ctx context.Context) (Server, func(context.Context) error, error) {
 // SharedLocal describes the local server that all test processes share.
 func SharedLocal() (localdb.Server, error) {
 	cache, err := localdb.CacheDir()
-	return localdb.Server{Home: filepath.Join(cache, "test-server"), AnyPort: true}, err
+	return localdb.Server{Home: filepath.Join(cache, "test-server"), AnyPort: true, ForTests: true}, err
 }
 
 // VersionVariable names the release that Private starts, if not the default.
