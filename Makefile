@@ -7,7 +7,8 @@ TOOL        := scripts/tool.sh
 WITH_SERVER := go run ./internal/neo4jtest/withserver
 # Two packages at a time: they share a server, and some tests start one of their own.
 GO_TEST     := go test -p 2 -count=1 -timeout 20m $(TESTFLAGS)
-PACKAGES    ?= ./...
+# The slowest packages start first, so that none runs alone at the end.
+PACKAGES    ?= ./sync ./cmd/... ./simulator ./internal/localdb ./internal/graph ./...
 INTEGRATION ?= ./sync/... ./cmd/... ./internal/graph/...
 SERVERS     ?= latest routing tls
 SEED        ?= 1
@@ -32,6 +33,8 @@ test: ## run the tests against a real Neo4j (TESTFLAGS=-race, PACKAGES=./sync)
 	@$(NEED) cc java mvn pandoc
 	$(WITH_SERVER) shared $(GO_TEST) $(PACKAGES)
 
+# SQLite is compiled again for the race detector, and optimising it would take longer than the tests do.
+test-race: export CGO_CFLAGS := -O0
 test-race: ## run the tests of the Session, and of readers beside a writer, under the race detector
 	@$(NEED) cc java mvn
 	$(WITH_SERVER) shared $(GO_TEST) -race -run 'Session|Reader' ./sync ./internal/graph

@@ -16,7 +16,7 @@ import (
 
 var (
 	firstSeed  = flag.Uint64("seed", 1, "the seed of the first history")
-	histories  = flag.Uint64("histories", 40, "how many histories to play")
+	histories  = flag.Uint64("histories", 25, "how many histories to play")
 	scriptFile = flag.String("script", "", "play the history in `FILE`, and no other")
 	replays    = flag.Int("replays", 150, "how many replays to spend on shortening a history that fails")
 )

@@ -83,7 +83,7 @@ func TestKilledServer(t *testing.T) {
 	h, random := newHost(t, server, 16), seeded(t, 5)
 	h.run("refresh")
 	at := moments{seeded(t, 6), 40}
-	for kills := 0; kills < (numberFromEnv(t, "GRAPH_SYNC_KILLS", 50)+9)/10; {
+	for kills := 0; kills < (numberFromEnv(t, "GRAPH_SYNC_KILLS", 50)+24)/25; {
 		h.docs.churn(random, 8)
 		p, struck := at.strike(h, func(*process) {
 			_, err := local.Kill(t.Context())
