@@ -22,7 +22,7 @@ func String(s string) Value {
 	if plain {
 		return Value(`"` + s + `"`)
 	}
-	return Value(compact(strings.ToValidUTF8(s, "\uFFFD")))
+	return Value(CompactJSON(strings.ToValidUTF8(s, "\uFFFD")))
 }
 
 // Int returns n as a value.
@@ -44,7 +44,7 @@ func ParseValue(raw []byte) (v Value, exact bool) {
 		v, _ = scalarValue(decoded)
 	}
 	if v == "" {
-		return String(compact(decoded)), false
+		return String(CompactJSON(decoded)), false
 	}
 	return v, true
 }
@@ -107,11 +107,13 @@ func listValue(list []any) Value {
 	return Value("[" + strings.Join(items, ",") + "]")
 }
 
-func compact(decoded any) string {
+// CompactJSON returns a value as one line of JSON. It does not escape <, > and &, so that people can read the text.
+// The value must be one that always encodes, such as strings, Values and what was decoded from JSON.
+func CompactJSON(value any) string {
 	var out strings.Builder
 	encoder := json.NewEncoder(&out)
 	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(decoded) // what was decoded from JSON encodes
+	_ = encoder.Encode(value)
 	return strings.TrimSuffix(out.String(), "\n")
 }
 
@@ -141,7 +143,7 @@ func ValueOf(native any) Value {
 	case interface{ String() string }:
 		return String(x.String())
 	}
-	return String(compact(native))
+	return String(CompactJSON(native))
 }
 
 // Native returns the value as the Neo4j driver takes it; nil for the empty Value.

@@ -40,13 +40,7 @@ type Subject struct {
 }
 
 // Text is the text of the correction's passage: the entry as one line of JSON.
-func (c Correction) Text() string {
-	var out strings.Builder
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(c) // strings and Values always encode
-	return strings.TrimSuffix(out.String(), "\n")
-}
+func (c Correction) Text() string { return fact.CompactJSON(c) }
 
 // FromText reads what Text wrote.
 func FromText(text string) (c Correction, err error) {

@@ -258,10 +258,8 @@ func (b *Batch) votes(r rescan, claims Row) []fact.Vote {
 		claim := b.tx.store.readClaim(row[1:])
 		values := b.tx.State.Folding.Properties(claim)
 		if r.link != nil {
-			values = nil
-			if at, ok := slices.BinarySearchFunc(claim.Links, fact.Link{Type: r.link.kind, To: r.link.to}, fact.CompareLinks); ok {
-				values = claim.Links[at].Values
-			}
+			link, _ := claim.Link(fact.Link{Type: r.link.kind, To: r.link.to})
+			values = link.Values
 		}
 		if value := values[r.property]; value != "" {
 			votes = append(votes, fact.Vote{Source: row.Text(0), Value: value})

@@ -2,7 +2,6 @@ package graph
 
 import (
 	"encoding/json"
-	"strings"
 
 	"graphsync/fact"
 )
@@ -12,13 +11,9 @@ type structured interface {
 	fact.Values | map[string]fact.Values | fact.Drops | fact.Context | []fact.Share | map[string]int | map[string]fact.Miss
 }
 
-// toJSON gives the empty string for an empty value. It does not escape <, > and &, so that people can read the text in Cypher.
+// toJSON gives the empty string for an empty value.
 func toJSON[T structured](value T) string {
-	var out strings.Builder
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(value) // strings, numbers and Values always encode
-	if text := strings.TrimSuffix(out.String(), "\n"); text != "null" && text != "{}" {
+	if text := fact.CompactJSON(value); text != "null" && text != "{}" {
 		return text
 	}
 	return ""

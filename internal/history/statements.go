@@ -76,8 +76,7 @@ func statements(passages []fact.Passage) map[string]result.Statement {
 			key, s := c.Label+"\x00"+c.Key, result.Statement{Entity: result.Mention{Type: c.Label, Name: c.Name}, Key: c.Key, Passage: p.Text, Page: p.Page}
 			add(key, s, c.Values)
 			for _, l := range c.Links {
-				if at, ok := slices.BinarySearchFunc(p.Claims, fact.Claim{Entity: l.To}, fact.CompareClaims); ok {
-					to := p.Claims[at]
+				if to, ok := fact.ClaimOn(p.Claims, l.To); ok {
 					s.Relationship, s.To, s.ToKey = l.Type, result.Mention{Type: to.Label, Name: to.Name}, to.Key
 					add(key+"\x01"+l.Type+"\x00"+to.Label+"\x00"+to.Key, s, l.Values)
 				}

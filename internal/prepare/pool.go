@@ -107,11 +107,7 @@ func (p *pool) count(passages []fact.Passage) map[string]int {
 		}
 		counts[name] = 0
 		for _, passage := range passages {
-			for _, share := range passage.Stated() {
-				if share.By == "" || share.By == e.name {
-					counts[name] += len(share.Claims)
-				}
-			}
+			counts[name] += len(shareOf(passage, e.name))
 		}
 	}
 	return counts

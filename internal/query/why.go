@@ -184,8 +184,8 @@ func (w explainer) linksBetween(from graph.Entity, to []graph.Entity) ([]claimed
 		}
 		l := claimedLink{Link: r.Link, target: target}
 		for _, c := range from.Claims {
-			if i, ok := slices.BinarySearchFunc(c.Links, r.Link, fact.CompareLinks); ok {
-				l.said = append(l.said, passageClaim{c, c.Links[i].Values})
+			if link, ok := c.Link(r.Link); ok {
+				l.said = append(l.said, passageClaim{c, link.Values})
 			}
 		}
 		links = append(links, l)

@@ -71,7 +71,7 @@ func Open(settings Settings, ledger *manifest.Store, events *result.Recorder) (_
 		if s.filters[name], err = upstream.NewFilter(definition.Include, definition.Exclude); err != nil {
 			return nil, result.Usagef("source %q: %w", name, err)
 		}
-		opened, err := open(definition, s.filters[name], settings)
+		opened, err := open(definition, s.filters[name], s.mapped, settings)
 		if err != nil {
 			return nil, result.Usagef("source %q: %w", name, err)
 		}
@@ -90,11 +90,10 @@ func Open(settings Settings, ledger *manifest.Store, events *result.Recorder) (_
 	return s, err
 }
 
-func open(s config.Source, filter upstream.Filter, settings Settings) (Upstream, error) {
+func open(s config.Source, filter upstream.Filter, mappedID func(id string) bool, settings Settings) (Upstream, error) {
 	if err := parse.CheckEncoding(s.Encoding); err != nil {
 		return nil, err
 	}
-	mappedID := settings.Config.Mapped()
 	mapped := func(path string) bool { return mappedID(fact.DocumentID(s.Name, path)) }
 	switch {
 	case s.S3 != "":
