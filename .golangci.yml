@@ -127,9 +127,21 @@ linters:
         query:
           files: ["**/internal/query/*.go", "!$test"]
           list-mode: lax
-          allow: [graphsync/fact$, graphsync/manifest$, graphsync/internal/correct$, graphsync/internal/evidence$, graphsync/internal/graph$, graphsync/internal/model$, graphsync/internal/result$, graphsync/internal/rules$, graphsync/internal/split$, graphsync/internal/suggest$]
+          allow: [graphsync/fact$, graphsync/manifest$, graphsync/internal/correct$, graphsync/internal/evidence$, graphsync/internal/graph$, graphsync/internal/model$, graphsync/internal/result$, graphsync/internal/rules$, graphsync/internal/search$, graphsync/internal/split$, graphsync/internal/suggest$, graphsync/internal/terms$]
           deny:
             - {pkg: graphsync/, desc: "query imports no stage that writes"}
+        search:
+          files: ["**/internal/search/*.go", "!$test"]
+          list-mode: lax
+          allow: [graphsync/fact$, graphsync/cypher$, graphsync/internal/evidence$, graphsync/internal/graph$, graphsync/internal/result$, graphsync/internal/terms$, graphsync/internal/upstream$]
+          deny:
+            - {pkg: graphsync/, desc: "search only reads the graph"}
+        terms:
+          files: ["**/internal/terms/*.go", "!$test"]
+          list-mode: lax
+          allow: [graphsync/fact$]
+          deny:
+            - {pkg: graphsync/, desc: "terms is a leaf"}
         history:
           files: ["**/internal/history/*.go", "!$test"]
           list-mode: lax

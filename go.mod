@@ -30,6 +30,8 @@ require (
 	gopkg.in/ini.v1 v1.67.3
 )
 
+require github.com/blevesearch/snowballstem v0.9.0
+
 require (
 	dario.cat/mergo v1.0.2 // indirect
 	github.com/Azure/go-ansiterm v0.0.0-20261006220739-8c912ac31dd4 // indirect

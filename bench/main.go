@@ -14,11 +14,12 @@ import (
 	"time"
 )
 
-const usage = `usage: bench [race|growth|model|server] [OPTION...]
+const usage = `usage: bench [race|growth|model|search|server] [OPTION...]
 
   race     graph-sync, the floor and the peers on one corpus (the default)
   growth   graph-sync alone, on larger and larger corpora
   model    how busy graph-sync keeps a slow model
+  search   how long searches take in a Session
   server   start the benchmark's Neo4j, print its URI, and stop it on Ctrl-C
 `
 
@@ -30,7 +31,7 @@ type options struct {
 	heap, pageCache    string
 	uri                string
 	timeout            time.Duration
-	json               bool
+	json, search       bool
 }
 
 func main() {
@@ -53,7 +54,7 @@ func run(ctx context.Context, args []string) error {
 		return timed(ctx, args)
 	case "floor":
 		return floor(ctx, os.Getenv("NEO4J_URI"), corpus(os.Getenv("BENCH_CORPUS")), os.Getenv("BENCH_STATE"))
-	case "race", "growth", "model", "server":
+	case "race", "growth", "model", "search", "server":
 	default:
 		return fmt.Errorf("unknown mode %q\n%s", mode, usage)
 	}
@@ -80,8 +81,10 @@ func parseOptions(mode string, args []string) (options, error) {
 		sizes = "1000,10000,100000"
 	case "model":
 		contenders = "graph-sync-llm"
+	case "search":
+		sizes = "10000"
 	}
-	var o options
+	o := options{search: mode == "search"}
 	var phases string
 	flags := flag.NewFlagSet("bench", flag.ContinueOnError)
 	flags.Usage = func() {

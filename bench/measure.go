@@ -34,7 +34,7 @@ func measure(ctx context.Context, o options) error {
 			return err
 		}
 		defer db.driver.Close(ctx)
-		base := trial{db: db, uri: uri, timeout: o.timeout}
+		base := trial{db: db, uri: uri, timeout: o.timeout, search: o.search}
 		if err := warmUp(ctx, base, contenders, phases, o.warmUp); err != nil {
 			return err
 		}

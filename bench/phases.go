@@ -24,7 +24,7 @@ func defaultPhases(mode string) []string {
 	switch mode {
 	case "growth":
 		return []string{"load", "no-change", "edit-one", "edit-popular", "remove-winner", "export", "verify", "status", "gc"}
-	case "model":
+	case "model", "search":
 		return []string{"load"}
 	}
 	return []string{"load", "no-change", "edit-one", "edit-1pct", "remove-10pct"}

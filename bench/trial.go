@@ -21,6 +21,8 @@ type trial struct {
 	db        database
 	uri       string
 	timeout   time.Duration
+	// search times searches after the last phase.
+	search bool
 
 	dir    string
 	corpus corpus
@@ -72,6 +74,12 @@ func (t *trial) fill(ctx context.Context, phases []phase, out *outcome) (err err
 		progress(fmt.Sprintf("%s, %d documents, %s: %s", t.contender.name, t.documents, p.name, c))
 		if p.name == "load" {
 			t.noteLoad(c, out.Extra)
+		}
+	}
+
+	if t.search && t.contender.ours {
+		if err := timeSearches(ctx, t, out.Extra); err != nil {
+			return err
 		}
 	}
 

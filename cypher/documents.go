@@ -31,9 +31,10 @@ func PagePointers(tombstones bool) Statement {
 }
 
 // ReadPassages returns, for the document elements $documents, rows of
-// [document, element id, labels, source_id, collection, page, text, vector, claims, context, shares].
-// $text and $vector name the properties to read; a name that no passage has reads none.
+// [document, element id, labels, source_id, collection, page, text, vector, claims, context, shares, listing].
+// $text, $vector and $terms name the properties to read; a name that no passage has reads none.
 // Claims and shares are read if $claims is true. A claim is [edge, uid, labels, key, name, values, links, link_values, origin].
+// The listing is [title, uri, terms], or null if $terms is _none.
 func ReadPassages() Statement {
 	return Statement{"read passages", pinned + `
 		UNWIND $documents.all AS document
@@ -60,7 +61,8 @@ const passageRows = `
 		RETURN collect([document, elementId(s), labels(s), s.source_id, s.collection, s.page, s[$text], s[$vector],
 			CASE WHEN $claims THEN [(s)<-[c:FROM_SOURCE]-(e) WHERE c.name IS NOT NULL |
 				[elementId(c), e.uid, labels(e), e.key, c.name, c.values, c.links, c.link_values, c.origin]] END,
-			s._context, CASE WHEN $claims THEN s._shares END])`
+			s._context, CASE WHEN $claims THEN s._shares END,
+			CASE WHEN $terms <> '_none' THEN [s.title, s.uri, [(s)-[r:IN_DOCUMENT]->() | r[$terms]][0]] END])`
 
 // CreateDocuments makes a SourceDocument of each map in $rows and returns their element ids.
 func CreateDocuments() Statement {
@@ -77,13 +79,22 @@ func CreateTombstones() Statement {
 		CREATE (d:DeletedDocument) SET d = row`}
 }
 
-// CreatePassages takes $rows of {document, properties} and returns the element ids.
+// CreatePassages takes $rows of {document, properties, terms} and returns the element ids.
 func CreatePassages() Statement {
 	return Statement{"create passages", pinned + `
 		UNWIND $rows.all AS row
 		MATCH (d) WHERE elementId(d) = row.document
-		CREATE (s:Source)-[:IN_DOCUMENT]->(d) SET s = row.properties
+		CREATE (s:Source)-[r:IN_DOCUMENT]->(d) SET s = row.properties, r = row.terms
 		RETURN collect(elementId(s))`}
+}
+
+// UpdatePassages takes $rows of {element, properties, terms}, and sets them as UpdateNodes does.
+func UpdatePassages() Statement {
+	return Statement{"update passages", pinned + `
+		UNWIND $rows.all AS row
+		MATCH (s) WHERE elementId(s) = row.element
+		SET s += row.properties
+		FOREACH (r IN [(s)-[r:IN_DOCUMENT]->() | r] | SET r += row.terms)`}
 }
 
 // SetVectors takes $rows of {element, vector} and stores them as $property, in

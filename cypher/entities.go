@@ -126,13 +126,15 @@ func RelabelClaimants() Statement {
 		SET e:__Entity__`}
 }
 
-// ClaimingPassages returns [source_id, text, mentions, definitions, context, shares] for those of
-// $sources that claim the entity $element; $text names the property. A mention is
+// CitedPassages returns [source_id, text, mentions, definitions, context, shares] for those of
+// $sources that are in the documents $uids; $text names the property. A mention is
 // [uid, labels, key, name], and the definitions are the texts of the document's
 // passages that may define a reference link.
-func ClaimingPassages() Statement {
-	return Statement{"read cited passages", `
-		MATCH (e)-[:FROM_SOURCE]->(s) WHERE elementId(e) = $element AND s.source_id IN $sources
+func CitedPassages() Statement {
+	return Statement{"read cited passages", pinned + `
+		UNWIND $uids.all AS uid
+		MATCH (d:SourceDocument {uid: uid}) USING INDEX d:SourceDocument(uid)
+		UNWIND [(d)<-[:IN_DOCUMENT]-(s) WHERE s.source_id IN $sources.all | s] AS s
 		RETURN collect([s.source_id, s[$text],
 			[(s)<-[c:FROM_SOURCE]-(m) WHERE c.name IS NOT NULL | [m.uid, labels(m), m.key, c.name]],
 			CASE WHEN s[$text] CONTAINS '[' THEN COLLECT {

@@ -7,7 +7,7 @@ const ourProvenance = `(r:FROM_SOURCE AND r.name IS NOT NULL OR r:IN_DOCUMENT AN
 
 // ReadAdditions takes $rows of {element, kind}, and returns for each in order [labels, properties,
 // relationships]. The properties are [name, value] for those not named in $own[kind]. The relationships
-// are those of others, and our provenance if it has properties other than $own.provenance. Each is [element id,
+// are those of others, and our provenance if it has properties other than $own.provenance or $own.membership. Each is [element id,
 // type, is outgoing, properties, is ours, the other end's element id, its labels, its properties].
 func ReadAdditions() Statement {
 	return Statement{"read what others added", pinned + `
@@ -15,7 +15,7 @@ func ReadAdditions() Statement {
 		MATCH (n) WHERE elementId(n) = row.element
 		RETURN collect([labels(n), [name IN keys(n) WHERE NOT name IN $own[row.kind] | [name, n[name]]],
 			[(n)-[r]-(other) WHERE r._claims IS NULL AND NOT r:ADOPTED_FROM
-				AND NOT (` + ourProvenance + ` AND all(name IN keys(r) WHERE r:FROM_SOURCE AND name IN $own.provenance)) |
+				AND NOT (` + ourProvenance + ` AND all(name IN keys(r) WHERE name IN CASE WHEN r:FROM_SOURCE THEN $own.provenance ELSE $own.membership END)) |
 				[elementId(r), type(r), startNode(r) = n, properties(r), ` + ourProvenance + `, elementId(other), labels(other), properties(other)]]])`}
 }
 
@@ -59,13 +59,13 @@ func OthersTexts() Statement {
 	const longText = `(n[name] IS :: STRING NOT NULL AND size(n[name]) > 15 OR n[name] IS :: LIST<STRING NOT NULL> NOT NULL)`
 	const unclaimed = `NOT coalesce(n._winners CONTAINS '"' + name + '"\t', false)`
 	return Statement{"read the texts of others", `
-		MATCH (n) WITH n, ` + ourNode + ` AS ours
-		WITH n, [name IN keys(n) WHERE ` + longText + ` AND NOT (ours AND (name IN $own OR NOT ` + unclaimed + `)) | n[name]] AS texts, ours
+		MATCH (n) WITH n, ` + ourNode + ` AS ours, CASE WHEN n:Source THEN $own.passage WHEN n:__Entity__ THEN $own.entity ELSE $own.document END AS own
+		WITH n, [name IN keys(n) WHERE ` + longText + ` AND NOT (ours AND (name IN own OR NOT ` + unclaimed + `)) | n[name]] AS texts, ours
 		WHERE texts <> [] AND NOT n:SyncState AND NOT n:__SyncMarks__ AND NOT EXISTS { (n)-[:ADOPTED_FROM|IN_DOCUMENT]-(d:SourceDocument {collection: $collection}) WHERE d.id IN $documents }
 		RETURN elementId(n) AS element, labels(n) AS kinds, texts,
 			CASE WHEN NOT ours AND (n:Source OR n._winners IS NOT NULL) AND n.collection <> $collection THEN n.collection END AS collection
 		UNION ALL
 		MATCH ()-[n]->() WHERE NOT (n:FROM_SOURCE AND n.name IS NOT NULL)
-		WITH n, [name IN keys(n) WHERE name <> '_winners' AND ` + longText + ` AND ` + unclaimed + ` | n[name]] AS texts WHERE texts <> []
+		WITH n, [name IN keys(n) WHERE name <> '_winners' AND NOT (n:IN_DOCUMENT AND name STARTS WITH '_terms') AND ` + longText + ` AND ` + unclaimed + ` | n[name]] AS texts WHERE texts <> []
 		RETURN elementId(n) AS element, [type(n)] AS kinds, texts, null AS collection`}
 }

@@ -17,11 +17,13 @@ const (
 	Vector   IndexKind = "VECTOR"
 )
 
-// Index describes an index on one label.
+// Index describes an index on one label, or on one type of relationship.
 type Index struct {
-	Name       string
-	Kind       IndexKind
-	Label      string
+	Name  string
+	Kind  IndexKind
+	Label string
+	// OfTerms marks the index on IN_DOCUMENT, whose text is only split at spaces.
+	OfTerms    bool
 	Properties []string
 	Dimensions int
 }
@@ -43,7 +45,13 @@ func EntityIndex() Index {
 	return Index{Name: "entities", Kind: FullText, Label: EntityLabel, Properties: []string{"key", "title"}}
 }
 
-// KeywordIndex finds a collection's passages by their words.
+// TermIndex finds a collection's passages by the terms that graph-sync makes of them. They are
+// on IN_DOCUMENT because stock retrievers hand every property of a passage to a model.
+func TermIndex(collection string) Index {
+	return Index{Name: Scoped("terms", collection), Kind: FullText, Label: "IN_DOCUMENT", OfTerms: true, Properties: []string{Scoped("_terms", collection)}}
+}
+
+// KeywordIndex finds a collection's passages by their words as written. Stock retrievers use it.
 func KeywordIndex(collection string) Index {
 	return Index{Name: Scoped("keyword", collection), Kind: FullText, Label: "Source", Properties: []string{Scoped("text", collection)}}
 }
@@ -65,13 +73,15 @@ func (i Index) Create() (Statement, error) {
 	on := "n.`" + strings.Join(i.Properties, "`, n.`") + "`"
 	head := fmt.Sprintf("`%s` IF NOT EXISTS FOR (n:`%s`)", i.Name, i.Label)
 	text := fmt.Sprintf("CREATE CONSTRAINT %s REQUIRE %s IS UNIQUE", head, on)
-	switch i.Kind {
-	case FullText:
+	switch {
+	case i.OfTerms:
+		text = fmt.Sprintf("CREATE FULLTEXT INDEX `%s` IF NOT EXISTS FOR ()-[n:`%s`]-() ON EACH [%s] "+
+			"OPTIONS {indexConfig: {`fulltext.analyzer`: 'whitespace'}}", i.Name, i.Label, on)
+	case i.Kind == FullText:
 		text = fmt.Sprintf("CREATE FULLTEXT INDEX %s ON EACH [%s]", head, on)
-	case Vector:
+	case i.Kind == Vector:
 		text = fmt.Sprintf("CREATE VECTOR INDEX %s ON %s OPTIONS {indexConfig: "+
 			"{`vector.dimensions`: %d, `vector.similarity_function`: 'cosine'}}", head, on, i.Dimensions)
-	case Unique:
 	}
 	return Statement{"create index " + i.Name, text}, nil
 }

@@ -5,6 +5,7 @@ import (
 	"iter"
 	"maps"
 	"strings"
+	"time"
 )
 
 // Format says how a document's bytes are read.
@@ -48,6 +49,8 @@ type Entry struct {
 	// Stamp must change whenever the document's bytes do. If it is empty, the
 	// document is read to see whether it changed.
 	Stamp string
+	// Modified is when the document last changed. If it is zero, the time at which a change is published stands in.
+	Modified time.Time
 	// Memo is for the upstream's own use. It is stored, and passed back in ListRequest.Known.
 	Memo string
 	// Rereads is the stamp of the known entry, if the content upstream is proven to be the same

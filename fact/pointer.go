@@ -1,8 +1,10 @@
 package fact
 
 import (
+	"cmp"
 	"crypto/rand"
 	"fmt"
+	"net/url"
 	"strconv"
 	"strings"
 	"time"
@@ -20,6 +22,8 @@ type Pointer struct {
 	Format Format `json:"format,omitempty"`
 	SHA256 string `json:"sha256,omitempty"`
 	Size   int64  `json:"size,omitempty"`
+	// Modified is when upstream got these bytes, in seconds since 1970. The first release stored none.
+	Modified int64 `json:"modified,omitempty"`
 
 	// Title is empty if the document has none but its file's name.
 	Title     string    `json:"title,omitempty"`
@@ -70,6 +74,19 @@ type Pointer struct {
 
 // Live reports whether the document is in the graph.
 func (p Pointer) Live() bool { return p.Generation != "" && !p.Deleted }
+
+// Date is when the document last changed upstream, or else when it was published.
+func (p Pointer) Date() time.Time {
+	return time.Unix(cmp.Or(p.Modified, p.Generation.Time().Unix()), 0).UTC()
+}
+
+// Address is where a person opens the document, given the setting public_url of each source.
+func (p Pointer) Address(publicURLs map[string]string) string {
+	if source, name := SplitID(p.ID); publicURLs[source] != "" {
+		return strings.TrimSuffix(publicURLs[source], "/") + (&url.URL{Path: "/" + name}).EscapedPath()
+	}
+	return p.URI
+}
 
 // Fingerprints name the ways in which the document's claims were made. There are none if they must not be reused.
 func (p Pointer) Fingerprints() []string {
@@ -144,6 +161,9 @@ func (t Token) Next(now time.Time) Token {
 	_, _ = rand.Read(salt[:]) // documented never to fail
 	return Token(fmt.Sprintf("%016x%x", max(now.UnixNano(), t.Time().UnixNano()+1), salt))
 }
+
+// FirstToken returns a value that sorts before each token that was made at or after a time.
+func FirstToken(at time.Time) Token { return Token(fmt.Sprintf("%016x", max(at.UnixNano(), 0))) }
 
 // Time returns when the token was made.
 func (t Token) Time() time.Time {

@@ -39,6 +39,8 @@ type Version struct {
 	Format fact.Format `json:"format"`
 	Stamp  string      `json:"stamp,omitempty"`
 	Memo   string      `json:"memo,omitempty"`
+	// Modified is upstream's time of the last change in seconds since 1970, or 0 if it gives none.
+	Modified int64 `json:"modified,omitempty"`
 	// SHA256 is empty if the bytes could not be read.
 	SHA256 string `json:"sha256,omitempty"`
 	Size   int64  `json:"size,omitempty"`

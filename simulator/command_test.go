@@ -64,9 +64,11 @@ type result struct {
 	report       sync.Report
 	verification sync.Verification
 	search       sync.SearchResult
-	explanation  sync.Explanation
-	trial        sync.Trial
-	export       string
+	// followed is the same search in mode graph, and only in the source a.
+	followed    sync.SearchResult
+	explanation sync.Explanation
+	trial       sync.Trial
+	export      string
 }
 
 // upToDate reports whether a refresh said that all is well, and that no work waits for consent.
@@ -118,6 +120,9 @@ func (c command) execute(ctx context.Context, config string, ahead time.Duration
 		_, r.err = engine.Dedup(ctx, confirm)
 	case "search":
 		r.search, r.err = engine.Search(ctx, sync.SearchOptions{Query: c.about().word(), Mode: sync.Keyword, Limit: 100})
+		if r.err == nil {
+			r.followed, r.err = engine.Search(ctx, sync.SearchOptions{Query: c.about().word(), Paths: []string{"a/**"}, Hops: 2, Limit: 1000})
+		}
 	case "nearest":
 		r.search, r.err = engine.Search(ctx, sync.SearchOptions{Query: c.about().text(), Mode: sync.Vector, Limit: 1})
 	case "why":

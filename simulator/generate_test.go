@@ -307,7 +307,7 @@ func (g *generator) changeSettings() {
 		choice{3, func() { g.say("set extractor %s", g.any(firstModel, secondModel, secondModel, rules)) }},
 		choice{1, func() { g.meanwhile("set extractor "+blindModel, "set extractor "+firstModel) }},
 		choice{2, func() { g.say("set embedder %s", g.any("small", "larger", "larger", "larger", "none")) }},
-		choice{3, func() { g.say("set %s %s", g.any("aliases", "join", "public_url"), g.any("on", "off")) }},
+		choice{3, func() { g.say("set %s %s", g.any("aliases", "join", "public_url", "stemming"), g.any("on", "off")) }},
 		choice{2, g.conflict}, choice{3, g.turnContextOn},
 	)
 	g.refresh()

@@ -106,8 +106,9 @@ type view struct {
 }
 
 type publishedPassage struct {
-	sourceID, document, text string
-	claims                   statements
+	title, uri, terms, documentURI string
+	sourceID, document, text       string
+	claims                         statements
 	// adopted says that a backfill gave its document some claims.
 	adopted bool
 	// shares is _shares, and extractors is its document's _extractors.
@@ -164,6 +165,7 @@ func (w *world) look() view {
 			v.documents[id], v.holds[id] = c, n.Props["hold"] != nil
 		case is("Source"):
 			p := &publishedPassage{sourceID: textOf(n.Props, "source_id"), text: textOf(n.Props, "text"), claims: statements{}, shares: textOf(n.Props, "_shares")}
+			p.title, p.uri = textOf(n.Props, "title"), textOf(n.Props, "uri")
 			w.must(json.Unmarshal([]byte(cmp.Or(textOf(n.Props, "_context"), "{}")), &p.context))
 			vector, _ := n.Props["embedding"].([]any)
 			for _, x := range vector {
@@ -182,6 +184,7 @@ func (w *world) look() view {
 		case e.Type == "IN_DOCUMENT" && passages[e.StartElementId] != nil:
 			p := passages[e.StartElementId]
 			p.document, p.adopted = textOf(end, "id"), end["adopted"] == true
+			p.terms, p.documentURI = textOf(e.Props, "_terms"), textOf(end, "uri")
 			w.must(json.Unmarshal([]byte(cmp.Or(textOf(end, "_extractors"), "{}")), &p.extractors))
 		case e.Type == "FROM_SOURCE" && passages[e.EndElementId] != nil:
 			if passages[e.EndElementId].claimsAny = true; from != "" {

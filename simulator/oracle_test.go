@@ -124,7 +124,9 @@ func (w *world) command(c command, i *interruption) result {
 	wasClean := w.clean
 	w.clean = c.refreshesAll() && r.upToDate()
 	w.undone = !w.clean && (w.undone || c.has("--undo"))
-	w.checkWhole(after, w.clean)
+	if w.checkWhole(after, w.clean); w.clean {
+		w.checkListings(after)
+	}
 	w.checkChanges(c, after)
 	w.checkCorrections(c, r, after)
 	w.checkDecisions(c, r, after)

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"graphsync/sync"
 )
 
 // Rule 6, and the answers of the commands that only read.
@@ -44,6 +46,7 @@ func (w *world) ask(c command, i *interruption) result {
 		}
 		slices.Sort(got)
 		w.checkSame(fmt.Sprint(got), fmt.Sprint(w.view.places(c.about())), wrongAnswer, "the hits")
+		w.checkFollowed(r.followed.Hits, got)
 	case "nearest":
 		if places := w.view.places(c.about()); w.clean && len(places) > 0 {
 			w.check(len(r.search.Hits) == 1 && slices.Contains(places, r.search.Hits[0].SourceID), wrongAnswer, "the nearest to %v is %+v", places, r.search.Hits)
@@ -58,6 +61,39 @@ func (w *world) ask(c command, i *interruption) result {
 		w.checkExport(r.export)
 	}
 	return r
+}
+
+// checkFollowed requires the passages of the source a that have the word, and beside them only published passages of that source.
+func (w *world) checkFollowed(hits []sync.Hit, withWord []string) {
+	for _, id := range withWord {
+		found := slices.ContainsFunc(hits, func(h sync.Hit) bool { return h.SourceID == id })
+		w.check(found == strings.HasPrefix(id, "a/"), wrongAnswer, "%s is among the hits in mode graph: %t", id, found)
+	}
+	for _, hit := range hits {
+		published := slices.ContainsFunc(w.view.passages, func(p *publishedPassage) bool { return p.sourceID == hit.SourceID && p.text == hit.Text })
+		w.check(published && sourceOf(hit.Document) == "a", wrongAnswer, "mode graph finds %s: %q", hit.SourceID, hit.Text)
+	}
+}
+
+// checkListings compares what stock retrievers and the search index have of each passage with today's settings.
+func (w *world) checkListings(v view) {
+	for _, p := range v.passages {
+		path, inA := strings.CutPrefix(p.document, "a/")
+		if inA && w.sources["a"] == unlisted {
+			continue // the settings no longer say where it is published
+		}
+		uri := p.documentURI
+		if inA && w.settings["public_url"] == "on" {
+			uri = strings.TrimSuffix(publicURL, "/") + "/" + path
+		}
+		w.checkSame(p.uri, uri, notAFirstBuild, "the address of "+p.sourceID)
+		for _, stated := range passagesIn(p.text) {
+			w.check(slices.Contains(strings.Fields(p.terms), stated.word()), notAFirstBuild, "%s has the terms %q", p.sourceID, p.terms)
+		}
+		for _, indexed := range passagesIn(p.terms) {
+			w.check(strings.Contains(p.text+fmt.Sprint(p.context, p.title), indexed.word()), notAFirstBuild, "%s has the terms %q", p.sourceID, p.terms)
+		}
+	}
 }
 
 // places returns the source ids under which a passage is published.

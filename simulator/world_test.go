@@ -65,7 +65,7 @@ func newWorld(t *testing.T, s stage) *world {
 	w := &world{
 		stage: s, t: t, dir: t.TempDir(), services: newServices(t), oracle: newOracle(),
 		contents: map[string]content{}, files: map[string]content{}, sources: map[string]sourceState{}, hosts: map[string]*host{},
-		settings: map[string]string{"extractor": firstModel, "embedder": "small", "aliases": "off", "join": "on", "context": "on", "public_url": "on", "on_change": "replace"},
+		settings: map[string]string{"extractor": firstModel, "embedder": "small", "aliases": "off", "join": "on", "context": "on", "public_url": "on", "stemming": "on", "on_change": "replace"},
 	}
 	for _, name := range sourceNames() {
 		w.sources[name] = mounted
@@ -154,6 +154,9 @@ func (w *world) writeSettings(staging bool) string {
 		"retention": "{archive: 9999d, runs: 9999d}",
 		"workers":   fmt.Sprint(workers), "on_change": w.settings["on_change"],
 		"schema": fmt.Sprintf("{aliases: {%s}, join: [%s]}", onlyIf(w.settings["aliases"], "Bonnie: Adam"), onlyIf(w.settings["join"], "description")),
+	}
+	if w.settings["stemming"] == "off" {
+		settings["language"] = "none"
 	}
 	settings["extract"], settings["corrections"] = w.extractSetting(), w.correctionsSetting()
 	maps.DeleteFunc(settings, func(_, value string) bool { return value == "" })

@@ -4,41 +4,45 @@ import (
 	"cmp"
 	"context"
 	"io"
-	"slices"
+	"math"
 	"strings"
 
 	"graphsync/internal/query"
 	"graphsync/internal/result"
 )
 
-// MaxHits is the largest limit of a search.
-const MaxHits = 1000
-
-// SearchOptions describe a search. The query is plain text.
-type SearchOptions struct {
-	Query string
-	Mode  SearchMode
-	// Limit defaults to 10.
-	Limit int
+// ShowOptions name a document by its id, or else an entity.
+type ShowOptions struct {
+	Name string
+	// Entity takes a document's id for the name of its Page.
+	Entity bool
+	// Offset and Limit select some of a document's passages, by default all, or some of an entity's relationships, by default 50.
+	Offset, Limit int
 }
 
-// Search finds passages. It sees one whole generation of each document, even
-// while a refresh commits.
-func (e *Engine) Search(ctx context.Context, options SearchOptions) (found SearchResult, err error) {
-	limit := cmp.Or(options.Limit, 10)
+// Show returns a document's passages in order, or an entity's values and relationships with their citations.
+func (e *Engine) Show(ctx context.Context, options ShowOptions) (shown Shown, err error) {
 	switch {
-	case strings.TrimSpace(options.Query) == "":
-		return found, result.Usagef("give the words to search for")
-	case limit < 1 || limit > MaxHits:
-		return found, result.Usagef("--limit %d: give a number from 1 to %d", limit, MaxHits)
-	case !slices.Contains([]SearchMode{"", Keyword, Vector, Hybrid}, options.Mode):
-		return found, result.Usagef("--mode %s: give keyword, vector or hybrid", options.Mode)
+	case strings.TrimSpace(options.Name) == "":
+		return shown, result.Usagef("give an entity's name, or a document's id")
+	case options.Limit < 0 || options.Offset < 0 || max(options.Limit, options.Offset) > math.MaxInt32:
+		return shown, result.Usagef("give --limit and --offset numbers from 0 to %d", math.MaxInt32)
 	}
 	err = e.readGraph(ctx, func(r query.Reader) error {
-		found, err = r.Search(ctx, options.Query, options.Mode, limit)
+		shown, err = r.Show(ctx, query.ShowRequest(options))
 		return err
 	})
-	return found, err
+	return shown, err
+}
+
+// Schema counts the types of entity and relationship in the collection, and their properties.
+func (e *Engine) Schema(ctx context.Context) (schema Schema, err error) {
+	err = e.readGraph(ctx, func(r query.Reader) error {
+		schema, err = r.Schema(ctx)
+		return err
+	})
+	schema.Collection = e.settings.Collection
+	return schema, err
 }
 
 // WhyOptions name an entity, or with Type and Other a relationship between two.
@@ -82,12 +86,8 @@ func (e *Engine) readGraph(ctx context.Context, read func(query.Reader) error) e
 		if err != nil {
 			return err
 		}
-		publicURLs := map[string]string{}
-		for _, source := range e.settings.Sources {
-			publicURLs[source.Name] = source.PublicURL
-		}
 		return read(query.Reader{
-			Graph: store, Vocabulary: e.schema.Vocabulary, Aliases: e.schema.Aliases, PublicURLs: publicURLs,
+			Graph: store, Vocabulary: e.schema.Vocabulary, Aliases: e.schema.Aliases, PublicURLs: e.settings.PublicURLs(),
 			Sites: s.recipe.Sites(), RulesFor: s.recipe.RulesFor, Several: len(s.recipe.Names()) > 1, Embedder: s.recipe.Embedder,
 		})
 	})

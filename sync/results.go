@@ -34,19 +34,33 @@ type (
 	Statement    = result.Statement
 )
 
-// What Search and Why return. For a type's fields, run go doc graphsync/internal/result NAME.
+// What Search, Eval, Show, Why and Schema return. For a type's fields, run go doc graphsync/internal/result NAME.
 type (
-	SearchMode     = result.SearchMode
-	SearchResult   = result.SearchResult
-	Hit            = result.Hit
-	Location       = result.Location
-	Mention        = result.Mention
-	Explanation    = result.Explanation
-	Explained      = result.Explained
-	ExplainedValue = result.ExplainedValue
-	Citation       = result.Citation
-	Correction     = result.Correction
-	Overruled      = result.Overruled
+	SearchMode       = result.SearchMode
+	SearchResult     = result.SearchResult
+	Hit              = result.Hit
+	Via              = result.Via
+	Evaluation       = result.Evaluation
+	ModeScore        = result.ModeScore
+	Miss             = result.Miss
+	Question         = result.Question
+	Need             = result.Need
+	Shown            = result.Shown
+	ShownDocument    = result.ShownDocument
+	ShownPassage     = result.ShownPassage
+	ShownEntity      = result.ShownEntity
+	Schema           = result.Schema
+	EntityType       = result.EntityType
+	RelationshipType = result.RelationshipType
+	Property         = result.Property
+	Location         = result.Location
+	Mention          = result.Mention
+	Explanation      = result.Explanation
+	Explained        = result.Explained
+	ExplainedValue   = result.ExplainedValue
+	Citation         = result.Citation
+	Correction       = result.Correction
+	Overruled        = result.Overruled
 )
 
 // What Try returns. For a type's fields, run go doc graphsync/internal/result NAME.
@@ -107,4 +121,5 @@ const (
 	Keyword = result.Keyword
 	Vector  = result.Vector
 	Hybrid  = result.Hybrid
+	Graph   = result.Graph
 )

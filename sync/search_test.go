@@ -4,11 +4,13 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"os"
 	"regexp"
 	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -24,6 +26,12 @@ func (w *world) find(mode SearchMode, query string) []Hit {
 	result, err := w.engine().Search(w.t.Context(), SearchOptions{Query: query, Mode: mode, Limit: 100})
 	w.must(err)
 	return result.Hits
+}
+
+func (w *world) modified(name string) time.Time {
+	info, err := os.Stat(w.path(name))
+	w.must(err)
+	return info.ModTime().Truncate(time.Second).UTC()
 }
 
 func documentsHit(hits []Hit) (documents []string) {
@@ -57,12 +65,13 @@ func TestSearchCitesItsOwnCollection(t *testing.T) {
 		hit := result.Hits[0]
 		same(t, "the hit", hit, Hit{
 			Document: "docs/owner.md", SourceID: hit.SourceID, Score: hit.Score,
-			Location: Location{Title: "owner.md", Headings: []string{}, URI: "file://" + w.path("owner.md"), Lines: fact.Lines{1, 1}},
+			Location: Location{Title: "owner.md", Headings: []string{}, URI: "file://" + w.path("owner.md"), Lines: fact.Lines{1, 1}, Date: w.modified("owner.md")},
 			Text:     `An old story. Company "Norvane" OWNS Company "Tellick".`,
-			Excerpt:  `Company "Norvane" OWNS Company "Tellick".`, Entities: []Mention{{Type: "Company", Name: "Norvane"}, {Type: "Company", Name: "Tellick"}},
+			Excerpt:  `Company "Norvane" OWNS Company "Tellick".`, Marks: [][2]int{{9, 16}},
+			Entities: []Mention{{Type: "Company", Name: "Norvane"}, {Type: "Company", Name: "Tellick"}},
 		})
 		if mode == "" {
-			same(t, "the default mode", result.Mode, Hybrid)
+			same(t, "the default mode", []SearchMode{result.Mode, result.Base}, []SearchMode{Graph, Hybrid})
 		}
 	}
 
@@ -74,9 +83,13 @@ func TestSearchCitesItsOwnCollection(t *testing.T) {
 		strings.Repeat("語", 5000): nil,
 	} {
 		same(t, fmt.Sprintf("keyword hits for %.20q", query), documentsHit(w.find(Keyword, query)), want)
+		same(t, fmt.Sprintf("graph hits for %.20q", query), len(w.find(Graph, query)), 3)
 		same(t, fmt.Sprintf("hybrid hits for %.20q", query), len(w.find(Hybrid, query)), 3)
 	}
-	for _, options := range []SearchOptions{{Query: " "}, {Query: "x", Limit: -1}, {Query: "x", Limit: MaxHits + 1}, {Query: "x", Mode: "fuzzy"}} {
+	for _, options := range []SearchOptions{
+		{Query: " "}, {Query: "x", Limit: -1}, {Query: "x", Limit: MaxHits + 1}, {Query: "x", Mode: "fuzzy"},
+		{Query: "x", Hops: 3}, {Query: "x", Mode: Keyword, Hops: 1}, {Query: "x", Where: []string{"status"}}, {Query: "x", Paths: []string{"[a"}}, {Query: "x", Sources: []string{"dogs"}},
+	} {
 		if _, err := w.engine().Search(t.Context(), options); !errors.As(err, new(*UsageError)) {
 			t.Errorf("%+v: %v", options, err)
 		}
@@ -118,7 +131,7 @@ func TestSearchGivesUpOnAnEmbedderThatKeepsItWaiting(t *testing.T) {
 		byDefault, byVector := w.engine(), w.engine()
 		searches.Go(func() error {
 			result, err := byDefault.Search(t.Context(), SearchOptions{Query: query})
-			if result.Mode != Keyword || len(result.Hits) != 1 || !strings.Contains(fmt.Sprint(result.Notices), reason) {
+			if result.Base != Keyword || len(result.Hits) != 1 || !strings.Contains(fmt.Sprint(result.Notices), reason) {
 				t.Errorf("the default search for %q: %+v", query, result)
 			}
 			return err
@@ -192,7 +205,7 @@ func TestSearchSeesOneWholeGeneration(t *testing.T) {
 
 	var done atomic.Bool
 	var searchers errgroup.Group
-	modes := []SearchMode{Keyword, Vector, Hybrid}
+	modes := []SearchMode{Keyword, Vector, Graph}
 	for _, mode := range modes {
 		engine := w.engine()
 		searchers.Go(func() error {
@@ -281,7 +294,7 @@ func brokenOffRewrite(t *testing.T, store *graph.Store, cause error) error {
 		if err != nil {
 			return err
 		}
-		if hits, err := tx.SearchKeywords("committed", 1); err != nil || len(hits) != 1 {
+		if hits, err := tx.SearchText("committed", graph.Scope{}, 1); err != nil || len(hits) != 1 {
 			return errors.Join(err, errors.New("the transaction does not see its own passage"))
 		}
 		return cause

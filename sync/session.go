@@ -13,7 +13,7 @@ import (
 // Session is an Engine that stays up. Between commands it keeps the connections to Neo4j,
 // the PDF engine, the extractor's and enrichers' processes, and the models' rate limits.
 //
-// It is safe for concurrent use. Search, Why, Export and Verify run beside each other and beside a
+// It is safe for concurrent use. The commands that only read, such as Search, Show and Verify, run beside each other and beside a
 // command that writes. Such a command, or its preview, holds the state folder's lock from its
 // start to its end, and a second one fails at once, as it would in another process. Between
 // commands nothing is locked. Each command has a token budget of its own.

@@ -21,12 +21,12 @@ func (e *Engine) openPublisher(ctx context.Context, s openState, sources []strin
 	if err != nil {
 		return publish.Publisher{}, err
 	}
-	wanted := graph.Shared{Folding: e.schema.Folding}
+	wanted := graph.Shared{Folding: e.schema.Folding, Language: e.settings.Language}
 	wanted.Embedder, wanted.Dimensions = s.recipe.Embedding()
 	// Reading the collection's state proves the database's name, so a misspelt one is not bound.
 	publisher, err := publish.Open(ctx, publish.Settings{
 		Graph: store, Ledger: s.ledger, Events: s.events, Target: s.mode.target(failpoint.From(ctx)), Run: s.run,
-		Collection: e.settings.Collection, Wanted: wanted, Sources: sources, Owner: e.owner(), Window: e.settings.Guard.Window,
+		Collection: e.settings.Collection, Wanted: wanted, PublicURLs: e.settings.PublicURLs(), Sources: sources, Owner: e.owner(), Window: e.settings.Guard.Window,
 	})
 	if err != nil {
 		return publisher, err

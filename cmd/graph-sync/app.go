@@ -27,7 +27,8 @@ func newApp(t *terminal) *cli.App {
 		UsageText: "graph-sync COMMAND [flags] [arguments]\n\nStart with:  graph-sync refresh DIR",
 		Version:   describeVersion(),
 		Commands: []*cli.Command{
-			t.refreshCommand(), t.tryCommand(), t.statusCommand(), t.searchCommand(), t.whyCommand(), t.logCommand(),
+			t.refreshCommand(), t.tryCommand(), t.statusCommand(), t.searchCommand(), t.showCommand(), t.whyCommand(),
+			t.schemaCommand(), t.evalCommand(), t.logCommand(),
 			t.deleteCommand(), t.restoreCommand(), t.resolveCommand(), t.verifyCommand(),
 			t.backfillCommand(), t.dedupCommand(), t.exportCommand(), t.reportCommand(),
 			t.gcCommand(), t.initCommand(), t.dbCommand(), t.completionCommand(), t.manCommand(),

@@ -98,7 +98,7 @@ func (h *host) requireWhole(what string) {
 	want, got := map[string][]string{}, map[string][]string{}
 	winners := map[string]string{}
 	for text := range strings.Lines(h.run("export")) {
-		switch line := decode[exportLine](h.t, text); line.Kind {
+		switch line := decodeJSON[exportLine](h.t, text); line.Kind {
 		case "document":
 			want[line.ID] = slices.Clone(h.docs.versions[line.SHA256])
 		case "passage":

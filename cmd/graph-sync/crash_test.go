@@ -58,7 +58,7 @@ func TestKilledDeleteAndRestore(t *testing.T) {
 			away := t.TempDir()
 			moveFiles(t, victims, h.docs.dir, away)
 			h.start("refresh").expect(exitHeld)
-			twice(&deleting, without, "delete", "--confirm", "--expect", decode[sync.Report](t, h.run("delete", "--json")).Digest)
+			twice(&deleting, without, "delete", "--confirm", "--expect", decodeJSON[sync.Report](t, h.run("delete", "--json")).Digest)
 			twice(&restoring, whole, restore...)
 			moveFiles(t, victims, away, h.docs.dir)
 		}
@@ -128,8 +128,8 @@ func TestLargeDeletionOnASmallHeap(t *testing.T) {
 	}
 	h.run("refresh")
 
-	preview := decode[sync.Report](t, h.run("delete", "docs/bulk", "--json"))
-	done := decode[sync.Report](t, h.run("delete", "docs/bulk", "--json", "--confirm", "--expect", preview.Digest))
+	preview := decodeJSON[sync.Report](t, h.run("delete", "docs/bulk", "--json"))
+	done := decodeJSON[sync.Report](t, h.run("delete", "docs/bulk", "--json", "--confirm", "--expect", preview.Digest))
 	t.Logf("the preview took %.1f s and the deletion %.1f s", preview.Seconds["total"], done.Seconds["total"])
 	was, is := preview.Graph, done.Graph
 	if is.Entities.Removed < documents*items || was.Entities != is.Entities || was.Relationships != is.Relationships || was.Values != is.Values {

@@ -188,7 +188,7 @@ func (h *host) requireFewRepeats(inFlight int) {
 	}
 }
 
-func decode[T any](t *testing.T, text string) (value T) {
+func decodeJSON[T any](t *testing.T, text string) (value T) {
 	t.Helper()
 	noError(t, json.Unmarshal([]byte(text), &value))
 	return value
@@ -197,7 +197,7 @@ func decode[T any](t *testing.T, text string) (value T) {
 // states counts the documents by state.
 func (h *host) states() map[string]int {
 	h.t.Helper()
-	return decode[sync.Status](h.t, h.run("status", "--json")).Sources[0].Documents
+	return decodeJSON[sync.Status](h.t, h.run("status", "--json")).Sources[0].Documents
 }
 
 func (h *host) requireExport(what, want string) {

@@ -22,7 +22,7 @@ func TestTwoHostsRace(t *testing.T) {
 		}
 		for _, p := range racing {
 			// A file that goes between the listing and the reading fails.
-			superseded += decode[sync.Report](t, p.expect(exitDone, exitPartial)).Documents.Superseded
+			superseded += decodeJSON[sync.Report](t, p.expect(exitDone, exitPartial)).Documents.Superseded
 		}
 		what := fmt.Sprint("round ", round)
 		first.requireWhole(what)

@@ -67,7 +67,7 @@ func (t *terminal) action(do func(context.Context, *cli.Context, *sync.Engine) e
 }
 
 func (t *terminal) configure(c *cli.Context) error {
-	t.json, t.Printer = c.Bool("json"), render.Printer{Out: t, Quiet: c.Bool("quiet"), Config: c.String("config")}
+	t.json, t.Printer = c.Bool("json"), render.Printer{Out: t, Quiet: c.Bool("quiet"), Bold: render.TakesStyles(t.stdout), Config: c.String("config")}
 	if err := refuseEmpty(c); err != nil {
 		return err
 	}

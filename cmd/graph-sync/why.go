@@ -33,35 +33,39 @@ func (t *terminal) renderWhy(result sync.Explanation) {
 		if i > 0 {
 			t.Say("")
 		}
-		subject := f.Entity.String()
-		if f.To != nil {
-			subject += " " + f.Relationship + " " + f.To.String()
-		}
-		if f.Claims == 0 {
-			t.Say("%s is not from any passage: someone else added it", subject)
-		} else {
-			t.Say("%s is stated by %s", subject, render.Plural(f.Claims, "passage"))
-		}
-		render.List(t.Printer, f.Passages, f.Claims, len(f.Passages), func(c sync.Citation) {
-			t.Say("  %s", citation(c))
-			t.Say("    in %s", render.Location(c.Location))
-		})
-		for _, v := range f.Values {
-			t.Say("%s = %s", v.Property, v.Value.Brief())
-			if len(v.From) == 0 {
-				t.Say("  not from any passage: someone else wrote it")
-			}
-			for _, c := range v.From {
-				t.Say("  from %s", citation(c))
-			}
-			render.List(t.Printer, v.Lost, v.Losers, len(v.Lost), func(c sync.Citation) { t.Say("  lost: %s from %s", c.Value.Brief(), citation(c)) })
-		}
+		t.renderExplained(f)
 	}
 	for i, c := range result.Corrections {
 		if i+len(result.Facts) > 0 {
 			t.Say("")
 		}
 		t.renderCorrection(c)
+	}
+}
+
+func (t *terminal) renderExplained(f sync.Explained) {
+	subject := f.Entity.String()
+	if f.To != nil {
+		subject += " " + f.Relationship + " " + f.To.String()
+	}
+	if f.Claims == 0 {
+		t.Say("%s is not from any passage: someone else added it", subject)
+	} else {
+		t.Say("%s is stated by %s", subject, render.Plural(f.Claims, "passage"))
+	}
+	render.List(t.Printer, f.Passages, f.Claims, len(f.Passages), func(c sync.Citation) {
+		t.Say("  %s", citation(c))
+		t.Say("    in %s", render.Location(c.Location))
+	})
+	for _, v := range f.Values {
+		t.Say("%s = %s", v.Property, v.Value.Brief())
+		if len(v.From) == 0 {
+			t.Say("  not from any passage: someone else wrote it")
+		}
+		for _, c := range v.From {
+			t.Say("  from %s", citation(c))
+		}
+		render.List(t.Printer, v.Lost, v.Losers, len(v.Lost), func(c sync.Citation) { t.Say("  lost: %s from %s", c.Value.Brief(), citation(c)) })
 	}
 }
 

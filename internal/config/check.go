@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"graphsync/internal/redact"
+	"graphsync/internal/terms"
+	"graphsync/internal/upstream"
 )
 
 func (r *reader) check(c *Config) {
@@ -44,6 +46,16 @@ func (r *reader) check(c *Config) {
 		r.positive("embed.timeout", e.Timeout)
 		if r.given("embed.batch_size") {
 			r.within("embed.batch_size", e.BatchSize, 1, 2048)
+		}
+	}
+	r.oneOf("language", c.Language, terms.Languages()...)
+	for i, w := range c.Search.Weights {
+		key := item("search.weights", i)
+		if err := upstream.CheckGlob(w.Match); err != nil {
+			r.fault(key+".match", "%v", err)
+		}
+		if !(w.Weight > 0 && w.Weight <= 100) {
+			r.fault(key+".weight", "give a number above 0 and up to 100, such as 0.3 to rank these documents lower")
 		}
 	}
 	if c.Guard.MaxShare > 1 {

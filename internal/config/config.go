@@ -9,6 +9,7 @@ import (
 	"graphsync/internal/records"
 	"graphsync/internal/redact"
 	"graphsync/internal/rules"
+	"graphsync/internal/terms"
 	"graphsync/internal/upstream"
 )
 
@@ -32,6 +33,8 @@ type Config struct {
 	Corrections       string        `yaml:"corrections"`
 	Enrich            []Enricher    `yaml:"enrich"`
 	Embed             *Embed        `yaml:"embed"`
+	Language          string        `yaml:"language"`
+	Search            Search        `yaml:"search"`
 	Schema            Schema        `yaml:"schema"`
 	Guard             Guard         `yaml:"guard"`
 	Budget            Budget        `yaml:"budget"`
@@ -153,6 +156,26 @@ func (e Extract) Cost(input, output int) float64 {
 // Cost returns what the embedder's tokens cost.
 func (e Embed) Cost(tokens int) float64 { return float64(tokens) * e.Price / perMillion }
 
+// Search shapes the ranking.
+type Search struct {
+	Weights []Weight `yaml:"weights"`
+}
+
+// Weight multiplies the scores of the documents whose ids match a glob.
+type Weight struct {
+	Match  string  `yaml:"match"`
+	Weight float64 `yaml:"weight"`
+}
+
+// PublicURLs returns each source's public_url, which may be empty.
+func (c *Config) PublicURLs() map[string]string {
+	urls := map[string]string{}
+	for _, source := range c.Sources {
+		urls[source.Name] = source.PublicURL
+	}
+	return urls
+}
+
 // Schema is the user's vocabulary. Only its shape is checked here.
 type Schema struct {
 	Labels         []string          `yaml:"labels"`
@@ -204,6 +227,7 @@ func defaults() Config {
 		OCR:               OCR{Languages: []string{"eng"}, DPI: 300},
 		RedactCredentials: true,
 		Extract:           []Extract{defaultExtract()},
+		Language:          terms.DefaultLanguage,
 		Schema:            Schema{FallbackLabel: "Topic", NameProperty: "name", Join: []string{"description", "context"}},
 		Guard:             Guard{MaxShare: 0.2, AlwaysAllow: 5, Window: 7 * day},
 		OnChange:          "replace",

@@ -99,7 +99,7 @@ func (r *reader) publicURL(key, raw string) {
 func (r *reader) formatRule(key string, rule upstream.FormatRule, site bool) {
 	if rule.Match == "" {
 		r.fault(key, `give match, a glob such as "**/*.eml"`)
-	} else if err := rule.CheckMatch(); err != nil {
+	} else if err := upstream.CheckGlob(rule.Match); err != nil {
 		r.fault(key+".match", "%v", err)
 	}
 	if _, err := decode.Name(rule.Encoding); err != nil {

@@ -34,6 +34,9 @@ var (
 	inSentence = regexp.MustCompile(`\b(?:Ltd|Inc|Co|Corp|Jr|Sr|etc|al|approx)$`)
 )
 
+// Sentences cuts a text into its sentences, list items, table rows and fields.
+func Sentences(text string) []Range { return sentences(text, perhapsWrapped, nil) }
+
 // sentences cuts a text into sentences, list items, table rows and fields, which
 // together cover it. It never cuts within one of the ranges in whole.
 func sentences(text string, w wrapping, whole []Range) []Range {

@@ -67,16 +67,18 @@ const (
 	entityKind   nodeKind = "entity"
 	passageKind  nodeKind = "passage"
 	documentKind nodeKind = "document"
-	// provenanceKind stands for FROM_SOURCE.
+	// provenanceKind stands for FROM_SOURCE, and membershipKind for IN_DOCUMENT.
 	provenanceKind nodeKind = "provenance"
+	membershipKind nodeKind = "membership"
 )
 
 // ownProperties names the properties that graph-sync writes, other than claimed values.
 func (s *Store) ownProperties() map[nodeKind][]string {
 	return map[nodeKind][]string{
 		entityKind:     {"uid", "collection", "key", "_winners"},
-		passageKind:    {"source_id", "collection", "page", "_context", "_shares", s.textProperty(), s.vectorProperty()},
-		documentKind:   slices.Collect(maps.Keys(s.pointerProperties(fact.Pointer{}))),
+		passageKind:    {"source_id", "collection", "page", "title", "uri", "_context", "_shares", s.textProperty(), s.vectorProperty()},
+		documentKind:   slices.AppendSeq([]string{fieldsProperty}, maps.Keys(s.pointerProperties(fact.Pointer{}))),
+		membershipKind: {s.termsProperty()},
 		provenanceKind: {"name", "values", "links", "link_values", "origin"},
 	}
 }
@@ -101,7 +103,7 @@ func (b *Batch) Additions() (all []Additions, _ error) {
 			return nil, ErrForeignChanged
 		}
 		for i, row := range list.Rows() {
-			all = append(all, b.readAdditions(nodes[i], row, own[provenanceKind]))
+			all = append(all, b.readAdditions(nodes[i], row, own))
 		}
 	}
 	if b.ArchiveUncovered {
@@ -129,12 +131,15 @@ func (b *Batch) Additions() (all []Additions, _ error) {
 	return slices.DeleteFunc(all, Additions.Empty), nil
 }
 
-func (b *Batch) readAdditions(n leavingNode, row Row, provenance []string) Additions {
+func (b *Batch) readAdditions(n leavingNode, row Row, own map[nodeKind][]string) Additions {
 	a := Additions{Identity: n.Identity, Properties: Properties{}}
 	for _, r := range row.Row(2).Rows() {
 		attached := Attached{Element: r.Text(0), Type: r.Text(1), Outgoing: r.Bool(2), Properties: r.Map(3), Ours: r.Bool(4)}
-		if attached.Type == "FROM_SOURCE" && attached.Ours {
-			maps.DeleteFunc(attached.Properties, func(name string, _ any) bool { return slices.Contains(provenance, name) })
+		if ours := own[provenanceKind]; attached.Ours {
+			if attached.Type == "IN_DOCUMENT" {
+				ours = own[membershipKind]
+			}
+			maps.DeleteFunc(attached.Properties, func(name string, _ any) bool { return slices.Contains(ours, name) })
 		}
 		if !n.stays || slices.Contains(b.oldEdges, attached.Element) {
 			attached.OtherEnd = b.tx.store.otherEnd(r.Text(5), r.Texts(6), r.Map(7))

@@ -2,6 +2,7 @@ package graph
 
 import (
 	"slices"
+	"sync"
 
 	"graphsync/fact"
 )
@@ -65,7 +66,10 @@ type mention struct{ entity, source string }
 
 type documentWrite struct {
 	pointer fact.Pointer
+	fields  []string
 	element string // empty until created
+	// relisted says that the title or the address changes, which every passage repeats.
+	relisted bool
 }
 
 type passageWrite struct {
@@ -73,9 +77,12 @@ type passageWrite struct {
 	document *documentWrite
 	sourceID string
 	element  string // empty until created
-	dirty    bool   // the node stays, but its source id, page, context or shares change
+	dirty    bool   // the node stays, but its source id, page, context, shares or listing change
 	edited   bool   // the node stays, but its text or its vector changes
+	listing  listing
 }
+
+func (p *passageWrite) unchanged() bool { return p.element != "" && !p.dirty && !p.edited }
 
 func (tx *Tx) newBatch() *Batch {
 	return &Batch{tx: tx, leaving: map[mention]bool{}, entities: map[string]*entity{}, links: map[linkID]*link{}}
@@ -87,6 +94,10 @@ func (tx *Tx) Prepare(changes []Change) (*Batch, error) {
 	if err != nil {
 		return nil, err
 	}
+	// The terms are made while the fold waits for the server.
+	var listed sync.WaitGroup
+	listed.Go(b.listPassages)
+	defer listed.Wait()
 	b.folded = true
 	return b, b.fold()
 }
@@ -138,15 +149,20 @@ func (b *Batch) retire(old Document, passages []Passage) {
 	}
 }
 
-func (b *Batch) replace(old Document, stored []Passage, c Change, afresh bool) {
-	document := &documentWrite{pointer: c.Pointer}
+// replaceDocument plans the document's own node, and returns those of its stored passages that may stay.
+func (b *Batch) replaceDocument(old Document, stored []Passage, c Change) (*documentWrite, []Passage) {
+	document := &documentWrite{pointer: c.Pointer, fields: fieldsOf(c.Pointer, c.Passages), relisted: !listedAlike(old.Pointer, c.Pointer)}
 	b.documents = append(b.documents, document)
 	if old.Live() && c.Pointer.Live() {
 		document.element = old.Element
-	} else {
-		b.retire(old, stored)
-		stored = nil
+		return document, stored
 	}
+	b.retire(old, stored)
+	return document, nil
+}
+
+func (b *Batch) replace(old Document, stored []Passage, c Change, afresh bool) {
+	document, stored := b.replaceDocument(old, stored, c)
 	if afresh {
 		b.retire(Document{}, stored)
 		stored = nil
@@ -161,7 +177,7 @@ func (b *Batch) replacePassages(document *documentWrite, stored []Passage, passa
 	for i, was := range predecessors {
 		p := &passageWrite{Passage: passages[i], document: document, sourceID: ids[i], element: was.Element}
 		if was.Element != "" {
-			p.dirty = was.SourceID != p.sourceID || was.Page != p.Page || !was.Context.Equal(p.Context) || !was.SameShares(p.Passage)
+			p.dirty = document.relisted || was.SourceID != p.sourceID || was.Page != p.Page || !was.Context.Equal(p.Context) || !was.SameShares(p.Passage)
 			p.edited = passageIdentity(was.SourceID).Passage != passageIdentity(p.sourceID).Passage ||
 				was.InputTo(fact.Embedder).Context != p.InputTo(fact.Embedder).Context
 		}

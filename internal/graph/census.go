@@ -88,8 +88,7 @@ type Written struct {
 
 // OthersTexts returns what has a text of others that wanted takes. It leaves out the nodes that go with some documents.
 func (s *Store) OthersTexts(ctx context.Context, documents []string, wanted func(text string) bool) (found []Written, err error) {
-	own := s.ownProperties()
-	params := Params{"collection": s.settings.Collection, "documents": documents, "own": slices.Concat(own[entityKind], own[passageKind], own[documentKind])}
+	params := Params{"collection": s.settings.Collection, "documents": documents, "own": s.ownProperties()}
 	err = s.Peek(ctx, func(tx *Tx) error {
 		found = nil
 		return tx.Each(cypher.OthersTexts(), params, func(row Row) error {

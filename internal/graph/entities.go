@@ -183,9 +183,14 @@ type Quotable struct {
 	Definitions []string
 }
 
-// Quotables reads the passages with the given source ids, if they claim the entity.
-func (tx *Tx) Quotables(e Entity, sources []string) ([]Quotable, error) {
-	list, err := tx.List(cypher.ClaimingPassages(), Params{"element": e.element, "sources": sources, "text": tx.store.textProperty()})
+// Quotables reads the passages with the given source ids. It goes by their documents, since an entity can have very many passages.
+func (tx *Tx) Quotables(sources []string) ([]Quotable, error) {
+	uids := make([]string, len(sources))
+	for i, id := range sources {
+		uids[i] = tx.store.documentUID(fact.DocumentOf(id))
+	}
+	slices.Sort(uids)
+	list, err := tx.List(cypher.CitedPassages(), Params{"uids": unsized(slices.Compact(uids)), "sources": unsized(sources), "text": tx.store.textProperty()})
 	var passages []Quotable
 	for _, row := range list.Rows() {
 		p := Quotable{SourceID: row.Text(0), Text: row.Text(1), Definitions: row.Texts(3), Context: fromJSON[fact.Context](row.Text(4)), Shares: fromJSON[[]fact.Share](row.Text(5))}

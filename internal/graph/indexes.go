@@ -40,7 +40,7 @@ func covering(shown []shownIndex, want cypher.Index) (shownIndex, bool) {
 }
 
 func (s *Store) wantedIndexes(dimensions int) []cypher.Index {
-	wanted := append([]cypher.Index{cypher.KeywordIndex(s.settings.Collection), cypher.EntityIndex()}, cypher.Constraints()...)
+	wanted := append([]cypher.Index{cypher.TermIndex(s.settings.Collection), cypher.KeywordIndex(s.settings.Collection), cypher.EntityIndex()}, cypher.Constraints()...)
 	if dimensions > 0 {
 		wanted = append(wanted, cypher.VectorIndex(s.settings.Collection, dimensions))
 	}
@@ -110,6 +110,8 @@ func (s *Store) awaitIndexes(ctx context.Context, shown []shownIndex, wanted []c
 			}
 		}
 		switch {
+		case want.OfTerms:
+			names.Terms = have.Name
 		case want.Kind == cypher.Vector:
 			names.Vector = have.Name
 		case want.Kind == cypher.FullText && want.Label == cypher.EntityLabel:

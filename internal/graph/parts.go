@@ -34,6 +34,9 @@ func (tx *Tx) WriteInParts(c Change, write func(*Batch) error) error {
 	if len(ids) != len(c.Passages) { // the first release kept no positions
 		ids = fact.SourceIDs(c.Pointer.ID, c.Passages)
 	}
+	if !listedAlike(old.Pointer, c.Pointer) {
+		c.Same = nil
+	}
 	places, err := tx.placesOf(old, c.Same)
 	if err != nil {
 		return err
@@ -55,15 +58,14 @@ func (tx *Tx) WriteInParts(c Change, write func(*Batch) error) error {
 		own.retire(stored[c.Pointer.ID], target[c.Pointer.ID])
 		own.documents = append(own.documents, &documentWrite{pointer: c.From.Pointer})
 	}
-	own.replace(old, nil, Change{Pointer: c.Pointer}, false)
-	document := own.documents[len(own.documents)-1]
+	document, _ := own.replaceDocument(old, nil, c)
 	if c.Pointer.Live() {
 		if err := run(own); err != nil {
 			return err
 		}
 	}
 	for _, p := range divide(places, ids, c.Same) {
-		before, err := tx.passagesAt(p.stored)
+		before, err := tx.PassagesAt(p.stored, Claims|Text)
 		if err != nil {
 			return err
 		}
@@ -107,19 +109,6 @@ func (tx *Tx) placesOf(d Document, same map[string]bool) (places []place, _ erro
 	}
 	slices.SortStableFunc(places, func(a, b place) int { return order[a.sourceID] - order[b.sourceID] })
 	return places, err
-}
-
-func (tx *Tx) passagesAt(elements []string) (passages []Passage, _ error) {
-	if len(elements) == 0 {
-		return nil, nil
-	}
-	params := tx.store.passageParams(Claims | Text)
-	params["passages"] = unsized(elements)
-	list, err := tx.List(cypher.ReadPassagesAt(), params)
-	for _, row := range list.Rows() {
-		passages = append(passages, tx.store.readPassage(row))
-	}
-	return passages, err
 }
 
 // part holds the element ids of some stored passages, and the indexes of the new ones that take their place.

@@ -19,8 +19,9 @@ type Passage struct {
 	SourceID string
 	Element  string
 	// Sound is false if the node lost its label or its collection.
-	Sound bool
-	edges []string // the element ids of the claims
+	Sound   bool
+	edges   []string // the element ids of the claims
+	listing listing
 }
 
 // Detail says how much of a passage to read.
@@ -31,11 +32,14 @@ const (
 	Claims Detail = 1 << iota
 	Text
 	Vectors
+	// Listing is the passage's title, address and terms.
+	Listing
 
-	Everything = Claims | Text | Vectors
+	Everything = Claims | Text | Vectors | Listing
 )
 
 func (s *Store) textProperty() string   { return cypher.Scoped("text", s.settings.Collection) }
+func (s *Store) termsProperty() string  { return cypher.Scoped("_terms", s.settings.Collection) }
 func (s *Store) vectorProperty() string { return cypher.Scoped("embedding", s.settings.Collection) }
 
 // Passages reads the passages of documents, by document id, in order of page
@@ -68,12 +72,15 @@ func (tx *Tx) Passages(documents []Document, detail Detail) (map[string][]Passag
 }
 
 func (s *Store) passageParams(detail Detail) Params {
-	params := Params{"claims": detail&Claims != 0, "text": "_none", "vector": "_none"}
+	params := Params{"claims": detail&Claims != 0, "text": "_none", "vector": "_none", "terms": "_none"}
 	if detail&Text != 0 {
 		params["text"] = s.textProperty()
 	}
 	if detail&Vectors != 0 {
 		params["vector"] = s.vectorProperty()
+	}
+	if detail&Listing != 0 {
+		params["terms"] = s.termsProperty()
 	}
 	return params
 }
@@ -84,6 +91,9 @@ func (s *Store) readPassage(row Row) Passage {
 		Sound: slices.Contains(row.Texts(2), "Source") && row.Text(4) == s.settings.Collection,
 	}
 	p.Shares = fromJSON[[]fact.Share](row.Text(10))
+	if stored := row.Row(11); stored != nil {
+		p.listing = listing{stored[0], stored[1], stored.Text(2)}
+	}
 	for _, x := range row.Row(7) {
 		p.Vector = append(p.Vector, float32(as[float64](x)))
 	}
@@ -93,6 +103,26 @@ func (s *Store) readPassage(row Row) Passage {
 		p.edges, p.Claims = append(p.edges, claim.Text(0)), append(p.Claims, s.readMention(claim[1:]))
 	}
 	return p
+}
+
+// PassagesAt reads the passages with some element ids, which must come from this transaction.
+func (tx *Tx) PassagesAt(elements []string, detail Detail) (passages []Passage, _ error) {
+	if len(elements) == 0 {
+		return nil, nil
+	}
+	params := tx.store.passageParams(detail)
+	params["passages"] = unsized(elements)
+	list, err := tx.List(cypher.ReadPassagesAt(), params)
+	for _, row := range list.Rows() {
+		passages = append(passages, tx.store.readPassage(row))
+	}
+	return passages, err
+}
+
+// InOrder sorts a document's passages as they stand in it.
+func InOrder(d Document, passages []Passage) []Passage {
+	positions := d.Positions.BySourceID(d.ID)
+	return slices.SortedStableFunc(slices.Values(passages), func(a, b Passage) int { return positions[a.SourceID].Order - positions[b.SourceID].Order })
 }
 
 // SetVectors stores the vectors of passages. The passages must come from this

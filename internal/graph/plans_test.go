@@ -54,7 +54,7 @@ func TestNoStatementOfAnEditScans(t *testing.T) {
 		cypher.Lock(), cypher.ReadPointers(), cypher.PagePointers(false), cypher.ReadPassages(), cypher.ReadPassagesAt(), cypher.ListPassages(),
 		cypher.ReadEntities(), cypher.PageEntities(),
 		cypher.LeadingClaims(), cypher.ReadAdditions(), cypher.DeleteNodes(), cypher.UpdateNodes(), cypher.SetVectors(), cypher.NameEntities(),
-		cypher.CreatePassages(), cypher.UpdateEntities(), cypher.WholeEntities(), cypher.MergeEntities(), cypher.CreateEntities(),
+		cypher.CreatePassages(), cypher.UpdatePassages(), cypher.UpdateEntities(), cypher.WholeEntities(), cypher.MergeEntities(), cypher.CreateEntities(),
 		cypher.CreateRelationships(), cypher.RelabelClaimants(), cypher.Surroundings(), readRelationships,
 	}
 	explain := func(when string) {

@@ -84,6 +84,9 @@ func (r *Return) place(a *Additions, element string, found map[Identity]string) 
 	if r.properties[element] == nil {
 		r.properties[element] = Params{}
 	}
+	if a.Passage != "" {
+		a.Properties = displaced(a.Properties)
+	}
 	r.nodes[element].Properties.restore(a.Properties, r.properties[element])
 	if len(a.Labels) > 0 {
 		r.labels = append(r.labels, Relabelling{Element: element, Add: a.Labels})

@@ -106,7 +106,15 @@ func viewEdition(ctx context.Context, reader *Store) (edition int, err error) {
 			return err
 		}
 		found, revision = texts([]any(list)), tx.State.Revision
-		hits, err := tx.SearchKeywords("pump", 3*passagesPerEdition)
+		matches, err := tx.SearchTerms(cypher.TermQuery{Weights: map[string]float64{"pump": 1}}, Scope{}, 3*passagesPerEdition)
+		if err != nil {
+			return err
+		}
+		var elements []string
+		for _, m := range matches {
+			elements = append(elements, m.Element)
+		}
+		hits, err := tx.PassagesAt(elements, Text)
 		for _, hit := range hits {
 			found = append(found, hit.Text)
 		}

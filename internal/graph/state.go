@@ -1,6 +1,7 @@
 package graph
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -11,6 +12,7 @@ import (
 
 	"graphsync/cypher"
 	"graphsync/fact"
+	"graphsync/internal/terms"
 )
 
 // Format is the version of the graph's layout that this release writes.
@@ -23,6 +25,13 @@ type State struct {
 	Shared
 	Indexes  IndexNames
 	Backfill BackfillStage
+	// Analysis says how the terms of all passages were made. It is empty while they are being made again.
+	Analysis string
+	// PublicURLs holds the setting public_url by source, from which the passages get their addresses.
+	PublicURLs map[string]string
+	// Relisting says that the passages of the documents after RelistedTo may have an old title, address or terms.
+	Relisting  bool
+	RelistedTo Cursor
 	// Owners holds, for each source, a fingerprint of the state folder that last took it up.
 	Owners map[string]string
 	// Losses holds, for each source, what has passed the guard lately.
@@ -50,6 +59,7 @@ type Shared struct {
 	Folding    fact.Folding
 	Embedder   string
 	Dimensions int
+	Language   string
 
 	// What a change of the above has left to do.
 	Refolding bool
@@ -67,7 +77,7 @@ const (
 
 // IndexNames are the names that the indexes really have: the usual ones may be taken.
 type IndexNames struct {
-	Keyword, Vector, Entities string
+	Terms, Keyword, Vector, Entities string
 }
 
 // State reads the collection's state with no lock, and whether it has a document of some id. An
@@ -118,15 +128,20 @@ func (s *Store) stateOf(row Row) (State, error) {
 			Folding:    fact.Folding{NameProperty: as[string](p["name_property"]), Join: texts(p["join"])},
 			Embedder:   as[string](p["embedder"]),
 			Dimensions: int(as[int64](p["dimensions"])),
+			Language:   cmp.Or(as[string](p["language"]), terms.DefaultLanguage),
 			Refolding:  as[bool](p["refolding"]),
 			Vectors:    VectorPass(as[string](p["vectors"])),
 		},
-		Backfill:  BackfillStage(as[string](p["backfill"])),
-		Indexes:   IndexNames{as[string](p["keyword_index"]), as[string](p["vector_index"]), as[string](p["entity_index"])},
-		Owners:    owners,
-		Losses:    losses,
-		Migrating: as[int64](p["format"]) < 2 || as[bool](p["migrating"]),
-		Upgrading: texts(p["upgrading"]),
+		Backfill:   BackfillStage(as[string](p["backfill"])),
+		Indexes:    IndexNames{as[string](p["term_index"]), as[string](p["keyword_index"]), as[string](p["vector_index"]), as[string](p["entity_index"])},
+		Owners:     owners,
+		Analysis:   as[string](p["analysis"]),
+		PublicURLs: fromJSON[map[string]string](as[string](p["public_urls"])),
+		Relisting:  as[bool](p["relisting"]),
+		RelistedTo: Cursor(as[string](p["relisted_to"])),
+		Losses:     losses,
+		Migrating:  as[int64](p["format"]) < 2 || as[bool](p["migrating"]),
+		Upgrading:  texts(p["upgrading"]),
 	}, nil
 }
 
@@ -151,7 +166,9 @@ func (s State) properties() Params {
 		"name_property": s.Folding.NameProperty, "join": listOrNull(s.Folding.Join),
 		"embedder": orNull(s.Embedder), "dimensions": orNull(s.Dimensions),
 		"refolding": orNull(s.Refolding), "vectors": orNull(string(s.Vectors)), "backfill": orNull(string(s.Backfill)),
-		"keyword_index": s.Indexes.Keyword, "vector_index": orNull(s.Indexes.Vector), "entity_index": s.Indexes.Entities,
+		"language": s.Language, "analysis": orNull(s.Analysis), "public_urls": orNull(toJSON(s.PublicURLs)),
+		"relisting": orNull(s.Relisting), "relisted_to": orNull(string(s.RelistedTo)),
+		"term_index": orNull(s.Indexes.Terms), "keyword_index": s.Indexes.Keyword, "vector_index": orNull(s.Indexes.Vector), "entity_index": s.Indexes.Entities,
 	}
 }
 
@@ -168,6 +185,7 @@ func (tx *Tx) SaveState() error {
 // Create makes the collection and its indexes, unless another host just did.
 // The state comes last, so a collection that has one has its indexes.
 func (s *Store) Create(ctx context.Context, state State) (err error) {
+	state.Analysis = state.analysis()
 	if state.Indexes, err = s.EnsureIndexes(ctx, state.Dimensions); err != nil {
 		return err
 	}

@@ -51,7 +51,7 @@ func TestAStoppedReaderStallsNobody(t *testing.T) {
 	var revisions []fact.Token
 	resume := halt(t, r.open().View, func(tx *Tx) error {
 		revisions = append(revisions, tx.State.Revision)
-		_, err := tx.SearchKeywords("pump", 10)
+		_, err := tx.SearchText("pump", Scope{}, 10)
 		return err
 	})
 	r.requireEdition(r.open(), 0)

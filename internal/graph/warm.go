@@ -25,6 +25,7 @@ func (s *Store) Warm(ctx context.Context) error {
 			{cypher.ReadProperties(), Params{"rows": none}},
 			{cypher.DeleteNodes(), Params{"elements": none}},
 			{cypher.UpdateNodes(), Params{"rows": none}},
+			{cypher.UpdatePassages(), Params{"rows": none}},
 		} {
 			if err := tx.Exec(each.statement, each.params); err != nil {
 				return err

@@ -55,6 +55,7 @@ func (b *Batch) writeDocuments() error {
 	var creations, updates, tombstones []Params
 	for _, d := range b.documents {
 		properties := b.tx.store.pointerProperties(d.pointer)
+		properties[fieldsProperty] = listOrNull(d.fields)
 		switch {
 		case d.pointer.Deleted:
 			tombstones = append(tombstones, properties)
@@ -82,21 +83,25 @@ func (b *Batch) writePassages() error {
 	var creations, updates []Params
 	var vectors []Passage
 	text := b.tx.store.textProperty()
+	b.listPassages()
 	for _, p := range b.passages {
+		if p.unchanged() {
+			continue
+		}
 		properties := Params{"source_id": p.sourceID, "page": orNull(p.Page), "_context": orNull(toJSON(p.Context)), "_shares": orNull(toJSON(p.Shares))}
-		switch {
-		case p.element == "":
-			properties["collection"], properties[text] = b.tx.store.settings.Collection, p.Text
-			created, creations = append(created, p), append(creations, Params{"document": p.document.element, "properties": properties})
-		case p.edited:
+		row := b.tx.store.passageRow(p.listing, properties)
+		if p.element == "" {
+			properties["collection"], properties[text], row["document"] = b.tx.store.settings.Collection, p.Text, p.document.element
+			created, creations = append(created, p), append(creations, row)
+			continue
+		}
+		if p.edited {
 			properties[text], properties[b.tx.store.vectorProperty()] = p.Text, nil
 			vectors = append(vectors, Passage{Passage: p.Passage, Element: p.element})
-			fallthrough
-		case p.dirty:
-			updates = append(updates, Params{"element": p.element, "properties": properties})
 		}
+		row["element"], updates = p.element, append(updates, row)
 	}
-	if _, err := listOver(b.tx, cypher.UpdateNodes(), "rows", updates); err != nil {
+	if _, err := listOver(b.tx, cypher.UpdatePassages(), "rows", updates); err != nil {
 		return err
 	}
 	elements, err := listOver(b.tx, cypher.CreatePassages(), "rows", creations)

@@ -29,6 +29,8 @@ func findRelease(version string) (release, error) {
 	switch r.version {
 	case DefaultVersion:
 		r.mainClass, r.minJava, r.maxJava = "org.neo4j.server.CommunityEntryPoint", 17, 21
+		// This is Lucene's own default. With Neo4j's 2, a load rewrites the full-text indexes after nearly every commit.
+		r.settings = map[string]string{"internal.dbms.index.lucene.merge_factor": "10"}
 	case LatestVersion:
 		r.mainClass, r.minJava, r.maxJava = "org.neo4j.server.Neo4jCommunity", 21, 25
 		r.settings = map[string]string{

@@ -44,20 +44,23 @@ func (p *Pipeline) ApplySettings(ctx context.Context, authority publish.Authorit
 	if err := collection.Create(ctx, p.newOwners()); err != nil {
 		return err
 	}
-	refold, reembed, err := collection.Differences(authority)
+	differences, err := collection.Differences(authority)
 	if err != nil {
 		return err
 	}
-	if refold {
+	if differences.Folding {
 		p.Events.Notice("the fold settings changed: a refresh folds every entity again from its claims")
 	}
-	if reembed {
+	if differences.Language {
+		p.Events.Notice("the language changed: a refresh indexes every passage again, and calls no model for that")
+	}
+	if differences.Embedder {
 		p.Events.Notice("the embedder changed: a refresh clears the old vectors, and gives every passage to the new embedder if there is one")
 		if err := p.tryEmbedder(ctx); err != nil {
 			return err
 		}
 	}
-	return collection.ApplySettings(ctx, refold, reembed)
+	return collection.ApplySettings(ctx, differences)
 }
 
 // takeUpSources copies what is published of each source that is new to the state folder, and records its owner.

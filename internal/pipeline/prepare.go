@@ -53,6 +53,7 @@ func (e *execution) prepare(ctx context.Context, s plan.Step, into *prepared) er
 	if err != nil {
 		return err
 	}
+	d.Pointer.Modified = s.Modified(d.Pointer, e.Events.Now())
 	republish, _ := s.Op.(plan.Republish)
 	switch {
 	case s.Row.ID == fact.CorrectionsID:

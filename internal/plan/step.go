@@ -135,9 +135,19 @@ func (s Step) Stopped(action result.Action, reason string) Step {
 	return s
 }
 
+// Modified returns the date of the generation that a step publishes, given its pointer with upstream's time.
+// The same bytes keep their date, since a checkout or a copy gives a new time to every file.
+func (s Step) Modified(next fact.Pointer, now time.Time) int64 {
+	was := s.Previous()
+	if build, _ := s.Op.(Build); was.Live() && (was.SHA256 == next.SHA256 || was.SHA256 == build.Version.Rereads) {
+		return min(cmp.Or(was.Modified, next.Modified, was.Date().Unix()), now.Unix())
+	}
+	return min(cmp.Or(next.Modified, now.Unix()), now.Unix())
+}
+
 // VersionOf returns the version from which a generation was built.
 func VersionOf(p fact.Pointer) manifest.Version {
-	return manifest.Version{URI: p.URI, Format: p.Format, SHA256: p.SHA256, Size: p.Size, Omitted: fact.OmittedOf(p.Omitted)}
+	return manifest.Version{URI: p.URI, Format: p.Format, SHA256: p.SHA256, Size: p.Size, Modified: p.Modified, Omitted: fact.OmittedOf(p.Omitted)}
 }
 
 // rebuild returns a Build of the version that is published.

@@ -36,6 +36,8 @@ type Settings struct {
 	// Collection is its name, and Wanted are this host's settings for it.
 	Collection string
 	Wanted     graph.Shared
+	// PublicURLs holds the setting public_url of each source in the settings, also if it is empty.
+	PublicURLs map[string]string
 	// Sources are those that the state folder has or had, and Owner identifies that folder in the graph.
 	Sources []string
 	Owner   string
@@ -97,7 +99,7 @@ func (c *Collection) Create(ctx context.Context, owners map[string]string) error
 		return err
 	}
 	first := graph.State{Revision: fact.Token("").Next(c.Events.Now()), Shared: c.Wanted, Owners: owners, Losses: losses}
-	first.Version = first.Revision
+	first.Version, first.PublicURLs = first.Revision, c.withPublicURLs(nil)
 	found := first
 	err = c.Target.write("create", func() (err error) {
 		if err = c.Graph.Create(ctx, first); err == nil {
@@ -155,7 +157,7 @@ type transition struct {
 	sent bool
 }
 
-var errOtherSettings = errors.New("another host changed the collection's embedder or fold settings during this run: give this host the same, and run again")
+var errOtherSettings = errors.New("another host changed the collection's embedder, language or fold settings during this run: give this host the same, and run again")
 
 // transact commits work under the settings that this command has seen, with a new revision.
 func (c *Collection) transact(ctx context.Context, work func(*graph.Tx) error) (transition, error) {

@@ -11,7 +11,7 @@ import (
 	"graphsync/manifest"
 )
 
-// Authority says what a command may do if this host's embedder or fold settings are not the collection's.
+// Authority says what a command may do if this host's embedder, language or fold settings are not the collection's.
 type Authority int
 
 const (
@@ -23,19 +23,27 @@ const (
 	AnyChange
 )
 
+// Differences say which of this host's settings are not the collection's.
+type Differences struct {
+	Folding, Embedder, Language bool
+}
+
 // Differences compares this host's settings with the collection's, and refuses those that it may not apply.
-func (c *Collection) Differences(authority Authority) (refold, reembed bool, err error) {
+func (c *Collection) Differences(authority Authority) (Differences, error) {
 	have := c.state.Shared
-	refold, reembed = !have.Folding.Equal(c.Wanted.Folding), have.Embedder != c.Wanted.Embedder
-	if !refold && !reembed {
-		return false, false, nil
-	}
-	what := fmt.Sprintf("schema.name_property %q and schema.join %q", have.Folding.NameProperty, have.Folding.Join)
-	if reembed {
+	d := Differences{!have.Folding.Equal(c.Wanted.Folding), have.Embedder != c.Wanted.Embedder, have.Language != c.Wanted.Language}
+	var what string
+	switch {
+	case d.Embedder && have.Embedder == "":
+		what = "no embedder"
+	case d.Embedder:
 		what = fmt.Sprintf("another embedder (%d dimensions)", have.Dimensions)
-		if have.Embedder == "" {
-			what = "no embedder"
-		}
+	case d.Folding:
+		what = fmt.Sprintf("schema.name_property %q and schema.join %q", have.Folding.NameProperty, have.Folding.Join)
+	case d.Language:
+		what = "the language " + have.Language
+	default:
+		return d, nil
 	}
 	known, err := c.Ledger.Note(manifest.Settings)
 	switch {
@@ -46,14 +54,14 @@ func (c *Collection) Differences(authority Authority) (refold, reembed bool, err
 	case authority == KeepSettings:
 		err = result.Usagef("collection %q still has %s: run graph-sync refresh first, which applies the new settings", c.Collection, what)
 	}
-	return refold, reembed, err
+	return d, err
 }
 
 // ApplySettings gives the collection this host's settings where Differences found some. Then
 // it does what must precede any publishing under them, also for a run that was stopped.
-func (c *Collection) ApplySettings(ctx context.Context, refold, reembed bool) error {
+func (c *Collection) ApplySettings(ctx context.Context, d Differences) error {
 	version := c.state.Version
-	if refold || reembed {
+	if d != (Differences{}) {
 		version = version.Next(c.Events.Now())
 	}
 	// The note comes first, or a crash just after the commit would make the change look like another host's.
@@ -64,10 +72,12 @@ func (c *Collection) ApplySettings(ctx context.Context, refold, reembed bool) er
 	if err == nil && version != c.state.Version {
 		err = c.Update(ctx, func(state *graph.State) {
 			next := c.Wanted
-			if next.Version, next.Refolding, next.Vectors = version, state.Refolding || refold, state.Vectors; reembed {
+			if next.Version, next.Refolding, next.Vectors = version, state.Refolding || d.Folding, state.Vectors; d.Embedder {
 				next.Vectors = graph.Clearing
 			}
-			state.Shared = next
+			if state.Shared = next; d.Language {
+				state.BeginAnalysis()
+			}
 		})
 	}
 	if err == nil && c.state.Vectors == graph.Clearing {
@@ -75,6 +85,9 @@ func (c *Collection) ApplySettings(ctx context.Context, refold, reembed bool) er
 	}
 	if err == nil && c.state.Migrating {
 		err = c.migrate(ctx)
+	}
+	if err == nil {
+		err = c.relist(ctx)
 	}
 	if err != nil || !c.state.Refolding {
 		return err

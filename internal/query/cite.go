@@ -52,9 +52,9 @@ func (r Reader) newQuoter(tx *graph.Tx) quoter {
 	return q
 }
 
-// read returns some passages that claim the entity, by source id.
-func (q quoter) read(owner graph.Entity, sources []string) (map[string]citedPassage, error) {
-	found, err := q.tx.Quotables(owner, sources)
+// read returns some passages by source id.
+func (q quoter) read(sources []string) (map[string]citedPassage, error) {
+	found, err := q.tx.Quotables(sources)
 	if err != nil {
 		return nil, err
 	}

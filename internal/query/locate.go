@@ -1,11 +1,7 @@
 package query
 
 import (
-	"cmp"
-	"net/url"
-	"path"
 	"slices"
-	"strings"
 
 	"graphsync/fact"
 	"graphsync/internal/graph"
@@ -28,21 +24,21 @@ func (r Reader) newLocator(tx *graph.Tx, sourceIDs []string) (locator, error) {
 		ids[i] = fact.DocumentOf(id)
 	}
 	documents, err := tx.Documents(slices.Compact(slices.Sorted(slices.Values(ids))))
+	return r.locatorOf(documents), err
+}
+
+func (r Reader) locatorOf(documents map[string]graph.Document) locator {
 	l := locator{documents, map[string]map[string]fact.Position{}, r.PublicURLs}
 	for id, d := range documents {
 		l.positions[id] = d.Positions.BySourceID(id)
 	}
-	return l, err
+	return l
 }
 
 func (l locator) locate(sourceID string, p fact.Passage) result.Location {
 	id := fact.DocumentOf(sourceID)
 	d := l.documents[id]
-	location := result.Location{
-		Title: cmp.Or(d.Title, path.Base(id)), Headings: split.Headings(p, d.Format), URI: d.URI, Lines: l.positions[id][sourceID].Lines,
+	return result.Location{
+		Title: graph.Title(d.Pointer), Headings: split.Headings(p, d.Format), URI: d.Address(l.publicURLs), Lines: l.positions[id][sourceID].Lines, Date: d.Date(),
 	}
-	if source, name := fact.SplitID(id); l.publicURLs[source] != "" {
-		location.URI = strings.TrimSuffix(l.publicURLs[source], "/") + (&url.URL{Path: "/" + name}).EscapedPath()
-	}
-	return location
 }

@@ -1,4 +1,4 @@
-// Package query answers questions from the graph: search, why and export. It takes
+// Package query answers questions from the graph: search, show, why, schema and export. It takes
 // no lock and never writes.
 package query
 

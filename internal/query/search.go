@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -11,67 +12,77 @@ import (
 	"graphsync/internal/graph"
 	"graphsync/internal/model"
 	"graphsync/internal/result"
+	"graphsync/internal/search"
 )
 
-// Search finds passages. The empty mode is the best that is set up.
-func (r Reader) Search(ctx context.Context, text string, mode result.SearchMode, limit int) (result.SearchResult, error) {
-	found := result.SearchResult{Version: result.Version, Hits: []result.Hit{}}
+// Search finds passages. It sets the request's vector.
+func (r Reader) Search(ctx context.Context, request search.Request) (result.SearchResult, error) {
 	// The model is called first, since a read that overlaps a commit is done again.
-	vector, err := r.embedQuery(ctx, text, mode, &found)
+	vector, notices, err := r.embedQuery(ctx, request.Query, request.Mode)
 	if err != nil {
-		return found, err
+		return result.SearchResult{Version: result.Version, Mode: request.Mode, Hits: []result.Hit{}}, err
 	}
-	err = r.Graph.View(ctx, func(tx *graph.Tx) error {
-		if found.Mode != result.Keyword { // the collection's embedder may have changed since
+	request.Vector = vector
+	found, err := r.search(ctx, request)
+	found.Notices = append(notices, found.Notices...)
+	return found, err
+}
+
+func (r Reader) search(ctx context.Context, request search.Request) (result.SearchResult, error) {
+	found := result.SearchResult{Version: result.Version, Mode: request.Mode, Hits: []result.Hit{}}
+	if request.Mode == result.Graph {
+		if found.Base = result.Keyword; request.Vector != nil {
+			found.Base = result.Hybrid
+		}
+	}
+	err := r.Graph.View(ctx, func(tx *graph.Tx) error {
+		if request.Vector != nil { // the collection's embedder may have changed since
 			if err := checkVectors(tx.State, r.Embedder); err != nil {
 				return err
 			}
 		}
-		hits, err := searchIn(tx, found.Mode, text, vector, limit)
-		if err != nil {
-			return err
+		if found.Notices = nil; !tx.State.HasTerms() {
+			if len(request.Filter.Fields) > 0 {
+				return result.Usagef("--where needs the search index, which is not complete: run graph-sync refresh")
+			}
+			found.Notices = []string{"the search index is not complete, so words are matched only as they are written: run graph-sync refresh"}
 		}
-		sourceIDs := make([]string, len(hits))
-		for i, h := range hits {
-			sourceIDs[i] = h.SourceID
+		hits, err := search.Run(tx, request)
+		if err == nil && len(hits) == 0 {
+			err = checkSources(request.Filter.Sources, tx.State)
 		}
-		locator, err := r.newLocator(tx, sourceIDs)
-		found.Hits = hitsOf(hits, text, locator)
+		if err == nil {
+			found.Hits, err = r.cited(tx, hits)
+		}
 		return err
 	})
 	return found, err
 }
 
-// embedQuery sets the mode that will be used, and returns the query's vector if that mode needs one.
-func (r Reader) embedQuery(ctx context.Context, text string, mode result.SearchMode, found *result.SearchResult) ([]float32, error) {
-	if found.Mode = result.Keyword; mode == result.Keyword || mode == "" && r.Embedder == nil {
-		return nil, nil
+// embedQuery returns the query's vector, if the mode uses one. Mode Graph does without, and says why.
+func (r Reader) embedQuery(ctx context.Context, text string, mode result.SearchMode) (vector []float32, notices []string, _ error) {
+	optional := mode == result.Graph
+	if mode == result.Keyword || optional && r.Embedder == nil {
+		return nil, nil, nil
 	}
 	state, _, err := r.Graph.State(ctx, "")
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	if state.Vectors == graph.Filling {
-		found.Notices = append(found.Notices, "some passages have no vector yet: run graph-sync refresh")
-		if mode == "" {
-			return nil, nil
+		if notices = []string{"some passages have no vector yet: run graph-sync refresh"}; optional {
+			return nil, notices, nil
 		}
 	}
-	var vector []float32
 	if err = checkVectors(state, r.Embedder); err == nil {
-		if vector, err = r.Embedder.EmbedQuery(ctx, text); err != nil && mode != "" {
-			return nil, fmt.Errorf("embed the query: %w, or use --mode keyword", err)
+		if vector, err = r.Embedder.EmbedQuery(ctx, text); err != nil && !optional {
+			err = fmt.Errorf("embed the query: %w, or use --mode keyword", err)
 		}
 	}
-	switch {
-	case err == nil:
-		found.Mode = cmp.Or(mode, result.Hybrid)
-		return vector, nil
-	case mode == "" && ctx.Err() == nil:
-		found.Notices = append(found.Notices, "searching by keyword only: "+err.Error())
-		return nil, nil
+	if err != nil && optional && ctx.Err() == nil {
+		return nil, []string{"searching by keyword only: " + err.Error()}, nil
 	}
-	return nil, err
+	return vector, notices, err
 }
 
 func checkVectors(state graph.State, embedder *model.Embedder) error {
@@ -84,62 +95,39 @@ func checkVectors(state graph.State, embedder *model.Embedder) error {
 	return nil
 }
 
-func searchIn(tx *graph.Tx, mode result.SearchMode, text string, vector []float32, limit int) ([]graph.Hit, error) {
-	if mode == result.Keyword {
-		return tx.SearchKeywords(text, limit)
-	}
-	if mode == result.Vector {
-		return tx.SearchVectors(vector, limit)
-	}
-	// A passage that is middling in both lists can beat one that leads only one.
-	depth := max(4*limit, 40)
-	byWords, err := tx.SearchKeywords(text, depth)
-	if err != nil {
-		return nil, err
-	}
-	byMeaning, err := tx.SearchVectors(vector, depth)
-	fused := fuse(byWords, byMeaning)
-	return fused[:min(limit, len(fused))], err
-}
-
-// fuse is reciprocal rank fusion, with the usual constant.
-func fuse(lists ...[]graph.Hit) []graph.Hit {
-	const damping = 60
-	var fused []graph.Hit
-	at := map[string]int{}
-	for _, list := range lists {
-		for rank, hit := range list {
-			if _, ok := at[hit.SourceID]; !ok {
-				hit.Score, at[hit.SourceID] = 0, len(fused)
-				fused = append(fused, hit)
-			}
-			fused[at[hit.SourceID]].Score += 1 / float64(damping+rank+1)
+// checkSources explains an empty result by a source that the collection never had.
+func checkSources(names []string, state graph.State) error {
+	for _, name := range names {
+		if _, known := state.Owners[name]; !known {
+			return result.Usagef("--source %s: the collection has only the sources %s", name, strings.Join(slices.Sorted(maps.Keys(state.Owners)), ", "))
 		}
 	}
-	slices.SortStableFunc(fused, func(a, b graph.Hit) int { return cmp.Compare(b.Score, a.Score) })
-	return fused
+	return nil
 }
 
-func hitsOf(found []graph.Hit, query string, locator locator) []result.Hit {
-	// The longest word is likely to be the rarest.
-	words := strings.Fields(query)
-	slices.SortStableFunc(words, func(a, b string) int { return len(b) - len(a) })
-	phrases := append([]string{query}, words[:min(len(words), 10)]...)
+func (r Reader) cited(tx *graph.Tx, found []search.Hit) ([]result.Hit, error) {
+	sourceIDs := make([]string, len(found))
+	for i, h := range found {
+		sourceIDs[i] = h.SourceID
+	}
+	locator, err := r.newLocator(tx, sourceIDs)
 	hits := make([]result.Hit, len(found))
 	for i, h := range found {
 		hits[i] = result.Hit{
-			Document: fact.DocumentOf(h.SourceID), SourceID: h.SourceID, Page: h.Page, Location: locator.locate(h.SourceID, h.Passage), Score: h.Score,
-			Text: h.Text, Excerpt: excerpt(h.Text, phrases...), Entities: []result.Mention{},
+			Document: fact.DocumentOf(h.SourceID), SourceID: h.SourceID, Page: h.Page, Location: locator.locate(h.SourceID, h.Passage.Passage), Score: h.Score,
+			Text: h.Text, Excerpt: h.Excerpt.Text, Marks: h.Excerpt.Marks, Entities: mentionsOf(h.Claims), Via: h.Via,
 		}
-		for _, c := range h.Claims {
-			hits[i].Entities = append(hits[i].Entities, result.Mention{Type: c.Label, Name: c.Name})
-		}
-		slices.SortFunc(hits[i].Entities, func(a, b result.Mention) int {
-			return cmp.Or(strings.Compare(a.Type, b.Type), strings.Compare(a.Name, b.Name))
-		})
 	}
-	slices.SortStableFunc(hits, func(a, b result.Hit) int {
-		return cmp.Or(cmp.Compare(b.Score, a.Score), strings.Compare(a.SourceID, b.SourceID))
+	return hits, err
+}
+
+func mentionsOf(claims []fact.Claim) []result.Mention {
+	mentions := make([]result.Mention, len(claims))
+	for i, c := range claims {
+		mentions[i] = result.Mention{Type: c.Label, Name: c.Name}
+	}
+	slices.SortFunc(mentions, func(a, b result.Mention) int {
+		return cmp.Or(strings.Compare(a.Type, b.Type), strings.Compare(a.Name, b.Name))
 	})
-	return hits
+	return mentions
 }

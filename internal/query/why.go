@@ -252,7 +252,7 @@ func (w explainer) quote(explained result.Explained, owner graph.Entity, link fa
 	for _, c := range slices.Concat(lists...) {
 		sources = append(sources, c.SourceID)
 	}
-	passages, err := w.quoter.read(owner, sources)
+	passages, err := w.quoter.read(sources)
 	if err != nil {
 		return err
 	}

@@ -13,6 +13,8 @@ type Printer struct {
 	Quiet bool
 	// AllNotices prints every notice, however many there are.
 	AllNotices bool
+	// Bold says that Out is a terminal that may be sent styles.
+	Bold bool
 	// Config is the value of --config, which every suggested command needs too.
 	Config string
 }
@@ -21,6 +23,17 @@ type Printer struct {
 // through here, and cannot send it control characters.
 func (p Printer) Say(format string, args ...any) {
 	fmt.Fprintln(p.Out, printable(fmt.Sprintf(format, args...)))
+}
+
+// SayMarked prints a line with some ranges of its characters in bold, if Out shows that.
+func (p Printer) SayMarked(indent, text string, marks [][2]int) {
+	letters, line, at := []rune(text), indent, 0
+	for _, mark := range marks {
+		if p.Bold {
+			line, at = line+printable(string(letters[at:mark[0]]))+"\x1b[1m"+printable(string(letters[mark[0]:mark[1]]))+"\x1b[0m", mark[1]
+		}
+	}
+	fmt.Fprintln(p.Out, line+printable(string(letters[at:])))
 }
 
 // Advise prints a line that ends in a command to paste.

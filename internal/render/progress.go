@@ -30,12 +30,19 @@ const redraw = 100 * time.Millisecond
 const EraseLine = "\r\x1b[K"
 
 func NewProgress(stderr io.Writer) *Progress {
-	file, ok := stderr.(*os.File)
-	if !ok || !term.IsTerminal(int(file.Fd())) || os.Getenv("TERM") == "dumb" {
+	if !isTerminal(stderr) {
 		return nil
 	}
-	return &Progress{out: file}
+	return &Progress{out: stderr.(*os.File)}
 }
+
+func isTerminal(out io.Writer) bool {
+	file, ok := out.(*os.File)
+	return ok && term.IsTerminal(int(file.Fd())) && os.Getenv("TERM") != "dumb"
+}
+
+// TakesStyles reports whether out is a terminal whose user has not set NO_COLOR.
+func TakesStyles(out io.Writer) bool { return isTerminal(out) && os.Getenv("NO_COLOR") == "" }
 
 // Show draws a little later, so that the last word before a long wait is never lost.
 func (p *Progress) Show(stage string, done, total int) {

@@ -7,9 +7,10 @@ import (
 	"strconv"
 	"strings"
 	"time"
-
-	"graphsync/internal/result"
 	"unicode"
+
+	"graphsync/fact"
+	"graphsync/internal/result"
 )
 
 // printable escapes what could move a terminal's cursor or reorder its text.
@@ -112,6 +113,8 @@ func Age(since time.Time) string {
 
 func Moment(t time.Time) string { return t.Local().Format("2006-01-02 15:04") } // for the person at this machine
 
+func Day(t time.Time) string { return t.Local().Format(time.DateOnly) }
+
 func Size(bytes int64) string {
 	if bytes < 1e6 {
 		return fmt.Sprintf("%.0f kB", float64(bytes)/1e3)
@@ -128,7 +131,10 @@ func Place(document string, page int) string {
 }
 
 // Location says where a person finds a passage, as in "Pumps › Service, lines 3-9: file:///docs/pumps.md".
-func Location(l result.Location) string {
+func Location(l result.Location) string { return Position(l) + ": " + l.URI }
+
+// Position is Location without the address.
+func Position(l result.Location) string {
 	where := strings.Join(slices.Compact(append([]string{l.Title}, l.Headings...)), " › ")
 	switch first, last := l.Lines[0], l.Lines[1]; {
 	case first != last:
@@ -136,5 +142,19 @@ func Location(l result.Location) string {
 	case first > 0:
 		where += fmt.Sprintf(", line %d", first)
 	}
-	return where + ": " + l.URI
+	return where
+}
+
+// Via says how the graph led to a passage of a document, as in: a link in docs/a.md.
+func Via(v result.Via, document string) string {
+	switch from := fact.DocumentOf(v.From); {
+	case v.Kind == result.ViaEntity:
+		return fmt.Sprintf("%s, which %s states too", fact.Describe(v.Type, v.Name), from)
+	case v.Kind == result.ViaTitle:
+		return fmt.Sprintf("the name %q in %s", v.Name, from)
+	case v.Name == document:
+		return "a link in " + from
+	default:
+		return "its link to " + from
+	}
 }

@@ -138,7 +138,10 @@ func (r Request) skips(id, path string) bool {
 // observeListed takes the digest from the ledger if the stamp proves it still right. A stamp
 // holds for one address only: a file in another folder can have the same size and times.
 func observeListed(row manifest.Document, entry fact.Entry, full bool) plan.Observation {
-	version := manifest.Version{URI: entry.URI, Format: entry.Format, Stamp: entry.Stamp, Memo: entry.Memo, Rereads: rereads(row, entry), Omitted: entry.Omitted}
+	version := manifest.Version{
+		URI: entry.URI, Format: entry.Format, Stamp: entry.Stamp, Memo: entry.Memo, Modified: max(entry.Modified.Unix(), 0),
+		Rereads: rereads(row, entry), Omitted: entry.Omitted,
+	}
 	if seen := row.Seen; !full && entry.Stamp != "" && entry.Stamp == seen.Stamp && entry.URI == seen.URI {
 		version.SHA256, version.Size, version.Blank = seen.SHA256, seen.Size, seen.Blank
 	}

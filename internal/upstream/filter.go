@@ -34,6 +34,12 @@ func NewFilter(include, exclude []string) (Filter, error) {
 	return Filter{include: in, exclude: out, outright: outright}, nil
 }
 
+// CheckGlob says why a pattern is no glob.
+func CheckGlob(pattern string) error {
+	_, err := compile("the", []string{pattern})
+	return err
+}
+
 func compile(setting string, patterns []string) ([]string, error) {
 	var globs []string
 	for _, pattern := range patterns {

@@ -17,12 +17,6 @@ type FormatRule struct {
 // Formats is a source's rules. For each field, the first matching rule that sets it wins.
 type Formats []FormatRule
 
-// CheckMatch validates a rule's glob.
-func (r FormatRule) CheckMatch() error {
-	_, err := compile("the", []string{r.Match})
-	return err
-}
-
 // Of tells a document's format by the rules, or else by its extension.
 func (f Formats) Of(path string) (fact.Format, bool) {
 	for _, rule := range f {

@@ -13,9 +13,9 @@ var ownOutput = regexp.MustCompile(`\A\x{FEFF}?\s*(?:` +
 	`(?is:<!doctype html>.*<meta http-equiv="Content-Security-Policy".*<title>Run \d+ of [^<]* · graph-sync</title>)` +
 	// This is the first line of an export.
 	`|\{"kind":"document","id":".*","sha256":"[0-9a-f]{64}"` +
-	// These are report, log, search and why with --json.
+	// These are report, log, search, show and why with --json.
 	`|\{"version":\d+,(?:"collection":"[^"]*","run":\{"id":\d+,"operation":|"runs":\[\{"id":\d+,"operation":` +
-	`|"mode":"\w+","hits":\[\{"document":|"facts":\[\{"entity":\{"type":))`)
+	`|"mode":"\w+",(?:"base":"\w+",)?"hits":\[\{"document":|"document":\{"id":"[^"]*","title":|"(?:facts|entities)":\[\{"entity":\{"type":))`)
 
 // IsOwnOutput reports whether graph-sync wrote data, under whatever name it was
 // saved. Such output quotes documents, so reading it would keep their words in

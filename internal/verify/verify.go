@@ -122,9 +122,11 @@ func (c Checker) checkNothingLost(page graph.Pager, f *Findings) error {
 
 func (c Checker) checkDocuments(ctx context.Context, page graph.Pager, links *rules.Index, f *Findings) (state graph.State, err error) {
 	var passages map[string][]graph.Passage
+	var mislisted map[string][]graph.Difference
 	err = graph.Walk(page, func(tx *graph.Tx, after graph.Cursor) (documents []graph.Document, next graph.Cursor, err error) {
 		state = tx.State
 		documents, passages, next, err = tx.DocumentsWithPassages(after, graph.Everything)
+		mislisted = tx.CheckListings(documents, passages)
 		return documents, next, err
 	}, func(documents []graph.Document) error {
 		for _, d := range documents {
@@ -132,6 +134,9 @@ func (c Checker) checkDocuments(ctx context.Context, page graph.Pager, links *ru
 			vectors, vectorErr := c.checkVectors(passages[d.ID], state)
 			if err = cmp.Or(err, vectorErr); err != nil {
 				return err
+			}
+			if len(differences) == 0 { // a wrong text explains its wrong terms
+				differences = mislisted[d.ID]
 			}
 			if differences = append(differences, vectors...); len(differences) > 0 {
 				f.documents[d.ID] = true

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"golang.org/x/sys/unix"
 
@@ -177,7 +178,7 @@ func (w *walk) file(dir int, absolute, raw string, child fs.DirEntry) {
 		w.listing.Skipped["special file"]++
 	default:
 		w.listing.Entries = append(w.listing.Entries,
-			fact.Entry{Path: path, URI: fileURI(absolute), Format: format, Stamp: versionOf(&stat).stamp(now)})
+			fact.Entry{Path: path, URI: fileURI(absolute), Format: format, Stamp: versionOf(&stat).stamp(now), Modified: time.Unix(stat.Mtim.Unix())})
 	}
 }
 

@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"graphsync/fact"
 	"graphsync/internal/upstream"
@@ -33,6 +34,8 @@ type page struct {
 type object struct {
 	Key, ETag string
 	Size      int64
+	// LastModified is text, so that a store which writes it in another form can still be listed.
+	LastModified string
 }
 
 // List reports what is under the prefix. A fault of the store is a gap.
@@ -68,6 +71,7 @@ func (b *Bucket) List(ctx context.Context, req fact.ListRequest) (fact.Listing, 
 	for _, path := range slices.Sorted(maps.Keys(found)) {
 		entry := fact.Entry{Path: path, URI: b.uri(path)}
 		entry.Format, _ = b.formatOf(path)
+		entry.Modified, _ = time.Parse(time.RFC3339, found[path].LastModified) // the zero time stands for none
 		if !req.Full {
 			entry.Stamp = stamp(found[path].ETag, found[path].Size)
 		}

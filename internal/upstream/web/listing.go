@@ -3,6 +3,7 @@ package web
 import (
 	"cmp"
 	"maps"
+	"net/http"
 	"path"
 	"slices"
 
@@ -144,6 +145,7 @@ func (c *crawl) entries(listed []string, shadows map[string]string) []fact.Entry
 			}
 		}
 		entry := fact.Entry{Path: name, URI: uri, Format: m.Self.Format, Stamp: m.Self.Stamp, Memo: writer.encode(m), Omitted: m.Self.Omitted}
+		entry.Modified, _ = http.ParseTime(m.Self.Modified) // the zero time stands for none
 		if former := c.past.outdated[name]; former.Stamp != entry.Stamp && former.sameContent(m.Self) {
 			entry.Rereads = former.Stamp
 		}

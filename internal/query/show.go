@@ -1,0 +1,118 @@
+package query
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"graphsync/fact"
+	"graphsync/internal/graph"
+	"graphsync/internal/result"
+)
+
+// shownCitations is the number of passages that Show cites for each fact. Why gives more.
+const shownCitations = 3
+
+// ShowRequest asks for a page of a document's passages, or of an entity's relationships.
+type ShowRequest struct {
+	Name string
+	// Entity takes a document's id for the name of its Page.
+	Entity bool
+	// Limit is 0 for the default.
+	Offset, Limit int
+}
+
+// Show returns the document that has the name as its id, or else the entities that have that name.
+func (r Reader) Show(ctx context.Context, request ShowRequest) (shown result.Shown, _ error) {
+	err := r.Graph.View(ctx, func(tx *graph.Tx) error {
+		shown = result.Shown{Version: result.Version, Entities: []result.ShownEntity{}}
+		documents, err := tx.Documents([]string{request.Name})
+		if err != nil {
+			return err
+		}
+		switch d := documents[request.Name]; {
+		case request.Entity:
+		case d.Live():
+			shown.Document, err = r.showDocument(tx, d, request)
+			return err
+		case d.MovedTo != "":
+			return result.Usagef("%s has moved to %s", d.ID, d.MovedTo)
+		case d.Deleted:
+			return result.Usagef("%s is no longer in the graph: graph-sync log says when it left", d.ID)
+		}
+		shown.Entities, err = r.showEntities(tx, request)
+		return err
+	})
+	return shown, err
+}
+
+func (r Reader) showDocument(tx *graph.Tx, d graph.Document, request ShowRequest) (*result.ShownDocument, error) {
+	all, err := tx.Passages([]graph.Document{d}, 0)
+	if err != nil {
+		return nil, err
+	}
+	var elements []string
+	for i, p := range graph.InOrder(d, all[d.ID]) {
+		if i >= request.Offset && (request.Limit == 0 || len(elements) < request.Limit) {
+			elements = append(elements, p.Element)
+		}
+	}
+	passages, err := tx.PassagesAt(elements, graph.Text|graph.Claims)
+	l := r.locatorOf(map[string]graph.Document{d.ID: d})
+	shown := &result.ShownDocument{ID: d.ID, Location: l.locate(d.ID+"#", fact.Passage{}), Total: len(all[d.ID]), Passages: []result.ShownPassage{}}
+	for _, p := range passages {
+		shown.Passages = append(shown.Passages, result.ShownPassage{
+			SourceID: p.SourceID, Page: p.Page, Location: l.locate(p.SourceID, p.Passage), Text: p.Text, Entities: mentionsOf(p.Claims),
+		})
+	}
+	return shown, err
+}
+
+func (r Reader) showEntities(tx *graph.Tx, request ShowRequest) ([]result.ShownEntity, error) {
+	rules, err := r.publishedRules(tx)
+	if err != nil {
+		return nil, err
+	}
+	w := explainer{tx, r.newQuoter(tx), shownCitations, rules}
+	entities, err := r.findEntities(tx, request.Name)
+	if err != nil {
+		return nil, err
+	}
+	explained, err := w.entities(entities)
+	shown := make([]result.ShownEntity, len(explained))
+	for i := 0; i < len(shown) && err == nil; i++ {
+		shown[i].Explained = explained[i]
+		shown[i].Relationships, shown[i].Total, err = w.related(entities[i], request)
+	}
+	return shown, err
+}
+
+// related cites a page of an entity's relationships, in both directions.
+func (w explainer) related(e graph.Entity, request ShowRequest) ([]result.Explained, int, error) {
+	const defaultLimit = 50
+	page, total, err := w.tx.Related(e, request.Offset, cmp.Or(request.Limit, defaultLimit))
+	if err != nil {
+		return nil, 0, err
+	}
+	var ids []string
+	for _, r := range page {
+		ids = append(ids, r.Other)
+	}
+	others, err := w.tx.Entities(slices.Compact(slices.Sorted(slices.Values(ids))))
+	if err != nil {
+		return nil, 0, err
+	}
+	all := []result.Explained{}
+	for _, r := range page {
+		from, to := e, others[slices.IndexFunc(others, func(other graph.Entity) bool { return other.ID == r.Other })]
+		if !r.Outgoing {
+			from, to = to, from
+		}
+		explained, err := w.relationships([]graph.Entity{from}, []graph.Entity{to}, r.Type)
+		if err != nil {
+			return nil, 0, err
+		}
+		all = append(all, explained...)
+	}
+	return all, total, nil
+}

@@ -1,0 +1,37 @@
+package result
+
+// Schema says what a collection holds. Each list starts with the most common.
+type Schema struct {
+	Version    int    `json:"version"`
+	Collection string `json:"collection"`
+	Documents  int    `json:"documents"`
+	Passages   int    `json:"passages"`
+	// TextProperty is the property of a Source node that holds the passage's text.
+	TextProperty  string             `json:"text_property"`
+	Types         []EntityType       `json:"types"`
+	Relationships []RelationshipType `json:"relationships"`
+}
+
+// EntityType is a label of entities.
+type EntityType struct {
+	Type       string     `json:"type"`
+	Count      int        `json:"count"`
+	Properties []Property `json:"properties"`
+}
+
+// RelationshipType is a type of relationship between two types of entity.
+type RelationshipType struct {
+	From       string     `json:"from"`
+	Type       string     `json:"type"`
+	To         string     `json:"to"`
+	Count      int        `json:"count"`
+	Properties []Property `json:"properties"`
+}
+
+// Property is one that Count of the entities or relationships of a type have.
+type Property struct {
+	Name string `json:"name"`
+	// Types are those of its values, as Cypher names them.
+	Types []string `json:"types"`
+	Count int      `json:"count"`
+}
