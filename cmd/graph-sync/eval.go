@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"strings"
@@ -52,16 +53,36 @@ func readQuestions(file string) (questions []sync.Question, _ error) {
 		if strings.TrimSpace(line) == "" {
 			continue
 		}
-		var q sync.Question
-		if err = json.Unmarshal([]byte(line), &q); err == nil {
-			err = q.Check()
-		}
+		q, err := parseQuestion(line)
 		if err != nil {
 			return nil, fmt.Errorf("%s, line %d: %w; write each question on one line, as %s", file, i+1, err, questionForm)
 		}
 		questions = append(questions, q)
 	}
 	return questions, nil
+}
+
+// parseQuestion allows a question other keys, such as its answer. In a need, one would be a mistyped "words".
+func parseQuestion(line string) (sync.Question, error) {
+	var written struct {
+		Question string
+		Needs    []map[string]string
+	}
+	if err := json.Unmarshal([]byte(line), &written); errors.As(err, new(*json.UnmarshalTypeError)) {
+		return sync.Question{}, errors.New("it has another form")
+	} else if err != nil {
+		return sync.Question{}, fmt.Errorf("it is not JSON (%w)", err)
+	}
+	q := sync.Question{Question: written.Question}
+	for _, need := range written.Needs {
+		for key := range need {
+			if key != "document" && key != "words" {
+				return q, fmt.Errorf("a need has the unknown key %q", key)
+			}
+		}
+		q.Needs = append(q.Needs, sync.Need{Document: need["document"], Words: need["words"]})
+	}
+	return q, q.Check()
 }
 
 func (t *terminal) renderEvaluation(e sync.Evaluation) {

@@ -1,6 +1,7 @@
 package graph
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -28,7 +29,7 @@ func fieldsOf(p fact.Pointer, passages []fact.Passage) []string {
 	case p.Format == fact.Markdown:
 		fields = appendFields(fields, "", frontmatter.Value{Fields: frontmatter.Parse(frontMatter(passages)).Fields})
 	case p.Format == fact.Mail:
-		fields = appendHeaders(fields, passages[0].Text)
+		fields = appendHeaders(fields, passages[:min(len(passages), maxFrontPassages)])
 	}
 	fields = slices.DeleteFunc(fields, func(field string) bool { return len(field) > maxFieldBytes })
 	return slices.Compact(slices.Sorted(slices.Values(fields[:min(len(fields), maxFields)])))
@@ -77,18 +78,27 @@ func appendValue(fields []string, name, value string) []string {
 	return fields
 }
 
-// appendHeaders reads the paragraph that the mail reader puts under the subject.
-func appendHeaders(fields []string, text string) []string {
+var (
+	headerName = regexp.MustCompile(`(?:^|\s)(From|To|Cc): `)
+	// mailbox matches a name or an address. A name in quotes may have a comma.
+	mailbox = regexp.MustCompile(`"[^"]+"|[^\s,<>"][^,<>"]*`)
+)
+
+// appendHeaders reads the paragraph that the mail reader puts under the subject. A long one is cut at words.
+func appendHeaders(fields []string, passages []fact.Passage) []string {
+	text := passages[0].Text
 	if strings.HasPrefix(text, "# ") {
-		_, text, _ = strings.Cut(text, "\n\n")
+		_, text, _ = strings.Cut(text, "\n")
 	}
-	headers, _, _ := strings.Cut(text, "\n\n")
-	for line := range strings.Lines(headers) {
-		if name, value, _ := strings.Cut(line, ": "); name == "From" || name == "To" || name == "Cc" {
-			// A person is found by name or by address.
-			for _, part := range strings.FieldsFunc(strings.TrimSpace(value), func(r rune) bool { return strings.ContainsRune(",<>", r) }) {
-				fields = append(fields, Field(name, part))
-			}
+	for _, p := range passages[1:] {
+		text += " " + p.Text
+	}
+	text, _, _ = strings.Cut(strings.TrimSpace(text), "\n\n")
+	text, _, _ = strings.Cut(text, "Date: ")
+	values := headerName.Split(text, -1)
+	for i, name := range headerName.FindAllStringSubmatch(text, -1) {
+		for _, part := range mailbox.FindAllString(values[i+1], -1) {
+			fields = append(fields, Field(name[1], strings.Trim(part, `"`)))
 		}
 	}
 	return fields

@@ -15,6 +15,7 @@ func TestTheFieldsOfADocument(t *testing.T) {
 		{fact.Markdown, "---\nStatus: Été\ntags: a, b✂owner: {team: [x, 7]}\n---✂k: v", "format=markdown|owner.team=7|owner.team=x|status=ete|tags=a|tags=a, b|tags=b|title=a.md"},
 		{fact.Markdown, "Text.✂---\nk: v\n---", "format=markdown|title=a.md"},
 		{fact.Mail, "# Recall\n\nFrom: Zoë <z@example.org>\nDate: today\n\nTo: nobody", "format=mail|from=z@example.org|from=zoe|title=a.md"},
+		{fact.Mail, "# To: all✂To: \"Doe, Jane\" <j@x>, Al✂Bo <a@x>✂Cc: c@x\n\nHello", "cc=c@x|format=mail|title=a.md|to=a@x|to=al bo|to=doe, jane|to=j@x"},
 	} {
 		var passages []fact.Passage
 		for text := range strings.SplitSeq(c.text, "✂") {

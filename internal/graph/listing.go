@@ -63,8 +63,12 @@ func (s State) analysis() string { return s.Language + "/" + terms.Version }
 // HasTerms reports whether all passages have the terms that this release makes in the collection's language.
 func (s State) HasTerms() bool { return s.Analysis == s.analysis() }
 
-// BeginAnalysis records that the terms of every passage must be made again.
-func (s *State) BeginAnalysis() { s.Analysis, s.Relisting, s.RelistedTo = "", true, "" }
+// BeginAnalysis records that the terms of every passage must be made again, unless they are right or the right ones are being made.
+func (s *State) BeginAnalysis() {
+	if begun := s.analysis() + " begun"; !s.HasTerms() && s.Analysis != begun {
+		s.Analysis, s.Relisting, s.RelistedTo = begun, true, ""
+	}
+}
 
 // RelistPage mends the listings of the next documents, and notes in tx.State how far it came.
 // It returns the number of their passages.

@@ -25,7 +25,7 @@ type State struct {
 	Shared
 	Indexes  IndexNames
 	Backfill BackfillStage
-	// Analysis says how the terms of all passages were made. It is empty while they are being made again.
+	// Analysis says how the terms of all passages were made. It ends in "begun" while they are being made again.
 	Analysis string
 	// PublicURLs holds the setting public_url by source, from which the passages get their addresses.
 	PublicURLs map[string]string

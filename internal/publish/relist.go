@@ -23,9 +23,7 @@ func (c *Collection) relist(ctx context.Context) error {
 		if urls := c.withPublicURLs(state.PublicURLs); !maps.Equal(urls, state.PublicURLs) {
 			state.PublicURLs, state.Relisting, state.RelistedTo = urls, true, ""
 		}
-		if !state.Relisting && !state.HasTerms() {
-			state.BeginAnalysis()
-		}
+		state.BeginAnalysis()
 	}
 	wanted := c.state
 	if begin(&wanted); !wanted.Relisting {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
 	"graphsync/internal/graph"
 	"graphsync/internal/result"
@@ -58,7 +57,7 @@ func (r Reader) Eval(ctx context.Context, questions []result.Question, modes []r
 func score(sums *result.ModeScore, q result.Question, hits []result.Hit) {
 	miss, first := result.Miss{Question: result.Question{Question: q.Question}, Found: []string{}}, len(hits)
 	for _, need := range q.Needs {
-		at := slices.IndexFunc(hits, func(h result.Hit) bool { return h.Document == need.Document && hasWords(h.Text, need.Words) })
+		at := slices.IndexFunc(hits, func(h result.Hit) bool { return h.Document == need.Document && terms.Contains(h.Text, need.Words) })
 		if at < 0 {
 			miss.Needs = append(miss.Needs, need)
 		} else {
@@ -87,24 +86,11 @@ func (r Reader) unmeetable(ctx context.Context, q result.Question) (notices []st
 				return err
 			case !documents[need.Document].Live():
 				notices = append(notices, fmt.Sprintf("the graph has no document %q, so that need is missed: write its id, which starts with its source's name", need.Document))
-			case !slices.ContainsFunc(passages[need.Document], func(p graph.Passage) bool { return hasWords(p.Text, need.Words) }):
+			case !slices.ContainsFunc(passages[need.Document], func(p graph.Passage) bool { return terms.Contains(p.Text, need.Words) }):
 				notices = append(notices, fmt.Sprintf("no passage of %s has the words %q, so that need is missed", need.Document, need.Words))
 			}
 		}
 		return nil
 	})
 	return notices, err
-}
-
-// hasWords ignores case, accents, punctuation and markup, since the words may be copied from a rendered page.
-func hasWords(text, words string) bool {
-	plain := terms.New("none")
-	spell := func(text string) string {
-		var out strings.Builder
-		for _, w := range plain.Words(terms.Visible(text)) {
-			out.WriteString(" " + w.Term)
-		}
-		return out.String() + " "
-	}
-	return strings.Contains(spell(text), spell(words))
 }

@@ -5,6 +5,8 @@ import (
 	"context"
 	"slices"
 
+	"golang.org/x/text/unicode/norm"
+
 	"graphsync/fact"
 	"graphsync/internal/graph"
 	"graphsync/internal/result"
@@ -26,11 +28,17 @@ type ShowRequest struct {
 func (r Reader) Show(ctx context.Context, request ShowRequest) (shown result.Shown, _ error) {
 	err := r.Graph.View(ctx, func(tx *graph.Tx) error {
 		shown = result.Shown{Version: result.Version, Entities: []result.ShownEntity{}}
-		documents, err := tx.Documents([]string{request.Name})
+		// A name is typed with composed accents, and macOS stores them apart.
+		decomposed := norm.NFD.String(request.Name)
+		documents, err := tx.Documents([]string{request.Name, decomposed})
 		if err != nil {
 			return err
 		}
-		switch d := documents[request.Name]; {
+		d, known := documents[request.Name]
+		if !known {
+			d = documents[decomposed]
+		}
+		switch {
 		case request.Entity:
 		case d.Live():
 			shown.Document, err = r.showDocument(tx, d, request)
@@ -108,11 +116,18 @@ func (w explainer) related(e graph.Entity, request ShowRequest) ([]result.Explai
 		if !r.Outgoing {
 			from, to = to, from
 		}
-		explained, err := w.relationships([]graph.Entity{from}, []graph.Entity{to}, r.Type)
+		links, err := w.linksBetween(from, []graph.Entity{to})
 		if err != nil {
 			return nil, 0, err
 		}
-		all = append(all, explained...)
+		// Ours comes first, and stands for any that others added with the same ends and type.
+		if at := slices.IndexFunc(links, func(l claimedLink) bool { return l.Type == r.Type }); at >= 0 {
+			explained, err := w.explainLink(from, links[at])
+			if err != nil {
+				return nil, 0, err
+			}
+			all = append(all, explained)
+		}
 	}
 	return all, total, nil
 }

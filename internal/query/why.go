@@ -144,7 +144,7 @@ func (w explainer) relationships(these, those []graph.Entity, kind string) ([]re
 				if kinds = append(kinds, l.Type); fact.Bare(l.Type) != fact.Bare(kind) {
 					continue
 				}
-				explained, err := w.explain(result.Explained{Entity: w.mention(from), Relationship: l.Type, To: &l.target}, from, l.Link, l.Values, l.said)
+				explained, err := w.explainLink(from, l)
 				if err != nil {
 					return nil, err
 				}
@@ -195,6 +195,10 @@ func (w explainer) linksBetween(from graph.Entity, to []graph.Entity) ([]claimed
 		links = append(links, claimedLink{Link: l, target: targets[l.To]})
 	}
 	return links, err
+}
+
+func (w explainer) explainLink(from graph.Entity, l claimedLink) (result.Explained, error) {
+	return w.explain(result.Explained{Entity: w.mention(from), Relationship: l.Type, To: &l.target}, from, l.Link, l.Values, l.said)
 }
 
 // explain cites an entity, or its link if that is not the zero Link.

@@ -1,6 +1,7 @@
 package search
 
 import (
+	"cmp"
 	"maps"
 	"math"
 	"slices"
@@ -64,17 +65,18 @@ func (s *searcher) bestSentence(p fact.Passage, title string) string {
 	scores := make([]float64, len(sentences))
 	for i := range sentences {
 		for _, term := range slices.Sorted(maps.Keys(found[i])) {
-			scores[i] += s.question.Weights[term] / math.Sqrt(frequency[term])
+			scores[i] += cmp.Or(s.question.Weights[term], 1) / math.Sqrt(frequency[term])
 		}
 	}
 	at := slices.Index(scores, slices.Max(scores))
 	var parts []string
 	for _, sentence := range sentences[at:] {
-		heading, isHeading := strings.CutPrefix(strings.TrimLeft(sentence, "#"), " ")
-		if isHeading && !strings.HasSuffix(heading, "?") && at+len(parts)+1 < len(sentences) {
-			heading += ":"
+		if heading, marked := strings.CutPrefix(strings.TrimLeft(sentence, "#"), " "); marked {
+			if sentence = heading; !strings.HasSuffix(heading, "?") && at+len(parts)+1 < len(sentences) {
+				sentence += ":"
+			}
 		}
-		if parts = append(parts, heading); !strings.HasSuffix(heading, ":") && !strings.HasSuffix(heading, "?") || len(parts) > 3 {
+		if parts = append(parts, sentence); !strings.HasSuffix(sentence, ":") && !strings.HasSuffix(sentence, "?") || len(parts) > 3 {
 			break
 		}
 	}
@@ -86,6 +88,11 @@ func (s *searcher) askedIn(text string) map[string]bool {
 	found := map[string]bool{}
 	for _, term := range s.analyzer.Text(text) {
 		if s.question.Weights[term] > 0 {
+			found[term] = true
+		}
+	}
+	for _, w := range s.analyzer.Words(text) {
+		if term, asked := s.question.Matches(w); asked {
 			found[term] = true
 		}
 	}

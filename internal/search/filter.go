@@ -3,6 +3,9 @@ package search
 import (
 	"slices"
 	"strings"
+	"unicode"
+
+	"golang.org/x/text/unicode/norm"
 
 	"graphsync/fact"
 	"graphsync/internal/graph"
@@ -19,13 +22,16 @@ type Filter struct {
 
 // SetPaths leaves out each document unless one of some globs matches its id, or its path within its source.
 func (f *Filter) SetPaths(globs []string) (err error) {
-	for _, glob := range globs {
+	globs = slices.Clone(globs)
+	for i, glob := range globs {
 		if err := upstream.CheckGlob(glob); err != nil {
 			return err
 		}
-		// Neo4j knows no globs, but it can drop the ids that lack a glob's start. An extension matches in any case.
-		start := strings.TrimLeft(glob, "./")
-		if end := strings.IndexAny(start, `*?[{\.`); end >= 0 {
+		// Neo4j knows no globs, but it can drop the ids that lack a glob's plain start.
+		// An extension matches in any case, and an accent in either of its encodings.
+		globs[i] = norm.NFC.String(glob)
+		start := strings.TrimLeft(globs[i], "./")
+		if end := strings.IndexFunc(start, func(r rune) bool { return r > unicode.MaxASCII || strings.ContainsRune(`*?[{\.`, r) }); end >= 0 {
 			start = start[:end]
 		}
 		f.Parts = append(f.Parts, start)
@@ -42,11 +48,12 @@ type Weight struct {
 
 // weight is 0 for a document that is left out.
 func (f Filter) weight(document string) float64 {
-	if _, path := fact.SplitID(document); !f.paths.Takes(document) && !f.paths.Takes(path) {
+	composed := norm.NFC.String(document)
+	if _, path := fact.SplitID(composed); !f.paths.Takes(composed) && !f.paths.Takes(path) {
 		return 0
 	}
 	for _, w := range f.Weights {
-		if w.Documents.Takes(document) {
+		if w.Documents.Takes(document) || w.Documents.Takes(composed) {
 			return w.Factor
 		}
 	}

@@ -46,7 +46,7 @@ func (s *searcher) byGraph() ([]*candidate, error) {
 	starts := spread(candidates.best(len(candidates)), seeds)
 	for hop := 0; hop < s.Hops && s.usesTerms(); hop++ {
 		for _, seed := range starts {
-			if err := s.follow(candidates[seed.SourceID], candidates); err != nil {
+			if err := s.follow(seed, candidates); err != nil {
 				return nil, err
 			}
 		}

@@ -64,6 +64,8 @@ func TestExcerpts(t *testing.T) {
 		{"水泵厂", "天晴。这台水泵厂在上海。", "这台«水泵厂»在上海。"},
 		{"gasket", filler + "the gasket " + filler, "…on and so on and so on and so on the «gasket»" + strings.Repeat(" and so on", 19) + "…"},
 		{"x", "---", "---"},
+		{"stdio", "#include <stdio.h>", "#include <«stdio».h>"},
+		{"The Who", "Bands play. We saw the Who.", "We saw «the» «Who»."},
 	} {
 		analyzer := terms.New("english")
 		s := searcher{analyzer: analyzer, question: analyzer.Question(c.query)}
@@ -74,6 +76,15 @@ func TestExcerpts(t *testing.T) {
 		}
 		if string(got) != c.want {
 			t.Errorf("for %q: got %q, want %q", c.query, string(got), c.want)
+		}
+	}
+}
+
+func TestAPathMatchesHoweverItsAccentsAreStored(t *testing.T) {
+	for _, names := range [][2]string{{"café.md", "cafe\u0301.md"}, {"cafe\u0301.md", "café.md"}} {
+		var f Filter
+		if err := f.SetPaths(names[:1]); err != nil || f.weight("docs/"+names[1]) != 1 || !strings.Contains(names[1], f.Parts[0]) {
+			t.Errorf("%q does not find %q: %v", names[0], names[1], err)
 		}
 	}
 }

@@ -59,7 +59,7 @@ func languages() map[string]language {
 			"de do da dos das em no na para por com ou"},
 		"romanian": {romanian.Stem, "ce cine unde când cum cât câte care este sunt are pot poate trebuie eu meu se un o și sau de la în pe pentru cu"},
 		"russian":  {russian.Stem, "что кто где когда как сколько почему зачем какой какая какое какие ли это есть можно нужно я мне мой мы и или в на с по для из к у о"},
-		"spanish": {spanish.Stem, "qué quién dónde cuándo cómo cuanto cuantos cuál cuáles es son está hay tiene puedo puede debo yo mi se el la los las un una " +
+		"spanish": {spanish.Stem, "qué quién dónde cuándo cómo cuánto cuántos cuál cuáles es son está hay tiene puedo puede debo yo mi se el la los las un una " + //nolint:misspell // This is Spanish.
 			"de del a al en para por con y o"},
 		"swedish": {swedish.Stem, "vad vem var när hur varför vilken vilket vilka är har kan ska jag min vi man en ett den det de och i på till av för med att som"},
 		"turkish": {turkish.Stem, "ne nedir kim nerede nasıl neden niçin hangi kaç mi mu ben benim biz bir bu ve veya için ile de da"},

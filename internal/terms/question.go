@@ -1,6 +1,7 @@
 package terms
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 )
@@ -65,7 +66,11 @@ func (a *Analyzer) Question(text string) Question {
 }
 
 // Matches reports whether a word of a passage is one that the question asks for, or has one as a part.
+// Stop words count only in a question that has no others.
 func (q Question) Matches(w Word) (term string, found bool) {
+	if len(q.Weights) == 0 {
+		return w.Term, slices.ContainsFunc(q.Words, func(asked Word) bool { return asked.Term == w.Term })
+	}
 	if w.Stop {
 		return "", false
 	}

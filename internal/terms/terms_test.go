@@ -75,6 +75,13 @@ func TestWhatAQueryFinds(t *testing.T) {
 		{"english", "ring", "[seal]: parts/ring.md", false},
 		{"english", "ring", `<a href="ring.html">seal</a>`, false},
 		{"english", "request", "handlers[name](request)", true},
+		{"english", "accounts", "names := Map[User](db.Accounts, toName)", true},
+		{"english", "zorp", "Add `<script src='a/zorp.js'>` to [`b`](c.md).", true},
+		{"english", "quota", "```\n[int](user.quota)\n```", true},
+		{"english", "ring", "Add `a` to [`b`](ring.md).", false},
+		{"english", "ring", "[![seal](ring.png)](ring.md)", false},
+		{"english", "NullPointerException", "[ERROR]: java.lang.NullPointerException", true},
+		{"swedish", "Vilket år?", "ett år", true},
 	} {
 		if got := finds(c.language, c.query, c.text); got != c.want {
 			t.Errorf("in %s, %q finds %q: %t", c.language, c.query, c.text, got)
@@ -86,6 +93,14 @@ func TestAWordWithPartsIsAskedForOnlyWhole(t *testing.T) {
 	got := New("english").Question("ZX41").Weights
 	if diff := cmp.Diff(map[string]float64{"zx41": 1, "zx-41": looseWeight, "zx_41": looseWeight}, got); diff != "" {
 		t.Error(diff)
+	}
+}
+
+func TestContains(t *testing.T) {
+	for phrase, want := range map[string]bool{"to 165 nm": true, "65 Nm": false, "3月": true, "月に閉": false, "": true} {
+		if Contains("Tighten [to](a.md) **165** Nm. 2020年3月に開いた", phrase) != want {
+			t.Errorf("%q: want %t", phrase, want)
+		}
 	}
 }
 

@@ -45,14 +45,15 @@ type Form struct {
 // so it should not outlive a batch, and it is not safe for concurrent use.
 type Analyzer struct {
 	stemmer func(*snowballstem.Env) bool
-	stop    []string
-	seen    map[string]*Form
+	// stop is sorted, and has each word with and without its accents.
+	stop []string
+	seen map[string]*Form
 }
 
 // New returns an analyzer for one of Languages. Any other name gives one that neither stems nor has stop words.
 func New(name string) *Analyzer {
 	l := languages()[name]
-	return &Analyzer{stemmer: l.stemmer, stop: slices.Sorted(strings.FieldsSeq(fact.Loose(l.stop))), seen: map[string]*Form{}}
+	return &Analyzer{stemmer: l.stemmer, stop: slices.Sorted(strings.FieldsSeq(l.stop + " " + fact.Loose(l.stop))), seen: map[string]*Form{}}
 }
 
 // Words returns the words of a text in order.
@@ -74,22 +75,24 @@ func (a *Analyzer) Words(text string) []Word {
 }
 
 func (a *Analyzer) analyze(written string) *Form {
-	folded := fold(written)
+	folded, accented := fold(written), strings.ToLower(norm.NFC.String(written))
 	w := &Form{Term: a.stem(folded)}
 	// In capitals, a stop word is likely to be a name, as in "IT policy" and "plan A".
-	if _, stop := slices.BinarySearch(a.stop, folded); stop && (written != strings.ToUpper(written) || written == "I") || folded == "" {
+	if _, stop := slices.BinarySearch(a.stop, accented); stop && (written != strings.ToUpper(written) || written == "I") || folded == "" {
 		w.Stop = true
 		return w
 	}
 	// A stemmer knows endings by their accents, and a user may type none, so both stems are kept.
-	if accented := strings.ToLower(norm.NFC.String(written)); accented != folded {
+	if accented != folded {
 		if stem := fold(a.stem(accented)); stem != w.Term && stem != "" {
 			w.variants, w.spellings = []string{stem}, []string{stem}
 		}
 	}
 	if parts := humps(written); parts != nil {
 		for _, part := range parts {
-			w.variants = append(w.variants, a.stem(fold(part)))
+			if term := a.stem(fold(part)); term != "" { // a part can be an accent alone
+				w.variants = append(w.variants, term)
+			}
 		}
 		w.spellings = append(w.spellings, fold(strings.Join(parts, "-")), fold(strings.Join(parts, "_")))
 	}
