@@ -23,7 +23,7 @@ func (w *world) ask(c command, i *interruption) result {
 		w.checkPayments(c, r, calls)
 		calls = slices.DeleteFunc(calls, func(paid call) bool { return isModel(paid.service) })
 	}
-	w.check(len(calls) == 0 || c[0] == "nearest", previewChanges, "it paid for %v", calls)
+	w.check(len(calls) == 0 || c[0] == "nearest" || c[0] == "search" && len(calls) == 1, previewChanges, "it paid for %v", calls)
 	after := w.records(w.host)
 	for _, path := range union(before, after) {
 		w.checkSame(after[path], before[path], previewChanges, path)
@@ -42,10 +42,12 @@ func (w *world) ask(c command, i *interruption) result {
 		var got []string
 		for _, hit := range r.search.Hits {
 			got = append(got, hit.SourceID)
-			w.check(slices.Contains(w.view.documents[hit.Document].lines(c.about()), [2]int(hit.Lines)), wrongAnswer, "%s is cited to the lines %v", hit.SourceID, hit.Lines)
+			if hit.Text == c.about().text() {
+				w.check(slices.Contains(w.view.documents[hit.Document].lines(c.about()), [2]int(hit.Lines)), wrongAnswer, "%s is cited to the lines %v", hit.SourceID, hit.Lines)
+			}
 		}
 		slices.Sort(got)
-		w.checkSame(fmt.Sprint(got), fmt.Sprint(w.view.places(c.about())), wrongAnswer, "the hits")
+		w.checkSame(fmt.Sprint(got), fmt.Sprint(w.view.withWord(c.about())), wrongAnswer, "the hits")
 		w.checkFollowed(r.followed.Hits, got)
 	case "nearest":
 		if places := w.view.places(c.about()); w.clean && len(places) > 0 {
@@ -94,6 +96,16 @@ func (w *world) checkListings(v view) {
 			w.check(strings.Contains(p.text+fmt.Sprint(p.context, p.title), indexed.word()), notAFirstBuild, "%s has the terms %q", p.sourceID, p.terms)
 		}
 	}
+}
+
+// withWord returns the source ids of the passages that have a passage's word, or stand under a title or a heading that has it.
+func (v view) withWord(p passage) (ids []string) {
+	for _, each := range v.passages {
+		if strings.Contains(fmt.Sprint(each.text, each.context, each.title), p.word()) {
+			ids = append(ids, each.sourceID)
+		}
+	}
+	return ids
 }
 
 // places returns the source ids under which a passage is published.

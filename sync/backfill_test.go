@@ -76,7 +76,7 @@ func adoptsBesideTakenNames(w *world) {
 	indexes := w.query(`SHOW INDEXES YIELD name`)
 	w.backfill(BackfillOptions{Confirm: true})
 	w.requireSound()
-	found, err := w.engine().Search(w.t.Context(), SearchOptions{Query: "Quill"})
+	found, err := w.engine().Search(w.t.Context(), SearchOptions{Query: "Quill", Mode: Keyword})
 	if w.must(err); len(found.Hits) != 1 || found.Hits[0].Document != "docs/c.md" {
 		w.t.Fatalf("hits: %+v", found.Hits)
 	}

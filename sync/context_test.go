@@ -171,7 +171,7 @@ func TestAnInsertedLineMovesCitationsAndRewritesFewPassages(t *testing.T) {
 	found, err := w.engine().Search(t.Context(), SearchOptions{Query: "p7"})
 	w.must(err)
 	same(t, "the hit's location", found.Hits[0].Location, Location{
-		Title: "Parts", Headings: []string{"Parts", "Part 7"}, URI: "https://example.org/wiki/my%20parts.md", Lines: fact.Lines{35, 37},
+		Title: "Parts", Headings: []string{"Parts", "Part 7"}, URI: "https://example.org/wiki/my%20parts.md", Lines: fact.Lines{35, 37}, Date: w.modified("my parts.md"),
 	})
 }
 

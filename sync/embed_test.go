@@ -189,7 +189,7 @@ func TestNewEmbedderReplacesVectorsWithNoExtraction(t *testing.T) {
 func (w modelRig) requireKeywordsOnly() {
 	w.t.Helper()
 	result, err := w.engine().Search(w.t.Context(), SearchOptions{Query: "item"})
-	if w.must(err); result.Mode != Keyword || len(result.Hits) != 6 {
+	if w.must(err); result.Base != Keyword || len(result.Hits) != 6 {
 		w.t.Fatalf("the default search: %+v", result)
 	}
 	for _, mode := range []SearchMode{Vector, Hybrid} {
@@ -256,7 +256,7 @@ func TestChangeOfEmbedderResumesAfterEachStep(t *testing.T) {
 	w.model.Reset()
 	contains(t, "the reason", reasonGiven(t, w.expect(Counts{Unchanged: 6}), "vectors"), "budget")
 	result, err := w.engine().Search(t.Context(), SearchOptions{Query: "item"})
-	if w.must(err); result.Mode != Keyword || len(result.Notices) != 1 {
+	if w.must(err); result.Base != Keyword || len(result.Notices) != 1 {
 		t.Errorf("the default search while vectors are missing: %+v", result)
 	}
 	delete(w.settings, "budget")

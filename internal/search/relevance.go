@@ -9,7 +9,7 @@ import (
 	"graphsync/internal/graph"
 )
 
-// What raises a passage's score, each at most by this share of it.
+// These raise a passage's score. A bonus adds at most that share of it.
 const (
 	// meaningWeight is that of the vectors' similarity, beside 1 for the words.
 	meaningWeight = 0.5
@@ -66,10 +66,10 @@ func nearness(m graph.Match, list []graph.Match) float64 {
 
 // namedByQuestion returns the best passages of the documents that the question names, and how rare each document's name is.
 func (s *searcher) namedByQuestion() ([]graph.Match, map[string]float64, error) {
-	mentions := s.analyzer.Mentions(s.question.Text, false)
 	if !s.usesTerms() {
 		return nil, nil, nil
 	}
+	mentions := s.analyzer.Mentions(s.question.Text, false)
 	const limit = 20
 	matches, err := s.byTerms(cypher.TermQuery{Weights: s.question.Weights, AnyOf: termsOf(mentions)}, limit)
 	if err != nil {

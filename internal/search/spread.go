@@ -2,7 +2,7 @@ package search
 
 import "slices"
 
-// What a passage's score is multiplied by.
+// These multiply a passage's score.
 const (
 	// copyFactor is for a near copy of a better passage.
 	copyFactor = 0.3
