@@ -47,7 +47,11 @@ func (w *world) ask(c command, i *interruption) result {
 			}
 		}
 		slices.Sort(got)
-		w.checkSame(fmt.Sprint(got), fmt.Sprint(w.view.withWord(c.about())), wrongAnswer, "the hits")
+		want := w.view.withWord(c.about())
+		if len(r.search.Notices) > 0 && !w.clean { // while the passages are indexed again, only their text is searched
+			want = w.view.places(c.about())
+		}
+		w.checkSame(fmt.Sprint(got), fmt.Sprint(want), wrongAnswer, "the hits")
 		w.checkFollowed(r.followed.Hits, got)
 	case "nearest":
 		if places := w.view.places(c.about()); w.clean && len(places) > 0 {
