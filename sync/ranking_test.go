@@ -57,6 +57,14 @@ func TestTheFirstHit(t *testing.T) {
 	same(t, "hits for a word that is also in an address", documentsHit(w.find(Keyword, "shipping")), []string{"docs/Seal recall.md"})
 }
 
+func TestAnIdentifierInALongPassageComesBeforeItsPartsInShortOnes(t *testing.T) {
+	files := map[string]string{"long.md": "Batch ZX-41. " + strings.Repeat("Oil, wax. ", 190), "zx 41.md": "# ZX 41"}
+	for i := range 100 {
+		files[fmt.Sprint("n", i, ".md")] = "Short."
+	}
+	same(t, "the hits", documentsHit(newLibrary(t, files).find(Keyword, "ZX-41"))[:2], []string{"docs/long.md", "docs/zx 41.md"})
+}
+
 func TestTheGraphLeadsToTheSecondDocument(t *testing.T) {
 	w := newWorld(t)
 	w.settings["extract"] = `{kind: rules, rules: {patterns: [{match: '\bPlant[A-Z]\b', label: Plant}]}}`
@@ -108,7 +116,7 @@ func TestTheGraphLeadsToTheSecondDocument(t *testing.T) {
 func TestCopiesAndNeighboursDoNotFillTheHits(t *testing.T) {
 	files := map[string]string{
 		"policy.md": "Staff may now work from home on any day. The travel allowance is paid monthly, with the salary, to all who ask their lead for it.",
-		"rules.md":  "Seals come in boxes. Ask the store for a gasket when yours is worn, and bring the old one along with you on the same day.",
+		"rules.md":  "Seals come in boxes. Ask the store for a gasket when yours is worn, and bring the old one along with you on the same day, before the store closes for lunch.",
 	}
 	for week := range 70 {
 		files[fmt.Sprintf("minutes/%d.md", week)] = fmt.Sprintf("The travel allowance was raised again, and the travel allowance stays open. Week %d.", week)

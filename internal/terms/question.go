@@ -17,7 +17,8 @@ const (
 	// looseWeight is for another spelling of a word, and for a pair such as well-known.
 	looseWeight = 0.25
 	// exactWeight puts a passage that has the identifier before any that has only its parts.
-	exactWeight = 8
+	// It is large because BM25 gives a long passage a thirtieth of a short one's score.
+	exactWeight = 100
 )
 
 // Question is what a user typed.

@@ -71,7 +71,9 @@ func (b *Bucket) List(ctx context.Context, req fact.ListRequest) (fact.Listing, 
 	for _, path := range slices.Sorted(maps.Keys(found)) {
 		entry := fact.Entry{Path: path, URI: b.uri(path)}
 		entry.Format, _ = b.formatOf(path)
-		entry.Modified, _ = time.Parse(time.RFC3339, found[path].LastModified) // the zero time stands for none
+		if modified, err := time.Parse(time.RFC3339, found[path].LastModified); err == nil {
+			entry.Modified = modified.Truncate(time.Second) // a HEAD request gives no fraction
+		}
 		if !req.Full {
 			entry.Stamp = stamp(found[path].ETag, found[path].Size)
 		}
@@ -182,7 +184,8 @@ func (b *Bucket) stat(ctx context.Context, key string) (*object, error) {
 	res, err := b.do(ctx, request{method: http.MethodHead, key: key})
 	switch {
 	case err == nil:
-		return &object{Key: key, ETag: res.header.Get("ETag"), Size: res.size}, nil
+		modified, _ := http.ParseTime(res.header.Get("Last-Modified")) // the zero time stands for none
+		return &object{Key: key, ETag: res.header.Get("ETag"), Size: res.size, LastModified: modified.Format(time.RFC3339)}, nil
 	case statusOf(err) == http.StatusNotFound:
 		return nil, nil
 	case statusOf(err) != http.StatusForbidden:

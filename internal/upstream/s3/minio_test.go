@@ -41,14 +41,15 @@ func TestMinIO(t *testing.T) {
 	}
 	for _, entry := range first.Entries {
 		content, err := b.Read(t.Context(), entry)
-		if want, ok := objects[b.key(entry.Path)]; err != nil || !ok || string(content.Data) != want || content.Stamp != entry.Stamp {
+		if want, ok := objects[b.key(entry.Path)]; err != nil || !ok || string(content.Data) != want || content.Stamp != entry.Stamp || entry.Modified.IsZero() {
 			t.Fatalf("%+v: %q, stamp %q, %v", entry, content.Data, content.Stamp, err)
 		}
 	}
 
 	store.PutAll(objects)
-	if again := list(t, b, first.Entries); !slices.Equal(again.Entries, first.Entries) {
-		t.Error("the same bytes, uploaded again, changed the listing")
+	again := list(t, b, first.Entries)
+	if !slices.EqualFunc(again.Entries, first.Entries, func(a, b fact.Entry) bool { return a.Path == b.Path && a.Stamp == b.Stamp }) {
+		t.Error("the same bytes, uploaded again, changed a stamp")
 	}
 
 	edited, removed := first.Entries[0], first.Entries[1]
@@ -59,7 +60,7 @@ func TestMinIO(t *testing.T) {
 	if err != nil || string(content.Data) != "replaced" || content.Stamp == edited.Stamp || content.Stamp != after.Entries[0].Stamp {
 		t.Errorf("read after an overwrite: %q, stamp %q, %v", content.Data, content.Stamp, err)
 	}
-	if !slices.Equal(after.Entries[1:], first.Entries[2:]) || len(after.Gaps) != 0 {
+	if !slices.Equal(after.Entries[1:], again.Entries[2:]) || len(after.Gaps) != 0 {
 		t.Errorf("after one removal: %d entries, gaps %v", len(after.Entries), after.Gaps)
 	}
 
