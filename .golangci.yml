@@ -115,7 +115,7 @@ linters:
         publish:
           files: ["**/internal/publish/*.go", "!$test"]
           list-mode: lax
-          allow: [graphsync/fact$, graphsync/manifest$, graphsync/internal/adopt$, graphsync/internal/failpoint$, graphsync/internal/graph$, graphsync/internal/plan$, graphsync/internal/purged$, graphsync/internal/result$]
+          allow: [graphsync/fact$, graphsync/manifest$, graphsync/internal/adopt$, graphsync/internal/diff$, graphsync/internal/failpoint$, graphsync/internal/graph$, graphsync/internal/plan$, graphsync/internal/purged$, graphsync/internal/redact$, graphsync/internal/result$]
           deny:
             - {pkg: graphsync/, desc: "publish knows no upstream, and prepares nothing"}
         pipeline:
@@ -127,7 +127,7 @@ linters:
         query:
           files: ["**/internal/query/*.go", "!$test"]
           list-mode: lax
-          allow: [graphsync/fact$, graphsync/manifest$, graphsync/internal/correct$, graphsync/internal/evidence$, graphsync/internal/graph$, graphsync/internal/model$, graphsync/internal/result$, graphsync/internal/rules$, graphsync/internal/search$, graphsync/internal/split$, graphsync/internal/suggest$, graphsync/internal/terms$]
+          allow: [graphsync/fact$, graphsync/manifest$, graphsync/internal/changes$, graphsync/internal/cite$, graphsync/internal/correct$, graphsync/internal/evidence$, graphsync/internal/graph$, graphsync/internal/model$, graphsync/internal/result$, graphsync/internal/search$, graphsync/internal/split$, graphsync/internal/suggest$, graphsync/internal/terms$]
           deny:
             - {pkg: graphsync/, desc: "query imports no stage that writes"}
         search:
@@ -145,9 +145,15 @@ linters:
         history:
           files: ["**/internal/history/*.go", "!$test"]
           list-mode: lax
-          allow: [graphsync/fact$, graphsync/manifest$, graphsync/internal/config$, graphsync/internal/redact$, graphsync/internal/result$, graphsync/internal/suggest$, graphsync/internal/upstream]
+          allow: [graphsync/fact$, graphsync/manifest$, graphsync/internal/config$, graphsync/internal/diff$, graphsync/internal/redact$, graphsync/internal/result$, graphsync/internal/suggest$, graphsync/internal/upstream]
           deny:
             - {pkg: graphsync/, desc: "history works with Neo4j down"}
+        changes:
+          files: ["**/internal/changes/*.go", "!$test"]
+          list-mode: lax
+          allow: [graphsync/fact$, graphsync/manifest$, graphsync/internal/cite$, graphsync/internal/diff$, graphsync/internal/evidence$, graphsync/internal/redact$, graphsync/internal/result$, graphsync/internal/split$, graphsync/internal/upstream$]
+          deny:
+            - {pkg: graphsync/, desc: "the report's changes are worked out with Neo4j down"}
         operate:
           files: ["**/internal/operate/*.go", "!$test"]
           list-mode: lax

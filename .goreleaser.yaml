@@ -31,7 +31,8 @@ archives:
       - CHANGELOG.md
       - docs
       - {src: bin/extras/*, dst: share, strip_parent: true}
-      - {src: packaging/graph-sync.*, dst: systemd, strip_parent: true}
+      - {src: "packaging/graph-sync.{service,timer}", dst: systemd, strip_parent: true}
+      - {src: packaging/graph-sync.rules.yml, dst: share, strip_parent: true}
 
 nfpms:
   - formats: [deb]
@@ -51,6 +52,7 @@ nfpms:
       - {src: bin/extras/graph-sync.1.gz, dst: /usr/share/man/man1/graph-sync.1.gz}
       - {src: packaging/graph-sync.service, dst: /usr/lib/systemd/user/graph-sync.service}
       - {src: packaging/graph-sync.timer, dst: /usr/lib/systemd/user/graph-sync.timer}
+      - {src: packaging/graph-sync.rules.yml, dst: /usr/share/graph-sync/graph-sync.rules.yml}
       - {src: LICENSE, dst: /usr/share/doc/graph-sync/copyright}
       - {src: README.md, dst: /usr/share/doc/graph-sync/README.md}
       - {src: CHANGELOG.md, dst: /usr/share/doc/graph-sync/CHANGELOG.md}

@@ -21,6 +21,15 @@ func CountRelationshipShapes() Statement {
 		RETURN collect([labels, type, otherLabels, properties, count])`}
 }
 
+// CountFacts returns [how many] for the first $limit entities: themselves, our relationships from
+// them, and the values of both. A tally has one line for each value, and ends in a line break.
+func CountFacts() Statement {
+	return Statement{"count facts", eachEntity + `
+		WITH e LIMIT $limit
+		UNWIND [e._winners] + [(e)-[r]->() WHERE r._claims IS NOT NULL | r._winners] AS tally
+		RETURN [sum(size(split(coalesce(tally, ''), '\n')))]`}
+}
+
 // CountDocuments returns [documents, passages].
 func CountDocuments() Statement {
 	return Statement{"count documents", `

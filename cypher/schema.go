@@ -91,6 +91,17 @@ func (i Index) Drop() (Statement, error) {
 	return Statement{"drop index " + i.Name, "DROP INDEX `" + i.Name + "` IF EXISTS"}, i.check()
 }
 
+// OfOneCollection is false for an index that all collections share.
+func (i Index) OfOneCollection() bool { return i.OfTerms || i.Label == "Source" }
+
+// UsedByOthers returns [the index covers a node outside $collection, there is another collection]. It takes the index's $properties.
+func (i Index) UsedByOthers() (Statement, error) {
+	return Statement{"find other users of index " + i.Name, `
+		RETURN [
+			EXISTS { (n:` + "`" + i.Label + "`" + `) WHERE coalesce(n.collection <> $collection, true) AND any(name IN $properties WHERE n[name] IS NOT NULL) },
+			EXISTS { (s:SyncState) WHERE s.collection <> $collection }]`}, i.check()
+}
+
 // check allows the hyphens of a collection's name.
 func (i Index) check() error {
 	for _, name := range append([]string{i.Name, i.Label}, i.Properties...) {

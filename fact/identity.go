@@ -1,9 +1,11 @@
 package fact
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/binary"
 	"encoding/hex"
+	"path"
 	"regexp"
 	"strconv"
 	"strings"
@@ -82,6 +84,15 @@ func isASCII(s string) bool {
 
 // PageLabel is the type of the entity that the rules extractor makes for each document. Its key is the document's id.
 const PageLabel = "Page"
+
+// Spellings returns what a person may type for an entity: its key or its title, and for a Page its file's name too.
+func Spellings(label, key, title string) []string {
+	all := []string{key, cmp.Or(title, key)}
+	if file := path.Base(key); label == PageLabel {
+		all = append(all, file, strings.TrimSuffix(file, path.Ext(file)))
+	}
+	return all
+}
 
 // EntityID identifies an entity within a collection.
 func EntityID(label, key string) string { return Fingerprint(label, key) }

@@ -102,14 +102,25 @@ type Listing struct {
 	Gaps    []Gap
 	// Gone names documents that are proven absent although a gap covers them.
 	Gone []string
-	// Skipped counts the files that are no documents, by extension or by reason.
-	Skipped map[string]int
+	// Skipped counts the files that are no documents, by extension or by reason, and
+	// SkippedPaths may name them under the same keys. Skip adds a file to both.
+	Skipped      map[string]int
+	SkippedPaths map[string][]string
 	// Empty names the folders that are there and hold nothing, as a dropped mount does.
 	// Each ends in a slash.
 	Empty []string
 	// Rendered says that a server generates the documents on request, and so may answer
 	// with an error page. Two that change to the same text then count toward the guard.
 	Rendered bool
+}
+
+// Skip records a file that is no document, with its extension or the reason.
+func (l *Listing) Skip(path, kind string) {
+	if l.SkippedPaths == nil {
+		l.SkippedPaths = map[string][]string{}
+	}
+	(*Drops)(&l.Skipped).Add(kind, 1)
+	l.SkippedPaths[kind] = append(l.SkippedPaths[kind], path)
 }
 
 // ListRequest is what an upstream is told before it lists.

@@ -29,6 +29,8 @@ type Document struct {
 	Hold    fact.Hold `json:"hold,omitzero"`
 	// NewlyReadable says that an upgrade made the document readable, and that it waits for consent to be paid for.
 	NewlyReadable bool `json:"newly_readable,omitempty"`
+	// Waiting says what the last refresh of the document lacked to bring it up to date, such as budget.
+	Waiting string `json:"waiting,omitempty"`
 	// Conflict is when a change under on_change: hold was first seen.
 	Conflict time.Time `json:"conflict,omitzero"`
 }
@@ -80,6 +82,9 @@ const (
 	Ambiguous State = "ambiguous"
 	Conflict  State = "conflict"
 	Held      State = "held"
+	Waiting   State = "waiting"
+	// Kept documents were restored by an operator, and upstream lacks them as they are published.
+	Kept State = "kept"
 	// Excluded documents were deleted by an operator, or are copies of purged ones.
 	Excluded State = "excluded"
 	// Gone rows are only tombstones.
@@ -88,7 +93,7 @@ const (
 
 // States lists the states that are counted: all but Gone.
 func States() []State {
-	return []State{Processed, Pending, Ambiguous, Failed, Parked, Conflict, Held, Excluded}
+	return []State{Processed, Pending, Ambiguous, Failed, Parked, Conflict, Held, Waiting, Kept, Excluded}
 }
 
 // State is computed from the row, so that a new version cannot inherit the state of the old one.
@@ -108,9 +113,13 @@ func (d Document) State() State {
 		return Failed
 	case !d.Published.Live() && d.Seen == Version{}:
 		return Gone
+	case d.Waiting != "":
+		return Waiting
 	case !d.Published.Live(), d.Behind():
 		return Pending
-	case d.Seen != Version{} && d.Seen.SHA256 != d.Published.SHA256 && d.Decision.Verdict != fact.Restored:
+	case d.Decision.Verdict == fact.Restored && d.Seen.SHA256 != d.Published.SHA256:
+		return Kept
+	case d.Seen != Version{} && d.Seen.SHA256 != d.Published.SHA256:
 		return Pending
 	}
 	return Processed

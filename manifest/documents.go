@@ -89,9 +89,9 @@ func Incomplete() Filter {
 // Corrected takes the rows of documents in which a correction overrules something.
 func Corrected() Filter { return Filter{`instr(record, '"corrections":')`} }
 
-// Troubled takes the rows that want the operator's attention.
+// Troubled takes the rows that status tells more of than their number.
 func Troubled() Filter {
-	return Filter{"state IN ('failed', 'parked', 'ambiguous', 'conflict', 'held')"}
+	return Filter{"state IN ('failed', 'parked', 'ambiguous', 'conflict', 'held', 'waiting', 'kept')"}
 }
 
 // Documents visits rows in order of id, in bounded memory. An empty source means all.
@@ -204,7 +204,7 @@ func (s *Store) Merged(row Document, p fact.Pointer) (Document, error) {
 		if p.SHA256 == row.Seen.SHA256 {
 			row.Failure = Failure{}
 		}
-		row.Published = p
+		row.Published, row.Waiting = p, ""
 	case !row.Behind():
 		// After an older backup was restored, the row's hold stands and is shared again.
 		if p.HoldRevision > row.Published.HoldRevision {
@@ -245,4 +245,10 @@ func (s *Store) Names(id string) (names []string, _ error) {
 func (s *Store) HasUnder(id string) (bool, error) {
 	from, to := idRange(id)
 	return s.ledger.get([]any{new(int)}, `SELECT 1 FROM documents WHERE id = ? OR id > ? AND id < ? LIMIT 1`, id, from, to)
+}
+
+// PublishesUnder reports whether a published document lies in a folder.
+func (s *Store) PublishesUnder(folder string) (bool, error) {
+	from, to := idRange(folder)
+	return s.ledger.get([]any{new(int)}, `SELECT 1 FROM documents WHERE id > ? AND id < ? AND `+Published().condition+` LIMIT 1`, from, to)
 }

@@ -21,7 +21,7 @@ func (s *Store) Versions(ids []string) (map[fact.Token]bool, error) {
 		WITH RECURSIVE ids AS (SELECT value FROM json_each(?)),
 		reused AS MATERIALIZED (
 			SELECT document, max(rowid) AS event, max(at) AS at FROM events AS move
-			WHERE document IN ids AND NOT live AND (reason LIKE 'to %' OR reason LIKE 'it moved to %')
+			WHERE document IN ids AND NOT live AND `+isMove+`
 				AND EXISTS (SELECT 1 FROM events WHERE document = move.document AND rowid > move.rowid AND live)
 			GROUP BY document),
 		own AS (SELECT before, after FROM events LEFT JOIN reused USING (document) WHERE document IN ids AND events.rowid > coalesce(event, 0)),
@@ -38,11 +38,24 @@ func (s *Store) Versions(ids []string) (map[fact.Token]bool, error) {
 	return tokens, err
 }
 
-// DropGenerations removes those of some generations that are not published, and the archive's records of them.
-func (l *Ledger) DropGenerations(tokens []fact.Token) error {
+// UnerasedVersions returns the Versions of the purged documents whose text may still be in the folder.
+func (s *Store) UnerasedVersions() (map[fact.Token]bool, error) {
+	ids, err := collect(s.ledger, scanText, `SELECT id FROM documents WHERE `+Unerased().condition)
+	if err != nil || len(ids) == 0 {
+		return nil, err
+	}
+	return s.Versions(ids)
+}
+
+// DropGenerations removes those of some generations that are not published, also from the history, and the
+// archive's records of them. Call Detach first.
+func (l *Ledger) DropGenerations(tokens []fact.Token) (err error) {
 	list, _ := json.Marshal(tokens) // strings always encode
 	const dropped = `(SELECT value FROM json_each(?) EXCEPT SELECT generation FROM documents)`
-	return cmp.Or(l.exec(`DELETE FROM archive WHERE generation IN `+dropped, string(list)), l.exec(`DELETE FROM generations WHERE token IN `+dropped, string(list)))
+	for _, rows := range []string{"archive WHERE generation", "generations WHERE token", "history WHERE token"} {
+		err = cmp.Or(err, l.exec(`DELETE FROM `+rows+` IN `+dropped, string(list)))
+	}
+	return err
 }
 
 // BlankErrors erases the messages in the log that wanted takes, since a service's error can quote the passage
@@ -81,7 +94,7 @@ func (s *Store) erase(ctx context.Context) error {
 		return err
 	}
 	always := time.Unix(0, 1<<63-1)
-	garbage, err := s.Mark(ctx, Retention{Work: always, ArchivedBytes: always, AnyRecipe: true, History: true})
+	garbage, err := s.Mark(ctx, Retention{Work: always, ArchivedBytes: always, AnyRecipe: true, Logged: true})
 	if err != nil {
 		return err
 	}

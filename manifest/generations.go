@@ -1,6 +1,8 @@
 package manifest
 
 import (
+	"bytes"
+	"cmp"
 	"database/sql"
 	"fmt"
 	"iter"
@@ -121,13 +123,48 @@ func (s *Store) Generation(token fact.Token) (Generation, bool, error) {
 
 // EachPublished visits the stored generation of each published document.
 func (s *Store) EachPublished(visit func(id string, g Generation) error) error {
-	return s.eachGeneration(visit, `SELECT id, generation FROM documents WHERE id > ?1 AND generation != '' ORDER BY id LIMIT ?2`)
+	return s.eachGeneration(visit, publishedGenerations)
 }
 
-// EachUnpublished visits all other stored generations.
+const publishedGenerations = `SELECT id, generation FROM documents WHERE id > ?1 AND generation != '' ORDER BY id LIMIT ?2`
+
+// EachClaiming visits those of them that may have a claim on one of some entities, but for the documents that skip takes.
+func (s *Store) EachClaiming(entities map[string]bool, skip func(id string) bool, visit func(id string, g Generation)) error {
+	return traverse(s.ledger, scanPair, func(row [2]string) string { return row[0] }, func(row [2]string) error {
+		if skip(row[0]) {
+			return nil
+		}
+		if may, err := s.MayClaim(fact.Token(row[1]), entities); err != nil || !may {
+			return err
+		}
+		g, _, err := s.Generation(fact.Token(row[1]))
+		visit(row[0], g)
+		return err
+	}, publishedGenerations)
+}
+
+// MayClaim is false if a generation is sure to have no claim on any of some entities. It is far quicker than reading it.
+func (s *Store) MayClaim(token fact.Token, entities map[string]bool) (bool, error) {
+	var data []byte
+	if found, err := s.ledger.get([]any{&data}, `SELECT data FROM generations WHERE token = ?`, string(token)); !found || isCompressed(data) {
+		return true, err
+	}
+	for field := range bytes.SplitSeq(data, []byte(`{"entity":"`)) {
+		if id, _, _ := bytes.Cut(field, []byte(`"`)); entities[string(id)] {
+			return true, nil
+		}
+	}
+	return false, nil
+}
+
+// EachUnpublished visits all other stored generations, and then those of the history.
 func (s *Store) EachUnpublished(visit func(Generation) error) error {
-	return s.eachGeneration(func(_ string, g Generation) error { return visit(g) },
+	err := s.eachGeneration(func(_ string, g Generation) error { return visit(g) },
 		`SELECT token, token FROM generations WHERE token > ?1 AND token NOT IN (SELECT generation FROM documents) ORDER BY token LIMIT ?2`)
+	if err != nil {
+		return err
+	}
+	return s.eachInHistory(visit)
 }
 
 // eachGeneration takes a query for traverse that gives a key and a token. A generation that is missing or damaged has no passages.
@@ -144,10 +181,12 @@ func (s *Store) eachGeneration(visit func(key string, g Generation) error, query
 // RewriteGeneration replaces the passages of a generation that is not published. Their texts must be the same.
 func (s *Store) RewriteGeneration(g Generation) error {
 	data, _, err := encodePassages(g.Passages)
-	if err != nil {
+	whole, wholeErr := encodeDifference(g.Passages, nil)
+	if err = cmp.Or(err, wholeErr); err != nil {
 		return fmt.Errorf("record generation %s: %w", g.Token, err)
 	}
 	return s.Update("generation", func(l *Ledger) error {
-		return l.exec(`UPDATE generations SET digest = ?, data = ? WHERE token = ?`, seal(string(g.Token), data), data, string(g.Token))
+		return cmp.Or(l.exec(`UPDATE generations SET digest = ?, data = ? WHERE token = ?`, seal(string(g.Token), data), data, string(g.Token)),
+			l.exec(`UPDATE history SET base = '', digest = ?, data = ? WHERE token = ?`, sealDifference(g, whole), whole, string(g.Token)))
 	})
 }

@@ -64,6 +64,16 @@ func ledgerMigrations() []string {
 		CREATE INDEX events_after ON events (after);
 
 		CREATE INDEX documents_corrected ON documents (id) WHERE instr(record, '"corrections":');
+	`, `
+		CREATE TABLE history (
+			token TEXT PRIMARY KEY, base TEXT NOT NULL, snapshot TEXT NOT NULL, digest TEXT NOT NULL, data BLOB NOT NULL
+		) STRICT;
+		CREATE INDEX history_base ON history (base);
+
+		UPDATE events SET action = 'relinked' WHERE action = 'changed' AND reason = 'a link of it leads elsewhere now';
+
+		UPDATE documents SET state = 'kept' WHERE state = 'processed' AND proof = '' AND CASE WHEN json_valid(record) THEN
+			record ->> '$.decision.verdict' = 'restored' AND record ->> '$.seen.sha256' IS NOT record ->> '$.published.sha256' END;
 	`}
 }
 

@@ -36,12 +36,17 @@ const (
 	Losses Note = "losses"
 	// Mappings identifies the extractors whose mappings were last checked against all documents.
 	Mappings Note = "mappings"
+	// Unfinished is a copy of what the graph says was begun for the whole collection, so that status needs no graph.
+	Unfinished Note = "unfinished"
 	// PutBackAt is the revision at which the graph had no place for anything that others wrote and that is archived.
 	PutBackAt Note = "put back"
 )
 
 // LinkedAt names the note of the revision at which all of a source's links were right.
 func LinkedAt(source string) Note { return Note("linked " + source) }
+
+// Applied names the note of the settings under which a refresh last covered a whole source.
+func Applied(source string) Note { return Note("applied " + source) }
 
 // Note returns a note, or "".
 func (s *Store) Note(name Note) (string, error) {

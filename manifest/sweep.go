@@ -11,12 +11,14 @@ import (
 	"path/filepath"
 	"strings"
 	"time"
+
+	"graphsync/fact"
 )
 
 // Retention says what is old. Only what is old and not needed is swept.
 type Retention struct {
 	// Work covers generations, checkpoints and snapshots; Archive covers
-	// deleted documents and what others wrote; Runs covers the log.
+	// deleted documents and what others wrote; Runs covers the log and the history.
 	Work, Archive, Runs time.Time
 	// ArchivedBytes covers the archived snapshots that no row names. After damage
 	// to the ledger, one of them may be the only copy of a deleted document.
@@ -26,8 +28,8 @@ type Retention struct {
 	Fingerprints []string
 	// AnyRecipe keeps the checkpoints of needed inputs under all fingerprints.
 	AnyRecipe bool
-	// History keeps every generation that the log names.
-	History bool
+	// Logged keeps every generation that the log names as it is, with its checkpoints.
+	Logged bool
 }
 
 // Swept counts what was, or would be, removed.
@@ -64,8 +66,8 @@ const markNeeded = `
 		SELECT generation FROM ledger.documents
 		UNION ALL SELECT record ->> 'pending' FROM ledger.documents WHERE state = 'ambiguous'
 		UNION ALL SELECT generation FROM ledger.archive WHERE at >= :archive
-		UNION ALL SELECT before FROM ledger.events WHERE at >= :work OR :history
-		UNION ALL SELECT after FROM ledger.events WHERE :history
+		UNION ALL SELECT before FROM ledger.events WHERE at >= :work OR :logged
+		UNION ALL SELECT after FROM ledger.events WHERE :logged
 		UNION ALL SELECT token FROM ledger.generations WHERE created >= :work;
 
 	INSERT OR IGNORE INTO recipes
@@ -88,7 +90,12 @@ const (
 	oldGenerations = `FROM ledger.generations WHERE token NOT IN kept`
 	oldArchive     = `FROM ledger.archive WHERE at < :archive`
 	oldOthers      = `FROM ledger.salvage WHERE at < :archive`
-	oldRuns        = `FROM ledger.runs WHERE started < :runs`
+	// The log loses runs only from its start, so that a clock which was set back leaves no gap in the history.
+	oldRuns = `FROM ledger.runs WHERE id < coalesce((SELECT min(id) FROM ledger.runs WHERE started >= :runs), 1 << 62)`
+	// retiring lists the old generations that the log names, each with its successor if it has one.
+	retiring = `SELECT before, max(iif(live, after, '')) FROM ledger.events WHERE before IN (SELECT token ` + oldGenerations + `) GROUP BY before
+		UNION SELECT after, '' FROM ledger.events WHERE after IN (SELECT token ` + oldGenerations + `) AND after NOT IN (SELECT before FROM ledger.events)
+		ORDER BY 1`
 )
 
 // Mark finds the garbage and removes nothing.
@@ -103,7 +110,7 @@ func (s *Store) Mark(ctx context.Context, r Retention) (*Garbage, error) {
 	}
 	g := &Garbage{store: s, cache: db, before: map[string]time.Time{stagingFolder: r.Work, archiveFolder: r.ArchivedBytes}, cutoff: []any{
 		sql.Named("work", nanoseconds(r.Work)), sql.Named("archive", nanoseconds(r.Archive)), sql.Named("runs", nanoseconds(r.Runs)),
-		sql.Named("fingerprints", string(fingerprints)), sql.Named("any_recipe", r.AnyRecipe), sql.Named("history", r.History),
+		sql.Named("fingerprints", string(fingerprints)), sql.Named("any_recipe", r.AnyRecipe), sql.Named("logged", r.Logged),
 	}}
 	err = g.attached(ctx, func() error {
 		if err := g.run(ctx, markNeeded); err != nil {
@@ -135,18 +142,35 @@ func (g *Garbage) Sweep(ctx context.Context) error {
 
 func (g *Garbage) sweep(ctx context.Context) error {
 	err := g.attached(ctx, func() error {
-		return g.run(ctx, `
+		err := g.run(ctx, `
 			DELETE `+oldArchive+`;
 			DELETE `+oldOthers+`;
 			DELETE FROM ledger.events WHERE run IN (SELECT id `+oldRuns+`);
 			DELETE `+oldRuns+`;
-			DELETE `+oldGenerations+`;
-			DELETE `+oldCheckpoints)
+			DELETE FROM ledger.history WHERE token NOT IN (SELECT before FROM ledger.events UNION SELECT after FROM ledger.events)`)
+		if err == nil {
+			err = g.retire(ctx)
+		}
+		if err != nil {
+			return err
+		}
+		return g.run(ctx, `DELETE `+oldGenerations+`; DELETE `+oldCheckpoints)
 	})
 	if err != nil {
 		return err
 	}
 	return g.eachSnapshot(ctx, func(path string, _ int64) error { return os.Remove(path) })
+}
+
+// retire goes from the oldest generation on, so that each successor is still stored whole when it is read.
+func (g *Garbage) retire(ctx context.Context) error {
+	pairs, err := collect(g.cache, scanPair, retiring)
+	for _, pair := range pairs {
+		if err = cmp.Or(err, context.Cause(ctx)); err == nil {
+			err = g.store.retire(fact.Token(pair[0]), fact.Token(pair[1]))
+		}
+	}
+	return err
 }
 
 // run takes one statement at a time: the driver cannot share named arguments among several.

@@ -10,12 +10,14 @@ import (
 type check string
 
 const (
-	notAFirstBuild check = "a refresh exits 0 and the graph is not a first build's"
-	neverSettles   check = "with nothing wrong, a refresh does not exit 0"
-	commandFails   check = "a command fails for no reason"
-	failureIgnored check = "a command hides the failure of a step"
-	wrongAnswer    check = "a question gets a wrong answer"
-	wrongDecision  check = "an operator's decision is lost, or made up"
+	notAFirstBuild  check = "a refresh exits 0 and the graph is not a first build's"
+	neverSettles    check = "with nothing wrong, a refresh does not exit 0"
+	commandFails    check = "a command fails for no reason"
+	failureIgnored  check = "a command hides the failure of a step"
+	wrongAnswer     check = "a question gets a wrong answer"
+	wrongHistory    check = "changes is not the difference of two exports"
+	dropLeavesNodes check = "a drop leaves nodes of the collection"
+	wrongDecision   check = "an operator's decision is lost, or made up"
 
 	notCorrected       check = "the graph does not follow today's corrections"
 	badCorrectionsPass check = "a faulty file of corrections does not stop a command"

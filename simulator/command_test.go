@@ -68,6 +68,8 @@ type result struct {
 	followed    sync.SearchResult
 	explanation sync.Explanation
 	trial       sync.Trial
+	changes     sync.Changes
+	status      sync.Status
 	export      string
 }
 
@@ -131,8 +133,15 @@ func (c command) execute(ctx context.Context, config string, ahead time.Duration
 		var out strings.Builder
 		r.err = engine.Export(ctx, &out)
 		r.export = out.String()
+	case "changes":
+		run, _ := strconv.ParseInt(c[len(c)-1], 10, 64) // 0 without --since
+		r.changes, r.err = engine.Changes(ctx, sync.ChangesOptions{SinceRun: run, Name: c.name()})
+	case "drop":
+		var done sync.Dropped
+		done, r.err = engine.Drop(ctx, sync.DropOptions{Confirm: confirm})
+		r.report = done.Report
 	case "status":
-		_, r.err = engine.Status()
+		r.status, r.err = engine.Status()
 	case "log":
 		_, r.err = engine.Log(sync.LogOptions{Document: c.name()})
 	default:

@@ -59,6 +59,10 @@ func generate(seed uint64) script {
 			choice{8, g.changeRecords}, choice{5, g.changeList}, choice{10, g.changeCorrections}, choice{4, g.try},
 		)
 	}
+	if g.IntN(4) == 0 {
+		g.run("settle and drop")
+		return g.script
+	}
 	return append(g.script, "settle")
 }
 
@@ -347,7 +351,7 @@ func (g *generator) operate() {
 		choice{2, func() { g.run("restore --run") }},
 		choice{1, func() { g.run("resolve " + g.recent(g.edited, 2, g.file) + " --replace") }},
 		choice{1, func() { g.run("verify --repair") }},
-		choice{2, func() { g.run("gc") }},
+		choice{4, func() { g.run("gc") }},
 	)
 }
 
@@ -370,6 +374,7 @@ func (g *generator) ask() {
 	line := g.any(
 		"refresh --dry-run", "refresh --dry-run --full --accept-recipe", "refresh --dry-run --switch-server", "delete", "delete "+g.file(),
 		"delete "+g.file()+" --purge", "gc --dry-run", "verify", "search"+p, "nearest"+p, "why"+p, "export", "status", "log", "log "+g.file(),
+		"changes", "changes "+g.file(),
 	)
 	if strings.Contains(line, "--switch-server") {
 		g.say("staging")

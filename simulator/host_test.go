@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/klauspost/compress/zstd"
 	_ "github.com/mattn/go-sqlite3" // to read a state folder's databases as any program could
 )
 
@@ -40,6 +41,8 @@ type memory struct {
 	live map[input]bool
 	// listed holds the versions that the host may take for upstream's latest.
 	listed map[string][]content
+	// milestones are those of its runs from which the history is whole.
+	milestones []milestone
 	// erased holds the purged passages that the host has heard of, and with true must not hold.
 	erased map[passage]bool
 }
@@ -77,6 +80,21 @@ func (w *world) stateFiles(h *host) map[string]string {
 	return files
 }
 
+// unpackedHistory returns the ledger's history as text, since a search of the file would not see into it.
+func (w *world) unpackedHistory(h *host) (text string) {
+	files := w.stateFiles(h)
+	w.withCopy(files["manifest.db"], files["manifest.db-wal"], func(db *sql.DB) {
+		for _, table := range w.selectAll(db, `SELECT name FROM sqlite_schema WHERE name = 'history'`) {
+			for _, row := range w.selectAll(db, `SELECT data FROM `+table[0]) {
+				data, err := zstd.DecodeTo(nil, []byte(row[0]))
+				w.must(err)
+				text += string(data)
+			}
+		}
+	})
+	return text
+}
+
 // records returns what a later command could read in the state folder, cached
 // work aside. A database is given by its rows, since its bytes change when a journal is applied.
 func (w *world) records(h *host) map[string]string {
@@ -94,7 +112,7 @@ func (w *world) records(h *host) map[string]string {
 	return records
 }
 
-func (w *world) rows(database, journal string) string {
+func (w *world) withCopy(database, journal string, read func(*sql.DB)) {
 	dir, err := os.MkdirTemp(w.dir, "copy")
 	w.must(err)
 	defer os.RemoveAll(dir)
@@ -103,12 +121,18 @@ func (w *world) rows(database, journal string) string {
 	db, err := sql.Open("sqlite3", filepath.Join(dir, "db")+"?_synchronous=OFF")
 	w.must(err)
 	defer db.Close()
+	read(db)
+}
+
+func (w *world) rows(database, journal string) string {
 	var text strings.Builder
-	for _, table := range w.selectAll(db, `SELECT name FROM sqlite_schema WHERE type = 'table'`) {
-		for _, row := range w.selectAll(db, `SELECT * FROM `+table[0]) {
-			fmt.Fprintln(&text, table[0], row)
+	w.withCopy(database, journal, func(db *sql.DB) {
+		for _, table := range w.selectAll(db, `SELECT name FROM sqlite_schema WHERE type = 'table'`) {
+			for _, row := range w.selectAll(db, `SELECT * FROM `+table[0]) {
+				fmt.Fprintln(&text, table[0], row)
+			}
 		}
-	}
+	})
 	return text.String()
 }
 

@@ -139,6 +139,7 @@ func (w *world) command(c command, i *interruption) result {
 		w.checkFirstBuild(c, after)
 	}
 	w.advance(c, r, after)
+	w.checkHistory(c, r)
 	return r
 }
 

@@ -190,6 +190,9 @@ func (w *world) searchForPurged(v view) {
 		v = view{}
 	}
 	files := w.stateFiles(w.host)
+	if len(w.purged) > 0 {
+		files["the history"] = w.unpackedHistory(w.host)
+	}
 	for p, id := range w.purged {
 		if strings.Contains(v.theirs, p.word()) { // a purge leaves the nodes of others alone
 			delete(w.purged, p)

@@ -128,7 +128,7 @@ type coverage struct {
 	histories, adopted, steps int
 	// commands counts by command and result, and failpoints how often each one that was met was also used.
 	commands, failpoints map[string]int
-	// shaping counts the steps that change records, the extractors or the corrections.
+	// shaping counts the steps that change records, the extractors or the corrections, and the checks of changes.
 	shaping map[string]int
 }
 
@@ -179,7 +179,7 @@ func (c *coverage) noteHistory(w *world) {
 func (c *coverage) String() string {
 	text := fmt.Sprintf("%d histories, %d of them from an adopted graph, with %d steps", c.histories, c.adopted, c.steps)
 	for i, counts := range []map[string]int{c.commands, c.failpoints, c.shaping} {
-		text += "\n" + []string{"commands:", "interruptions by failpoint:", "records, extractors and corrections:"}[i]
+		text += "\n" + []string{"commands:", "interruptions by failpoint:", "records, extractors, corrections and changes:"}[i]
 		for _, name := range slices.Sorted(maps.Keys(counts)) {
 			text += fmt.Sprintf("\n%8d %s", counts[name], name)
 		}

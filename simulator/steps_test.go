@@ -11,6 +11,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"graphsync/internal/render"
 )
 
 // step plays one line of a script. A step that does not apply does nothing, so
@@ -52,7 +54,10 @@ func (w *world) step(line string) {
 	case "staging":
 		w.buildStaging()
 	case "settle":
-		w.settle()
+		if w.settle(); len(words) > 1 {
+			w.dropAndRebuild(newInterruption(stop))
+		}
+		w.compareWithFirstBuild()
 	default:
 		i := newInterruption(stop)
 		defer func() { // also after a check has failed
@@ -225,7 +230,8 @@ func (w *world) settle() {
 	w.do("delete", "--confirm")
 	r := w.do(refresh...)
 	w.check(r.upToDate(), neverSettles, "with nothing wrong, refresh gives %v, %+v and %+v", r.err, r.report.Holds, r.report.Problems)
-	w.compareWithFirstBuild()
+	status := w.do("status").status
+	w.checkSame(fmt.Sprint(render.NextSteps(status)), "[Nothing to do.]", wrongAnswer, fmt.Sprintf("the advice for %+v", status))
 }
 
 // compareWithFirstBuild also covers what the oracle leaves out, such as pages and their links.

@@ -2,21 +2,45 @@ package sync
 
 import (
 	"cmp"
+	"encoding/json"
+	"fmt"
 
+	"graphsync/fact"
+	"graphsync/internal/correct"
 	"graphsync/internal/history"
+	"graphsync/internal/prepare"
 	"graphsync/internal/result"
 	"graphsync/internal/source"
+	"graphsync/internal/terms"
 	"graphsync/manifest"
 )
 
 // Status reads the ledger. It works while a refresh runs and when Neo4j is down.
 func (e *Engine) Status() (status Status, err error) {
+	var today string
+	fault := e.withResources(func(r *resources) error {
+		corrections, err := e.readCorrections()
+		// An extractor may lack only a variable that the scheduled runs have.
+		if err == nil && r.recipe.ExtractorErr == nil {
+			today = e.settingsDigest(r.recipe, corrections)
+		}
+		return err
+	})
 	err = e.readLedger(func(h history.History, binding manifest.Binding) error {
-		status, err = h.Status()
+		if status, err = h.Status(today); fault != nil {
+			status.SettingsError = fault.Error()
+		}
 		status.Collection, status.Server = cmp.Or(binding.Collection, e.settings.Collection), binding.Server
 		return err
 	})
 	return status, err
+}
+
+// settingsDigest changes with all that a refresh would apply to unchanged documents.
+func (e *Engine) settingsDigest(recipe *prepare.Recipe, corrections correct.Set) string {
+	published, _ := corrections.Document("")
+	sources, _ := json.Marshal(e.settings.Sources) // strings and numbers always encode
+	return fact.Fingerprint(recipe.Whole(), published.SHA256, published.Recipe, string(sources), fmt.Sprint(e.schema.Folding, terms.Version), e.settings.Language)
 }
 
 // LogOptions choose a part of the log: the last runs, one run, or one document.
@@ -25,6 +49,8 @@ type LogOptions struct {
 	Document string
 	// Limit bounds the runs or events, and the facts in each event's lists. It defaults to 20.
 	Limit int
+	// Brief leaves the facts and the sentences out of a run's events.
+	Brief bool
 }
 
 // Log reads the ledger. It works while a refresh runs and when Neo4j is down.
@@ -38,7 +64,7 @@ func (e *Engine) Log(options LogOptions) (log Log, err error) {
 		case options.Document != "":
 			log, err = h.OfDocument(options.Document, limit)
 		case options.Run != 0:
-			log, err = h.OfRun(options.Run, limit)
+			log, err = h.OfRun(options.Run, limit, options.Brief)
 		default:
 			log, err = h.Recent(limit)
 		}

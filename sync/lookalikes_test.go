@@ -8,16 +8,16 @@ import (
 
 // Documents and nodes that resemble each other, and must not be taken for each other.
 
-const terms = "The parties agree to keep in confidence all that they learn of each other, to use it for no purpose but this one, " +
+const agreement = "The parties agree to keep in confidence all that they learn of each other, to use it for no purpose but this one, " +
 	"to return every copy on request, and to answer for their staff as for themselves."
 
 func TestADocumentFromTheSameTemplateIsAnotherDocument(t *testing.T) {
 	w := newWorld(t)
-	w.write("ada.md", terms+" Signed by Ada.")
+	w.write("ada.md", agreement+" Signed by Ada.")
 	w.refresh()
 	w.query(`MATCH (d:SourceDocument {collection: $c}) SET d.approved = true`)
 	w.remove("ada.md")
-	w.write("bob.md", terms+" Signed by Bob.")
+	w.write("bob.md", agreement+" Signed by Bob.")
 	w.expect(Counts{Added: 1, Deleted: 1})
 	same(t, "what is approved", w.query(`MATCH (d {collection: $c, approved: true}) RETURN d.id`), nil)
 	same(t, "what a purge of the first takes", w.delete(DeleteOptions{Names: []string{"docs/ada.md"}, Purge: true}).Documents, Counts{Deleted: 1})
@@ -81,7 +81,7 @@ func TestTemplatedDocumentsMoveByTheirNames(t *testing.T) {
 	for _, folder := range []string{"old", "new"} {
 		w.remove("old")
 		for i := range 8 {
-			w.write(fmt.Sprintf("%s/%d.md", folder, i), fmt.Sprintf("%s Number %d. See %s.", terms, i, folder))
+			w.write(fmt.Sprintf("%s/%d.md", folder, i), fmt.Sprintf("%s Number %d. See %s.", agreement, i, folder))
 		}
 		same(t, "the holds", w.refresh().Holds, nil)
 	}

@@ -87,10 +87,14 @@ func (e *Engine) operate(ctx context.Context, operation string, m mode, command 
 			}
 			s.events.ListSteps()
 			p.Publisher.Collection.Target.CountNet()
-			return command(operate.Operator{
-				Pipeline: p, Policy: p.Policy, Sources: p.Sources, Foreign: p.Publisher.Foreign,
-				Ledger: s.ledger, History: e.history(s.ledger, s.binding), Events: s.events,
-			})
+			return command(e.operator(p, s))
 		})
 	})
+}
+
+func (e *Engine) operator(p *pipeline.Pipeline, s openState) operate.Operator {
+	return operate.Operator{
+		Pipeline: p, Policy: p.Policy, Sources: p.Sources, Foreign: p.Publisher.Foreign,
+		Ledger: s.ledger, History: e.history(s.ledger, s.binding), Events: s.events,
+	}
 }

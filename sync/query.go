@@ -3,10 +3,13 @@ package sync
 import (
 	"cmp"
 	"context"
+	"errors"
+	"fmt"
 	"io"
 	"math"
 	"strings"
 
+	"graphsync/internal/cite"
 	"graphsync/internal/query"
 	"graphsync/internal/result"
 )
@@ -52,13 +55,23 @@ type WhyOptions struct {
 	Limit int
 }
 
-// Why finds names as a person types them, and says where their facts come from.
+// Why finds names as a person types them, and says where their facts come from. Of what
+// the graph has lost, it says when and why that went.
 func (e *Engine) Why(ctx context.Context, options WhyOptions) (explanation Explanation, err error) {
 	if options.Limit < 0 {
 		return explanation, result.Usagef("--limit %d: give a number above 0", options.Limit)
 	}
 	err = e.readGraph(ctx, func(r query.Reader) error {
 		explanation, err = r.Why(ctx, options.Name, options.Type, options.Other, cmp.Or(options.Limit, 5))
+		if !errors.As(err, new(*UsageError)) {
+			return err
+		}
+		withdrawn, historyErr := e.withdrawals(ctx, r, options)
+		if explanation.Withdrawn = withdrawn; historyErr != nil {
+			return fmt.Errorf("%w; and the history cannot be read: %w", err, historyErr)
+		} else if len(withdrawn) > 0 {
+			return nil
+		}
 		return err
 	})
 	return explanation, err
@@ -86,9 +99,10 @@ func (e *Engine) readGraph(ctx context.Context, read func(query.Reader) error) e
 		if err != nil {
 			return err
 		}
-		return read(query.Reader{
-			Graph: store, Vocabulary: e.schema.Vocabulary, Aliases: e.schema.Aliases, PublicURLs: e.settings.PublicURLs(),
-			Sites: s.recipe.Sites(), RulesFor: s.recipe.RulesFor, Several: len(s.recipe.Names()) > 1, Embedder: s.recipe.Embedder,
-		})
+		return read(query.Reader{Graph: store, Citing: e.citing(s), PublicURLs: e.settings.PublicURLs(), Several: len(s.recipe.Names()) > 1, Embedder: s.recipe.Embedder})
 	})
+}
+
+func (e *Engine) citing(s *resources) cite.Settings {
+	return cite.Settings{Vocabulary: e.schema.Vocabulary, Aliases: e.schema.Aliases, Sites: s.recipe.Sites(), RulesFor: s.recipe.RulesFor}
 }

@@ -134,8 +134,15 @@ func (e *Engine) refresh(ctx context.Context, p *pipeline.Pipeline, selection so
 	if err := p.Sources.RememberFolders(); err != nil {
 		return err
 	}
-	if _, err := p.Run(ctx, "publishing", plans...); err != nil {
+	outcomes, err := p.Run(ctx, "publishing", plans...)
+	if err != nil {
 		return err
+	}
+	if !options.DryRun {
+		effect, err := p.Publisher.Collection.Effect(ctx, e.masker)
+		if err = cmp.Or(err, p.NoteLosses(ctx, outcomes, effect)); err != nil {
+			return err
+		}
 	}
 	if err := p.FillVectors(ctx); err != nil {
 		return err
@@ -144,7 +151,7 @@ func (e *Engine) refresh(ctx context.Context, p *pipeline.Pipeline, selection so
 		return err
 	}
 	for _, name := range names {
-		if err := p.RecordSuccess(name, len(selection.Scopes[name]) == 0); err != nil {
+		if err := p.RecordSuccess(name, len(selection.Scopes[name]) == 0, e.settingsDigest(p.Recipe, p.Corrections)); err != nil {
 			return err
 		}
 	}

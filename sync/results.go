@@ -5,22 +5,25 @@ import "graphsync/internal/result"
 // UsageError is a fault in the settings or in what was asked. Nothing was changed. Its field Err is the cause.
 type UsageError = result.UsageError
 
-// What Refresh, Delete, Restore and Resolve return. For a type's fields, run go doc graphsync/internal/result NAME.
+// What Refresh, Delete, Restore, Resolve and Drop return. For a type's fields, run go doc graphsync/internal/result NAME.
 type (
-	Report   = result.Report
-	Action   = result.Action
-	Counts   = result.Counts
-	Step     = result.Step
-	Work     = result.Work
-	Estimate = result.Estimate
-	Hold     = result.Hold
-	Problem  = result.Problem
-	Warning  = result.Warning
-	Omission = result.Omission
-	Outcome  = result.Outcome
-	Effect   = result.Effect
-	Tally    = result.Tally
-	Others   = result.Others
+	Report     = result.Report
+	Action     = result.Action
+	Counts     = result.Counts
+	Step       = result.Step
+	Work       = result.Work
+	Estimate   = result.Estimate
+	Hold       = result.Hold
+	Problem    = result.Problem
+	Warning    = result.Warning
+	Omission   = result.Omission
+	Outcome    = result.Outcome
+	Effect     = result.Effect
+	Tally      = result.Tally
+	Others     = result.Others
+	Losses     = result.Losses
+	LostFolder = result.LostFolder
+	Dropped    = result.Dropped
 )
 
 // What Status and Log return. For a type's fields, run go doc graphsync/internal/result NAME.
@@ -28,10 +31,12 @@ type (
 	Status       = result.Status
 	SourceStatus = result.SourceStatus
 	DeadLink     = result.DeadLink
+	Wait         = result.Wait
 	Log          = result.Log
 	RunRecord    = result.RunRecord
 	Event        = result.Event
 	Statement    = result.Statement
+	Rewording    = result.Rewording
 )
 
 // What Search, Eval, Show, Why and Schema return. For a type's fields, run go doc graphsync/internal/result NAME.
@@ -63,6 +68,19 @@ type (
 	Overruled        = result.Overruled
 )
 
+// What Changes returns. For a type's fields, run go doc graphsync/internal/result NAME.
+type (
+	Changes        = result.Changes
+	DocumentChange = result.DocumentChange
+	Change         = result.Change
+	SentenceChange = result.SentenceChange
+	DatedValue     = result.DatedValue
+	Moment         = result.Moment
+	Cause          = result.Cause
+	Quote          = result.Quote
+	Withdrawal     = result.Withdrawal
+)
+
 // What Try returns. For a type's fields, run go doc graphsync/internal/result NAME.
 type (
 	Trial      = result.Trial
@@ -92,6 +110,9 @@ const (
 	Moved      = result.Moved
 	Deleted    = result.Deleted
 	Restored   = result.Restored
+	Relinked   = result.Relinked
+	Observed   = result.Observed
+	Withdrawn  = result.Withdrawn
 	Refilled   = result.Refilled
 	Held       = result.Held
 	Failed     = result.Failed
@@ -114,6 +135,13 @@ const (
 	OutcomeInterrupted = result.OutcomeInterrupted
 	OutcomeRunning     = result.OutcomeRunning
 	OutcomeKilled      = result.OutcomeKilled
+)
+
+// What a document can wait for.
+const (
+	ForBudget  = result.ForBudget
+	ForConsent = result.ForConsent
+	ForService = result.ForService
 )
 
 // The modes of a search.

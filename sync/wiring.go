@@ -93,11 +93,7 @@ func (e *Engine) openPipeline(ctx context.Context, s openState, wanted pipelineO
 }
 
 func (e *Engine) recordEffect(ctx context.Context, publisher publish.Publisher, events *result.Recorder) error {
-	effect, err := publisher.Collection.Effect(ctx)
-	// A new rule withdraws the very names that it masks.
-	for i, example := range effect.Withdrawn {
-		effect.Withdrawn[i] = e.masker.Plain(example)
-	}
+	effect, err := publisher.Collection.Effect(ctx, e.masker)
 	events.Update(func(r *Report) { r.Graph = effect })
 	return err
 }

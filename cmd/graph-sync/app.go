@@ -10,7 +10,7 @@ import (
 
 // execute runs one command line and returns its exit code.
 func execute(ctx context.Context, args []string, stdout, stderr io.Writer) int {
-	t := &terminal{stdout: stdout, stderr: stderr, command: commandLine(args)}
+	t := &terminal{stdout: stdout, stderr: stderr, command: commandLine(withoutTroubleCommand(args))}
 	app := newApp(t)
 	ordered, err := t.orderArguments(app, args)
 	if err == nil {
@@ -28,10 +28,10 @@ func newApp(t *terminal) *cli.App {
 		Version:   describeVersion(),
 		Commands: []*cli.Command{
 			t.refreshCommand(), t.tryCommand(), t.statusCommand(), t.searchCommand(), t.showCommand(), t.whyCommand(),
-			t.schemaCommand(), t.evalCommand(), t.logCommand(),
+			t.changesCommand(), t.schemaCommand(), t.evalCommand(), t.logCommand(),
 			t.deleteCommand(), t.restoreCommand(), t.resolveCommand(), t.verifyCommand(),
 			t.backfillCommand(), t.dedupCommand(), t.exportCommand(), t.reportCommand(),
-			t.gcCommand(), t.initCommand(), t.dbCommand(), t.completionCommand(), t.manCommand(),
+			t.gcCommand(), t.dropCommand(), t.initCommand(), t.dbCommand(), t.completionCommand(), t.manCommand(),
 		},
 		Flags:  commonFlags(),
 		Writer: t.stdout, ErrWriter: t.stderr,

@@ -37,7 +37,7 @@ func (t *terminal) renderDelete(r sync.Report, options sync.DeleteOptions) {
 	switch {
 	case len(r.Steps) == 0:
 	case !r.Preview:
-		t.SayChanges(r)
+		t.SayOperation(r)
 		if !options.Purge && r.Documents.Deleted+r.Documents.Changed > 0 {
 			t.Advise("To undo this:  graph-sync restore --run %d", r.Run)
 		}

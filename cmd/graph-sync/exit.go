@@ -65,6 +65,7 @@ func (t *terminal) exit(ctx context.Context, err error) int {
 	}
 	code := exitCode(ctx, err)
 	if err == nil || errors.As(err, new(outcome)) {
+		t.reportTrouble(ctx, code, nil)
 		return code
 	}
 	if ctx.Err() != nil {
@@ -76,10 +77,15 @@ func (t *terminal) exit(ctx context.Context, err error) int {
 	if t.json && !t.printed {
 		printJSON(t, failure{1, err.Error(), code})
 	}
+	t.sayError(err, code)
+	t.reportTrouble(ctx, code, err)
+	return code
+}
+
+func (t *terminal) sayError(err error, code int) {
 	if t.jsonLogs {
 		t.log.Error(err.Error(), "exit", code)
 	} else {
 		fmt.Fprintln(t.stderr, "graph-sync:", render.PrintableLines(err.Error()))
 	}
-	return code
 }

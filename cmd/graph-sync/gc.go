@@ -16,6 +16,7 @@ func (t *terminal) gcCommand() *cli.Command {
 		Flags: []cli.Flag{
 			switchFlag("dry-run", "count what would go, and remove nothing"),
 			&cli.StringFlag{Name: "retention", Usage: "keep unneeded work for `DURATION`, such as 0s or 7d", DefaultText: "retention.work"},
+			onTroubleFlag(),
 		},
 		Action: t.action(func(ctx context.Context, c *cli.Context, engine *sync.Engine) error {
 			if err := expectArguments(c, 0); err != nil {

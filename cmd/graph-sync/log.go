@@ -55,11 +55,7 @@ func (t *terminal) renderLog(log sync.Log) {
 		} else {
 			t.Say("%s %s: %s", e.Action, e.Document, e.Reason)
 		}
-		if e.Expired {
-			t.Say("  its facts are no longer in the state folder")
-		}
-		render.List(t.Printer, e.Withdrawn, e.WithdrawnCount, len(e.Withdrawn), func(s sync.Statement) { t.Say("  - %s", s) })
-		render.List(t.Printer, e.Added, e.AddedCount, len(e.Added), func(s sync.Statement) { t.Say("  + %s", s) })
+		t.SayEvent(e)
 	})
 	if slices.ContainsFunc(log.Events, func(e sync.Event) bool { return e.WithdrawnCount > 0 }) {
 		t.Say("A - marks what the document stopped saying. The graph keeps it if another document says it too.")

@@ -80,7 +80,7 @@ func TestManualHasEveryJSONField(t *testing.T) {
 	for _, result := range []any{
 		sync.Report{}, sync.Status{}, sync.SearchResult{}, sync.Explanation{}, sync.Log{}, sync.Verification{},
 		sync.Collected{}, sync.Backfilled{}, sync.Deduplicated{}, sync.Server{}, sync.Trial{},
-		sync.Shown{}, sync.Schema{}, sync.Evaluation{}, failure{}, written{}, suggested{},
+		sync.Changes{}, sync.Dropped{}, sync.Shown{}, sync.Schema{}, sync.Evaluation{}, failure{}, written{}, suggested{},
 	} {
 		check(reflect.TypeOf(result))
 	}

@@ -27,6 +27,7 @@ func (t *terminal) refreshCommand() *cli.Command {
 			switchFlag("switch-folder", "let a folder take the place of another with the same name and other documents"),
 			&cli.IntFlag{Name: "max-tokens", Usage: "stop calling models after `N` tokens", DefaultText: "budget.max_tokens"},
 			&cli.StringFlag{Name: "metrics-file", Usage: "write Prometheus metrics to `FILE`, on failure too", TakesFile: true},
+			onTroubleFlag(),
 		},
 		Action: func(c *cli.Context) error {
 			var m metrics
@@ -64,7 +65,7 @@ func (t *terminal) renderRefresh(r sync.Report) {
 		if r.Estimate != nil {
 			t.SayEstimate(*r.Estimate)
 		}
-		t.SayWork(sync.Report{Skipped: r.Skipped})
+		t.SayWork(sync.Report{Skipped: r.Skipped, SkippedFiles: r.SkippedFiles})
 		return
 	}
 	t.Say("%s (run %d, %.2f s)", line, r.Run, r.Seconds["total"])

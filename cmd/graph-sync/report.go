@@ -2,9 +2,12 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"fmt"
 	"io"
+	"math"
+	"slices"
 
 	"github.com/urfave/cli/v2"
 
@@ -18,10 +21,10 @@ func (t *terminal) reportCommand() *cli.Command {
 		Name: "report", Usage: "write one run, and the state now, as an HTML page that needs no network",
 		Description: "It works while a refresh runs and when Neo4j is down. The page quotes your documents.",
 		Flags: []cli.Flag{
-			&cli.Int64Flag{Name: "run", Usage: "show the run `ID`", DefaultText: "the last that changed something"},
+			&cli.Int64Flag{Name: "run", Usage: "show the run `ID`", DefaultText: "the newest"},
 			&cli.StringFlag{Name: "output", Usage: "write to `FILE`, not to stdout", TakesFile: true},
 		},
-		Action: t.action(func(_ context.Context, c *cli.Context, engine *sync.Engine) error {
+		Action: t.action(func(ctx context.Context, c *cli.Context, engine *sync.Engine) error {
 			if err := expectArguments(c, 0); err != nil {
 				return err
 			}
@@ -31,7 +34,7 @@ func (t *terminal) reportCommand() *cli.Command {
 			case c.IsSet("output") && c.String("output") == "":
 				return usagef("--output is empty: give it a value, or leave it out")
 			}
-			report, err := readReport(engine, c.Int64("run"))
+			report, err := readReport(ctx, engine, c.Int64("run"))
 			switch {
 			case err != nil:
 				return err
@@ -71,41 +74,48 @@ func (t *terminal) saveReport(report page.Report, path string) error {
 	return nil
 }
 
-// readReport reads a run from the ledger; 0 means the last that changed something.
-func readReport(engine *sync.Engine, run int64) (page.Report, error) {
-	recent, err := engine.Log(sync.LogOptions{Limit: page.MaxRuns})
-	if err != nil {
-		return page.Report{}, err
+// readReport reads a run from the ledger. 0 means the newest but for gc, which follows every nightly refresh.
+func readReport(ctx context.Context, engine *sync.Engine, run int64) (page.Report, error) {
+	all, err := engine.Log(sync.LogOptions{Limit: math.MaxInt32})
+	if err != nil || len(all.Runs) == 0 {
+		return page.Report{}, cmp.Or(err, usagef("the log has no run yet: run graph-sync refresh first"))
 	}
-	if len(recent.Runs) == 0 {
-		return page.Report{}, usagef("the log has no run yet: run graph-sync refresh first")
-	}
+	newest := all.Runs[max(0, slices.IndexFunc(all.Runs, func(r sync.RunRecord) bool { return r.Operation != "gc" }))]
+	in := page.Input{Run: newest, Newest: run == 0 || run == newest.ID, Runs: all.Runs[:min(len(all.Runs), page.MaxRuns)]}
+	listed := run
 	if run == 0 {
-		if run, err = lastChange(engine, recent.Runs[0].ID); err != nil {
+		if listed, err = lastChange(engine, all.Runs, newest.ID); err != nil {
 			return page.Report{}, err
 		}
 	}
-	log, err := engine.Log(sync.LogOptions{Run: run, Limit: page.MaxDocuments})
-	if err != nil {
+	if in.Log, err = engine.Log(sync.LogOptions{Run: listed, Limit: page.MaxDocuments, Brief: true}); err != nil {
 		return page.Report{}, err
 	}
-	status, err := engine.Status()
-	return page.New(log, recent.Runs, status), err
+	if run != 0 {
+		in.Run = in.Log.Runs[0]
+	}
+	if ids := page.Detailed(in.Log.Events); len(ids) > 0 {
+		changes, err := engine.Changes(ctx, sync.ChangesOptions{SinceRun: listed - 1, UntilRun: listed, Documents: ids, WithoutGraph: true})
+		if in.Changes = changes.Documents; err != nil {
+			return page.Report{}, err
+		}
+	}
+	in.Status, err = engine.Status()
+	return page.New(in), err
 }
 
 // lastChange returns the last run that changed the graph or, if none did, the newest.
-func lastChange(engine *sync.Engine, newest int64) (int64, error) {
-	all, err := engine.Log(sync.LogOptions{Limit: int(newest)})
-	for _, run := range all.Runs {
+func lastChange(engine *sync.Engine, runs []sync.RunRecord, newest int64) (int64, error) {
+	for _, run := range runs {
 		c, g := run.Documents, run.Graph
-		if c.Added+c.Changed+c.Moved+c.Deleted+c.Restored+c.Refilled > 0 || g.Entities != (sync.Tally{}) || g.Relationships != (sync.Tally{}) {
+		if c.Added+c.Changed+c.Moved+c.Deleted+c.Restored+c.Refilled+c.Relinked > 0 || g.Entities != (sync.Tally{}) || g.Relationships != (sync.Tally{}) {
 			return run.ID, nil
 		}
 		if run.Finished.IsZero() { // it has no counts, but may have published
-			if log, err := engine.Log(sync.LogOptions{Run: run.ID, Limit: 1}); err != nil || log.EventCount > 0 {
+			if log, err := engine.Log(sync.LogOptions{Run: run.ID, Limit: 1, Brief: true}); err != nil || log.EventCount > 0 {
 				return run.ID, err
 			}
 		}
 	}
-	return newest, err
+	return newest, nil
 }

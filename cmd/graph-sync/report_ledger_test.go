@@ -59,6 +59,12 @@ func (p pastRuns) add(command string, work sync.Work, edits ...pastEdit) {
 		p.must(p.store.SaveGeneration(manifest.Generation{Token: token, Passages: passages}, now))
 		return token
 	}
+	tombstone := func(e pastEdit) fact.Token {
+		if e.before != nil && e.after == nil {
+			return fact.Token("").Next(now)
+		}
+		return ""
+	}
 	counts, events := map[string]int{}, make([]manifest.Event, len(edits))
 	for i, e := range edits {
 		action := sync.Changed
@@ -75,13 +81,13 @@ func (p pastRuns) add(command string, work sync.Work, edits ...pastEdit) {
 		counts[string(action)]++
 		events[i] = manifest.Event{
 			Run: id, At: now, Document: e.id, Action: string(action), Reason: e.failure,
-			Before: version("old "+e.id, e.before), After: version("new "+e.id, e.after), Live: e.after != nil,
+			Before: version("old "+e.id, e.before), After: cmp.Or(version("new "+e.id, e.after), tombstone(e)), Live: e.after != nil,
 		}
 	}
 	p.must(p.store.Update("test", func(l *manifest.Ledger) error {
 		for i, e := range edits {
 			token := events[i].After
-			row := manifest.Document{ID: e.id, Published: fact.Pointer{ID: e.id, Generation: token}, GraphGeneration: token}
+			row := manifest.Document{ID: e.id, Published: fact.Pointer{ID: e.id, Generation: token, Deleted: e.after == nil}, GraphGeneration: token}
 			if e.held {
 				row.Hold = fact.Hold{Kind: fact.Missing, Since: now}
 			} else if e.failure != "" {

@@ -11,6 +11,7 @@ import (
 	"testing"
 	"time"
 
+	"graphsync/fact"
 	"graphsync/internal/page"
 	"graphsync/manifest"
 	"graphsync/sync"
@@ -21,7 +22,7 @@ func (p pastRuns) data(args ...string) (r page.Report) {
 	return r
 }
 
-func TestReportShowsTheLastRunThatChangedSomething(t *testing.T) {
+func TestReportLeadsWithTheNewestRunAndListsTheLastChanges(t *testing.T) {
 	p := newPastRuns(t)
 	if got := p.report(exitUsage); !strings.Contains(got, "no run yet") {
 		t.Errorf("an empty log: %s", got)
@@ -36,36 +37,36 @@ func TestReportShowsTheLastRunThatChangedSomething(t *testing.T) {
 	}
 
 	r := p.data()
-	if r.Run.ID != 2 || r.Run.Work.TokensSpent != 70 || len(r.Runs) != page.MaxRuns || r.Work != (sync.Work{TokensSaved: 2 * page.MaxRuns}) {
+	if r.Run.ID != 2+page.MaxRuns || r.ChangesOf.ID != 2 || r.ChangesOf.Work.TokensSpent != 70 || len(r.Runs) != page.MaxRuns || r.Work != (sync.Work{TokensSaved: 2 * page.MaxRuns}) {
 		t.Errorf("run %+v, beside %d runs with the work %+v", r.Run, len(r.Runs), r.Work)
 	}
-	ada := r.Documents[1]
-	if first := ada.Facts[0]; ada.Added != 2 || ada.Changed != 1 || ada.Withdrawn != 2 || first.Was != "cook" || first.Value != "chief" {
+	var listed []string
+	for _, d := range r.Documents {
+		listed = append(listed, string(d.Action)+" "+d.ID)
+	}
+	if want := []string{"failed docs/bad.pdf", "held docs/gone.md", "deleted docs/bo.md", "changed docs/ada.md"}; !slices.Equal(listed, want) {
+		t.Fatalf("listed %q", listed)
+	}
+	ada := r.Documents[3]
+	role := slices.IndexFunc(ada.Facts, func(f page.Fact) bool { return f.Property == "role" })
+	if first := ada.Facts[role]; ada.Added != 2 || ada.Changed != 2 || ada.Withdrawn != 2 || first.Was != "cook" || first.Value != "chief" {
 		t.Errorf("ada.md: %+v", ada)
 	}
 	var drawn []string
 	for _, e := range r.Drawing.Entities {
-		line := fmt.Sprintf("%s %s:", e.Change, strings.ToLower(e.Name))
-		for _, passage := range e.Passages {
-			line += fmt.Sprintf(" %s former=%t", passage.Text, passage.Former)
-		}
-		drawn = append(drawn, line)
+		drawn = append(drawn, fmt.Sprintf("%s %s", e.Change, strings.ToLower(e.Name)))
 	}
 	for _, l := range r.Drawing.Links {
 		drawn = append(drawn, strings.ToLower(fmt.Sprintf("%s %s to %s", l.Change, r.Drawing.Entities[l.From].Name, r.Drawing.Entities[l.To].Name)))
 	}
-	if want := []string{
-		"withdrawn bo: Bo left. former=true",
-		"kept norvane: Bo left. former=true Ada cooks at Norvane. former=true",
-		"changed ada: ADA runs Tellick. former=false Ada cooks at Norvane. former=true",
-		"kept tellick: ADA runs Tellick. former=false",
-		"withdrawn bo to norvane", "withdrawn ada to norvane", "added ada to tellick",
-	}; !slices.Equal(drawn, want) {
+	if slices.Sort(drawn); !slices.Equal(drawn, []string{
+		"added ada to tellick", "added tellick", "changed ada", "withdrawn ada to norvane", "withdrawn bo", "withdrawn bo to norvane", "withdrawn norvane",
+	}) {
 		t.Errorf("drawn:\n%s", strings.Join(drawn, "\n"))
 	}
 
 	shown, file := p.report(exitDone), filepath.Join(t.TempDir(), "run.html")
-	for _, want := range []string{"it is encrypted", "1 deletion", `"command">graph-sync delete<`, `"command">graph-sync refresh<`, "<del>cook</del>"} {
+	for _, want := range []string{"it is encrypted", "1 deletion", `"command">graph-sync delete<`, `"command">graph-sync refresh<`, "<del>cook</del><ins>chief</ins>", "<h1>Run 22 "} {
 		if !strings.Contains(shown, want) {
 			t.Errorf("the page lacks %q", want)
 		}
@@ -94,7 +95,7 @@ func TestReportShowsAKilledRunWhoseVersionsAreGone(t *testing.T) {
 	}))
 	p.add("quiet", sync.Work{})
 	got := p.report(exitDone)
-	for _, want := range []string{"<h1>Run 1 ", "killed", "no longer in the state folder"} {
+	for _, want := range []string{"<h1>Run 2 ", "What run 1 changed", "killed", "no longer in the state folder"} {
 		if !strings.Contains(got, want) {
 			t.Errorf("the page lacks %q", want)
 		}
@@ -103,10 +104,11 @@ func TestReportShowsAKilledRunWhoseVersionsAreGone(t *testing.T) {
 
 func TestReportCitesTheFirstPassageThatSaysAFact(t *testing.T) {
 	p := newPastRuns(t)
-	twice := slices.Concat(employment("First.", "Ada", "cook", "Norvane"), employment("Again.", "Ada", "cook", "Norvane"))
+	twice := slices.Concat(employment("Ada joined Norvane.", "Ada", "cook", "Norvane"), employment("Ada is still at Norvane.", "Ada", "cook", "Norvane"))
 	p.add("refresh", sync.Work{}, pastEdit{id: "docs/ada.md", after: twice})
-	if cited := p.data().Drawing.Entities[0].Passages; len(cited) != 1 || cited[0].Text != "First." {
-		t.Errorf("cited %+v", cited)
+	facts := p.data().Documents[0].Facts
+	if link := facts[slices.IndexFunc(facts, func(f page.Fact) bool { return f.Relationship != "" })]; link.After.Words != "Ada joined Norvane." {
+		t.Errorf("cited %+v", link.After)
 	}
 }
 
@@ -139,20 +141,32 @@ func largeRun(tb testing.TB, documents int) pastRuns {
 	return p
 }
 
-func TestReportShowsTheTopOfEachListWithItsTotal(t *testing.T) {
+func TestReportListsEveryDocumentAndTheTopOfItsOtherLists(t *testing.T) {
 	r := largeRun(t, 400).data()
 	listed := map[sync.Action]int{}
 	for _, d := range r.Documents {
 		listed[d.Action]++
 	}
-	if r.DocumentCount != 400 || listed[sync.Deleted] != 3 || listed[sync.Failed] != 28 || listed[sync.Added] != 29 {
+	if r.DocumentCount != 400 || listed[sync.Deleted] != 3 || listed[sync.Failed] != 40 || listed[sync.Added] != 357 {
 		t.Errorf("listed %v of %d", listed, r.DocumentCount)
 	}
 	if source := r.Sources[0]; len(source.Problems) != 10 || source.Troubled != 40 {
 		t.Errorf("%d of %d problems", len(source.Problems), source.Troubled)
 	}
-	if d := r.Drawing; len(d.Entities) != 20 || d.EntityCount != 32+7 {
+	if d := r.Drawing; len(d.Entities) != 20 || d.EntityCount != 360+7 {
 		t.Errorf("%d of %d entities", len(d.Entities), d.EntityCount)
+	}
+}
+
+func TestReportNamesTheDocumentsThatItHasNoRoomToDetail(t *testing.T) {
+	edits := make([]pastEdit, page.MaxDetailed+1)
+	for i := range edits {
+		edits[i] = pastEdit{id: fmt.Sprintf("docs/%06d.md", i), after: []fact.Passage{{Text: "Pumps."}}}
+	}
+	p := newPastRuns(t)
+	p.add("refresh", sync.Work{}, edits...)
+	if got := p.report(exitDone); strings.Count(got, "graph-sync changes --since 0 --until 1") != 1 || !strings.Contains(got, "-- docs/003000.md<") {
+		t.Error("the page does not say how to get the last document's changes")
 	}
 }
 

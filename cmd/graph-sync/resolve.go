@@ -21,7 +21,7 @@ func (t *terminal) resolveCommand() *cli.Command {
 				return usagef("give one of --replace, which drops the old version, and --new-document, which keeps it")
 			}
 			report, err := engine.Resolve(ctx, sync.ResolveOptions{Names: c.Args().Slice(), NewDocument: c.Bool("new-document")})
-			return t.conclude(report, err, t.SayChanges)
+			return t.conclude(report, err, t.SayOperation)
 		}),
 	}
 }

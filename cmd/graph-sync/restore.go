@@ -16,7 +16,7 @@ func (t *terminal) restoreCommand() *cli.Command {
 		Flags:       []cli.Flag{&cli.Int64Flag{Name: "run", Usage: "undo all that the run `ID` deleted or pruned", DefaultText: "none"}},
 		Action: t.action(func(ctx context.Context, c *cli.Context, engine *sync.Engine) error {
 			report, err := engine.Restore(ctx, sync.RestoreOptions{Names: c.Args().Slice(), Run: c.Int64("run")})
-			return t.conclude(report, err, t.SayChanges)
+			return t.conclude(report, err, t.SayOperation)
 		}),
 	}
 }

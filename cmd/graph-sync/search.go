@@ -26,7 +26,7 @@ func (t *terminal) searchCommand() *cli.Command {
 			&cli.IntFlag{Name: "limit", Value: 10, Usage: "print up to `N` passages"},
 		},
 		Action: t.action(func(ctx context.Context, c *cli.Context, engine *sync.Engine) error {
-			since, err := parseSince(c.String("since"), time.Now())
+			since, err := parseTime("since", c.String("since"), time.Now())
 			if err != nil {
 				return err
 			}
@@ -48,8 +48,8 @@ func hopsFlag() cli.Flag {
 	}}
 }
 
-// parseSince reads a date in this machine's time zone, a time with its zone, or an age.
-func parseSince(text string, now time.Time) (time.Time, error) {
+// parseTime reads the value of a flag: a date in this machine's time zone, a time with its zone, or an age.
+func parseTime(flag, text string, now time.Time) (time.Time, error) {
 	if text == "" {
 		return time.Time{}, nil
 	}
@@ -61,7 +61,7 @@ func parseSince(text string, now time.Time) (time.Time, error) {
 	if age, err := config.ParseDuration(text); err == nil {
 		return now.Add(-age), nil
 	}
-	return time.Time{}, usagef("--since %s: give a date such as 2026-01-31, a time such as 2026-01-31T09:00:00Z, or an age such as 30d", text)
+	return time.Time{}, usagef("--%s %s: give a date such as 2026-01-31, a time such as 2026-01-31T09:00:00Z, or an age such as 30d", flag, text)
 }
 
 func (t *terminal) renderSearch(result sync.SearchResult) {

@@ -36,6 +36,12 @@ func (t *terminal) renderStatus(s sync.Status) {
 			t.Say("  %s", last.Error)
 		}
 	}
+	if s.Unfinished != "" {
+		t.Say("unfinished: %s", s.Unfinished)
+	}
+	if s.SettingsError != "" {
+		t.Say("no refresh can run: %s", s.SettingsError)
+	}
 	for _, source := range s.Sources {
 		t.Say("")
 		t.renderSource(source)
@@ -56,8 +62,11 @@ func (t *terminal) renderSource(s sync.SourceStatus) {
 	}
 	t.Say("%s: %s", s.Name, good)
 	t.Say("  %s", cmp.Or(render.Tallies(s.Documents), "no documents"))
-	if held := s.Documents["held"]; held > 0 {
-		t.Say("  held: %s, for %s", render.Plural(held, "deletion"), render.Age(s.HeldSince))
+	for _, remark := range render.Remarks(s) {
+		if !remark.Since.IsZero() {
+			remark.Text += ", for " + render.Age(remark.Since)
+		}
+		t.Say("  %s: %s", remark.Label, remark.Text)
 	}
 	const oneScreen = 10
 	render.List(t.Printer, s.Problems, s.Troubled, oneScreen, func(p sync.Problem) {

@@ -30,11 +30,22 @@ type terminal struct {
 	// printed says that a result went out, and broken why it could not.
 	printed bool
 	broken  error
+
+	// onTrouble is the command of that flag, and concluded the report that it gets.
+	onTrouble string
+	concluded reportJSON
+}
+
+// reportJSON is what --json prints of a report.
+type reportJSON struct {
+	sync.Report
+	Error string `json:"error,omitempty"`
 }
 
 // action adapts a command that needs the engine.
 func (t *terminal) action(do func(context.Context, *cli.Context, *sync.Engine) error) cli.ActionFunc {
 	return func(c *cli.Context) error {
+		t.onTrouble = c.String(troubleFlag)
 		if err := t.configure(c); err != nil {
 			return err
 		}
@@ -130,19 +141,15 @@ func show[T any](t *terminal, result T, err error, forPerson func(T)) error {
 // conclude prints a report and turns it into the command's outcome. A run that
 // failed halfway still says what it got done.
 func (t *terminal) conclude(report sync.Report, err error, forPerson func(sync.Report)) error {
+	if t.concluded.Report = report; err != nil {
+		t.concluded.Error = err.Error()
+	}
 	if err != nil && render.Idle(report.Documents) {
 		return err
 	}
 	switch {
 	case t.json:
-		output := struct {
-			sync.Report
-			Error string `json:"error,omitempty"`
-		}{Report: report}
-		if err != nil {
-			output.Error = err.Error()
-		}
-		printJSON(t, output)
+		printJSON(t, t.concluded)
 	case t.Quiet && !report.Preview:
 		t.SayTrouble(report)
 	default:

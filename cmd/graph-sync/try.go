@@ -7,6 +7,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"graphsync/internal/diff"
 	"graphsync/internal/render"
 	"graphsync/sync"
 )
@@ -49,7 +50,7 @@ func (t *terminal) renderTrial(trial sync.Trial, limit int) {
 }
 
 func factChange(c sync.FactChange) string {
-	line := map[sync.Action]string{sync.Added: "+ ", sync.Changed: "~ ", sync.Deleted: "- "}[c.Action] + c.Entity.String()
+	line := render.Sign(c.Action) + " " + c.Entity.String()
 	if c.To != nil {
 		line += " " + c.Relationship + " " + c.To.String()
 	}
@@ -57,7 +58,8 @@ func factChange(c sync.FactChange) string {
 	case c.Property == "":
 		return line
 	case c.Action == sync.Changed:
-		return fmt.Sprintf("%s %s = %s, was %s", line, c.Property, c.Is.Brief(), c.Was.Brief())
+		was, is := diff.BriefValues(c.Was, c.Is)
+		return fmt.Sprintf("%s %s = %s, was %s", line, c.Property, is, was)
 	}
 	return fmt.Sprintf("%s %s = %s", line, c.Property, cmp.Or(c.Is, c.Was).Brief())
 }

@@ -2,12 +2,12 @@ package main
 
 import (
 	"context"
-	"fmt"
 	"strings"
 
 	"github.com/urfave/cli/v2"
 
 	"graphsync/fact"
+	"graphsync/internal/diff"
 	"graphsync/internal/render"
 	"graphsync/sync"
 )
@@ -16,7 +16,7 @@ func (t *terminal) whyCommand() *cli.Command {
 	return &cli.Command{
 		Name: "why", ArgsUsage: "NAME [TYPE NAME]",
 		Usage:       "show the passages behind an entity's values, or behind a relationship",
-		Description: "Put quotes around a name of several words.",
+		Description: "Put quotes around a name of several words. Of what the graph has lost, it says when and why that went.",
 		Flags:       []cli.Flag{&cli.IntFlag{Name: "limit", Value: 5, Usage: "cite up to `N` passages in each list"}},
 		Action: t.action(func(ctx context.Context, c *cli.Context, engine *sync.Engine) error {
 			if c.NArg() != 1 && c.NArg() != 3 {
@@ -41,6 +41,7 @@ func (t *terminal) renderWhy(result sync.Explanation) {
 		}
 		t.renderCorrection(c)
 	}
+	t.SayWithdrawals(result.Withdrawn)
 }
 
 func (t *terminal) renderExplained(f sync.Explained) {
@@ -65,7 +66,10 @@ func (t *terminal) renderExplained(f sync.Explained) {
 		for _, c := range v.From {
 			t.Say("  from %s", citation(c))
 		}
-		render.List(t.Printer, v.Lost, v.Losers, len(v.Lost), func(c sync.Citation) { t.Say("  lost: %s from %s", c.Value.Brief(), citation(c)) })
+		render.List(t.Printer, v.Lost, v.Losers, len(v.Lost), func(c sync.Citation) {
+			_, lost := diff.BriefValues(v.Value, c.Value)
+			t.Say("  lost: %s from %s", lost, citation(c))
+		})
 	}
 }
 
@@ -98,10 +102,5 @@ func citation(c sync.Citation) string {
 	if !c.PassageOnly {
 		return where + ": " + c.Words
 	}
-	const width = 200 // --json has the whole passage
-	start := fmt.Sprintf("%.*s", width, c.Words)
-	if start != c.Words {
-		start += "…"
-	}
-	return where + " (passage only): " + start
+	return where + " (passage only): " + render.PassageStart(c.Words)
 }

@@ -28,25 +28,25 @@ type Query struct {
 }
 
 // Find quotes the sentence, list item or table row that holds every name and the
-// value. It reports false if there is none.
-func Find(text string, q Query) (string, bool) {
+// value, and returns their places. Those are nil if there is none.
+func Find(text string, q Query) (string, []Range) {
 	s := newSearch(text, q)
 	whole := slices.Concat(s.terms...)
 	for _, w := range []wrapping{surelyWrapped, perhapsWrapped} {
 		all := sentences(text, w, whole)
 		if marks := s.best(all); marks != nil {
-			return quote(text, all, marks), true
+			return quote(text, all, marks), marks
 		}
 	}
-	return "", false
+	return "", nil
 }
 
 // FindInRecord quotes the lines that hold a name or the value, since a record states a fact in several fields.
-// It reports false if one of them is in no line.
-func FindInRecord(text string, q Query) (string, bool) {
+// It also returns their places, which are nil if one of them is in no line.
+func FindInRecord(text string, q Query) (string, []Range) {
 	s := newSearch(text, q)
 	if slices.ContainsFunc(s.terms, func(mentions []Range) bool { return len(mentions) == 0 }) {
-		return "", false
+		return "", nil
 	}
 	var lines []string
 	start := 0
@@ -56,7 +56,7 @@ func FindInRecord(text string, q Query) (string, bool) {
 			lines = append(lines, strings.Join(strings.Fields(line), " "))
 		}
 	}
-	return strings.Join(lines, " … "), true
+	return strings.Join(lines, " … "), slices.Concat(s.terms...)
 }
 
 func newSearch(text string, q Query) search {

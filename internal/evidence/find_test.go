@@ -55,8 +55,8 @@ func TestFind(t *testing.T) {
 		{"long line", filler + "Dana, " + filler + "is in Oslo " + filler, value("Dana", "city", `"Oslo"`),
 			"… so on " + near + "Dana, " + near + "and so … on " + near + "is in Oslo " + near + "and so …"},
 	} {
-		if got, found := Find(c.text, c.query); got != c.want || found != (c.want != "") {
-			t.Errorf("%s:\ngot  %q, %t\nwant %q", c.name, got, found, c.want)
+		if got, marks := Find(c.text, c.query); got != c.want || (marks != nil) != (c.want != "") {
+			t.Errorf("%s:\ngot  %q, %v\nwant %q", c.name, got, marks, c.want)
 		}
 	}
 }
@@ -68,8 +68,8 @@ func FuzzAQuotationHoldsTheNameAndTheValue(f *testing.F) {
 		if !utf8.ValidString(text + " " + value) {
 			t.Skip("passages are valid UTF-8")
 		}
-		words, found := Find(text, Query{Names: []Term{{name}}, Value: fact.String(value)})
-		if found && (!utf8.ValidString(words) || Mentions(words, name) == nil || Mentions(words, value) == nil) {
+		words, marks := Find(text, Query{Names: []Term{{name}}, Value: fact.String(value)})
+		if marks != nil && (!utf8.ValidString(words) || Mentions(words, name) == nil || Mentions(words, value) == nil) {
 			t.Errorf("%q lacks %q or %q", words, name, value)
 		}
 	})

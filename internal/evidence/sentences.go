@@ -34,6 +34,11 @@ var (
 	inSentence = regexp.MustCompile(`\b(?:Ltd|Inc|Co|Corp|Jr|Sr|etc|al|approx)$`)
 )
 
+// isTableRow spares most lines the pattern, which is slow because it is not anchored.
+func isTableRow(line string) bool {
+	return strings.ContainsAny(line, "|\t;") && tableRow.MatchString(line)
+}
+
 // Sentences cuts a text into its sentences, list items, table rows and fields.
 func Sentences(text string) []Range { return sentences(text, perhapsWrapped, nil) }
 
@@ -52,7 +57,7 @@ func sentences(text string, w wrapping, whole []Range) []Range {
 		if !w.continues(previous, line) {
 			cut(at)
 		}
-		if !tableRow.MatchString(line) {
+		if !isTableRow(line) {
 			for _, end := range sentenceEnd.FindAllStringIndex(line, -1) {
 				if !abbreviated(line[:end[0]+1], text[at+end[1]:]) {
 					cut(at + end[1])
@@ -76,8 +81,8 @@ func abbreviated(before, after string) bool {
 // Lines that have no full stops may each be a record of their own.
 func (w wrapping) continues(previous, line string) bool {
 	const narrowest, usual = 40, 60 // widths at which text is wrapped
-	if listItem.MatchString(line) || ownLine().MatchString(line) || tableRow.MatchString(line) ||
-		ownLine().MatchString(previous) || tableRow.MatchString(previous) {
+	if listItem.MatchString(line) || ownLine().MatchString(line) || isTableRow(line) ||
+		ownLine().MatchString(previous) || isTableRow(previous) {
 		return false
 	}
 	words, width := strings.Fields(previous), utf8.RuneCountInString(previous)

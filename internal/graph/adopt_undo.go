@@ -1,7 +1,6 @@
 package graph
 
 import (
-	"context"
 	"maps"
 	"slices"
 
@@ -73,28 +72,4 @@ func (tx *Tx) Untie(documents []Document) error {
 func (tx *Tx) DeleteNodes(elements []string) error {
 	_, err := listOver(tx, cypher.DeleteNodes(), "elements", elements)
 	return err
-}
-
-// Dissolve removes the collection if it is empty, and then those of its indexes
-// that MissingIndexes once named, unless another collection needs them.
-func (s *Store) Dissolve(ctx context.Context, made []string, dimensions int) error {
-	var outcome Row
-	err := s.WriteForeign(ctx, func(tx *Tx) (err error) {
-		outcome, err = tx.List(cypher.DeleteEmptyState(), Params{"collection": s.settings.Collection})
-		return err
-	})
-	if err != nil || !outcome.Bool(0) {
-		return err
-	}
-	shown, err := s.showIndexes(ctx)
-	if err != nil {
-		return err
-	}
-	var drop []cypher.Index
-	for _, want := range s.wantedIndexes(dimensions) {
-		if have, ok := covering(shown, want); ok && slices.Contains(made, want.Name) && (want.Label == "Source" || outcome.Int(1) == 0) {
-			drop = append(drop, have.Index)
-		}
-	}
-	return s.changeSchema(ctx, cypher.Index.Remove, drop...)
 }

@@ -82,3 +82,9 @@ func (tx *Tx) Related(e Entity, offset, limit int) (some []Related, total int, _
 	}
 	return some, list.Int(0), nil
 }
+
+// CountFacts counts the entities, relationships and values, but stops at a number of entities.
+func (tx *Tx) CountFacts(entities int) (int, error) {
+	count, err := tx.List(cypher.CountFacts(), tx.store.pageOf("", entities))
+	return count.Int(0), err
+}

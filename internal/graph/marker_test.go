@@ -52,7 +52,8 @@ func TestEveryCommitSetsTheMarksBeforeItsStoreCloses(t *testing.T) {
 
 func TestTheMarksGoWithTheCollection(t *testing.T) {
 	r := newRig(t)
-	must(t, r.writer.Dissolve(t.Context(), nil, 0))
+	_, err := r.writer.Dissolve(t.Context(), nil)
+	must(t, err)
 	r.requireEdition(r.open(), 0) // A collection that has a document stays.
 	r.writer.marker.running.Wait()
 	r.requireClosed(true)

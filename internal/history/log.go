@@ -12,8 +12,8 @@ func (h History) Recent(limit int) (log result.Log, err error) {
 	return log, err
 }
 
-// OfRun returns one run, with its first events of each action.
-func (h History) OfRun(id int64, limit int) (result.Log, error) {
+// OfRun returns one run, with its first events of each action. If brief, those have no facts or sentences.
+func (h History) OfRun(id int64, limit int, brief bool) (result.Log, error) {
 	run, err := h.Run(id)
 	if err != nil {
 		return result.Log{Version: result.Version}, err
@@ -21,6 +21,13 @@ func (h History) OfRun(id int64, limit int) (result.Log, error) {
 	events, count, err := h.Ledger.RunEvents(id, limit)
 	if err != nil {
 		return result.Log{Version: result.Version}, err
+	}
+	if brief {
+		log := result.Log{Version: result.Version, Runs: []result.RunRecord{run}, EventCount: count}
+		for _, e := range events {
+			log.Events = append(log.Events, bareEvent(e))
+		}
+		return log, nil
 	}
 	return h.describe([]result.RunRecord{run}, events, count, limit)
 }
@@ -43,8 +50,15 @@ func (h History) OfDocument(name string, limit int) (result.Log, error) {
 
 func (h History) describe(runs []result.RunRecord, events []manifest.Event, count, limit int) (result.Log, error) {
 	log := result.Log{Version: result.Version, Runs: runs, EventCount: count}
+	moves := map[int64]runMoves{}
 	for _, each := range events {
-		event, err := h.describeEvent(each, limit)
+		if _, read := moves[each.Run]; !read {
+			var err error
+			if moves[each.Run], err = h.movesOf(each.Run); err != nil {
+				return log, err
+			}
+		}
+		event, err := h.describeEvent(each, moves[each.Run], limit)
 		if err != nil {
 			return log, err
 		}

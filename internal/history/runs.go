@@ -17,11 +17,12 @@ type summary struct {
 	Documents result.Counts `json:"documents"`
 	Graph     result.Effect `json:"graph"`
 	Work      result.Work   `json:"work"`
+	Losses    result.Losses `json:"losses,omitzero"`
 }
 
 func summarize(operation string, report result.Report) json.RawMessage {
 	report.Graph.Withdrawn = nil
-	data, _ := json.Marshal(summary{operation, report.Documents, report.Graph, report.Work}) // numbers and a name always encode
+	data, _ := json.Marshal(summary{operation, report.Documents, report.Graph, report.Work, report.Losses}) // numbers and names always encode
 	return data
 }
 
@@ -64,7 +65,7 @@ func (h History) runs(upTo int64, limit int) ([]result.RunRecord, error) {
 		_ = json.Unmarshal(run.Summary, &s) // without a summary the counts are 0
 		records[i] = result.RunRecord{
 			ID: run.ID, Operation: s.Operation, Command: run.Command, Who: run.Who, Started: run.Started, Finished: run.Finished,
-			Outcome: result.Outcome(run.Outcome), Error: run.Error, Documents: s.Documents, Graph: s.Graph, Work: s.Work,
+			Outcome: result.Outcome(run.Outcome), Error: run.Error, Documents: s.Documents, Graph: s.Graph, Work: s.Work, Losses: s.Losses,
 		}
 		if run.Finished.IsZero() {
 			records[i].Outcome = result.OutcomeKilled

@@ -1,84 +1,97 @@
 package history
 
 import (
-	"cmp"
 	"maps"
 	"slices"
+	"strings"
 
 	"graphsync/fact"
+	"graphsync/internal/diff"
 	"graphsync/internal/result"
 	"graphsync/manifest"
 )
 
-func (h History) describeEvent(e manifest.Event, limit int) (result.Event, error) {
-	event := result.Event{Run: e.Run, At: e.At, Document: e.Document, Action: result.Action(e.Action), Reason: e.Reason}
-	before, hadBefore, err := h.Ledger.Generation(e.Before)
+// runMoves holds the moves of one run.
+type runMoves struct {
+	pages fact.Moves
+	// origins holds, by a document's new id, the generation that the run deleted under its old one.
+	origins map[string]fact.Token
+}
+
+func (h History) movesOf(run int64) (runMoves, error) {
+	moves := runMoves{fact.Moves{}, map[string]fact.Token{}}
+	events, err := h.Ledger.RunMoves(run)
+	for _, e := range events {
+		moves.pages.Add(e.Document, e.MovedTo())
+		moves.origins[e.MovedTo()] = e.Before
+	}
+	return moves, err
+}
+
+func bareEvent(e manifest.Event) result.Event {
+	return result.Event{Run: e.Run, At: e.At, Document: e.Document, Action: result.Action(e.Action), Reason: e.Reason}
+}
+
+// describeEvent tells what a move changed under the document's new id, and nothing under its old one.
+func (h History) describeEvent(e manifest.Event, moves runMoves, limit int) (result.Event, error) {
+	event := bareEvent(e)
+	if e.MovedTo() != "" {
+		return event, nil
+	}
+	if e.Before == "" && e.Live {
+		e.Before = moves.origins[e.Document]
+	}
+	after, hasAfter, err := h.Ledger.Recall(e.After, manifest.Generation{})
 	if err != nil {
 		return event, err
 	}
-	after, hasAfter, err := h.Ledger.Generation(e.After)
+	before, hadBefore, err := h.Ledger.Recall(e.Before, after)
 	if event.Expired = e.Before != "" && !hadBefore || e.Live && !hasAfter; event.Expired || err != nil {
 		return event, err
 	}
-	was, is := statements(h.maskTexts(before.Passages)), statements(h.maskTexts(after.Passages))
-	event.Added, event.AddedCount = lacking(is, was, limit)
-	event.Withdrawn, event.WithdrawnCount = lacking(was, is, limit)
-	h.maskFacts(event.Added)
-	h.maskFacts(event.Withdrawn)
+	old, now := h.Masker.Passages(before.Passages), h.Masker.Passages(after.Passages)
+	was, is := statements(e.Document, old, moves.pages), statements(e.Document, now, moves.pages)
+	event.Added, event.AddedCount = h.lacking(is, was, limit)
+	event.Withdrawn, event.WithdrawnCount = h.lacking(was, is, limit)
+	if hadBefore && hasAfter {
+		edits := diff.Sentences(old, now)
+		for _, edit := range edits[:min(len(edits), limit)] {
+			event.Sentences = append(event.Sentences, result.Rewording{Was: edit.Was.Text, Is: edit.Is.Text})
+		}
+		event.SentenceCount = len(edits)
+	}
 	return event, nil
 }
 
-// maskTexts masks the passages as one text, since a private key can fill several.
-func (h History) maskTexts(passages []fact.Passage) []fact.Passage {
-	pages := make([]fact.Page, len(passages))
-	for i, p := range passages {
-		pages[i].Text = p.Text
-	}
-	for i, page := range h.Masker.Mask(fact.Text{Pages: pages}).Pages {
-		passages[i].Text = page.Text
-	}
-	return passages
-}
-
-func (h History) maskFacts(all []result.Statement) {
-	for i := range all {
-		s := &all[i]
-		if name := h.Masker.Plain(s.Entity.Name); name != s.Entity.Name {
-			s.Entity.Name, s.Key = name, fact.Key(name)
-		}
-		if name := h.Masker.Plain(s.To.Name); name != s.To.Name {
-			s.To.Name, s.ToKey = name, fact.Key(name)
-		}
-		text := cmp.Or(s.Value.Text(), string(s.Value))
-		if masked := h.Masker.Plain(text); masked != text {
-			s.Value = fact.String(masked)
-		}
-	}
-}
-
-// statements returns what passages say, by a key that ignores how names are spelt.
-func statements(passages []fact.Passage) map[string]result.Statement {
+// statements returns what a document's passages say, by a key that ignores how names
+// are spelt. To link to another document's Page is not to say that it exists.
+func statements(document string, passages []fact.Passage, moves fact.Moves) map[string]result.Statement {
 	all := map[string]result.Statement{}
 	keepFirst := func(key string, s result.Statement) {
 		if _, said := all[key]; !said {
 			all[key] = s
 		}
 	}
-	add := func(key string, s result.Statement, values fact.Values) {
-		keepFirst(key, s)
+	addValues := func(key string, s result.Statement, values fact.Values) {
 		for property, value := range values {
 			s.Property, s.Value = property, value
 			keepFirst(key+"\x00"+property+"\x00"+string(value), s)
 		}
 	}
 	for _, p := range passages {
-		for _, c := range p.Claims {
-			key, s := c.Label+"\x00"+c.Key, result.Statement{Entity: result.Mention{Type: c.Label, Name: c.Name}, Key: c.Key, Passage: p.Text, Page: p.Page}
-			add(key, s, c.Values)
-			for _, l := range c.Links {
+		for _, claimed := range p.Claims {
+			c := moves.Claim(claimed)
+			key, s := c.Label+"\x00"+c.Key, result.Statement{Entity: result.Mention{Type: c.Label, Name: c.Name}, Key: c.Key, Page: p.Page}
+			if addValues(key, s, c.Values); c.Label != fact.PageLabel || c.Key == document {
+				keepFirst(key, s)
+			}
+			for _, l := range claimed.Links {
 				if to, ok := fact.ClaimOn(p.Claims, l.To); ok {
+					to = moves.Claim(to)
 					s.Relationship, s.To, s.ToKey = l.Type, result.Mention{Type: to.Label, Name: to.Name}, to.Key
-					add(key+"\x01"+l.Type+"\x00"+to.Label+"\x00"+to.Key, s, l.Values)
+					link := key + "\x01" + l.Type + "\x00" + to.Label + "\x00" + to.Key
+					keepFirst(link, s)
+					addValues(link, s, l.Values)
 				}
 			}
 		}
@@ -86,14 +99,34 @@ func statements(passages []fact.Passage) map[string]result.Statement {
 	return all
 }
 
-// lacking returns the first of these that are not among those, and how many there are.
-func lacking(these, those map[string]result.Statement, limit int) (first []result.Statement, count int) {
+// lacking returns the first of these that are not among those, masked, and how many there are. The values that
+// have changed come first, so that a short list of what was withdrawn has the same ones as that of what was added.
+func (h History) lacking(these, those map[string]result.Statement, limit int) (first []result.Statement, count int) {
+	property := func(key string, s result.Statement) string { return strings.TrimSuffix(key, string(s.Value)) }
+	replaced := map[string]bool{}
+	for key, s := range those {
+		if _, shared := these[key]; !shared {
+			replaced[property(key, s)] = true
+		}
+	}
+	var changed, others []string
 	for _, key := range slices.Sorted(maps.Keys(these)) {
+		if replaced[property(key, these[key])] {
+			changed = append(changed, key)
+		} else {
+			others = append(others, key)
+		}
+	}
+	for _, key := range append(changed, others...) {
 		if _, shared := those[key]; shared {
 			continue
 		}
 		if count++; count <= limit {
-			first = append(first, these[key])
+			s := these[key]
+			s.Entity.Name, s.Key = h.Masker.Entity(s.Entity.Name, s.Key)
+			s.To.Name, s.ToKey = h.Masker.Entity(s.To.Name, s.ToKey)
+			s.Value = h.Masker.Value(s.Value)
+			first = append(first, s)
 		}
 	}
 	return first, count

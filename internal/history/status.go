@@ -13,8 +13,8 @@ import (
 // maxListed bounds each list of a source's status.
 const maxListed = 1000
 
-// Status returns each source's state, and the last refresh.
-func (h History) Status() (result.Status, error) {
+// Status returns each source's state, and the last refresh. Settings is the digest of today's, or empty if that is not known.
+func (h History) Status(settings string) (result.Status, error) {
 	status := result.Status{Version: result.Version, Running: manifest.Holder(h.Dir), Sources: []result.SourceStatus{}}
 	known, err := h.Ledger.Sources()
 	if err != nil {
@@ -31,7 +31,15 @@ func (h History) Status() (result.Status, error) {
 			return status, err
 		}
 		source.Foreign = known[name].Name == "" && h.Sources[name].Name == ""
+		applied, err := h.Ledger.Note(manifest.Applied(name))
+		if err != nil {
+			return status, err
+		}
+		source.Outdated = !source.Foreign && settings != "" && applied != settings
 		status.Sources = append(status.Sources, source)
+	}
+	if status.Unfinished, err = h.unfinished(); err != nil {
+		return status, err
 	}
 	const lookBack = 100
 	runs, err := h.runs(0, lookBack)
@@ -41,8 +49,17 @@ func (h History) Status() (result.Status, error) {
 	return status, err
 }
 
+func (h History) unfinished() (string, error) {
+	for _, note := range []manifest.Note{manifest.EraseDue, manifest.ServerEraseDue} {
+		if due, err := h.Ledger.Note(note); err != nil || due != "" {
+			return "erasing purged text", err
+		}
+	}
+	return h.Ledger.Note(manifest.Unfinished)
+}
+
 func sourceStatus(ledger *manifest.Store, name string, record manifest.Source) (result.SourceStatus, error) {
-	s := result.SourceStatus{Name: name, LastGood: record.LastGood, Documents: map[string]int{}, Problems: []result.Problem{}}
+	s := result.SourceStatus{Name: name, LastGood: record.LastGood, Documents: map[string]int{}, Waiting: map[result.Wait]int{}, Problems: []result.Problem{}}
 	add := func(p result.Problem) {
 		if s.Troubled++; len(s.Problems) < maxListed {
 			s.Problems = append(s.Problems, p)
@@ -63,6 +80,15 @@ func sourceStatus(ledger *manifest.Store, name string, record manifest.Source) (
 		case manifest.Held:
 			if s.HeldSince.IsZero() || row.Hold.Since.Before(s.HeldSince) {
 				s.HeldSince = row.Hold.Since
+			}
+			if s.HeldReasons.Add(string(row.Hold.Kind), 1); len(s.Held) < maxListed {
+				s.Held = append(s.Held, result.Problem{Action: result.Held, Subject: row.ID, Reason: string(row.Hold.Kind), Since: row.Hold.Since})
+			}
+		case manifest.Waiting:
+			s.Waiting[result.Wait(row.Waiting)]++
+		case manifest.Kept:
+			if len(s.Kept) < maxListed {
+				s.Kept = append(s.Kept, row.ID)
 			}
 		case manifest.Conflict:
 			add(result.Problem{Action: result.Conflict, Subject: row.ID, Reason: cmp.Or(row.Failure.Error, manifest.ConflictReason), Since: row.Conflict})

@@ -86,7 +86,7 @@ func (e *erasure) findTainted(ctx context.Context) error {
 		case !tainted && len(g.Passages) > 0:
 			e.text.Discount(g.Passages)
 		case !tainted: // it is empty, or damaged and so cannot be searched
-			if _, sound, err := e.Ledger.Generation(g.Token); err != nil || !sound {
+			if _, sound, err := e.Ledger.Recall(g.Token, manifest.Generation{}); err != nil || !sound {
 				e.doomed[g.Token] = true
 				return err
 			}
@@ -99,7 +99,7 @@ func (e *erasure) findTainted(ctx context.Context) error {
 		return err
 	}))
 	if old > 0 {
-		e.Events.Notice("old versions of other documents (%d) hold purged text, so the purge takes them too, and log cannot show their facts", old)
+		e.Events.Notice("old versions of other documents (%d) hold purged text, so the purge takes them too, and changes and log cannot show their facts", old)
 	}
 	return cmp.Or(err, e.Publisher.Mirror.Published(ctx)(func(id string, passages []fact.Passage) {
 		if e.text.Discount(passages); e.text.SharesPassage(passages) {
@@ -208,12 +208,16 @@ func (e *erasure) drop(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	doomed := slices.Collect(maps.Keys(e.doomed))
+	if err := e.Ledger.Detach(doomed); err != nil {
+		return err
+	}
 	err = e.Ledger.Update("forget", func(l *manifest.Ledger) (err error) {
 		for _, row := range rows {
 			row.Erased = true
 			err = cmp.Or(err, l.Save(row))
 		}
-		return cmp.Or(err, l.DropGenerations(slices.Collect(maps.Keys(e.doomed))))
+		return cmp.Or(err, l.DropGenerations(doomed))
 	})
 	if err != nil {
 		return err

@@ -1,4 +1,4 @@
-// Package operate turns an operator's commands into plans: delete, restore and resolve.
+// Package operate turns an operator's commands into plans: delete, restore, resolve and drop.
 // It also erases what was purged from the state folder.
 package operate
 

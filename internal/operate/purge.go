@@ -184,9 +184,9 @@ func eachVersion(ctx context.Context, p *pipeline.Pipeline, ids []string, former
 		}
 	}
 	tokens, err := p.Ledger.Versions(names)
-	for token := range tokens {
-		g, _, err := p.Ledger.Generation(token)
-		if err != nil {
+	var g manifest.Generation
+	for _, token := range slices.Backward(slices.Sorted(maps.Keys(tokens))) {
+		if g, _, err = p.Ledger.Recall(token, g); err != nil {
 			return nil, err
 		}
 		visit(g.Snapshot, g.Passages)

@@ -26,6 +26,10 @@ func (o Operator) RestoreNamed(ctx context.Context, names []string) error {
 		if err != nil {
 			return err
 		}
+		// A stub that lost its facts under another recipe must not stand in the way of the text that had collapsed to it.
+		if len(versions) > 1 && versions[0].ReplacedBy == versions[0].Pointer.SHA256 && versions[1].ReplacedBy == versions[0].ReplacedBy && versions[1].Reason == string(fact.Collapsed) {
+			versions = versions[1:]
+		}
 		wanted[row.ID] = append(versions, manifest.Archived{})[0]
 	}
 	outcomes, err := o.restore(ctx, wanted)
@@ -88,7 +92,7 @@ func (o Operator) noteUncovered(run int64, restored map[string]bool) error {
 		row, err := o.Ledger.Document(id)
 		reason := "it " + action + " them, and archived no earlier version that could take their place"
 		switch {
-		case restored[id] || action == string(result.Refilled):
+		case restored[id] || action == string(result.Refilled) || action == string(result.Observed):
 			return err
 		case action != string(result.Deleted):
 		case row.Published.Live():

@@ -2,12 +2,14 @@ package page
 
 import (
 	"slices"
-	"strings"
 
 	"graphsync/internal/result"
 )
 
-// Drawing is a part of what the listed documents began or ceased to say.
+// Kept is for a drawn entity that is only an end of a changed relationship.
+const Kept result.Action = "kept"
+
+// Drawing is a part of what the run changed in the graph.
 type Drawing struct {
 	Entities []Entity `json:"entities"`
 	Links    []Link   `json:"links"`
@@ -20,50 +22,31 @@ type Drawing struct {
 // Entity is a box of the drawing.
 type Entity struct {
 	result.Mention
-	fate
-	Passages     []Passage `json:"passages"`
-	PassageCount int       `json:"passage_count"`
+	Change result.Action `json:"change"`
+	// Facts are the first that changed of it, or that lead to it, of FactCount in all.
+	Facts     []Fact `json:"facts"`
+	FactCount int    `json:"fact_count"`
+
+	identity identity
 }
 
 // Link is a relationship between two of Drawing.Entities, by their positions.
 type Link struct {
-	From int    `json:"from"`
-	To   int    `json:"to"`
-	Type string `json:"type"`
-	fate
+	From   int           `json:"from"`
+	To     int           `json:"to"`
+	Type   string        `json:"type"`
+	Change result.Action `json:"change"`
 }
 
-// fate sums up the facts about one entity or relationship.
-type fate struct {
-	Change Change `json:"change"`
-
-	came, went, valueChanged bool
-}
-
-func (t *fate) note(f Fact) {
-	itself := f.Property == ""
-	t.came = t.came || itself && f.Change == Added
-	t.went = t.went || itself && f.Change == Withdrawn
-	t.valueChanged = t.valueChanged || f.Change == Changed
+// fate returns what became of an entity or a relationship, given one more fact about it.
+func fate(known result.Action, f Fact) result.Action {
 	switch {
-	case t.valueChanged, t.came == t.went:
-		t.Change = Changed
-	case t.came:
-		t.Change = Added
-	default:
-		t.Change = Withdrawn
+	case f.Property == "":
+		return f.Change
+	case known == Kept:
+		return result.Changed
 	}
-}
-
-// Passage is the text behind some changed facts.
-type Passage struct {
-	Document string `json:"document"`
-	Page     int    `json:"page,omitempty"`
-	// Former says that the text is from before the run.
-	Former    bool   `json:"former"`
-	Text      string `json:"text"`
-	Facts     []Fact `json:"facts"`
-	FactCount int    `json:"fact_count"`
+	return known
 }
 
 func newDrawing(documents []Document) Drawing {
@@ -73,24 +56,27 @@ func newDrawing(documents []Document) Drawing {
 	for _, share := range []int{fewEach, maxEntities} {
 		for _, document := range alternate(documents) {
 			room := min(len(d.index)+share, maxEntities)
-			for _, f := range document.known {
+			for _, f := range document.Facts {
 				d.admit(f, room)
 			}
 		}
 	}
 	all := map[identity]bool{}
 	for _, document := range documents {
-		for _, f := range document.known {
+		for _, f := range document.Facts {
 			for _, end := range f.ends() {
 				all[end] = true
 			}
-			d.describe(document, f)
+			d.describe(f)
 		}
 	}
-	d.EntityCount = len(all)
 	for i := range d.Entities {
-		d.Entities[i].trim()
+		e := &d.Entities[i]
+		// An entity's own facts come before the relationships that lead to it.
+		slices.SortStableFunc(e.Facts, func(a, b Fact) int { return slices.Index(a.ends(), e.identity) - slices.Index(b.ends(), e.identity) })
+		e.FactCount, e.Facts = len(e.Facts), top(e.Facts, maxFacts)
 	}
+	d.EntityCount = len(all)
 	return d
 }
 
@@ -116,10 +102,10 @@ func (d *Drawing) admit(f Fact, room int) {
 			mention = f.Entity
 		}
 		d.index[end] = len(d.Entities)
-		d.Entities = append(d.Entities, Entity{Mention: mention, fate: fate{Change: Kept}})
+		d.Entities = append(d.Entities, Entity{Mention: mention, Change: Kept, identity: end})
 	}
 	if f.Relationship != "" && d.link(f) == nil {
-		d.Links = append(d.Links, Link{d.index[f.from], d.index[f.to], f.Relationship, fate{Change: Kept}})
+		d.Links = append(d.Links, Link{d.index[f.from], d.index[f.to], f.Relationship, Kept})
 	}
 }
 
@@ -134,38 +120,16 @@ func (d *Drawing) link(f Fact) *Link {
 }
 
 // describe adds a fact to whatever is drawn of it.
-func (d *Drawing) describe(document Document, f Fact) {
+func (d *Drawing) describe(f Fact) {
 	if link := d.link(f); link != nil {
-		link.note(f)
+		link.Change = fate(link.Change, f)
 	}
 	for _, end := range f.ends() {
 		if at, drawn := d.index[end]; drawn {
-			d.Entities[at].cite(document.ID, f)
+			e := &d.Entities[at]
+			if e.Facts = append(e.Facts, f); f.Relationship == "" {
+				e.Change = fate(e.Change, f)
+			}
 		}
-	}
-	// To drop a link to something says little of that thing: the arrow tells it all.
-	pointedAt := func(other Fact) bool { return other.Relationship != "" && other.to == f.from }
-	described := func(other Fact) bool { return other.kind() != entityFact && other.from == f.from }
-	if at, drawn := d.index[f.from]; drawn && f.Relationship == "" &&
-		(slices.ContainsFunc(document.known, described) || !slices.ContainsFunc(document.known, pointedAt)) {
-		d.Entities[at].note(f)
-	}
-}
-
-func (e *Entity) cite(document string, f Fact) {
-	former := f.Change == Withdrawn
-	at := slices.IndexFunc(e.Passages, func(p Passage) bool { return p.Document == document && p.Former == former && p.Text == f.passage })
-	if at < 0 {
-		at, e.Passages = len(e.Passages), append(e.Passages, Passage{Document: document, Page: f.page, Former: former, Text: f.passage})
-	}
-	e.Passages[at].Facts = append(e.Passages[at].Facts, f)
-}
-
-func (e *Entity) trim() {
-	e.PassageCount, e.Passages = len(e.Passages), top(e.Passages, maxPassages)
-	for i := range e.Passages {
-		p := &e.Passages[i]
-		p.FactCount, p.Facts = len(p.Facts), top(p.Facts, maxFacts)
-		p.Text = clip(strings.ReplaceAll(p.Text, "\t", "    "), maxPassageChars)
 	}
 }

@@ -38,7 +38,7 @@ func newFigure(d Drawing) figure {
 	var taken []image.Rectangle
 	for i, entity := range d.Entities {
 		at := around(places[i], boxWidth, boxHeight)
-		f.Boxes = append(f.Boxes, box{entity, at, fit(entity.Change.Sign()+" "+entity.Type, 20), fitName(entity.Name)})
+		f.Boxes = append(f.Boxes, box{entity, at, fit(sign(entity.Change)+" "+entity.Type, 20), fitName(entity.Name)})
 		taken = append(taken, at)
 	}
 	for i, link := range d.Links {

@@ -9,7 +9,6 @@ import (
 	"strings"
 	"time"
 
-	"graphsync/internal/evidence"
 	"graphsync/internal/render"
 	"graphsync/internal/result"
 )
@@ -25,15 +24,17 @@ var (
 
 // HTML renders the page.
 func (r Report) HTML() (string, error) {
+	all := newRows(r)
 	parsed, err := template.New("page.html").Funcs(template.FuncMap{
 		"number": render.Number, "plural": render.Plural, "moment": render.Moment,
-		"place": render.Place, "counts": render.DocumentCounts, "tallies": render.Tallies,
+		"counts": render.DocumentCounts, "tallies": render.Tallies,
 		"policy": policy,
 		"style":  func() template.CSS { return template.CSS(style) },
 		"script": func() template.JS { return template.JS(script) },
-		"figure": newFigure, "bar": r.bar, "took": took, "around": cutAround, "bySubject": bySubject,
+		"figure": newFigure, "bar": r.bar, "took": took, "sign": sign, "losses": render.Losses, "remarks": render.Remarks,
+		"rows": func() rows { return all }, "alerts": func() []alert { return r.alerts }, "quote": render.ShellQuote,
 		"brief": func(text string) string { return clip(text, maxLineChars) },
-		"minus": func(a, b int) int { return a - b },
+		"minus": func(a, b int) int { return a - b }, "previous": func(run int64) int64 { return run - 1 },
 	}).ParseFS(templates, "*.html")
 	if err != nil {
 		return "", fmt.Errorf("read the page's template: %w", err)
@@ -64,7 +65,7 @@ type segment struct {
 
 func segments(c result.Counts) (all []segment, total float64) {
 	all = []segment{
-		{Class: "added", Width: float64(c.Added + c.Restored + c.Refilled)}, {Class: "changed", Width: float64(c.Changed + c.Moved)},
+		{Class: "added", Width: float64(c.Added + c.Restored + c.Refilled)}, {Class: "changed", Width: float64(c.Changed + c.Moved + c.Relinked)},
 		{Class: "withdrawn", Width: float64(c.Deleted)}, {Class: "trouble", Width: float64(c.Held + c.Failed + c.Conflict)},
 	}
 	for _, s := range all {
@@ -98,14 +99,4 @@ func took(run result.RunRecord) time.Duration {
 		return d.Round(10 * time.Millisecond)
 	}
 	return d.Round(time.Second)
-}
-
-// cutAround splits a passage at the first mention of a name, to mark it.
-func cutAround(text, name string) [3]string {
-	found := evidence.Mentions(text, name)
-	if found == nil {
-		return [3]string{text}
-	}
-	at := found[0]
-	return [3]string{text[:at.Start], text[at.Start:at.End], text[at.End:]}
 }

@@ -1,9 +1,7 @@
-// Package page turns one run of the log into a self-contained HTML page. Every
-// list is cut to its top, so the page's size does not grow with the collection.
+// Package page turns one run of the log into a self-contained HTML page, whose size is bounded however large the run.
 package page
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -13,18 +11,19 @@ import (
 
 // How much of each list is shown.
 const (
-	// MaxRuns and MaxDocuments are what to ask of the log.
+	// MaxRuns and MaxDocuments are what to ask of the log. Of the documents, MaxDetailed get their changes.
 	MaxRuns      = 20
-	MaxDocuments = 60
+	MaxDocuments = 20_000
+	MaxDetailed  = 3_000
 
-	maxFacts    = 12 // of a document, or of a passage
+	// maxBytes bounds the text of the changes and their passages.
+	maxBytes    = 24 << 20
 	maxProblems = 10 // of a source
 	maxEntities = 20
 	maxLinks    = 28
-	maxPassages = 4 // of an entity
+	maxFacts    = 40 // of a drawn entity
 
-	maxLineChars    = 300
-	maxPassageChars = 2000
+	maxLineChars = 300
 )
 
 // Report is all that the page shows.
@@ -32,6 +31,8 @@ type Report struct {
 	Version    int              `json:"version"`
 	Collection string           `json:"collection"`
 	Run        result.RunRecord `json:"run"`
+	// ChangesOf is the run whose changes are listed. It is an earlier one if Run is the newest and changed nothing.
+	ChangesOf result.RunRecord `json:"changes_of"`
 	// Runs are the last ones, the newest first, and Work is their sum.
 	Runs []result.RunRecord `json:"runs"`
 	Work result.Work        `json:"work"`
@@ -43,6 +44,8 @@ type Report struct {
 	// Sources and Next describe the present, whichever run is shown.
 	Sources []result.SourceStatus `json:"sources"`
 	Next    []Advice              `json:"next"`
+
+	alerts []alert
 }
 
 // Advice is a next step, with its command if it has one.
@@ -51,44 +54,37 @@ type Advice struct {
 	Command string `json:"command,omitempty"`
 }
 
-// Document is what the run did to one document.
-type Document struct {
-	ID        string        `json:"id"`
-	Action    result.Action `json:"action"`
-	Reason    string        `json:"reason"`
-	Expired   bool          `json:"expired,omitempty"`
-	Added     int           `json:"added"`
-	Changed   int           `json:"changed"`
-	Withdrawn int           `json:"withdrawn"`
-	Facts     []Fact        `json:"facts"`
+// alert is something that wants the operator now.
+type alert struct{ Label, Subject, Text string }
 
-	// known holds all the facts that the log gave, for the drawing to choose from.
-	known []Fact
+// Input is what a Report is made from.
+type Input struct {
+	Run result.RunRecord
+	// Newest says that Run is, so that the documents which are held or failing now are listed with it.
+	Newest bool
+	// Log has the run whose Changes are listed, with its events.
+	Log     result.Log
+	Changes []result.DocumentChange
+	Runs    []result.RunRecord
+	Status  result.Status
 }
 
-// More counts the facts that are not listed.
-func (d Document) More() int { return d.Added + d.Changed + d.Withdrawn - len(d.Facts) }
-
-// New describes the one run of log, beside the last runs and the present status.
-func New(log result.Log, runs []result.RunRecord, status result.Status) Report {
+// New describes one run, beside the last runs and the present status.
+func New(in Input) Report {
 	r := Report{
-		Version: log.Version, Collection: status.Collection, Run: log.Runs[0], Runs: runs,
-		Documents: []Document{}, DocumentCount: log.EventCount, Sources: slices.Clone(status.Sources),
+		Version: in.Log.Version, Collection: in.Status.Collection, Run: in.Run, ChangesOf: in.Log.Runs[0], Runs: in.Runs,
+		Documents: listDocuments(in), Sources: slices.Clone(in.Status.Sources), alerts: alerts(in.Status),
 	}
-	for _, step := range render.NextSteps(status) {
+	r.DocumentCount = len(r.Documents) + in.Log.EventCount - len(in.Log.Events)
+	r.Drawing = newDrawing(r.Documents)
+	shorten(r.Documents)
+	for _, step := range render.NextSteps(in.Status) {
 		text, command, _ := strings.Cut(step, ":  ")
 		r.Next = append(r.Next, Advice{Text: text, Command: command})
 	}
-	for _, run := range runs {
+	for _, run := range in.Runs {
 		r.Work = addWork(r.Work, run.Work)
 	}
-	for _, event := range log.Events {
-		r.Documents = append(r.Documents, newDocument(event))
-	}
-	slices.SortStableFunc(r.Documents, func(a, b Document) int {
-		return cmp.Or(rank(a.Action)-rank(b.Action), b.Withdrawn+b.Changed-a.Withdrawn-a.Changed, b.Added-a.Added, cmp.Compare(a.ID, b.ID))
-	})
-	r.Drawing = newDrawing(r.Documents)
 	for i, source := range r.Sources {
 		problems := slices.Clone(top(source.Problems, maxProblems))
 		for j := range problems {
@@ -99,28 +95,33 @@ func New(log result.Log, runs []result.RunRecord, status result.Status) Report {
 	return r
 }
 
-func newDocument(e result.Event) Document {
-	facts := factsOf(e)
-	changed := 0
-	for _, f := range facts {
-		if f.Change == Changed {
-			changed++
+// alerts gives one line for each kind of trouble in a source, so that they fit a phone's first screen.
+func alerts(status result.Status) (all []alert) {
+	const width = 160
+	if status.SettingsError != "" {
+		all = append(all, alert{Label: "settings", Text: clip(status.SettingsError, width)})
+	}
+	if status.Unfinished != "" {
+		all = append(all, alert{Label: "unfinished", Text: status.Unfinished})
+	}
+	for _, source := range status.Sources {
+		for _, remark := range render.Remarks(source) {
+			if remark.Trouble {
+				all = append(all, alert{remark.Label, source.Name, remark.Text})
+			}
+		}
+		told := map[result.Action]bool{}
+		for _, p := range source.Problems {
+			if !told[p.Action] {
+				a := alert{string(p.Action), clip(p.Subject, width), clip(p.Reason, width)}
+				if more := source.Documents[string(p.Action)] - 1; more > 0 {
+					a.Subject += " and " + render.Number(more) + " more"
+				}
+				all, told[p.Action] = append(all, a), true
+			}
 		}
 	}
-	return Document{
-		ID: e.Document, Action: e.Action, Reason: clip(e.Reason, maxLineChars), Expired: e.Expired,
-		Added: e.AddedCount - changed, Changed: changed, Withdrawn: e.WithdrawnCount - changed,
-		Facts: top(facts, maxFacts), known: facts,
-	}
-}
-
-// rank puts first the actions that can take facts away.
-func rank(action result.Action) int {
-	order := []result.Action{result.Deleted, result.Changed, result.Added, result.Restored, result.Refilled, result.Moved}
-	if at := slices.Index(order, action); at >= 0 {
-		return at
-	}
-	return len(order)
+	return all
 }
 
 func addWork(a, b result.Work) result.Work {

@@ -34,10 +34,18 @@ func (e *execution) handleUnpublished(ctx context.Context, s plan.Step, cause er
 		e.report(s.Stopped(result.Superseded, cause.Error()))
 		return nil
 	case errors.Is(cause, fact.ErrBudget), errors.Is(cause, fact.ErrRefused):
-		e.report(s.Stopped(result.Waiting, cause.Error()))
+		wait := result.ForService
+		if errors.Is(cause, fact.ErrBudget) {
+			wait = result.ForBudget
+		}
+		s = s.Waits(wait).Stopped(result.Waiting, cause.Error())
+		e.report(s)
 		if halt := e.Preparer.Halted(); errors.Is(halt, fact.ErrBudget) {
 			e.budgetSpent.Do(func() { e.Events.NewProblem(result.Waiting, "budget", halt.Error()) })
 		}
+		e.mu.Lock()
+		defer e.mu.Unlock()
+		e.waiting = append(e.waiting, s)
 		return nil
 	}
 	e.mu.Lock()
@@ -63,5 +71,6 @@ func (e *execution) recordFailures(ctx context.Context, cutShort bool) error {
 	for _, s := range steps {
 		e.report(s)
 	}
+	steps, e.waiting = append(steps, e.waiting...), nil
 	return e.Publisher.Documents.Record(ctx, "failure", steps)
 }

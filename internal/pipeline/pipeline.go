@@ -87,6 +87,8 @@ type execution struct {
 	mu       sync.Mutex // guards what follows
 	outcomes plan.Outcomes
 	failures []plan.Failure
+	// waiting holds the steps that lacked budget or a service, until their rows are saved.
+	waiting []plan.Step
 	// atRisk holds the steps that turned out to need the guard.
 	atRisk []plan.Step
 }
@@ -150,6 +152,9 @@ func (e *execution) record(ctx context.Context, plans []plan.Plan) (additions, r
 		}
 		e.Events.Update(func(r *result.Report) { r.Documents.Unchanged += each.Unchanged() })
 		for i, s := range steps {
+			if from, to, moves := s.Move(); moves {
+				e.Publisher.Collection.Target.ExpectMove(from, to)
+			}
 			switch {
 			case s.Op == nil:
 				e.report(s)

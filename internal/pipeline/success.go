@@ -10,7 +10,15 @@ import (
 
 // RecordSuccess notes what a refresh has achieved for a source, of which it covered the
 // whole or a part. A document that failed does not count against the source, but its links are checked again.
-func (p *Pipeline) RecordSuccess(source string, whole bool) error {
+// Settings is the digest of all that shapes the graph.
+func (p *Pipeline) RecordSuccess(source string, whole bool, settings string) error {
+	if applied, err := p.Ledger.Note(manifest.Applied(source)); err != nil {
+		return err
+	} else if whole && applied != settings {
+		if err := p.Ledger.SetNote(manifest.Applied(source), settings); err != nil {
+			return err
+		}
+	}
 	report := p.Events.Report()
 	if p.Recipe.Uses(fact.ByRules) && len(report.Problems)+report.Documents.Waiting == 0 {
 		if err := p.Ledger.SetNote(manifest.LinkedAt(source), string(p.Publisher.Collection.Revision())); err != nil {

@@ -80,7 +80,8 @@ func (p Plan) KeepingPaid(interim map[string]Build) Plan {
 
 // waitingWith returns the step with an Op that costs nothing in place of its Build.
 func (s Step) waitingWith(op Op, change RebuildCause) Step {
-	if s.Op = op; s.Action == result.Changed {
+	s = s.Waits(result.ForConsent)
+	if s.Op = op; s.Action == result.Changed || s.Action == result.Relinked {
 		s.Action, s.Reason = result.Waiting, string(change)
 	}
 	if b, built := op.(Build); !built || b.OldText { // the guard judged the new text
@@ -115,7 +116,7 @@ func (p Plan) Withhold(documents Withheld, change RebuildCause) Plan {
 			if !b.Base.Live() && !s.Row.NewlyReadable {
 				s.Row.NewlyReadable, s.RowChanged = true, true
 			}
-			p.steps[i] = s.Stopped(result.Waiting, string(change))
+			p.steps[i] = s.Waits(result.ForConsent).Stopped(result.Waiting, string(change))
 		}
 	}
 	return p

@@ -120,7 +120,7 @@ func (s Step) permitted(succeeded bool, loss fact.Loss) Step {
 	case !succeeded:
 		s.Loss, s.Successor = loss, Successor{}
 	case s.Successor.Same:
-		s.Reason = "it moved to " + s.Successor.ID
+		s.Reason = manifest.MovedAnew + s.Successor.ID
 	}
 	return s
 }

@@ -26,6 +26,15 @@ func (p Policy) Delete(row manifest.Document, purge bool, permit Permit) (Step, 
 	return s, !row.Decision.Excludes() && row.State() != manifest.Gone
 }
 
+// Drop returns the step that deletes a document with its whole collection. Unlike Delete, it keeps nothing out of a later build.
+func (p Policy) Drop(row manifest.Document, permit Permit) Step {
+	s := Step{Action: result.Deleted, Reason: "an operator dropped the collection", Op: Remove{}, Row: row, Decision: row.Decision, Permit: permit}
+	if !row.Decision.Excludes() {
+		s.Decision = Cleared(row.Decision, p.Now)
+	}
+	return s
+}
+
 // ConfirmHold returns the step for a held document, given what upstream has now. It
 // spares a document that is no longer as it was held, and never takes more than was held.
 func (p Policy) ConfirmHold(o Observation, purge bool, permit Permit) Step {

@@ -55,8 +55,11 @@ func (p Policy) Refresh(survey Survey) Plan {
 		case Unknown:
 			s = unknown(s, o.Gap)
 		}
+		if o.Presence != Unknown { // the step finds out again whether it must wait
+			s.Row.Waiting = ""
+		}
 		was, is := o.Row, s.Row
-		s.RowChanged = was.Seen != is.Seen || was.Failure != is.Failure || was.Hold != is.Hold || !was.Conflict.Equal(is.Conflict)
+		s.RowChanged = was.Waiting != is.Waiting || was.Seen != is.Seen || was.Failure != is.Failure || was.Hold != is.Hold || !was.Conflict.Equal(is.Conflict)
 		if o.Outside && (origin == nil || origin.Outside) {
 			plan.outside = append(plan.outside, s)
 		} else {

@@ -66,6 +66,14 @@ func (s Step) MovedTo() string {
 	return s.Row.Published.MovedTo
 }
 
+// Move returns the ids between which the step is to move a document, if it is.
+func (s Step) Move() (from, to string, moves bool) {
+	if s.From != nil {
+		return s.From.ID, s.Row.ID, true
+	}
+	return s.Row.ID, s.Successor.ID, s.Successor.Same
+}
+
 // Op is a Build, a Republish or a Remove.
 type Op interface{ isOp() }
 
@@ -132,6 +140,12 @@ func (s Step) Outcome() result.Step {
 // Stopped returns the step without its change to the graph, and with another outcome.
 func (s Step) Stopped(action result.Action, reason string) Step {
 	s.Action, s.Reason, s.Op = action, reason, nil
+	return s
+}
+
+// Waits returns the step with a row that says what its document waits for.
+func (s Step) Waits(wait result.Wait) Step {
+	s.Row.Waiting, s.RowChanged = string(wait), true
 	return s
 }
 

@@ -267,8 +267,9 @@ func (p *Preparer) applySchema(d *Draft, passage *fact.Passage, reused bool, rep
 		}
 	}
 	passage.Pool(shares)
+	p.events.Drop(d.id, dropped)
 	p.events.Update(func(r *result.Report) {
-		if r.Dropped.Merge(dropped); reused {
+		if reused {
 			r.Work.Reused++
 			r.Work.TokensSaved += tokens
 		}

@@ -105,3 +105,13 @@ func (r *Recipe) AllStages() []string {
 	}
 	return all
 }
+
+// Whole is one fingerprint of the recipe for all documents.
+func (r *Recipe) Whole() string {
+	everything := r.newPool(r.extractors)
+	parts := append(slices.Sorted(slices.Values(r.AllStages())), everything.whole, strconv.Itoa(int(everything.sendTo)), r.Release())
+	for _, glob := range r.Globs() {
+		parts = append(parts, glob.Extractor, glob.Text)
+	}
+	return fact.Fingerprint(parts...)
+}

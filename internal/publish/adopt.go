@@ -112,7 +112,10 @@ func (f *Foreign) Release(ctx context.Context, permit plan.Permit, adoptions map
 func (f *Foreign) ForgetBackfill(ctx context.Context) error {
 	indexes, err := f.c.Ledger.Note(manifest.CreatedIndexes)
 	if err == nil && indexes != "" {
-		err = f.c.Target.write("commit", func() error { return f.c.Graph.Dissolve(ctx, strings.Fields(indexes), f.c.Wanted.Dimensions) })
+		err = f.c.Target.write("commit", func() error {
+			_, err := f.c.Graph.Dissolve(ctx, strings.Fields(indexes))
+			return err
+		})
 	}
 	if err != nil {
 		return err

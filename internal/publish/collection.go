@@ -188,5 +188,21 @@ func (c *Collection) advance(l *manifest.Ledger, t transition) error {
 	if c.state, c.revision = t.to, ""; agreed {
 		c.revision = t.to.Revision
 	}
-	return cmp.Or(l.SetNote(manifest.Revision, string(c.revision)), l.SetNote(manifest.Losses, c.state.EncodeLosses()))
+	return cmp.Or(l.SetNote(manifest.Revision, string(c.revision)), l.SetNote(manifest.Losses, c.state.EncodeLosses()),
+		l.SetNote(manifest.Unfinished, unfinished(c.state)))
+}
+
+// unfinished names the work for the whole collection that a state says was begun.
+func unfinished(s graph.State) string {
+	switch {
+	case s.Backfill == graph.Adopting || s.Backfill == graph.Undoing:
+		return result.BackfillUnfinished
+	case s.Vectors != "":
+		return "giving every passage a vector"
+	case s.Refolding || s.Migrating:
+		return "folding every entity again"
+	case s.Relisting:
+		return "indexing every passage again"
+	}
+	return ""
 }

@@ -7,33 +7,52 @@ import (
 	"slices"
 
 	"graphsync/fact"
+	"graphsync/internal/diff"
 	"graphsync/internal/graph"
+	"graphsync/internal/redact"
 	"graphsync/internal/result"
 )
 
 // effects adds up committed batches.
 type effects struct {
-	sum result.Effect
+	sum      result.Effect
+	examples []example
 	// added holds a hash of each entity, and each relationship with values, that this
 	// run added. What a later batch does to one counts as part of adding it.
 	added map[uint64]bool
 	seed  maphash.Seed
-	// net, if not nil, keeps each subject's first and last state.
-	net map[string]graph.Delta
+	// net keeps the first and the last state of every subject if netAll, and else of those at a Page that moves.
+	net    map[string]graph.Delta
+	netAll bool
+	// moves are the run's, and arriving holds the ids that their Pages get.
+	moves    fact.Moves
+	arriving map[string]bool
 	// earlier holds the effects of the transactions before this one, until they are merged.
 	earlier *effects
 }
 
+// example is something that went or, if it has a property, a value that went or changed.
+type example struct {
+	subject, property string
+	was, is           fact.Value
+}
+
+func newEffects(netAll bool) effects {
+	return effects{
+		added: map[uint64]bool{}, seed: maphash.MakeSeed(), net: map[string]graph.Delta{}, netAll: netAll,
+		moves: fact.Moves{}, arriving: map[string]bool{},
+	}
+}
+
+func (f *effects) expectMove(from, to string) {
+	f.moves.Add(from, to)
+	f.arriving[fact.EntityID(fact.PageLabel, to)] = true
+}
+
 func (f *effects) begin() *effects {
-	if f.net != nil {
-		return &effects{net: map[string]graph.Delta{}}
-	}
-	if f.added == nil {
-		f.added, f.seed = map[uint64]bool{}, maphash.MakeSeed()
-	}
-	next := &effects{sum: f.sum, added: map[uint64]bool{}, seed: f.seed, earlier: f}
-	next.sum.Withdrawn = slices.Clone(f.sum.Withdrawn)
-	return next
+	next := *f
+	next.examples, next.added, next.net, next.earlier = slices.Clone(f.examples), map[uint64]bool{}, map[string]graph.Delta{}, f
+	return &next
 }
 
 // merge takes on what begin returned.
@@ -41,21 +60,22 @@ func (f *effects) merge(next *effects) {
 	for _, delta := range next.net {
 		f.keep(delta)
 	}
-	f.sum = next.sum
+	f.sum, f.examples = next.sum, next.examples
 	maps.Copy(f.added, next.added)
 }
 
 func (f *effects) keep(delta graph.Delta) {
-	if first, ok := f.net[delta.ID]; ok {
+	if first, ok := f.net[delta.ID()]; ok {
 		delta.Before = first.Before
 	}
-	f.net[delta.ID] = delta
+	f.net[delta.ID()] = delta
 }
 
 func (f *effects) add(batch *graph.Batch) {
+	moving := func(entity string) bool { return f.arriving[f.moves.Entity(entity)] }
 	for delta := range batch.Deltas() {
-		if f.net == nil {
-			f.count(delta)
+		if !f.netAll && !moving(delta.From) && !moving(delta.To) {
+			f.countOnce(delta)
 			continue
 		}
 		subject := delta.Subject() // the function holds on to the whole batch
@@ -64,8 +84,8 @@ func (f *effects) add(batch *graph.Batch) {
 	}
 }
 
-func (f *effects) count(d graph.Delta) {
-	hash := maphash.String(f.seed, d.ID)
+func (f *effects) countOnce(d graph.Delta) {
+	hash := maphash.String(f.seed, d.ID())
 	if (f.added[hash] || f.earlier.added[hash]) && d.Before != nil && d.After != nil {
 		f.sum.Values.Added += len(d.After) - len(d.Before)
 		return
@@ -73,35 +93,55 @@ func (f *effects) count(d graph.Delta) {
 	if d.Before == nil && len(d.After) > 0 {
 		f.added[hash] = true
 	}
-	countDelta(&f.sum, d)
+	f.count(d)
 }
 
-func (f *effects) total() result.Effect {
-	total := f.sum
-	for _, id := range slices.Sorted(maps.Keys(f.net)) {
-		countDelta(&total, f.net[id])
+// total counts what went at a Page's old id, and came at its new one, as one subject that stayed.
+func (f *effects) total(masker *redact.Masker) result.Effect {
+	net := maps.Clone(f.net)
+	for id, old := range f.net {
+		moved := graph.Delta{From: f.moves.Entity(old.From), Type: old.Type, To: f.moves.Entity(old.To)}
+		if now, came := net[moved.ID()]; came && moved.ID() != id && now.Before == nil && old.After == nil {
+			if now.Before = old.Before; old.Type == "" {
+				now.Before = f.moves.Values(old.From, old.Before)
+			}
+			net[moved.ID()] = now
+			delete(net, id)
+		}
 	}
-	slices.Sort(total.Withdrawn)
-	return total
+	all := effects{sum: f.sum, examples: slices.Clone(f.examples)}
+	for _, id := range slices.Sorted(maps.Keys(net)) {
+		all.count(net[id])
+	}
+	for _, e := range all.examples {
+		all.sum.Withdrawn = append(all.sum.Withdrawn, e.describe(masker))
+	}
+	slices.Sort(all.sum.Withdrawn)
+	return all.sum
 }
 
-func countDelta(e *result.Effect, d graph.Delta) {
-	subjects := &e.Entities
-	if d.Relationship {
-		subjects = &e.Relationships
+func (f *effects) count(d graph.Delta) {
+	subjects := &f.sum.Entities
+	if d.Type != "" {
+		subjects = &f.sum.Relationships
+	}
+	addExample := func(property string, was, is fact.Value) {
+		if len(f.examples) < result.MaxExamples {
+			f.examples = append(f.examples, example{d.Subject(), property, was, is})
+		}
 	}
 	switch {
 	case d.Before == nil && d.After != nil:
 		subjects.Added++
 	case d.Before != nil && d.After == nil:
 		subjects.Removed++
-		addExample(e, d, "", "", "")
+		addExample("", "", "")
 	case !maps.Equal(d.Before, d.After):
 		subjects.Changed++
 	}
 	for property := range d.After {
 		if d.Before[property] == "" {
-			e.Values.Added++
+			f.sum.Values.Added++
 		}
 	}
 	for property, was := range d.Before {
@@ -109,26 +149,25 @@ func countDelta(e *result.Effect, d graph.Delta) {
 		case was:
 			continue
 		case "":
-			e.Values.Removed++
+			f.sum.Values.Removed++
 		default:
-			e.Values.Changed++
+			f.sum.Values.Changed++
 		}
 		if d.After != nil {
-			addExample(e, d, property, was, d.After[property])
+			addExample(property, was, d.After[property])
 		}
 	}
 }
 
-func addExample(e *result.Effect, d graph.Delta, property string, was, is fact.Value) {
-	if len(e.Withdrawn) == result.MaxExamples {
-		return
+// describe masks the values before it cuts them, because a new rule withdraws the very words that it masks.
+func (e example) describe(masker *redact.Masker) string {
+	subject, was := masker.Plain(e.subject), masker.Value(e.was)
+	switch {
+	case e.property == "":
+		return subject
+	case e.is == "":
+		return fmt.Sprintf("%s %s = %s", subject, e.property, was.Brief())
 	}
-	line := d.Subject()
-	if property != "" {
-		line += fmt.Sprintf(" %s = %s", property, was.Brief())
-	}
-	if is != "" {
-		line += ", now " + is.Brief()
-	}
-	e.Withdrawn = append(e.Withdrawn, line)
+	old, now := diff.BriefValues(was, masker.Value(e.is))
+	return fmt.Sprintf("%s %s = %s, now %s", subject, e.property, old, now)
 }

@@ -86,7 +86,7 @@ func (d *Documents) logIntent(updates []Update) error {
 			event, was := d.event(u.Step), u.Step.Previous()
 			row.Pending, event.After, event.Live = p.Generation, p.Generation, p.Live()
 			if row.ID != u.Step.Row.ID {
-				event.Document, event.Reason = row.ID, "to "+u.Step.Row.ID
+				event.Document, event.Reason = row.ID, manifest.MovedWhole+u.Step.Row.ID
 				return cmp.Or(l.Log(event), l.Save(row))
 			}
 			if was.Live() {
@@ -164,6 +164,9 @@ func (u Update) committedRow(row manifest.Document, p fact.Pointer) manifest.Doc
 	}
 	if !u.Step.KeepStatus || p.Deleted {
 		row.Failure, row.Hold, row.Conflict = manifest.Failure{}, fact.Hold{}, time.Time{}
+	}
+	if !u.Step.KeepStatus && u.Step.Action != result.Waiting || p.Deleted {
+		row.Waiting = ""
 	}
 	return row
 }

@@ -8,6 +8,7 @@ import (
 	"graphsync/fact"
 	"graphsync/internal/graph"
 	"graphsync/internal/plan"
+	"graphsync/internal/result"
 	"graphsync/manifest"
 )
 
@@ -50,7 +51,9 @@ func (m *Mirror) Reconcile(ctx context.Context, thorough bool) error {
 		}
 	}
 	c.revision = c.state.Revision
-	return c.Ledger.SetNote(manifest.Revision, string(c.revision))
+	return c.Ledger.Update("note", func(l *manifest.Ledger) error {
+		return cmp.Or(l.SetNote(manifest.Revision, string(c.revision)), l.SetNote(manifest.Unfinished, unfinished(c.state)))
+	})
 }
 
 // agrees reports whether the ledger has the graph's revision, and no commit of unknown outcome.
@@ -121,10 +124,20 @@ func (m *Mirror) mergePointers(ctx context.Context, documents []graph.Document) 
 	if err := m.pull(ctx, unknown); err != nil || len(after) == 0 {
 		return err
 	}
+	// What a state folder finds when it first meets the collection is where its history starts.
+	settings, err := m.c.Ledger.Note(manifest.Settings)
+	if err != nil {
+		return err
+	}
 	return m.c.Ledger.Update("reconcile", func(l *manifest.Ledger) error {
 		for i, row := range after {
 			if was := before[i]; was.Pending != "" && was.Pending != row.GraphGeneration {
 				if err := l.Unlog(row.ID, was.Pending); err != nil {
+					return err
+				}
+			}
+			if event, changed := m.observed(before[i], row.Published); changed && settings != "" {
+				if err := l.Log(event); err != nil {
 					return err
 				}
 			}
@@ -134,6 +147,24 @@ func (m *Mirror) mergePointers(ctx context.Context, documents []graph.Document) 
 		}
 		return nil
 	})
+}
+
+// observed returns the event of a change that another host made to a document, if the row's new pointer shows one.
+func (m *Mirror) observed(row manifest.Document, is fact.Pointer) (_ manifest.Event, changed bool) {
+	was := row.Published
+	event := manifest.Event{
+		Run: m.c.Run, At: m.c.Events.Now(), Document: row.ID, Action: string(result.Observed), Reason: "another host published it",
+		After: is.Generation, Live: is.Live(),
+	}
+	if was.Live() {
+		event.Before = was.Generation
+	}
+	if is.MovedTo != "" {
+		event.Reason = manifest.MovedAnew + is.MovedTo
+	} else if !is.Live() {
+		event.Reason = "another host deleted it"
+	}
+	return event, is.Generation > was.Generation && is.Generation != row.Pending && (was.Live() || is.Live())
 }
 
 // ResetToGraph makes a row whose generation is lost start again from what the graph has.

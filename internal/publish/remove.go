@@ -213,6 +213,21 @@ func (c *Collection) removeStrays(tx *graph.Tx, permit plan.Permit, strays []gra
 	return c.removeNodes(tx, permit, strayKind, strays)
 }
 
+// removeTombstones is for dropping a collection.
+func (c *Collection) removeTombstones(tx *graph.Tx, permit plan.Permit, tombstones []graph.Document) error {
+	if err := checkPermit(permit, "tombstone"); err != nil {
+		return err
+	}
+	if err := c.archiveDocumentAdditions(tx, tombstones, nil); err != nil {
+		return err
+	}
+	elements := make([]string, len(tombstones))
+	for i, d := range tombstones {
+		elements[i] = d.Element
+	}
+	return tx.DeleteNodes(elements)
+}
+
 // removeAdoptedDocuments is for undoing a backfill, once their nodes have been given back.
 // They then hold no claim, so only what others added to them is archived.
 func (c *Collection) removeAdoptedDocuments(tx *graph.Tx, permit plan.Permit, documents []graph.Document, passages map[string][]graph.Passage) error {

@@ -7,6 +7,7 @@ import (
 
 	"graphsync/internal/failpoint"
 	"graphsync/internal/graph"
+	"graphsync/internal/redact"
 	"graphsync/internal/result"
 )
 
@@ -24,18 +25,21 @@ type Target interface {
 	// CountNet starts the Effect anew. From then on, what one batch changes and the next
 	// removes counts once. That takes memory in proportion to the change, so a refresh does without.
 	CountNet()
-	effect(ctx context.Context, c *Collection) (result.Effect, error)
+	// ExpectMove says that a document is to move, so that its Page's facts count as neither lost nor gained.
+	ExpectMove(from, to string)
+	effect(ctx context.Context, c *Collection) (*effects, error)
 }
 
 // Effect is what the command's batches did to entities and relationships.
-func (c *Collection) Effect(ctx context.Context) (result.Effect, error) {
-	effect, err := c.Target.effect(ctx, c)
+func (c *Collection) Effect(ctx context.Context, masker *redact.Masker) (result.Effect, error) {
+	effects, err := c.Target.effect(ctx, c)
+	effect := effects.total(masker)
 	effect.Others, effect.Foreign = c.others.Others, c.others.relationships
 	return effect, err
 }
 
 // Live returns the Target that writes.
-func Live(hook failpoint.Hook) Target { return &live{hook: hook} }
+func Live(hook failpoint.Hook) Target { return &live{hook, newEffects(false)} }
 
 type live struct {
 	hook    failpoint.Hook
@@ -46,11 +50,10 @@ func (l *live) write(step string, do func() error) error           { return l.ho
 func (l *live) warm(ctx context.Context, store *graph.Store) error { return store.Warm(ctx) }
 func (l *live) beginEffects() *effects                             { return l.effects.begin() }
 func (l *live) committed(_ []Update, a attempt)                    { l.effects.merge(a.effects) }
-func (l *live) CountNet()                                          { l.effects = effects{net: map[string]graph.Delta{}} }
+func (l *live) CountNet()                                          { l.effects = newEffects(true) }
+func (l *live) ExpectMove(from, to string)                         { l.effects.expectMove(from, to) }
 
-func (l *live) effect(context.Context, *Collection) (result.Effect, error) {
-	return l.effects.total(), nil
-}
+func (l *live) effect(context.Context, *Collection) (*effects, error) { return &l.effects, nil }
 
 // Preview returns the Target that writes nothing, and says that every write succeeded.
 // It knows an Effect only after CountNet.
@@ -64,6 +67,7 @@ type preview struct {
 func (p *preview) write(string, func() error) error         { return nil }
 func (p *preview) warm(context.Context, *graph.Store) error { return nil }
 func (p *preview) beginEffects() *effects                   { return nil }
+func (p *preview) ExpectMove(string, string)                {}
 func (p *preview) CountNet()                                { p.updates = map[string]Update{} }
 
 func (p *preview) committed(updates []Update, _ attempt) {
@@ -75,10 +79,10 @@ func (p *preview) committed(updates []Update, _ attempt) {
 }
 
 // effect works out all updates as one batch, in a transaction that is rolled back.
-func (p *preview) effect(ctx context.Context, c *Collection) (result.Effect, error) {
-	var total effects
+func (p *preview) effect(ctx context.Context, c *Collection) (*effects, error) {
+	total := newEffects(true)
 	if len(p.updates) == 0 {
-		return result.Effect{}, nil
+		return &total, nil
 	}
 	ids := slices.Sorted(maps.Keys(p.updates))
 	err := c.Graph.Locked(ctx, func(tx *graph.Tx) error {
@@ -105,10 +109,10 @@ func (p *preview) effect(ctx context.Context, c *Collection) (result.Effect, err
 			return err
 		}
 		purges, err := c.goesWithPurge(additions, purgedIn(updates))
-		total = effects{net: map[string]graph.Delta{}}
+		total = newEffects(true)
 		total.add(batch)
 		c.others.addLeaving(additions, purges)
 		return err
 	})
-	return total.total(), err
+	return &total, err
 }

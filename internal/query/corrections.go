@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"graphsync/fact"
+	"graphsync/internal/cite"
 	"graphsync/internal/correct"
 	"graphsync/internal/graph"
 	"graphsync/internal/result"
@@ -20,7 +21,7 @@ func (r Reader) publishedRules(tx *graph.Tx) (rules []publishedRule, _ error) {
 	_, passages, err := tx.Whole([]string{fact.CorrectionsID}, graph.Text)
 	for _, p := range passages[fact.CorrectionsID] {
 		if c, err := correct.FromText(p.Text); err == nil {
-			if rule, err := correct.Resolve(c, r.Vocabulary); err == nil {
+			if rule, err := correct.Resolve(c, r.Citing.Vocabulary); err == nil {
 				rules = append(rules, publishedRule{rule, p.SourceID})
 			}
 		}
@@ -78,7 +79,7 @@ func (w explainer) correction(r publishedRule) (result.Correction, error) {
 	for _, id := range ids {
 		sources = append(sources, id+"#")
 	}
-	locator, err := w.quoter.newLocator(w.tx, sources)
+	locator, err := w.newLocator(w.tx, sources)
 	c.Location = locator.locate(r.sourceID, fact.Passage{})
 	for _, id := range ids {
 		for _, p := range passages[id] {
@@ -99,18 +100,18 @@ func (w explainer) overruled(r correct.Rule, p graph.Passage, l locator) (all []
 	if !found || !r.Overrules(claim) {
 		return nil, nil
 	}
-	assertions := []assertion{{entity: claim.Entity, link: append(r.Subject.Links, fact.Link{})[0]}}
+	assertions := []cite.Assertion{{Entity: claim.Entity, Link: append(r.Subject.Links, fact.Link{})[0]}}
 	if r.Deny == nil {
 		assertions = nil
 		for _, property := range r.Overruled(claim.Values) {
-			assertions = append(assertions, assertion{entity: claim.Entity, property: property, value: claim.Values[property]})
+			assertions = append(assertions, cite.Assertion{Entity: claim.Entity, Property: property, Value: claim.Values[property]})
 		}
 	}
-	cited, err := w.quoter.prepare(graph.Quotable{SourceID: p.SourceID, Text: p.Text, Context: p.Context, Shares: p.Shares, Mentions: p.Claims})
+	cited, err := w.quoter.Read(cite.Source{SourceID: p.SourceID, Text: p.Text, Context: p.Context, Shares: p.Shares, Mentions: p.Claims})
 	for _, a := range assertions {
-		c := result.Citation{Document: fact.DocumentOf(p.SourceID), SourceID: p.SourceID, Page: p.Page, Value: a.value}
+		c := result.Citation{Document: fact.DocumentOf(p.SourceID), SourceID: p.SourceID, Page: p.Page, Value: a.Value}
 		w.fill(&c, cited, a, l)
-		all = append(all, result.Overruled{Property: a.property, Citation: c})
+		all = append(all, result.Overruled{Property: a.Property, Citation: c})
 	}
 	return all, err
 }

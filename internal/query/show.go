@@ -77,11 +77,10 @@ func (r Reader) showDocument(tx *graph.Tx, d graph.Document, request ShowRequest
 }
 
 func (r Reader) showEntities(tx *graph.Tx, request ShowRequest) ([]result.ShownEntity, error) {
-	rules, err := r.publishedRules(tx)
+	w, err := r.newExplainer(tx, shownCitations)
 	if err != nil {
 		return nil, err
 	}
-	w := explainer{tx, r.newQuoter(tx), shownCitations, rules}
 	entities, err := r.findEntities(tx, request.Name)
 	if err != nil {
 		return nil, err

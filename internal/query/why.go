@@ -6,11 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"path"
 	"slices"
 	"strings"
 
 	"graphsync/fact"
+	"graphsync/internal/cite"
 	"graphsync/internal/graph"
 	"graphsync/internal/result"
 	"graphsync/internal/suggest"
@@ -21,11 +21,10 @@ import (
 func (r Reader) Why(ctx context.Context, name, relationship, other string, limit int) (result.Explanation, error) {
 	explanation := result.Explanation{Version: result.Version}
 	err := r.Graph.View(ctx, func(tx *graph.Tx) error {
-		rules, err := r.publishedRules(tx)
+		w, err := r.newExplainer(tx, limit)
 		if err != nil {
 			return err
 		}
-		w := explainer{tx, r.newQuoter(tx), limit, rules}
 		these, those, facts, unknown := w.facts(name, relationship, other)
 		if unknown != nil && !errors.As(unknown, new(*result.UsageError)) {
 			return unknown
@@ -43,8 +42,8 @@ func (r Reader) Why(ctx context.Context, name, relationship, other string, limit
 // facts returns a UsageError if the graph lacks what was asked about.
 func (w explainer) facts(name, relationship, other string) (these, those named, facts []result.Explained, err error) {
 	find := func(name string) (n named, err error) {
-		n.key, _ = w.quoter.Vocabulary.Name(name)
-		n.entities, err = w.quoter.findEntities(w.tx, name)
+		n.key, _ = w.Citing.Vocabulary.Name(name)
+		n.entities, err = w.findEntities(w.tx, name)
 		return n, err
 	}
 	these, err = find(name)
@@ -61,33 +60,31 @@ func (w explainer) facts(name, relationship, other string) (these, those named, 
 	return these, those, facts, err
 }
 
-// findEntities returns the entities whose key is the name, ignoring diacritics, and
-// the pages whose title or file name it is.
-func (r Reader) findEntities(tx *graph.Tx, name string) ([]graph.Entity, error) {
-	aliased, _ := r.Vocabulary.Name(name)
-	found, err := tx.EntitiesWithKey(aliased, fact.Key(name), name)
-	if err != nil {
-		return nil, err
+// entitiesNamed returns the entities whose key is the name, ignoring diacritics, and
+// the pages whose title or file name it is. Hint suggests a near name.
+func (r Reader) entitiesNamed(tx *graph.Tx, name string) (found []graph.Named, hint string, err error) {
+	aliased, _ := r.Citing.Vocabulary.Name(name)
+	if found, err = tx.EntitiesWithKey(aliased, fact.Key(name), name); err != nil {
+		return nil, "", err
 	}
 	const candidates = 200
 	like, err := tx.EntitiesLike(name, candidates)
-	if err != nil {
-		return nil, err
-	}
 	near, typed := suggest.To(name), fact.Loose(name)
 	for _, each := range like {
-		file := path.Base(each.Key)
-		spellings := []string{each.Key, cmp.Or(each.Title, each.Key)}
-		if each.Label == "Page" {
-			spellings = append(spellings, file, strings.TrimSuffix(file, path.Ext(file)))
-		}
+		spellings := fact.Spellings(each.Label, each.Key, each.Title)
 		if slices.ContainsFunc(spellings, func(s string) bool { return fact.Loose(s) == typed }) {
 			found = append(found, each)
 		}
 		near.Consider(fmt.Sprintf("%q", cmp.Or(each.Title, each.Key)), spellings...)
 	}
-	if len(found) == 0 {
-		return nil, result.Usagef("no entity is named %q%s", name, near.Hint("; graph-sync search finds passages by their words"))
+	return found, near.Hint("; graph-sync search finds passages by their words"), err
+}
+
+// findEntities reads the entities that have a name, those with the most claims first.
+func (r Reader) findEntities(tx *graph.Tx, name string) ([]graph.Entity, error) {
+	found, hint, err := r.entitiesNamed(tx, name)
+	if err != nil || len(found) == 0 {
+		return nil, cmp.Or(err, result.Usagef("no entity is named %q%s", name, hint))
 	}
 	entities, err := tx.Entities(slices.Compact(slices.Sorted(slices.Values(graph.IDsOf(found)))))
 	slices.SortFunc(entities, func(a, b graph.Entity) int {
@@ -98,10 +95,23 @@ func (r Reader) findEntities(tx *graph.Tx, name string) ([]graph.Entity, error) 
 
 // explainer answers one question, within one read of the graph.
 type explainer struct {
+	Reader
 	tx     *graph.Tx
-	quoter quoter
+	quoter cite.Quoter
 	limit  int
 	rules  []publishedRule
+}
+
+func (r Reader) newExplainer(tx *graph.Tx, limit int) (explainer, error) {
+	rules, err := r.publishedRules(tx)
+	return explainer{r, tx, cite.New(r.Citing, func(ids []string) (map[string]fact.Pointer, error) {
+		documents, err := tx.Documents(ids)
+		pointers := map[string]fact.Pointer{}
+		for id, d := range documents {
+			pointers[id] = d.Pointer
+		}
+		return pointers, err
+	}), limit, rules}, err
 }
 
 // passageClaim is what one passage says of an entity or a relationship.
@@ -208,7 +218,7 @@ func (w explainer) explain(explained result.Explained, owner graph.Entity, link 
 	for i, t := range said {
 		tally.Add(t.SourceID, t.values)
 		if i < w.limit {
-			explained.Passages = append(explained.Passages, cite(t, "", t.Origin == fact.Inferred || t.Origin != "" && explained.To != nil))
+			explained.Passages = append(explained.Passages, citationOf(t, "", t.Origin == fact.Inferred || t.Origin != "" && explained.To != nil))
 		}
 	}
 	folded := tally.Values()
@@ -232,17 +242,17 @@ func (w explainer) explainValue(property string, value fact.Value, winners []str
 	for _, t := range said {
 		switch value := t.values[property]; {
 		case slices.Contains(winners, t.SourceID):
-			v.From, won = append(v.From, cite(t, value, t.Origin != "")), append(won, value)
+			v.From, won = append(v.From, citationOf(t, value, t.Origin != "")), append(won, value)
 		case value != "" && !slices.Contains(won, value):
 			if v.Losers++; len(v.Lost) < w.limit {
-				v.Lost = append(v.Lost, cite(t, value, t.Origin != ""))
+				v.Lost = append(v.Lost, citationOf(t, value, t.Origin != ""))
 			}
 		}
 	}
 	return v
 }
 
-func cite(t passageClaim, value fact.Value, inferred bool) result.Citation {
+func citationOf(t passageClaim, value fact.Value, inferred bool) result.Citation {
 	return result.Citation{Document: fact.DocumentOf(t.SourceID), SourceID: t.SourceID, Page: t.Page, Value: value, Inferred: inferred}
 }
 
@@ -256,37 +266,44 @@ func (w explainer) quote(explained result.Explained, owner graph.Entity, link fa
 	for _, c := range slices.Concat(lists...) {
 		sources = append(sources, c.SourceID)
 	}
-	passages, err := w.quoter.read(sources)
+	found, err := w.tx.Quotables(sources)
+	passages := make(map[string]cite.Passage, len(found))
+	for _, each := range found {
+		if err == nil {
+			passages[each.SourceID], err = w.quoter.Read(cite.Source(each))
+		}
+	}
 	if err != nil {
 		return err
 	}
-	locator, err := w.quoter.newLocator(w.tx, sources)
+	locator, err := w.newLocator(w.tx, sources)
 	for n, list := range lists {
 		for i, c := range list {
-			w.fill(&list[i], passages[c.SourceID], assertion{owner.ID, link, properties[n], c.Value}, locator)
+			w.fill(&list[i], passages[c.SourceID], cite.Assertion{Entity: owner.ID, Link: link, Property: properties[n], Value: c.Value}, locator)
 		}
 	}
 	return err
 }
 
 // fill gives a citation its location, the words that state a fact, and the extractors that found it.
-func (w explainer) fill(c *result.Citation, p citedPassage, a assertion, l locator) {
+func (w explainer) fill(c *result.Citation, p cite.Passage, a cite.Assertion, l locator) {
 	c.Location = l.locate(c.SourceID, fact.Passage{Text: p.Text, Context: p.Context})
 	if at := slices.IndexFunc(w.rules, func(r publishedRule) bool { return r.sourceID == c.SourceID }); at >= 0 {
 		c.Words, c.By = w.rules[at].String(), []string{"corrections"}
 		return
 	}
-	if a.link.To == "" && a.property == w.tx.State.Folding.NameProperty {
-		a.property, a.value = "", "" // whatever states the entity states its name
+	if a.Link.To == "" && a.Property == w.tx.State.Folding.NameProperty {
+		a.Property, a.Value = "", "" // whatever states the entity states its name
 	}
-	c.Words, c.PassageOnly = w.quoter.words(p, a, l.documents[c.Document].Records > 0)
+	found := w.quoter.Find(p, a, l.documents[c.Document].Records > 0)
+	c.Words, c.PassageOnly = found.Words, found.PassageOnly
 	for _, share := range p.Shares {
-		stated := share.Claims == nil || slices.ContainsFunc(share.Claims, a.isIn)
+		stated := share.Claims == nil || slices.ContainsFunc(share.Claims, a.IsIn)
 		if share.By != "" && stated && (share.By != fact.ByEnrichers || c.By == nil) {
 			c.By = append(c.By, share.By)
 		}
 	}
-	if only := l.documents[c.Document].Extractors; w.quoter.Several && len(only) == 1 {
+	if only := l.documents[c.Document].Extractors; w.Several && len(only) == 1 {
 		c.By = slices.Collect(maps.Keys(only))
 	}
 }

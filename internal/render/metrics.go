@@ -1,82 +1,85 @@
 package render
 
 import (
-	"fmt"
-	"maps"
 	"slices"
 	"strings"
 	"time"
 
+	"github.com/prometheus/client_golang/prometheus"
+
 	"graphsync/internal/result"
 )
 
-// exposition builds Prometheus's text format. Every metric is a gauge.
-type exposition struct {
-	text       strings.Builder
+// metrics holds gauges that have the label collection.
+type metrics struct {
+	*prometheus.Registry
 	collection string
-	name       string
 }
 
-func (e *exposition) gauge(name, help string) {
-	e.name = "graph_sync_" + name
-	fmt.Fprintf(&e.text, "# HELP %s %s\n# TYPE %s gauge\n", e.name, help, e.name)
-}
-
-// sample takes label names and values in turn.
-func (e *exposition) sample(value float64, labels ...string) {
-	escape := strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`)
-	fmt.Fprintf(&e.text, `%s{collection="%s"`, e.name, escape.Replace(e.collection))
-	for pair := range slices.Chunk(labels, 2) {
-		fmt.Fprintf(&e.text, `,%s="%s"`, pair[0], escape.Replace(pair[1]))
-	}
-	fmt.Fprintf(&e.text, "} %v\n", value)
+// gauge returns the function that sets it, given a value for each label.
+func (m metrics) gauge(name, help string, labels ...string) func(value float64, labelValues ...string) {
+	vector := prometheus.NewGaugeVec(prometheus.GaugeOpts{
+		Namespace: "graph_sync", Name: name, Help: help, ConstLabels: prometheus.Labels{"collection": m.collection},
+	}, labels)
+	m.MustRegister(vector)
+	return func(value float64, labelValues ...string) { vector.WithLabelValues(labelValues...).Set(value) }
 }
 
 // Metrics describes a refresh that has just ended with the given exit code.
-func Metrics(report result.Report, status result.Status, exit int) []byte {
-	e := exposition{collection: status.Collection}
-	e.gauge("last_run_timestamp_seconds", "When the last refresh ended.")
-	e.sample(float64(time.Now().Unix()))
-	e.gauge("exit_code", "The exit code of the last refresh.")
-	e.sample(float64(exit))
-	e.describeSources(status)
-	e.describeRun(report)
-	return []byte(e.text.String())
+func Metrics(report result.Report, status result.Status, exit int) prometheus.Gatherer {
+	m := metrics{prometheus.NewRegistry(), status.Collection}
+	m.gauge("last_run_timestamp_seconds", "When the last refresh ended.")(float64(time.Now().Unix()))
+	m.gauge("exit_code", "The exit code of the last refresh.")(float64(exit))
+	m.describeSources(status)
+	m.describeChanges(report)
+	m.describeWork(report)
+	return m
 }
 
-func (e *exposition) describeSources(status result.Status) {
-	sources := slices.DeleteFunc(slices.Clone(status.Sources), func(s result.SourceStatus) bool { return s.Foreign })
-	e.gauge("last_success_timestamp_seconds", "When a refresh last listed the source whole and held nothing, or 0.")
-	for _, s := range sources {
-		e.sample(float64(max(0, s.LastGood.Unix())), "source", s.Name)
-	}
-	e.gauge("documents", "Documents by state.")
-	for _, s := range sources {
-		for _, state := range slices.Sorted(maps.Keys(s.Documents)) {
-			e.sample(float64(s.Documents[state]), "source", s.Name, "state", state)
+func (m metrics) describeSources(status result.Status) {
+	lastGood := m.gauge("last_success_timestamp_seconds", "When a refresh last listed the source whole and held nothing, or 0.", "source")
+	documents := m.gauge("documents", "Documents by state.", "source", "state")
+	held := m.gauge("held_deletions", "Deletions that wait for an operator.", "source")
+	for _, s := range slices.DeleteFunc(slices.Clone(status.Sources), func(s result.SourceStatus) bool { return s.Foreign }) {
+		name := strings.ToValidUTF8(s.Name, "\uFFFD") // the library panics on other labels
+		lastGood(float64(max(0, s.LastGood.Unix())), name)
+		held(float64(s.Documents["held"]), name)
+		for state, n := range s.Documents {
+			documents(float64(n), name, state)
 		}
 	}
-	e.gauge("held_deletions", "Deletions that wait for an operator.")
-	for _, s := range sources {
-		e.sample(float64(s.Documents["held"]), "source", s.Name)
-	}
 }
 
-func (e *exposition) describeRun(report result.Report) {
-	fresh := len(slices.DeleteFunc(slices.Clone(report.Problems), func(p result.Problem) bool { return !p.New }))
-	e.gauge("problems", "Failures, gaps and conflicts in the last refresh, by whether an earlier one had them.")
-	e.sample(float64(fresh), "age", "new")
-	e.sample(float64(len(report.Problems)-fresh), "age", "known")
-	w := report.Work
-	e.gauge("calls", "Pages and passages that the last refresh sent to each stage.")
-	for _, c := range []count{{w.Recognized, "ocr"}, {w.Extracted, "extract"}, {w.Enriched, "enrich"}, {w.Embedded, "embed"}} {
-		e.sample(float64(c.n), "stage", c.word)
+func (m metrics) describeChanges(report result.Report) {
+	documents := m.gauge("last_run_documents", "Documents by what the last refresh did to them.", "action")
+	for action, n := range report.Documents.ByAction() {
+		documents(float64(*n), string(action))
 	}
-	e.gauge("tokens", "Tokens that the last refresh spent, and that checkpoints saved it.")
-	e.sample(float64(w.TokensSpent), "kind", "spent")
-	e.sample(float64(w.TokensSaved), "kind", "saved")
-	e.gauge("duration_seconds", "How long each phase of the last refresh took.")
-	for _, phase := range slices.Sorted(maps.Keys(report.Seconds)) {
-		e.sample(report.Seconds[phase], "phase", phase)
+	facts := m.gauge("last_run_facts", "Entities, relationships and values by what the last refresh did to them.", "kind", "action")
+	for kind, tally := range map[string]result.Tally{"entity": report.Graph.Entities, "relationship": report.Graph.Relationships, "value": report.Graph.Values} {
+		facts(float64(tally.Added), kind, string(result.Added))
+		facts(float64(tally.Changed), kind, string(result.Changed))
+		facts(float64(tally.Removed), kind, string(result.Withdrawn))
+	}
+	m.gauge("last_run_lost_folders", "Folders that lost all their documents in the last refresh.")(float64(len(report.Losses.Folders)))
+	m.gauge("last_run_lost_facts_ratio", "The share of the facts that the last refresh withdrew if that was large, and else 0.")(report.Losses.Share())
+	fresh := len(slices.DeleteFunc(slices.Clone(report.Problems), func(p result.Problem) bool { return !p.New }))
+	problems := m.gauge("problems", "Failures, gaps and conflicts in the last refresh, by whether an earlier one had them.", "age")
+	problems(float64(fresh), "new")
+	problems(float64(len(report.Problems)-fresh), "known")
+}
+
+func (m metrics) describeWork(report result.Report) {
+	w := report.Work
+	calls := m.gauge("calls", "Pages and passages that the last refresh sent to each stage.", "stage")
+	for _, c := range []count{{w.Recognized, "ocr"}, {w.Extracted, "extract"}, {w.Enriched, "enrich"}, {w.Embedded, "embed"}} {
+		calls(float64(c.n), c.word)
+	}
+	tokens := m.gauge("tokens", "Tokens that the last refresh spent, and that checkpoints saved it.", "kind")
+	tokens(float64(w.TokensSpent), "spent")
+	tokens(float64(w.TokensSaved), "saved")
+	duration := m.gauge("duration_seconds", "How long each phase of the last refresh took.", "phase")
+	for phase, seconds := range report.Seconds {
+		duration(seconds, phase)
 	}
 }

@@ -2,11 +2,13 @@ package render
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"slices"
 	"strconv"
 	"strings"
 
+	"graphsync/fact"
 	"graphsync/internal/result"
 )
 
@@ -18,7 +20,7 @@ func Idle(c result.Counts) bool {
 func DocumentCounts(c result.Counts) string {
 	return counts(
 		count{c.Added, "added"}, count{c.Changed, "changed"}, count{c.Moved, "moved"}, count{c.Deleted, "deleted"},
-		count{c.Restored, "restored"}, count{c.Refilled, "refilled"}, count{c.Spared, "spared"},
+		count{c.Relinked, "relinked"}, count{c.Restored, "restored"}, count{c.Refilled, "refilled"}, count{c.Spared, "spared"},
 		count{c.Held, "held"}, count{c.Failed, "failed"}, count{c.Conflict, "in conflict"}, count{c.Waiting, "waiting"},
 		count{c.Unknown, "unknown"}, count{c.Superseded, "changed by another run"}, count{c.Excluded, "kept out"},
 		count{c.Unchanged, "unchanged"},
@@ -66,15 +68,38 @@ func (p Printer) SayWork(r result.Report) {
 		{"passages", counts(count{w.Extracted, "extracted"}, count{w.Enriched, "enriched"}, count{w.Embedded, "embedded"}, count{w.Reused, "reused"})},
 		{"scans", counts(count{w.Recognized, "pages recognised"})},
 		{"tokens", counts(count{w.TokensSpent, "spent"}, count{w.TokensSaved, "saved by checkpoints"})},
-		{"from replies", Tallies(r.Dropped)},
 		{"links", counts(count{r.DeadLinks, "leading nowhere, which graph-sync status lists"})},
-		{"skipped files", Tallies(r.Skipped)},
 	} {
 		if row[1] != "" {
 			p.Say("  %-14s %s", row[0], row[1])
 		}
 	}
+	droppedIn := map[string][]string{}
+	for _, id := range slices.Sorted(maps.Keys(r.DroppedFrom)) {
+		for reason := range r.DroppedFrom[id] {
+			droppedIn[reason] = append(droppedIn[reason], id)
+		}
+	}
+	p.sayTraced("from replies", r.Dropped, droppedIn)
+	p.sayTraced("skipped files", r.Skipped, r.SkippedFiles)
 	p.SayOmitted(r.Omitted, len(r.Omitted))
+}
+
+// sayTraced prints some counts, and then the first files of each kind.
+func (p Printer) sayTraced(label string, counts fact.Drops, files map[string][]string) {
+	if len(counts) == 0 {
+		return
+	}
+	const examples = 3
+	p.Say("  %-14s %s", label, Tallies(counts))
+	kinds := slices.SortedFunc(maps.Keys(files), func(a, b string) int { return cmp.Or(counts[b]-counts[a], cmp.Compare(a, b)) })
+	List(p, kinds, len(kinds), Shown, func(kind string) {
+		names := strings.Join(files[kind][:min(len(files[kind]), examples)], ", ")
+		if more := len(files[kind]) - examples; more > 0 {
+			names += ", and " + Number(more) + " more in --json"
+		}
+		p.Say("  %-14s %s: %s", "", kind, names)
+	})
 }
 
 // SayOmitted lists the first documents that lack something, of total in all.
@@ -138,6 +163,7 @@ func (p Printer) SayTrouble(r result.Report) {
 	for _, advice := range adviceFor(problems) {
 		p.Advise("%s", advice)
 	}
+	p.sayLosses(r)
 	for _, h := range r.Holds {
 		why := Tallies(h.Reasons)
 		if h.Count+h.Earlier > h.Limit { // otherwise another rule of the guard holds them
@@ -157,6 +183,29 @@ func (p Printer) SayTrouble(r result.Report) {
 	}
 }
 
+// Losses says in words what a run lost.
+func Losses(l result.Losses) (lines []string) {
+	for _, f := range l.Folders {
+		lines = append(lines, fmt.Sprintf("the folder %s went, with its %s", f.Folder, Plural(f.Documents, "document")))
+	}
+	if l.Facts > 0 {
+		lines = slices.Insert(lines, 0, fmt.Sprintf("%s of the graph's %s (%.0f%%) were withdrawn", Number(l.Facts), Plural(l.Of, "fact"), 100*l.Share()))
+	}
+	return lines
+}
+
+func (p Printer) sayLosses(r result.Report) {
+	lines := Losses(r.Losses)
+	if len(lines) == 0 {
+		return
+	}
+	List(p, lines, len(lines), Shown, func(line string) { p.Say("lost: %s", line) })
+	p.Advise("To see what went:  graph-sync changes --since %d --until %d", r.Run-1, r.Run)
+	if r.Documents.Deleted > 0 {
+		p.Advise("To bring the deleted documents back:  graph-sync restore --run %d", r.Run)
+	}
+}
+
 func (p Printer) SayNotices(notices []string) {
 	limit := Shown
 	if p.AllNotices {
@@ -165,8 +214,8 @@ func (p Printer) SayNotices(notices []string) {
 	List(p, notices, len(notices), limit, func(notice string) { p.Say("note: %s", notice) })
 }
 
-// SayChanges prints the result of an operator's command.
-func (p Printer) SayChanges(r result.Report) {
+// SayOperation prints the result of an operator's command.
+func (p Printer) SayOperation(r result.Report) {
 	if len(r.Steps) == 0 {
 		return
 	}

@@ -136,13 +136,7 @@ func Location(l result.Location) string { return Position(l) + ": " + l.URI }
 // Position is Location without the address.
 func Position(l result.Location) string {
 	where := strings.Join(slices.Compact(append([]string{l.Title}, l.Headings...)), " › ")
-	switch first, last := l.Lines[0], l.Lines[1]; {
-	case first != last:
-		where += fmt.Sprintf(", lines %d-%d", first, last)
-	case first > 0:
-		where += fmt.Sprintf(", line %d", first)
-	}
-	return where
+	return strings.TrimSuffix(where+", "+Lines(l.Lines), ", ")
 }
 
 // Via says how the graph led to a passage of a document, as in: a link in docs/a.md.

@@ -31,3 +31,33 @@ type Tally struct {
 	Changed int `json:"changed"`
 	Removed int `json:"removed"`
 }
+
+// Count adds one thing that was Added, Changed or taken away.
+func (t *Tally) Count(action Action) {
+	switch action {
+	case Added:
+		t.Added++
+	case Changed:
+		t.Changed++
+	default:
+		t.Removed++
+	}
+}
+
+// Losses are what a refresh took out of the graph that an operator should hear of.
+type Losses struct {
+	// Folders had several documents, and have none now.
+	Folders []LostFolder `json:"folders,omitempty"`
+	// Facts counts the entities, relationships and values that were withdrawn, Of those that there were. Both are 0 unless the share is large.
+	Facts int `json:"facts,omitempty"`
+	Of    int `json:"of,omitempty"`
+}
+
+// LostFolder is a folder whose documents were all deleted.
+type LostFolder struct {
+	Folder    string `json:"folder"`
+	Documents int    `json:"documents"`
+}
+
+// Share is the part of the facts that was lost, from 0 to 1.
+func (l Losses) Share() float64 { return float64(l.Facts) / float64(max(l.Of, 1)) }

@@ -30,6 +30,7 @@ type RunRecord struct {
 	Documents Counts    `json:"documents"`
 	Graph     Effect    `json:"graph"`
 	Work      Work      `json:"work"`
+	Losses    Losses    `json:"losses,omitzero"`
 }
 
 // Event is what one run did to one document.
@@ -45,8 +46,17 @@ type Event struct {
 	Withdrawn      []Statement `json:"withdrawn,omitempty"`
 	AddedCount     int         `json:"added_count"`
 	WithdrawnCount int         `json:"withdrawn_count"`
-	// Expired says that gc or a purge has removed the versions to compare.
+	// Sentences are the first that an edit changed, of SentenceCount in all.
+	Sentences     []Rewording `json:"sentences,omitempty"`
+	SentenceCount int         `json:"sentence_count,omitempty"`
+	// Expired says that the state folder lacks the versions to compare.
 	Expired bool `json:"expired,omitempty"`
+}
+
+// Rewording is a sentence as it was and as it is. One of the two is empty if it came or went.
+type Rewording struct {
+	Was string `json:"was,omitempty"`
+	Is  string `json:"is,omitempty"`
 }
 
 // Statement is one thing that a document says: that an entity exists, that it
@@ -60,9 +70,8 @@ type Statement struct {
 	// Key and ToKey tell entities of one type apart, which their names may not.
 	Key   string `json:"key"`
 	ToKey string `json:"to_key,omitempty"`
-	// Passage is the text of the first passage that says so.
-	Passage string `json:"-"`
-	Page    int    `json:"page,omitempty"`
+	// Page is that of the first passage that says so.
+	Page int `json:"page,omitempty"`
 }
 
 func (s Statement) String() string {

@@ -5,8 +5,11 @@ import (
 	"fmt"
 	"log/slog"
 	"slices"
+	"strings"
 	"sync"
 	"time"
+
+	"graphsync/fact"
 )
 
 // Recorder is where the stages of one command send their events. It turns them
@@ -81,6 +84,40 @@ func (r *Recorder) NewProblem(action Action, subject, reason string) {
 	r.Problem(Problem{Action: action, Subject: subject, Reason: reason, Since: r.started, New: true})
 }
 
+// Skip records files of a source that are no documents: how many of each kind, and the paths of those that the upstream names.
+func (r *Recorder) Skip(source string, counts fact.Drops, paths map[string][]string) {
+	r.Update(func(report *Report) {
+		report.Skipped.Merge(counts)
+		for kind, some := range paths {
+			if report.SkippedFiles == nil {
+				report.SkippedFiles = map[string][]string{}
+			}
+			for _, path := range some {
+				if !strings.Contains(path, "://") { // a site also names the files outside its source
+					path = fact.DocumentID(source, path)
+				}
+				report.SkippedFiles[kind] = append(report.SkippedFiles[kind], path)
+			}
+		}
+	})
+}
+
+// Drop records the parts of a document's replies that could not be kept as they were.
+func (r *Recorder) Drop(document string, dropped fact.Drops) {
+	if len(dropped) == 0 {
+		return
+	}
+	r.Update(func(report *Report) {
+		if report.DroppedFrom == nil {
+			report.DroppedFrom = map[string]fact.Drops{}
+		}
+		sum := report.DroppedFrom[document]
+		sum.Merge(dropped)
+		report.Dropped.Merge(dropped)
+		report.DroppedFrom[document] = sum
+	})
+}
+
 // ListSteps makes the report name each later document, besides counting it.
 func (r *Recorder) ListSteps() {
 	r.Update(func(*Report) { r.listSteps = true })
@@ -130,5 +167,8 @@ func (r *Recorder) Report() Report {
 	slices.SortStableFunc(r.report.Steps, func(a, b Step) int { return cmp.Compare(a.Document, b.Document) })
 	slices.SortStableFunc(r.report.Warnings, func(a, b Warning) int { return cmp.Compare(a.Document, b.Document) })
 	slices.SortStableFunc(r.report.Omitted, func(a, b Omission) int { return cmp.Compare(a.Document, b.Document) })
+	for _, files := range r.report.SkippedFiles {
+		slices.Sort(files)
+	}
 	return r.report
 }

@@ -29,6 +29,9 @@ type Report struct {
 	// Digest identifies the set of documents that a deletion takes.
 	Digest string `json:"digest,omitempty"`
 
+	// Losses are those that passed the guard and are large. A quiet run prints them.
+	Losses Losses `json:"losses,omitzero"`
+
 	Holds    []Hold    `json:"holds,omitempty"`
 	Problems []Problem `json:"problems,omitempty"`
 	Notices  []string  `json:"notices,omitempty"`
@@ -38,12 +41,24 @@ type Report struct {
 	Omitted []Omission `json:"omitted,omitempty"`
 	// DeadLinks counts the links that lead nowhere, in the documents that this run built.
 	DeadLinks int `json:"dead_links,omitempty"`
-	// Skipped counts the files that are no documents, by type or by reason.
-	Skipped fact.Drops `json:"skipped,omitempty"`
-	// Dropped counts what replies held that could not be kept as it was.
-	Dropped fact.Drops `json:"dropped,omitempty"`
+	// Skipped counts the files that are no documents, by type or by reason, and SkippedFiles names them under the same keys.
+	Skipped      fact.Drops          `json:"skipped,omitempty"`
+	SkippedFiles map[string][]string `json:"skipped_files,omitempty"`
+	// Dropped counts what replies held that could not be kept as it was, and DroppedFrom does so by document.
+	Dropped     fact.Drops            `json:"dropped,omitempty"`
+	DroppedFrom map[string]fact.Drops `json:"dropped_from,omitempty"`
 	// Seconds holds the duration of each phase, and the "total".
 	Seconds map[string]float64 `json:"seconds,omitempty"`
+}
+
+// Dropped says what the drop of a collection did, or for a preview what it would do.
+type Dropped struct {
+	Report
+	Collection string `json:"collection"`
+	// Server is a URI, or empty for the local server.
+	Server string `json:"server"`
+	// Indexes names the indexes and constraints that go.
+	Indexes []string `json:"indexes"`
 }
 
 // Action is what happens to a document.
@@ -57,6 +72,12 @@ const (
 	Moved     Action = "moved"
 	Deleted   Action = "deleted"
 	Restored  Action = "restored"
+	// Relinked documents were not edited, but a document that they link to came, went or moved.
+	Relinked Action = "relinked"
+	// Observed is for the log: the run found that another host had changed the document.
+	Observed Action = "observed"
+	// Withdrawn is for a fact or a sentence.
+	Withdrawn Action = "withdrawn"
 	// Refilled documents were published again after the graph had lost them.
 	Refilled Action = "refilled"
 	// Held documents would lose their facts, and wait for the operator.
@@ -98,17 +119,22 @@ type Counts struct {
 	Refilled   int `json:"refilled"`
 	Spared     int `json:"spared"`
 	Superseded int `json:"superseded"`
+	Relinked   int `json:"relinked"`
+}
+
+// ByAction returns the counter of each action.
+func (c *Counts) ByAction() map[Action]*int {
+	return map[Action]*int{
+		Added: &c.Added, Changed: &c.Changed, Unchanged: &c.Unchanged, Moved: &c.Moved, Deleted: &c.Deleted,
+		Held: &c.Held, Failed: &c.Failed, Parked: &c.Parked, Conflict: &c.Conflict, Waiting: &c.Waiting,
+		Unknown: &c.Unknown, Excluded: &c.Excluded, Restored: &c.Restored, Refilled: &c.Refilled,
+		Spared: &c.Spared, Superseded: &c.Superseded, Relinked: &c.Relinked,
+	}
 }
 
 // Add counts n documents under an action.
 func (c *Counts) Add(action Action, n int) {
-	counter := map[Action]*int{
-		Added: &c.Added, Changed: &c.Changed, Unchanged: &c.Unchanged, Moved: &c.Moved, Deleted: &c.Deleted,
-		Held: &c.Held, Failed: &c.Failed, Parked: &c.Parked, Conflict: &c.Conflict, Waiting: &c.Waiting,
-		Unknown: &c.Unknown, Excluded: &c.Excluded, Restored: &c.Restored, Refilled: &c.Refilled,
-		Spared: &c.Spared, Superseded: &c.Superseded,
-	}[action]
-	if counter != nil {
+	if counter := c.ByAction()[action]; counter != nil {
 		*counter += n
 	}
 	if action == Parked {

@@ -1,6 +1,10 @@
 package result
 
-import "time"
+import (
+	"time"
+
+	"graphsync/fact"
+)
 
 // Status is the state folder's view of its sources. It needs neither the lock
 // nor the graph.
@@ -14,7 +18,25 @@ type Status struct {
 	// LastRefresh is the last refresh that has ended, however it did.
 	LastRefresh *RunRecord     `json:"last_refresh,omitempty"`
 	Sources     []SourceStatus `json:"sources"`
+	// Unfinished names work that was begun for the whole collection, if there is any.
+	Unfinished string `json:"unfinished,omitempty"`
+	// SettingsError says why no refresh could run now, such as a fault in the corrections.
+	SettingsError string `json:"settings_error,omitempty"`
 }
+
+// BackfillUnfinished is the one kind of Status.Unfinished that no refresh finishes.
+const BackfillUnfinished = "a backfill, or its undoing"
+
+// Wait is what a document waits for.
+type Wait string
+
+// What documents wait for.
+const (
+	ForBudget  Wait = "budget"
+	ForConsent Wait = "consent"
+	// ForService is for a model or an embedder that refused every call, as for a wrong key.
+	ForService Wait = "service"
+)
 
 // SourceStatus is one source.
 type SourceStatus struct {
@@ -24,10 +46,19 @@ type SourceStatus struct {
 	// LastGood is the end of the last refresh that listed the source whole and
 	// held nothing. Single documents may have failed in it.
 	LastGood time.Time `json:"last_good,omitzero"`
+	// Outdated says that no refresh has covered it under today's settings, corrections and release.
+	Outdated bool `json:"outdated,omitempty"`
 	// Documents counts by state: pending, processed, failed, parked, ambiguous,
-	// conflict, held and excluded.
+	// conflict, held, waiting, kept and excluded.
 	Documents map[string]int `json:"documents"`
 	HeldSince time.Time      `json:"held_since,omitzero"`
+	// Held are the first documents that are held, each with what would take its facts.
+	Held []Problem `json:"held,omitempty"`
+	// HeldReasons counts the held documents by what would take their facts, and Waiting those that wait by what for.
+	HeldReasons fact.Drops   `json:"held_reasons,omitempty"`
+	Waiting     map[Wait]int `json:"waiting,omitempty"`
+	// Kept are the first documents that an operator has kept although upstream lacks them.
+	Kept []string `json:"kept,omitempty"`
 	// Problems are the first failures, conflicts and gaps, of Troubled in all.
 	Problems []Problem `json:"problems"`
 	Troubled int       `json:"troubled"`

@@ -8,6 +8,8 @@ type Explanation struct {
 	Facts   []Explained `json:"facts"`
 	// Corrections are those that bear on what was asked, also if they deny it.
 	Corrections []Correction `json:"corrections,omitempty"`
+	// Withdrawn is set if the graph has lost what was asked for. It is the latest first.
+	Withdrawn []Withdrawal `json:"withdrawn,omitempty"`
 }
 
 // Correction is an operator's, with what it overrules.

@@ -45,7 +45,7 @@ func (s *Set) Observe(ctx context.Context, request Request) (plan.Survey, error)
 		}
 	}
 	if !survey.Partial {
-		s.events.Update(func(r *result.Report) { r.Skipped.Merge(listing.Skipped) })
+		s.events.Skip(request.Source, listing.Skipped, listing.SkippedPaths)
 	} else if !slices.ContainsFunc(survey.Observations, func(o plan.Observation) bool { return !o.Outside }) {
 		s.events.Notice("the source %q has no document under %s: it is gone, excluded, hidden, or in no format that is read", request.Source, strings.Join(request.Scope, ", "))
 	}

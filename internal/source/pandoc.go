@@ -29,13 +29,11 @@ func (s *Set) skipWithoutPandoc(source string, listing *fact.Listing) error {
 	if err != nil || published {
 		return err
 	}
-	skipped := fact.Drops(listing.Skipped)
 	listing.Entries = slices.DeleteFunc(listing.Entries, func(e fact.Entry) bool {
 		if skips(e) {
-			skipped.Add(upstream.SkipKind(e.Path)+" (install pandoc to read it)", 1)
+			listing.Skip(e.Path, upstream.SkipKind(e.Path)+" (install pandoc to read it)")
 		}
 		return skips(e)
 	})
-	listing.Skipped = skipped
 	return nil
 }

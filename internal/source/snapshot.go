@@ -14,7 +14,6 @@ import (
 	"graphsync/internal/parse/decode"
 	"graphsync/internal/plan"
 	"graphsync/internal/purged"
-	"graphsync/internal/result"
 	"graphsync/internal/upstream"
 	"graphsync/manifest"
 )
@@ -79,7 +78,8 @@ func (s *Set) read(ctx context.Context, source string, o *plan.Observation) []by
 		o.Err = fmt.Errorf("it is over the limit of %d MiB: split it, or exclude it", fact.MaxFileBytes>>20)
 	case upstream.IsOwnOutput(content.Data):
 		o.Presence, o.Version = plan.Absent, manifest.Version{}
-		s.events.Update(func(r *result.Report) { r.Skipped.Add(upstream.OwnOutput, 1) })
+		source, path := fact.SplitID(o.Row.ID)
+		s.events.Skip(source, fact.Drops{upstream.OwnOutput: 1}, map[string][]string{upstream.OwnOutput: {path}})
 	default:
 		v := &o.Version
 		if content.Stamp != v.Stamp {

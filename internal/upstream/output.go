@@ -11,11 +11,14 @@ const OwnOutput = "graph-sync's own output"
 var ownOutput = regexp.MustCompile(`\A\x{FEFF}?\s*(?:` +
 	// This is the report's page. A browser that saves it may add a comment and change the spacing.
 	`(?is:<!doctype html>.*<meta http-equiv="Content-Security-Policy".*<title>Run \d+ of [^<]* · graph-sync</title>)` +
+	// This is the first line of changes.
+	`|(?:after run \d+ \([\d :-]+\)|from the start of the history) to run \d+ \([\d :-]+\): \w` +
 	// This is the first line of an export.
 	`|\{"kind":"document","id":".*","sha256":"[0-9a-f]{64}"` +
-	// These are report, log, search, show and why with --json.
-	`|\{"version":\d+,(?:"collection":"[^"]*","run":\{"id":\d+,"operation":|"runs":\[\{"id":\d+,"operation":` +
-	`|"mode":"\w+",(?:"base":"\w+",)?"hits":\[\{"document":|"document":\{"id":"[^"]*","title":|"(?:facts|entities)":\[\{"entity":\{"type":))`)
+	// These are report, log, changes, search, show and why with --json.
+	`|\{"version":\d+,(?:"collection":"[^"]*","run":\{"id":\d+,"operation":|"runs":\[(?:\{"id":\d+,"operation":|\],"events":\[\{"run":\d)` +
+	`|"since":\{"run":\d+.*"until":\{"run":\d|"facts":\[\],"(?:withdrawn":\[\{"action|corrections":\[\{"says)":` +
+	`|"mode":"\w+",(?:"base":"\w+",)?"hits":\[\{"document":|"document":\{"id":"(?:[^"\\]|\\.)*","title":|"(?:facts|entities)":\[\{"entity":\{"type":))`)
 
 // IsOwnOutput reports whether graph-sync wrote data, under whatever name it was
 // saved. Such output quotes documents, so reading it would keep their words in

@@ -33,7 +33,6 @@ func (f *Folder) List(ctx context.Context, request fact.ListRequest) (fact.Listi
 	if !w.scope.whole() && mountsBelow(mountTable(), w.limits.realRoot) {
 		w.scope = scope{}
 	}
-	w.listing.Skipped = map[string]int{}
 	w.fence()
 	for i := 0; i < len(w.pending) && ctx.Err() == nil; i++ {
 		if w.linked = i > 0; w.linked && !w.scope.whole() {
@@ -129,10 +128,10 @@ func (w *walk) files(ctx context.Context, dir string) (subfolders []string, err 
 		case name[0] == '.':
 		case upstream.InBin(name):
 			if w.filter.Enters(upstream.EncodePath(dir + name)) {
-				w.listing.Skipped[upstream.Bin]++
+				w.listing.Skip(upstream.EncodePath(dir+name), upstream.Bin)
 			}
 		case child.IsDir():
-			if w.filter.Enters(upstream.EncodePath(dir+name)) && (!w.linked || w.follows(absolute+name, true)) {
+			if w.filter.Enters(upstream.EncodePath(dir+name)) && (!w.linked || w.follows(dir+name, absolute+name, true)) {
 				subfolders = append(subfolders, dir+name+"/")
 			}
 		default:
@@ -158,7 +157,7 @@ func (w *walk) file(dir int, absolute, raw string, child fs.DirEntry) {
 	folder := isDir(&stat) || err != nil && link && !document
 	switch {
 	case folder && (w.seen[nodeOf(&stat)] || !w.filter.Enters(path)), !folder && !taken:
-	case (link || w.linked) && (folder || wanted) && !w.follows(absolute, folder):
+	case (link || w.linked) && (folder || wanted) && !w.follows(raw, absolute, folder):
 	case err != nil && link:
 		reason := "the link leads nowhere (" + err.Error() + "): mount its target, or remove or exclude the link"
 		if folder {
@@ -173,9 +172,9 @@ func (w *walk) file(dir int, absolute, raw string, child fs.DirEntry) {
 	case folder:
 		w.pending = append(w.pending, raw+"/")
 	case !wanted:
-		w.listing.Skipped[upstream.SkipKind(path)]++
+		w.listing.Skip(path, upstream.SkipKind(path))
 	case !isRegular(&stat):
-		w.listing.Skipped["special file"]++
+		w.listing.Skip(path, "special file")
 	default:
 		w.listing.Entries = append(w.listing.Entries,
 			fact.Entry{Path: path, URI: fileURI(absolute), Format: format, Stamp: versionOf(&stat).stamp(now), Modified: time.Unix(stat.Mtim.Unix())})
@@ -184,10 +183,10 @@ func (w *walk) file(dir int, absolute, raw string, child fs.DirEntry) {
 
 // follows reports whether a path that passes through a link may be listed, and
 // counts it as skipped if not.
-func (w *walk) follows(absolute string, folder bool) bool {
+func (w *walk) follows(raw, absolute string, folder bool) bool {
 	refused := w.limits.refuses(realPath(absolute), folder)
 	if refused != "" {
-		w.listing.Skipped[string(refused)]++
+		w.listing.Skip(upstream.EncodePath(raw), string(refused))
 	}
 	return refused == ""
 }

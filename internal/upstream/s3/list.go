@@ -40,7 +40,7 @@ type object struct {
 
 // List reports what is under the prefix. A fault of the store is a gap.
 func (b *Bucket) List(ctx context.Context, req fact.ListRequest) (fact.Listing, error) {
-	listing := fact.Listing{Skipped: map[string]int{}}
+	var listing fact.Listing
 	found := map[string]object{}
 	err := b.walk(ctx, func(o object) {
 		rest, under := strings.CutPrefix(o.Key, b.prefix)
@@ -49,7 +49,7 @@ func (b *Bucket) List(ctx context.Context, req fact.ListRequest) (fact.Listing, 
 			return
 		}
 		if kind := b.skips(path); kind != "" {
-			listing.Skipped[kind]++
+			listing.Skip(path, kind)
 		} else {
 			found[path] = o
 		}

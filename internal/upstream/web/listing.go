@@ -6,12 +6,13 @@ import (
 	"net/http"
 	"path"
 	"slices"
+	"strings"
 
 	"graphsync/fact"
 )
 
 func (c *crawl) listing(shadows map[string]string) fact.Listing {
-	listing := fact.Listing{Rendered: true, Skipped: map[string]int{}}
+	listing := fact.Listing{Rendered: true}
 	listed := c.documents()
 	listing.Entries = c.entries(listed, shadows)
 	if reason := c.incomplete(len(listed)); reason != "" {
@@ -42,8 +43,9 @@ func (c *crawl) listing(shadows map[string]string) fact.Listing {
 			listing.Gaps = append(listing.Gaps, c.gapBehind(name, shadows[name]))
 		}
 	}
-	for _, kind := range c.skipped {
-		listing.Skipped[kind]++
+	for name, kind := range c.skipped {
+		path, _, _ := strings.Cut(name, "?") // a query can hold a token
+		listing.Skip(path, kind)
 	}
 	c.coverSignedPaths(&listing, listed)
 	return listing

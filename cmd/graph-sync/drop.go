@@ -1,0 +1,51 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+
+	"graphsync/internal/render"
+	"graphsync/sync"
+)
+
+func (t *terminal) dropCommand() *cli.Command {
+	return &cli.Command{
+		Name: "drop", Usage: "preview, or with --confirm remove, the whole collection and its indexes",
+		Description: "Others' nodes and other collections stay. So does the state folder, from which a refresh builds the collection again.",
+		Flags:       []cli.Flag{switchFlag("confirm", "remove it")},
+		Action: t.action(func(ctx context.Context, c *cli.Context, engine *sync.Engine) error {
+			if c.NArg() > 0 {
+				return usagef("drop takes no name: it removes the collection that the settings name")
+			}
+			dropped, err := engine.Drop(ctx, sync.DropOptions{Confirm: c.Bool("confirm")})
+			if err != nil {
+				return err
+			}
+			if t.json || !t.Quiet || dropped.Preview {
+				err = show(t, dropped, err, t.renderDrop)
+			}
+			return cmp.Or[error](err, outcome(dropped.Outcome()))
+		}),
+	}
+}
+
+func (t *terminal) renderDrop(d sync.Dropped) {
+	what := "collection " + d.Collection + " on " + cmp.Or(d.Server, "the local server") + ", with " + render.Plural(d.Documents.Deleted, "document")
+	if d.Preview {
+		t.SayHeadline("would drop "+what, true, 0)
+	} else {
+		t.SayHeadline("dropped "+what, false, d.Run)
+	}
+	d.Graph.Withdrawn = nil
+	t.SayEffect(d.Graph, d.Preview)
+	t.Say("  %-14s %s", "indexes", cmp.Or(strings.Join(d.Indexes, ", "), "none"))
+	t.SayNotices(d.Notices)
+	if d.Preview {
+		t.Say("To apply this:  %s", t.commandWith("--confirm"))
+	} else {
+		t.Advise("The documents are in the state folder's archive. To build the collection again:  graph-sync refresh")
+	}
+}

@@ -1,0 +1,93 @@
+package changes
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"graphsync/fact"
+	"graphsync/internal/result"
+	"graphsync/manifest"
+)
+
+// replaced returns the documents that have a version which the graph no longer has.
+func (t timeline) replaced() []*document {
+	return slices.DeleteFunc(t.documents(), func(d *document) bool { return len(d.versions) == 0 || d.versions[0].to == forever })
+}
+
+// Named returns the ids of the entities that have a name in some version which the graph no longer has.
+func (r Reader) Named(ctx context.Context, name string) (map[string]bool, error) {
+	c, err := r.newCount(0, forever)
+	if err != nil {
+		return nil, err
+	}
+	key, _ := r.Citing.Vocabulary.Name(name)
+	typed, entities, seen := fact.Loose(name), map[string]bool{}, map[[2]string]bool{}
+	for _, d := range c.replaced() {
+		var g manifest.Generation
+		for _, v := range slices.Backward(d.versions) {
+			if g, _, err = c.recall(v.token, g); cmp.Or(err, ctx.Err()) != nil {
+				return nil, cmp.Or(err, context.Cause(ctx))
+			}
+			for _, p := range g.Passages {
+				for _, claim := range p.Claims {
+					title := claim.Values["title"]
+					if spelt := [2]string{claim.Entity, string(title)}; !seen[spelt] {
+						seen[spelt] = true
+						if claim.Key == key || slices.ContainsFunc(fact.Spellings(claim.Label, claim.Key, title.Text()), func(s string) bool { return fact.Loose(s) == typed }) {
+							entities[claim.Entity] = true
+						}
+					}
+				}
+			}
+		}
+	}
+	return entities, nil
+}
+
+// Gone asks for what the graph is known to lack: some entities or, if Type is set, the
+// relationships of that type between them and some others, in either direction.
+type Gone struct {
+	These, Those map[string]bool
+	Type         string
+}
+
+func (g Gone) takes(s subject) bool {
+	if g.Type == "" {
+		return g.These[s.entity] || g.These[s.to]
+	}
+	return fact.Bare(s.kind) == fact.Bare(g.Type) && (g.These[s.entity] && g.Those[s.to] || g.Those[s.entity] && g.These[s.to])
+}
+
+// Withdrawals returns up to limit of the facts that went, the latest first. An entity comes with its values and relationships.
+func (r Reader) Withdrawals(ctx context.Context, gone Gone, limit int) ([]result.Withdrawal, error) {
+	c, err := r.newCount(0, forever)
+	if err != nil || len(gone.These) == 0 {
+		return nil, err
+	}
+	if err := c.addDocuments(ctx, c.replaced(), gone.These, gone.takes); err != nil {
+		return nil, err
+	}
+	var changes []change
+	for _, b := range c.ballots {
+		if last := slices.MaxFunc(b.votes, func(a, b vote) int { return cmp.Compare(a.to, b.to) }); last.to != forever {
+			changes = append(changes, c.compare(b, last.to-1)...)
+		}
+	}
+	slices.SortFunc(changes, func(a, b change) int {
+		return cmp.Or(cmp.Compare(b.Run, a.Run), cmp.Compare(min(1, len(a.Relationship)), min(1, len(b.Relationship))), compareChanges(a, b))
+	})
+	changes = changes[:min(len(changes), limit)]
+	err = c.quote(ctx, changes)
+	var all []result.Withdrawal
+	for _, ch := range changes {
+		w := result.Withdrawal{Change: ch.Change, Document: ch.causes[0].id}
+		for _, cause := range ch.causes[0].runs {
+			if cause.Run == ch.Run {
+				w.Reason = cause.Reason
+			}
+		}
+		all = append(all, w)
+	}
+	return all, err
+}

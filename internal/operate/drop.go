@@ -1,0 +1,50 @@
+package operate
+
+import (
+	"context"
+
+	"graphsync/internal/plan"
+	"graphsync/internal/result"
+	"graphsync/manifest"
+)
+
+// Drop deletes every document as Delete would, so that it is archived with what others added to its
+// facts. Then it removes the collection's own nodes and its indexes, whose names it returns.
+func (o Operator) Drop(ctx context.Context) (indexes []string, _ error) {
+	collection := o.Pipeline.Publisher.Collection
+	var steps []plan.Step
+	keptOut := 0
+	err := o.Ledger.Documents("", manifest.All(), func(row manifest.Document) error {
+		if row.Decision.Excludes() {
+			keptOut++
+		}
+		if collection.Exists() && (row.Published.Live() || row.Behind() && row.GraphGeneration != "") {
+			steps = append(steps, o.Policy.Drop(row, plan.Confirmed()))
+		}
+		return nil
+	})
+	switch {
+	case err != nil:
+		return nil, err
+	case !collection.Exists():
+		o.Events.Notice("the database has no collection %q", collection.Collection)
+	case len(steps) > 0 && collection.State().Backfill != "":
+		return nil, result.Usagef("the collection has adopted another pipeline's nodes, which would go with it: " +
+			"give them back with graph-sync backfill --undo, or give them up with graph-sync delete --source, and then drop it")
+	}
+	if keptOut > 0 {
+		o.Events.Notice("only this state folder will know that an operator deleted or purged some documents (%d): keep it, so that they stay out", keptOut)
+	}
+	for source := range collection.State().Owners {
+		if !collection.Owns(source) {
+			o.Events.Notice("other state folders write to the collection too: stop their runs, or the next one fills it again")
+			break
+		}
+	}
+	if len(steps) > 0 {
+		if _, err := o.Pipeline.Run(ctx, "deleting", plan.OfSteps(steps)); err != nil {
+			return nil, err
+		}
+	}
+	return collection.Drop(ctx, plan.Confirmed())
+}

@@ -1,0 +1,172 @@
+package page
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"graphsync/fact"
+	"graphsync/internal/diff"
+	"graphsync/internal/render"
+	"graphsync/internal/result"
+)
+
+// row is one change as the page shows it: a fact or a sentence, which opens its passages.
+type row struct {
+	Change result.Action
+	// Subject is left out where the list is about it.
+	Subject, To            link
+	Relationship, Property string
+	// Words are the value or the sentence.
+	Words []diff.Part
+	// Before and After each name a passage and the pieces of it to mark, as in "12 3 4".
+	Before, After string
+}
+
+// link is an entity, and the place on the page that tells most of it.
+type link struct {
+	result.Mention
+	Target string
+}
+
+// passage is stored once in the page, however many rows cite it. It is cut wherever one of them starts or ends a mark.
+type passage struct {
+	Caption string
+	text    string
+	cuts    []int
+}
+
+// Pieces returns the text between the cuts.
+func (p *passage) Pieces() (pieces []string) {
+	for i, end := range p.cuts[1:] {
+		pieces = append(pieces, strings.ReplaceAll(p.text[p.cuts[i]:end], "\t", "    "))
+	}
+	return pieces
+}
+
+// rows makes the rows of one report.
+type rows struct {
+	Passages []*passage
+	bySource map[string]int
+	// targets holds the anchor of each entity that is drawn, or else of a document that changed it.
+	targets map[identity]string
+}
+
+func newRows(r Report) rows {
+	all := rows{bySource: map[string]int{}, targets: map[identity]string{}}
+	for i, d := range slices.Backward(r.Documents) {
+		for _, f := range d.Facts {
+			all.cite(f.Before, f.After)
+			if f.Relationship == "" {
+				all.targets[f.from] = fmt.Sprint("document-", i)
+			}
+			for _, end := range f.ends() {
+				all.targets[end] = cmp.Or(all.targets[end], fmt.Sprint("document-", i))
+			}
+		}
+		for _, s := range d.Sentences {
+			all.cite(s.Before, s.After)
+		}
+	}
+	for i, d := range r.Documents {
+		all.targets[identity{fact.PageLabel, d.ID}] = fmt.Sprint("document-", i)
+	}
+	for i, e := range r.Drawing.Entities {
+		all.targets[e.identity] = fmt.Sprint("entity-", i)
+		for _, f := range e.Facts {
+			all.cite(f.Before, f.After)
+		}
+	}
+	for _, p := range all.Passages {
+		p.cuts = slices.Compact(slices.Sorted(slices.Values(p.cuts)))
+	}
+	return all
+}
+
+// passageKey tells apart two versions of a passage that differ only in what was masked.
+func passageKey(q *result.Quote) string { return q.SourceID + " " + fmt.Sprint(len(q.Passage)) }
+
+func (r *rows) cite(quotes ...*result.Quote) {
+	for _, q := range quotes {
+		if q == nil {
+			continue
+		}
+		if _, known := r.bySource[passageKey(q)]; !known {
+			r.bySource[passageKey(q)] = len(r.Passages)
+			caption := strings.TrimSuffix(render.Place(q.Document, q.Page)+", "+render.Lines(q.Lines), ", ")
+			r.Passages = append(r.Passages, &passage{clip(caption, maxLineChars), q.Passage, []int{0, len(q.Passage)}})
+		}
+		p := r.Passages[r.bySource[passageKey(q)]]
+		for _, mark := range q.Marks {
+			p.cuts = append(p.cuts, mark[0], mark[1])
+		}
+	}
+}
+
+func (r rows) reference(q *result.Quote) string {
+	if q == nil {
+		return ""
+	}
+	at := r.bySource[passageKey(q)]
+	numbers := []string{fmt.Sprint(at)}
+	for _, mark := range q.Marks {
+		cuts := r.Passages[at].cuts
+		for piece, _ := slices.BinarySearch(cuts, mark[0]); cuts[piece] < mark[1]; piece++ {
+			numbers = append(numbers, fmt.Sprint(piece))
+		}
+	}
+	return strings.Join(numbers, " ")
+}
+
+func words(was, is string) []diff.Part {
+	if was == "" || is == "" {
+		return []diff.Part{{Is: was + is}}
+	}
+	return diff.Words(was, is)
+}
+
+// factRows leaves out the subject of the facts about one entity.
+func (r rows) factRows(facts []Fact, about identity) (all []row) {
+	linkTo := func(m result.Mention, id identity) link {
+		m.Name = clip(m.Name, maxLineChars)
+		if id == about {
+			return link{Mention: m}
+		}
+		return link{m, r.targets[id]}
+	}
+	for _, f := range facts {
+		each := row{Change: f.Change, Relationship: f.Relationship, Property: clip(f.Property, maxLineChars), Before: r.reference(f.Before), After: r.reference(f.After)}
+		if f.from != about || f.Relationship+f.Property == "" {
+			each.Subject = linkTo(f.Entity, f.from)
+		}
+		if f.Relationship != "" {
+			each.To = linkTo(f.To, f.to)
+		}
+		if f.Property != "" {
+			each.Words = words(f.Was, f.Value)
+		}
+		all = append(all, each)
+	}
+	return all
+}
+
+// OfEntity returns the rows of a drawn entity.
+func (r rows) OfEntity(e Entity) []row { return r.factRows(e.Facts, e.identity) }
+
+// OfFacts returns those of a document's facts.
+func (r rows) OfFacts(d Document) []row { return r.factRows(d.Facts, identity{fact.PageLabel, d.ID}) }
+
+// OfSentences returns those of its sentences.
+func (r rows) OfSentences(d Document) (all []row) {
+	for _, s := range d.Sentences {
+		none := &result.Quote{}
+		all = append(all, row{Change: s.Action, Words: words(cmp.Or(s.Before, none).Words, cmp.Or(s.After, none).Words), Before: r.reference(s.Before), After: r.reference(s.After)})
+	}
+	return all
+}
+
+// sign tells the changes apart for those who cannot tell their colours apart.
+func sign(change result.Action) string {
+	return map[result.Action]string{result.Added: "+", result.Changed: "~", result.Withdrawn: "−"}[change]
+}
