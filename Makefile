@@ -47,7 +47,7 @@ test-services: ## run the tests that need Tesseract, Chromium, an S3 server or a
 	@$(NEED) cc java mvn tesseract pandoc python3 curl micromamba
 	$(GO_TEST) -tags ocr ./internal/parse/...
 	$(WITH_SERVER) shared $(GO_TEST) -tags ocr -run OCR ./sync
-	scripts/test-page.sh
+	$(WITH_SERVER) shared scripts/test-page.sh
 	$(WITH_SERVER) shared sh -c 'scripts/test-s3.sh && scripts/test-model.sh'
 
 test-servers: ## run the integration tests on the latest Neo4j, through routing, and over TLS (SERVERS=tls)

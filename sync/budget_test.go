@@ -40,12 +40,14 @@ func TestBudgetStopsARunAndTheNextGoesOn(t *testing.T) {
 		if added < 21 {
 			same(t, "outcome", report.Outcome(), OutcomePartial)
 			contains(t, "the reason", reasonGiven(t, report, "budget"), "budget.max_tokens")
+			contains(t, "the status", w.advice(), fmt.Sprint(21-added, " waiting"), "Go on with a new budget")
 		}
 	}
 	if runs < 2 || spent != w.model.Tokens() || spent > estimated*3/2 || spent < estimated/2 {
 		t.Errorf("%d runs reported %d tokens; the server counted %d, and the estimate was %d", runs, spent, w.model.Tokens(), estimated)
 	}
 	w.sent(20, 20)
+	same(t, "the status when all is done", w.advice(), "21 processed[Nothing to do.]")
 	same(t, "the estimate when all is done", *w.refresh(RefreshOptions{DryRun: true}).Estimate, Estimate{})
 
 	// The flag replaces the setting.
@@ -85,6 +87,8 @@ func TestChangedModelWaitsForConsentWhileEditsGoThrough(t *testing.T) {
 	// A preview's consent is none.
 	same(t, "the preview with consent", w.refresh(RefreshOptions{DryRun: true, AcceptRecipe: true}).Documents, Counts{Changed: 10, Unchanged: 2})
 	w.expect(Counts{Waiting: 10, Unchanged: 2})
+	w.refresh(RefreshOptions{Paths: []string{w.path("added.md")}})
+	contains(t, "the status after a refresh of another file", w.advice(), "10 waiting", "refresh --accept-recipe")
 	w.sent(0, 0)
 
 	// Consent outlasts a run that stops at its budget.
@@ -111,6 +115,7 @@ func TestChangedModelWaitsForConsentWhileEditsGoThrough(t *testing.T) {
 	w.useChat("old")
 	w.expect(Counts{Changed: 12})
 	w.sent(2, 0)
+	same(t, "the status at the end", w.advice(), "12 processed[Nothing to do.]")
 	w.requireFresh()
 }
 

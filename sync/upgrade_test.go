@@ -40,6 +40,7 @@ func TestAnUpgradePaysNothingUnasked(t *testing.T) {
 			report := w.expect(Counts{Changed: 2, Waiting: 1})
 			same(t, "paid for the edit alone", paid(), 1)
 			same(t, "the outcome", report.Outcome(), OutcomeDone)
+			contains(t, "the status", w.advice(), "1 waiting", "refresh --accept-recipe")
 			contains(t, "the notice", report.Notices[0], "1 of the 3 documents", "--accept-recipe")
 			same(t, "the estimate", report.Estimate.Extract+report.Estimate.Embed, 1)
 

@@ -92,6 +92,36 @@ func TestCronLineExitsAsTheRefreshDoes(t *testing.T) {
 	if match == nil || strings.Contains(match[1], "%") { // cron ends a command at a percent sign
 		t.Fatalf("docs/operations.md has no usable cron line: %q", match)
 	}
+	checkNights(t, match[1])
+}
+
+func TestSystemdUnitExitsAsTheRefreshDoes(t *testing.T) {
+	t.Parallel()
+	match := regexp.MustCompile(`(?s)\nEnvironment=(\S+)\n.*\nExecStart=(.*?[^\\])\n`).FindStringSubmatch(readPage(t, "../packaging/graph-sync.service"))
+	if match == nil {
+		t.Fatal("the unit has no Environment and ExecStart")
+	}
+	checkNights(t, "cd ~/graph-sync && . ./environment && "+match[1]+" "+strings.NewReplacer("$$", "$", "\\\n", " ").Replace(match[2]))
+}
+
+func TestAlertsUseMetricsThatExist(t *testing.T) {
+	file := filepath.Join(t.TempDir(), "sync.prom")
+	noError(t, metrics{status: sync.Status{Sources: []sync.SourceStatus{{Name: "docs", Documents: map[string]int{"waiting": 0}}}}}.write(file, exitDone))
+	written, err := os.ReadFile(file)
+	noError(t, err)
+	selectors := regexp.MustCompile(`(graph_sync_\w+)(?:\{(.*?)\})?`).FindAllStringSubmatch(readPage(t, "../packaging/graph-sync.rules.yml"), -1)
+	for _, selector := range selectors {
+		if !regexp.MustCompile(`(?m)^` + selector[1] + `\{.*` + selector[2]).Match(written) {
+			t.Errorf("no sample fits %s", selector[0])
+		}
+	}
+	if len(selectors) < 5 {
+		t.Errorf("the alerts use only %q", selectors)
+	}
+}
+
+// checkNights runs a shell command that refreshes ~/graph-sync, and then collects its garbage.
+func checkNights(t *testing.T, command string) {
 	server, home := neo4jtest.Shared(t), t.TempDir()
 	write := func(name, text string) {
 		path := filepath.Join(home, "graph-sync", name)
@@ -100,7 +130,7 @@ func TestCronLineExitsAsTheRefreshDoes(t *testing.T) {
 	}
 	night := func(what string, want int) {
 		t.Helper()
-		shell := exec.CommandContext(t.Context(), "sh", "-c", match[1])
+		shell := exec.CommandContext(t.Context(), "sh", "-c", command)
 		shell.Env = []string{"HOME=" + home, "PATH=" + os.Getenv("PATH")}
 		if out, err := shell.CombinedOutput(); shell.ProcessState.ExitCode() != want {
 			t.Fatalf("%s: %v, want exit code %d\n%s", what, err, want, out)
@@ -113,6 +143,8 @@ func TestCronLineExitsAsTheRefreshDoes(t *testing.T) {
 	night("a good refresh", exitDone)
 	write("docs/b.md", "Binary\x00")
 	night("a document that fails", exitPartial)
+	noError(t, os.Remove(filepath.Join(home, "graph-sync/docs/a.md")))
+	night("a held deletion", exitHeld)
 	write("environment", environment+"export NEO4J_CA_FILE=absent.pem\n")
 	night("no connection", exitFailed)
 }

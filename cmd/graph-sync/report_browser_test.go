@@ -22,7 +22,13 @@ func TestReportInABrowser(t *testing.T) {
 	c, url := startChromium(t), "file://"+file
 
 	const grace = `a.entity[aria-label^="Person Grace"]`
-	passages := func() string { return evaluateIn[string](c, `document.getElementById("passages").innerText`) }
+	// passages opens every change of the chosen entity, and returns the panel's text.
+	passages := func(entity string) string {
+		const rows = `[...document.querySelectorAll("#facts article:not([hidden]) details")]`
+		c.await("document.querySelector(`" + entity + `[aria-current="true"]` + "`)")
+		c.await(rows + `.every((row) => (row.open = true) && row.querySelector("blockquote"))`)
+		return evaluateIn[string](c, `document.getElementById("facts").innerText`)
+	}
 	breached := func() bool { return evaluateIn[bool](c, `"breached" in window`) }
 	// inject adds the markup as a fault in the escaping would.
 	inject := func() {
@@ -35,11 +41,13 @@ func TestReportInABrowser(t *testing.T) {
 		for _, width := range []int{1280, 360} {
 			c.call("Emulation.setDeviceMetricsOverride", devtoolsParams{"width": width, "height": 800, "deviceScaleFactor": 1, "mobile": false})
 			c.open(url)
-			if c.click(grace); !strings.Contains(passages(), "Grace joined Tellick.") || strings.Contains(passages(), markup) {
-				t.Errorf("after a click on Grace: %q", passages())
+			c.click(grace)
+			if got := passages(grace); !strings.Contains(got, "Grace joined Tellick.") || strings.Contains(got, markup) {
+				t.Errorf("after a click on Grace: %q", got)
 			}
-			if c.click("a.entity.changed"); !strings.Contains(passages(), "Old "+markup) || strings.Contains(passages(), "Grace") {
-				t.Errorf("after a click on the hostile name: %q", passages())
+			c.click("a.entity.changed")
+			if got := passages("a.entity.changed"); !strings.Contains(got, "Old "+markup) || strings.Contains(got, "Grace") {
+				t.Errorf("after a click on the hostile name: %q", got)
 			}
 			if evaluateIn[bool](c, `document.documentElement.scrollWidth > innerWidth`) {
 				t.Errorf("the page is wider than %d pixels", width)
@@ -60,8 +68,8 @@ func TestReportInABrowser(t *testing.T) {
 	for tabs := 0; tabs < 20 && !onGrace(); tabs++ {
 		c.press("Tab")
 	}
-	if c.press("Enter"); !strings.Contains(passages(), "Grace joined Tellick.") || onGrace() {
-		t.Errorf("Enter did not lead to Grace's passages: %q", passages())
+	if c.press("Enter"); !strings.Contains(passages(grace), "Grace joined Tellick.") || onGrace() {
+		t.Errorf("Enter did not lead to Grace's changes: %q", passages(grace))
 	}
 	if c.press("Escape"); !onGrace() {
 		t.Error("Escape did not lead back to the drawing")

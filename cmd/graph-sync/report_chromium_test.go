@@ -9,6 +9,7 @@ import (
 	"encoding/json"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"testing"
 	"time"
 )
@@ -68,8 +69,10 @@ func startChromium(t *testing.T) *chromium {
 
 type devtoolsResult struct {
 	TargetID, SessionID string
-	Result              struct{ Value json.RawMessage }
-	ExceptionDetails    json.RawMessage
+	// Data is a screenshot.
+	Data             []byte
+	Result           struct{ Value json.RawMessage }
+	ExceptionDetails json.RawMessage
 }
 
 func (c *chromium) call(method string, params devtoolsParams) devtoolsResult {
@@ -118,10 +121,33 @@ func (c *chromium) receive() (int, devtoolsResult) {
 	return message.ID, message.Result
 }
 
-func (c *chromium) open(url string) {
+func (c *chromium) open(url string) { c.load("Page.navigate", devtoolsParams{"url": url}) }
+
+func (c *chromium) reload() { c.load("Page.reload", nil) }
+
+func (c *chromium) load(method string, params devtoolsParams) {
 	c.requests, c.complaints, c.loads = nil, nil, 0
-	for c.call("Page.navigate", devtoolsParams{"url": url}); c.loads == 0; {
+	for c.call(method, params); c.loads == 0; {
 		c.receive()
+	}
+}
+
+// await is for what a page does after an event that comes later than the click, such as toggle.
+func (c *chromium) await(condition string) {
+	c.t.Helper()
+	met := evaluateIn[bool](c, `new Promise((done) => {
+		const start = Date.now(), look = () => (`+condition+`) ? done(true) : Date.now() - start > 20000 ? done(false) : setTimeout(look, 10);
+		look();
+	})`)
+	if !met {
+		c.t.Fatalf("never true: %s", condition)
+	}
+}
+
+// screenshot saves what is in view in the folder that SCREENSHOTS names, if it names one.
+func (c *chromium) screenshot(name string) {
+	if folder := os.Getenv("SCREENSHOTS"); folder != "" {
+		noError(c.t, os.WriteFile(filepath.Join(folder, name+".png"), c.call("Page.captureScreenshot", nil).Data, 0o600))
 	}
 }
 
@@ -140,7 +166,7 @@ func (c *chromium) click(selector string) {
 	at := evaluateIn[[2]float64](c, `{
 		const element = document.querySelector(`+string(quoted)+`);
 		element.scrollIntoView({block: "center", inline: "center"});
-		const box = element.getBoundingClientRect();
+		const box = element.getClientRects()[0];
 		[box.x + box.width / 2, box.y + box.height / 2]
 	}`)
 	for _, kind := range []string{"mousePressed", "mouseReleased"} {

@@ -59,7 +59,8 @@ func TestTheMarksGoWithTheCollection(t *testing.T) {
 	r.requireClosed(true)
 
 	r.query(`MATCH (n:Source|SourceDocument {collection: $c}) DETACH DELETE n`)
-	must(t, r.writer.Dissolve(t.Context(), nil, 0))
+	_, err = r.writer.Dissolve(t.Context(), nil)
+	must(t, err)
 	must(t, r.writer.WriteForeign(t.Context(), ping))
 	r.writer.marker.running.Wait()
 	if left := r.query(`MATCH (n {collection: $c}) RETURN labels(n)`); len(left) > 0 {

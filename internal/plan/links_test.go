@@ -23,7 +23,7 @@ func (r run) target() string {
 }
 
 func TestRelink(t *testing.T) {
-	const relinked, silently = "a: changed, build a, keep status", "a: unreported, build a, keep status"
+	const relinked, silently = "a: relinked, build a, keep status", "a: unreported, build a, keep status"
 	kept, renamed := a.gone().restored(), file("n").holding("a")
 	check(t, []example{
 		{"without stale links the plan stays as it is", refresh(a).relink(nil), "a: unchanged"},

@@ -151,7 +151,7 @@ func TestPlansOfAnOperator(t *testing.T) {
 	bySource := run{policy: today(), plan: today().BySource(nil, []string{"s"})[0]}
 	exact := refresh(a.edited())
 	check(t, []example{
-		{"a few documents may lose their facts to a command's relinking", bySource.relink(a).findsNoFacts(), "a: changed, build a, keep status, factless, permit"},
+		{"a few documents may lose their facts to a command's relinking", bySource.relink(a).findsNoFacts(), "a: relinked, build a, keep status, factless, permit"},
 		{"more than always_allow are held", bySource.relink(abc).findsNoFacts(), "a b c: held, factless, first report"},
 		{"an exact plan lets no document lose its facts", exact.revised(OfSteps(exact.steps)).findsNoFacts(), "a: held, factless, first report"},
 		{"an exact plan reviews only its own documents", only(today().Review(OfSteps(nil), exact.assessed(3, 0), nil).steps...), ""},

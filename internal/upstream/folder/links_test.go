@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"graphsync/fact"
 	"graphsync/internal/upstream"
@@ -28,7 +29,7 @@ func expectReadable(t *testing.T, f *Folder, entries string, gaps []string, skip
 	for kind, n := range skipped {
 		want[string(kind)] = n
 	}
-	if diff := cmp.Diff(want, listing.Skipped); diff != "" {
+	if diff := cmp.Diff(want, listing.Skipped, cmpopts.EquateEmpty()); diff != "" {
 		t.Errorf("skipped (-want +got):\n%s", diff)
 	}
 	for _, entry := range listing.Entries {
