@@ -163,7 +163,9 @@ func (t Token) Next(now time.Time) Token {
 }
 
 // FirstToken returns a value that sorts before each token that was made at or after a time.
-func FirstToken(at time.Time) Token { return Token(fmt.Sprintf("%016x", max(at.UnixNano(), 0))) }
+func FirstToken(at time.Time) Token {
+	return Token(fmt.Sprintf("%016x", int64(max(0, at.Sub(time.Unix(0, 0)))))) // UnixNano overflows after the year 2262
+}
 
 // Time returns when the token was made.
 func (t Token) Time() time.Time {

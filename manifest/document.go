@@ -83,7 +83,7 @@ const (
 	Conflict  State = "conflict"
 	Held      State = "held"
 	Waiting   State = "waiting"
-	// Kept documents were restored by an operator, and upstream lacks them as they are published.
+	// Kept documents were restored by an operator, and upstream lacks them, or has them only empty or as the restore undid them.
 	Kept State = "kept"
 	// Excluded documents were deleted by an operator, or are copies of purged ones.
 	Excluded State = "excluded"
@@ -117,7 +117,7 @@ func (d Document) State() State {
 		return Waiting
 	case !d.Published.Live(), d.Behind():
 		return Pending
-	case d.Decision.Verdict == fact.Restored && d.Seen.SHA256 != d.Published.SHA256:
+	case d.Decision.Verdict == fact.Restored && d.Seen.SHA256 != d.Published.SHA256 && (d.Seen.Blank || d.Seen.SHA256 == "" || d.Seen.SHA256 == d.Decision.SHA256):
 		return Kept
 	case d.Seen != Version{} && d.Seen.SHA256 != d.Published.SHA256:
 		return Pending

@@ -72,7 +72,9 @@ func ledgerMigrations() []string {
 
 		UPDATE events SET action = 'relinked' WHERE action = 'changed' AND reason = 'a link of it leads elsewhere now';
 
-		UPDATE documents SET state = 'kept' WHERE state = 'processed' AND proof = '' AND CASE WHEN json_valid(record) THEN
+		UPDATE documents SET state = iif(
+			record ->> '$.seen.blank' OR coalesce(record ->> '$.seen.sha256' = record ->> '$.decision.sha256', record ->> '$.seen.sha256' IS NULL), 'kept', 'pending')
+		WHERE state = 'processed' AND proof = '' AND CASE WHEN json_valid(record) THEN
 			record ->> '$.decision.verdict' = 'restored' AND record ->> '$.seen.sha256' IS NOT record ->> '$.published.sha256' END;
 	`}
 }

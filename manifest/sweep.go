@@ -238,10 +238,5 @@ func (g *Garbage) eachSnapshot(ctx context.Context, visit func(path string, size
 	return nil
 }
 
-// nanoseconds makes the zero time earlier than everything.
-func nanoseconds(t time.Time) int64 {
-	if t.IsZero() {
-		return 0
-	}
-	return t.UnixNano()
-}
+// nanoseconds is UnixNano for any time: one that it cannot hold gives the nearest that it can.
+func nanoseconds(t time.Time) int64 { return int64(max(0, t.Sub(time.Unix(0, 0)))) }

@@ -40,7 +40,7 @@ func TestBudgetStopsARunAndTheNextGoesOn(t *testing.T) {
 		if added < 21 {
 			same(t, "outcome", report.Outcome(), OutcomePartial)
 			contains(t, "the reason", reasonGiven(t, report, "budget"), "budget.max_tokens")
-			contains(t, "the status", w.advice(), fmt.Sprint(21-added, " waiting"), "Go on with a new budget")
+			contains(t, "the status", w.advice(), fmt.Sprint(21-added, " waiting"), "token budget")
 		}
 	}
 	if runs < 2 || spent != w.model.Tokens() || spent > estimated*3/2 || spent < estimated/2 {

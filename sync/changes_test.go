@@ -30,7 +30,6 @@ func (w *world) changes(options ChangesOptions) (lines []string) {
 }
 
 func TestChangesAreTheGraphsAndNotOneDocuments(t *testing.T) {
-	t.Parallel()
 	w := newWorld(t)
 	w.write("a.md", `Company "Norvane" has city "Oslo". Person "Ada" WORKS_AT Company "Norvane".`)
 	w.write("b.md", `Company "Norvane" has city "Bergen". Person "Ada" WORKS_AT Company "Norvane".`)
@@ -49,8 +48,49 @@ func TestChangesAreTheGraphsAndNotOneDocuments(t *testing.T) {
 		[]string{"changed docs/b.md", `- Person "Ada"`, `- Person "Ada" WORKS_AT Company "Norvane"`})
 }
 
+func TestChangesFollowADocumentThroughItsMoves(t *testing.T) {
+	w := newLinkedWorld(t)
+	write := func(name, author string) { w.writeBytes(name, []byte("---\nauthor: "+author+"\n---\nPumps.\n")) }
+	write("stays.md", "Bo")
+	write("a.md", "Ada")
+	first := w.refresh().Run
+	for _, move := range [][2]string{{"a.md", "b.md"}, {"b.md", "c.md"}} {
+		w.rename(move[0], move[1])
+		w.refresh()
+	}
+	write("b.md", "Bo")
+	reused := w.refresh().Run
+	same(t, "the changes", w.changes(ChangesOptions{SinceRun: first, Name: "a.md"}), []string{"moved docs/c.md"})
+	contains(t, "the changes under a later name", w.changes(ChangesOptions{UntilRun: first, Name: "c.md"})[0], "added docs/a.md")
+	_, err := w.engine().Why(t.Context(), WhyOptions{Name: "docs/a.md"})
+	contains(t, "why", fmt.Sprint(err), "has moved to docs/c.md")
+
+	w.remove("c.md")
+	last := w.refresh().Run
+	all, err := w.engine().Changes(t.Context(), ChangesOptions{SinceRun: first})
+	w.must(err)
+	var got []string
+	for _, d := range all.Documents {
+		got = append(got, fmt.Sprint(d.Action, " ", d.ID, " in run ", d.Facts[0].Run))
+	}
+	same(t, "the documents", got, []string{fmt.Sprint("deleted docs/a.md in run ", last), fmt.Sprint("added docs/b.md in run ", reused)})
+	why, err := w.engine().Why(t.Context(), WhyOptions{Name: "Ada"})
+	w.must(err)
+	same(t, "the withdrawals", len(why.Withdrawn), 2)
+}
+
+func TestAFactIsListedUnderADocumentThatIsThere(t *testing.T) {
+	w := newWorld(t)
+	w.write("passing.md", `Company "Norvane" has city "Oslo".`)
+	w.refresh()
+	w.write("stays.md", `Company "Norvane" has city "Oslo". So it is said.`)
+	w.refresh()
+	w.remove("passing.md")
+	w.refresh()
+	same(t, "the changes", w.changes(ChangesOptions{}), []string{"added docs/stays.md", `+ Company "Norvane"`, `+ Company "Norvane" city = "Oslo"`})
+}
+
 func TestChangesIncludeThoseOfOtherHosts(t *testing.T) {
-	t.Parallel()
 	w := newWorld(t)
 	w.write("a.md", `Company "Norvane" has city "Oslo".`)
 	w.refresh()
@@ -66,22 +106,23 @@ func TestChangesIncludeThoseOfOtherHosts(t *testing.T) {
 }
 
 func TestChangesMaskWhatANewRuleMasks(t *testing.T) {
-	t.Parallel()
 	w := newWorld(t)
-	w.write("a.md", `Person "Dana Holt" WORKS_AT Company "Norvane". Company "Norvane" has owner "Dana Holt".`)
+	w.settings["extract"] = "{kind: rules}"
+	w.writeBytes("a.md", []byte("---\nauthor: Dana Holt\nDana Holt: lead\n---\n# Dana Holt\n\nDana Holt leads.\n"))
 	first := w.refresh().Run
 	w.settings["redact"] = "[{phrase: Dana Holt}]"
 	report := w.refresh()
 	all, err := w.engine().Changes(t.Context(), ChangesOptions{SinceRun: first})
 	w.must(err)
-	told, err := json.Marshal([]any{all, report})
+	log, err := w.engine().Log(LogOptions{Run: report.Run})
 	w.must(err)
-	contains(t, "the changes", string(told), "WORKS_AT")
+	told, err := json.Marshal([]any{all, report, log})
+	w.must(err)
+	contains(t, "the changes", string(told), "AUTHORED_BY")
 	lacks(t, "the changes", string(told), "Dana", "dana")
 }
 
 func TestAPurgeReachesIntoTheHistory(t *testing.T) {
-	t.Parallel()
 	w := newWorld(t)
 	const secret = `Person "Xyzzy" has code "X-1".`
 	w.write("secret.md", secret)
@@ -105,7 +146,6 @@ func (w *world) advice() string {
 }
 
 func TestNothingToDoIsTrue(t *testing.T) {
-	t.Parallel()
 	w := newWorld(t)
 	w.write("a.md", `Company "Norvane" has city "Oslo".`)
 	w.write("b.md", `Company "Tellick" has city "Turku".`)
@@ -129,4 +169,8 @@ func TestNothingToDoIsTrue(t *testing.T) {
 	contains(t, "after a refresh of one file", w.advice(), "Apply today's settings")
 	w.refresh()
 	contains(t, "after a refresh", w.advice(), "Nothing to do.")
+	w.settings["redact"] = "[{phrase: Oslo}]"
+	w.refresh(RefreshOptions{Paths: []string{w.path("a.md")}})
+	delete(w.settings, "redact")
+	contains(t, "after a setting was tried on one file and taken back", w.advice(), "Apply today's settings")
 }

@@ -15,7 +15,7 @@ type DropOptions struct {
 }
 
 // Drop previews or removes the whole collection, with its indexes. Its documents, and what others had added
-// to its nodes, go to the archive. The state folder stays, so a later refresh builds it again and pays for nothing.
+// to its nodes, go to the archive. The state folder stays, so a later refresh builds what upstream has with the work that was paid for.
 func (e *Engine) Drop(ctx context.Context, options DropOptions) (dropped Dropped, err error) {
 	dropped = Dropped{Report: Report{Version: result.Version}, Collection: e.settings.Collection, Server: e.settings.Neo4j.URI}
 	if err := e.requireGraph(); err != nil {
@@ -27,6 +27,7 @@ func (e *Engine) Drop(ctx context.Context, options DropOptions) (dropped Dropped
 				return err
 			}
 			p.Publisher.Collection.Target.CountNet()
+			dropped.Existed = p.Publisher.Collection.Exists()
 			dropped.Indexes, err = e.operator(p, s).Drop(ctx)
 			return err
 		})

@@ -4,8 +4,11 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"path/filepath"
+	"slices"
 
 	"graphsync/fact"
+	"graphsync/internal/config"
 	"graphsync/internal/correct"
 	"graphsync/internal/history"
 	"graphsync/internal/prepare"
@@ -17,7 +20,7 @@ import (
 
 // Status reads the ledger. It works while a refresh runs and when Neo4j is down.
 func (e *Engine) Status() (status Status, err error) {
-	var today string
+	var today func(source string) string
 	fault := e.withResources(func(r *resources) error {
 		corrections, err := e.readCorrections()
 		// An extractor may lack only a variable that the scheduled runs have.
@@ -36,11 +39,22 @@ func (e *Engine) Status() (status Status, err error) {
 	return status, err
 }
 
-// settingsDigest changes with all that a refresh would apply to unchanged documents.
-func (e *Engine) settingsDigest(recipe *prepare.Recipe, corrections correct.Set) string {
+// settingsDigest returns, for a source, what changes with all that a refresh would apply to its unchanged documents.
+func (e *Engine) settingsDigest(recipe *prepare.Recipe, corrections correct.Set) func(source string) string {
 	published, _ := corrections.Document("")
-	sources, _ := json.Marshal(e.settings.Sources) // strings and numbers always encode
-	return fact.Fingerprint(recipe.Whole(), published.SHA256, published.Recipe, string(sources), fmt.Sprint(e.schema.Folding, terms.Version), e.settings.Language)
+	shared := fact.Fingerprint(recipe.Whole(), published.SHA256, published.Recipe, fmt.Sprint(e.schema.Folding, recipe.Sites(), terms.Version), e.settings.Language)
+	return func(name string) string {
+		var own config.Source
+		if at := slices.IndexFunc(e.settings.Sources, func(s config.Source) bool { return s.Name == name }); at >= 0 {
+			own = e.settings.Sources[at]
+		}
+		// The settings' folder can be reached by several paths.
+		if within, err := filepath.Rel(e.settings.Dir, own.Path); err == nil && filepath.IsLocal(within) {
+			own.Path = within
+		}
+		text, _ := json.Marshal(own) // strings and numbers always encode
+		return fact.Fingerprint(shared, string(text))
+	}
 }
 
 // LogOptions choose a part of the log: the last runs, one run, or one document.

@@ -122,10 +122,10 @@ func TestLinksEndAsInAFirstBuild(t *testing.T) {
 	links()
 	w.write("b.md", "Back to [a](a.md).")
 	w.write("x/notes.md", "Notes.")
-	w.expect(Counts{Added: 2, Changed: 1})
+	w.expect(Counts{Added: 2, Relinked: 1})
 	links(`{"l":"docs/a.md\u003edocs/b.md"}`, `{"l":"docs/a.md\u003edocs/x/notes.md"}`, `{"l":"docs/b.md\u003edocs/a.md"}`)
 	w.rename("x", "y")
-	w.expect(Counts{Moved: 1, Changed: 1, Unchanged: 1})
+	w.expect(Counts{Moved: 1, Relinked: 1, Unchanged: 1})
 	w.requireFresh()
 
 	before := w.export()
@@ -138,7 +138,7 @@ func TestLinksEndAsInAFirstBuild(t *testing.T) {
 
 	w.expect(Counts{Unchanged: 3})
 	w.remove("b.md")
-	w.expect(Counts{Deleted: 1, Changed: 1, Unchanged: 1})
+	w.expect(Counts{Deleted: 1, Relinked: 1, Unchanged: 1})
 	links(`{"l":"docs/a.md\u003edocs/y/notes.md"}`)
 	w.requireFresh()
 }

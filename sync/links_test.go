@@ -38,11 +38,11 @@ func TestDeadLinksFollowTheirTargets(t *testing.T) {
 	w.requireLinks("docs/guides/a.md has dead ../b/")
 
 	w.write("guides/01-b.md", "Here.")
-	same(t, "the count", w.expect(Counts{Added: 1, Changed: 1}).DeadLinks, 0)
+	same(t, "the count", w.expect(Counts{Added: 1, Relinked: 1}).DeadLinks, 0)
 	w.requireLinks("docs/guides/a.md to docs/guides/01-b.md")
 
 	w.rename("guides/01-b.md", "b2.md")
-	w.expect(Counts{Moved: 1, Changed: 1})
+	w.expect(Counts{Moved: 1, Relinked: 1})
 	w.requireLinks("docs/guides/a.md has dead ../b/")
 	w.requireFresh()
 
@@ -61,7 +61,7 @@ func TestAFaultInFrontMatterIsNamedOnce(t *testing.T) {
 	contains(t, "the export", w.export(), "Dana Holt", `"title":"Pumps: a guide"`)
 
 	w.write("b.md", "Here.")
-	same(t, "the warnings of a rebuild for links", w.expect(Counts{Added: 1, Changed: 1}).Warnings, nil)
+	same(t, "the warnings of a rebuild for links", w.expect(Counts{Added: 1, Relinked: 1}).Warnings, nil)
 }
 
 func TestLinksFollowTheNamesThatDocumentsGiveThemselves(t *testing.T) {
@@ -73,12 +73,12 @@ func TestLinksFollowTheNamesThatDocumentsGiveThemselves(t *testing.T) {
 	w.requireLinks("docs/a.md to docs/z.md", "docs/b.md has dead /pumps/")
 
 	w.writeBytes("z.md", []byte("---\npermalink: /pumps/\n---\nA pump, and all that there is to say of it.\n"))
-	same(t, "the preview", w.refresh(RefreshOptions{DryRun: true}).Documents, Counts{Changed: 3})
-	w.expect(Counts{Changed: 3})
+	same(t, "the preview", w.refresh(RefreshOptions{DryRun: true}).Documents, Counts{Changed: 1, Relinked: 2})
+	w.expect(Counts{Changed: 1, Relinked: 2})
 	w.requireLinks("docs/b.md to docs/z.md", "docs/a.md has dead [[Big Pump]]")
 
 	w.rename("z.md", "y/x.md")
-	w.expect(Counts{Moved: 1, Changed: 1, Unchanged: 1})
+	w.expect(Counts{Moved: 1, Relinked: 1, Unchanged: 1})
 	w.requireLinks("docs/b.md to docs/y/x.md", "docs/a.md has dead [[Big Pump]]")
 	w.requireFresh()
 }
@@ -99,7 +99,7 @@ func TestLinksFollowTargetsInOtherSources(t *testing.T) {
 	w.requireLinks()
 
 	publishAt("https://example.org/book")
-	w.expect(Counts{Changed: 1, Unchanged: 2})
+	w.expect(Counts{Relinked: 1, Unchanged: 2})
 	w.requireLinks(linked)
 	w.requireFresh()
 	why, err := w.engine().Why(t.Context(), WhyOptions{Name: "notes/a.md", Type: "LINKS_TO", Other: "site/seals.md"})

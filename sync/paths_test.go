@@ -106,6 +106,6 @@ func TestLinksFromOutsideThePathsFollow(t *testing.T) {
 	w.write("index.md", "See [[pump]].")
 	w.refresh()
 	w.write("parts/pump.md", "A pump.")
-	same(t, "counts", w.refreshPaths("parts").Documents, Counts{Added: 1, Changed: 1})
+	same(t, "counts", w.refreshPaths("parts").Documents, Counts{Added: 1, Relinked: 1})
 	w.requireFresh()
 }

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"graphsync/internal/cite"
+	"graphsync/internal/graph"
 	"graphsync/internal/query"
 	"graphsync/internal/result"
 )
@@ -63,14 +64,16 @@ func (e *Engine) Why(ctx context.Context, options WhyOptions) (explanation Expla
 	}
 	err = e.readGraph(ctx, func(r query.Reader) error {
 		explanation, err = r.Why(ctx, options.Name, options.Type, options.Other, cmp.Or(options.Limit, 5))
-		if !errors.As(err, new(*UsageError)) {
+		if !errors.As(err, new(*UsageError)) && !errors.Is(err, graph.ErrNoCollection) {
 			return err
 		}
 		withdrawn, historyErr := e.withdrawals(ctx, r, options)
-		if explanation.Withdrawn = withdrawn; historyErr != nil {
+		switch {
+		case len(withdrawn) > 0 || errors.As(historyErr, new(*UsageError)):
+			explanation.Facts, explanation.Withdrawn = []Explained{}, withdrawn
+			return historyErr
+		case historyErr != nil:
 			return fmt.Errorf("%w; and the history cannot be read: %w", err, historyErr)
-		} else if len(withdrawn) > 0 {
-			return nil
 		}
 		return err
 	})

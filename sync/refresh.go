@@ -151,7 +151,7 @@ func (e *Engine) refresh(ctx context.Context, p *pipeline.Pipeline, selection so
 		return err
 	}
 	for _, name := range names {
-		if err := p.RecordSuccess(name, len(selection.Scopes[name]) == 0, e.settingsDigest(p.Recipe, p.Corrections)); err != nil {
+		if err := p.RecordSuccess(name, len(selection.Scopes[name]) == 0); err != nil {
 			return err
 		}
 	}

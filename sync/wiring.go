@@ -87,7 +87,7 @@ func (e *Engine) openPipeline(ctx context.Context, s openState, wanted pipelineO
 	err = command(&pipeline.Pipeline{
 		Policy: e.policy(s.recipe), Recipe: s.recipe, Sources: sources, Corrections: corrections,
 		Preparer: s.mode.preparer(s.recipe, s.ledger, s.events), Estimator: prepare.NewEstimator(s.recipe, s.ledger, s.events),
-		Publisher: publisher, Ledger: s.ledger, Events: s.events, Workers: e.settings.Workers,
+		Publisher: publisher, Ledger: s.ledger, Events: s.events, Workers: e.settings.Workers, Settings: e.settingsDigest(s.recipe, corrections),
 	})
 	return cmp.Or(err, e.recordEffect(ctx, publisher, s.events))
 }

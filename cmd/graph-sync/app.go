@@ -10,11 +10,15 @@ import (
 
 // execute runs one command line and returns its exit code.
 func execute(ctx context.Context, args []string, stdout, stderr io.Writer) int {
-	t := &terminal{stdout: stdout, stderr: stderr, command: commandLine(withoutTroubleCommand(args))}
+	onTrouble, logged := takeTroubleCommand(args)
+	t := &terminal{stdout: stdout, stderr: stderr, command: commandLine(logged)}
 	app := newApp(t)
 	ordered, err := t.orderArguments(app, args)
 	if err == nil {
-		t.ordered = ordered
+		// Any other command may be given a stranger's words, such as a query, which must never be run.
+		if t.ordered = ordered; ordered[1] == "refresh" || ordered[1] == "gc" {
+			t.onTrouble = onTrouble
+		}
 		err = app.RunContext(ctx, ordered)
 	}
 	return t.exit(ctx, err)

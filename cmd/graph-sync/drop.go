@@ -33,6 +33,10 @@ func (t *terminal) dropCommand() *cli.Command {
 }
 
 func (t *terminal) renderDrop(d sync.Dropped) {
+	if !d.Existed && len(d.Indexes) == 0 {
+		t.Say("%s has no collection %s", cmp.Or(d.Server, "the local server"), d.Collection)
+		return
+	}
 	what := "collection " + d.Collection + " on " + cmp.Or(d.Server, "the local server") + ", with " + render.Plural(d.Documents.Deleted, "document")
 	if d.Preview {
 		t.SayHeadline("would drop "+what, true, 0)
@@ -46,6 +50,7 @@ func (t *terminal) renderDrop(d sync.Dropped) {
 	if d.Preview {
 		t.Say("To apply this:  %s", t.commandWith("--confirm"))
 	} else {
-		t.Advise("The documents are in the state folder's archive. To build the collection again:  graph-sync refresh")
+		t.Advise("To build it again from what upstream has:  graph-sync refresh")
+		t.Advise("To undo this:  graph-sync restore --run %d", d.Run)
 	}
 }

@@ -95,7 +95,7 @@ func TestReportShowsAKilledRunWhoseVersionsAreGone(t *testing.T) {
 	}))
 	p.add("quiet", sync.Work{})
 	got := p.report(exitDone)
-	for _, want := range []string{"<h1>Run 2 ", "What run 1 changed", "killed", "no longer in the state folder"} {
+	for _, want := range []string{"<h1>Run 2 ", "What run 1 changed", "killed", "lacks some of its versions"} {
 		if !strings.Contains(got, want) {
 			t.Errorf("the page lacks %q", want)
 		}

@@ -45,7 +45,6 @@ type reportJSON struct {
 // action adapts a command that needs the engine.
 func (t *terminal) action(do func(context.Context, *cli.Context, *sync.Engine) error) cli.ActionFunc {
 	return func(c *cli.Context) error {
-		t.onTrouble = c.String(troubleFlag)
 		if err := t.configure(c); err != nil {
 			return err
 		}

@@ -52,18 +52,21 @@ func (t *terminal) reportTrouble(ctx context.Context, code int, failed error) {
 	}
 }
 
-// withoutTroubleCommand returns the arguments for the log. The command often holds a webhook's secret address.
-func withoutTroubleCommand(args []string) []string {
-	args = slices.Clone(args)
+// takeTroubleCommand finds the command in the arguments themselves, so that a wrong flag beside it still reaches it. It also
+// returns the arguments without it, for the log, because the command often holds a webhook's secret address.
+func takeTroubleCommand(args []string) (command string, logged []string) {
+	logged = slices.Clone(args)
 	for i, arg := range args {
-		name, _, joined := strings.Cut(arg, "=")
+		name, value, joined := strings.Cut(arg, "=")
 		switch {
+		case arg == "--":
+			return command, logged
 		case name != "-"+troubleFlag && name != "--"+troubleFlag:
 		case joined:
-			args[i] = name + "=COMMAND"
+			command, logged[i] = value, name+"=COMMAND"
 		case i+1 < len(args):
-			args[i+1] = "COMMAND"
+			command, logged[i+1] = args[i+1], "COMMAND"
 		}
 	}
-	return args
+	return command, logged
 }

@@ -6,7 +6,6 @@ package changes
 import (
 	"cmp"
 	"context"
-	"maps"
 	"slices"
 	"strings"
 
@@ -47,20 +46,16 @@ func (r Reader) Between(ctx context.Context, request Request, published Claims) 
 	if err != nil {
 		return nil, err
 	}
-	c.followMoves()
 	chosen := func(d *document) bool {
-		return len(d.runs) > 0 && (request.Documents == nil || request.Documents[d.id] || slices.ContainsFunc(d.former, func(id string) bool { return request.Documents[id] }))
+		return len(d.runs) > 0 && (request.Documents == nil || slices.ContainsFunc(d.names, func(id string) bool { return request.Documents[id] }))
 	}
-	documents, others := slices.DeleteFunc(c.documents(), func(d *document) bool { return !chosen(d) }), slices.DeleteFunc(c.documents(), chosen)
-	entities := maps.Clone(request.Entities)
-	for id := range request.Entities {
-		entities[c.moves.Entity(id)] = true
-	}
+	documents := slices.DeleteFunc(slices.Clone(c.documents), func(d *document) bool { return !chosen(d) })
+	others, entities := slices.DeleteFunc(slices.Clone(c.documents), chosen), c.withMovedPages(request.Entities)
 	if err := c.addDocuments(ctx, documents, entities, about(entities)); err != nil {
 		return nil, err
 	}
 	contested := c.keepContested()
-	if err := c.addDocuments(ctx, others, contested, func(s subject) bool { return c.ballots[s] != nil }); err != nil {
+	if err := c.addDocuments(ctx, others, c.withMovedPages(contested), func(s subject) bool { return c.ballots[s] != nil }); err != nil {
 		return nil, err
 	}
 	if err := published(contested, c.counted, c.addConstant); err != nil {

@@ -77,6 +77,7 @@ func (c count) compare(b *ballot, since int64) (changes []change) {
 			continue
 		}
 		ch := c.trace(b, states, property)
+		c.rankCauses(&ch, b, first, last)
 		ch.Entity, ch.Key, ch.Property, ch.Action = result.Mention{Type: b.from.label, Name: from}, b.from.key, property, action(was != "", is != "")
 		if b.kind != "" {
 			ch.Relationship, ch.To, ch.ToKey = b.kind, &result.Mention{Type: b.to.label, Name: b.to.name}, b.to.key
@@ -115,9 +116,24 @@ func (c count) trace(b *ballot, states []state, property string) (ch change) {
 	return ch
 }
 
-// causes returns the documents whose votes changed a property between two states. Those that
-// changed what they say come before those that only moved a vote, and a Page's own document before others.
-func (b *ballot) causes(before, after state, property string) (documents []*document) {
+// rankCauses puts first the document that a change is listed under: a Page's own for its coming and going, and
+// else one that was there at the start or is at the end. If no cause is, a document that states the fact then stands in.
+func (c count) rankCauses(ch *change, b *ballot, first, last state) {
+	own := c.byID[b.from.key]
+	if b.kind == "" && b.from.label == fact.PageLabel && first.exists != last.exists && own != nil && len(own.runs) > 0 {
+		ch.causes = slices.Insert(ch.causes, 0, own)
+		return
+	}
+	lasting := func(d *document) bool { return d.liveAt(first.run) || d.liveAt(last.run) }
+	if at := slices.IndexFunc(ch.causes, lasting); at >= 0 {
+		ch.causes[0], ch.causes[at] = ch.causes[at], ch.causes[0]
+	} else if at := slices.IndexFunc(b.votes, func(v vote) bool { return len(v.document.runs) > 0 && (v.has(first.run) || v.has(last.run)) }); at >= 0 {
+		ch.causes = slices.Insert(ch.causes, 0, b.votes[at].document)
+	}
+}
+
+// causes returns the documents whose votes changed a property between two states, first those whose votes came.
+func (b *ballot) causes(before, after state, property string) []*document {
 	var came, went []*document
 	for _, v := range b.votes {
 		if v.from == after.run && after.agrees(v, property) {
@@ -127,11 +143,7 @@ func (b *ballot) causes(before, after state, property string) (documents []*docu
 			went = append(went, v.document)
 		}
 	}
-	documents = slices.Compact(append(came, went...))
-	if own := slices.IndexFunc(documents, func(d *document) bool { return d.id == b.from.key }); own > 0 {
-		documents[0], documents[own] = documents[own], documents[0]
-	}
-	return documents
+	return slices.Compact(append(came, went...))
 }
 
 // agrees reports whether a vote is for what the state says of a property, or for a part of it.

@@ -32,11 +32,9 @@ func (c count) pointer(id string) (fact.Pointer, error) {
 	return fact.Pointer{ID: id, Format: cmp.Or(format, fact.Markdown)}, err
 }
 
-// page is a generation that is ready to be quoted.
-type page struct {
-	id, snapshot string
-	// run is the one that published it.
-	run int64
+// quotable is a generation that is ready to be quoted.
+type quotable struct {
+	id string
 	// passages are masked, and sourceIDs are those of the texts before that.
 	passages  []fact.Passage
 	sourceIDs []string
@@ -47,15 +45,15 @@ type page struct {
 	masker    *redact.Masker
 }
 
-func (c count) open(id string, g manifest.Generation) (page, error) {
+func (c count) open(id string, g manifest.Generation) (quotable, error) {
 	pointer, err := c.pointer(id)
-	return page{
-		id: id, snapshot: g.Snapshot, passages: c.Masker.Passages(g.Passages), sourceIDs: fact.SourceIDs(id, g.Passages),
+	return quotable{
+		id: id, passages: c.Masker.Passages(g.Passages), sourceIDs: fact.SourceIDs(id, g.Passages),
 		pointer: pointer, uri: pointer.Address(c.PublicURLs), positions: pointer.Positions.BySourceID(id), masker: c.Masker,
 	}, err
 }
 
-func (p page) quote(passage int, found cite.Found) *result.Quote {
+func (p quotable) quote(passage int, found cite.Found) *result.Quote {
 	text, sourceID := p.passages[passage], p.sourceIDs[passage]
 	q := &result.Quote{Passage: text.Text, Citation: result.Citation{
 		Document: p.id, SourceID: sourceID, Page: text.Page, Words: found.Words, PassageOnly: found.PassageOnly,
@@ -76,7 +74,7 @@ func (p page) quote(passage int, found cite.Found) *result.Quote {
 	return q
 }
 
-func (p page) quoteSentence(s diff.Sentence) *result.Quote {
+func (p quotable) quoteSentence(s diff.Sentence) *result.Quote {
 	if s.Text == "" {
 		return nil
 	}
@@ -193,9 +191,10 @@ func (c count) assertion(p fact.Passage, w citation) cite.Assertion {
 }
 
 func (c count) mask(ch *result.Change) {
-	if ch.Entity.Name, ch.Key = c.Masker.Entity(ch.Entity.Name, ch.Key); ch.To != nil {
-		ch.To.Name, ch.ToKey = c.Masker.Entity(ch.To.Name, ch.ToKey)
+	if c.Masker.Entity(&ch.Entity.Type, &ch.Entity.Name, &ch.Key); ch.To != nil {
+		c.Masker.Entity(&ch.To.Type, &ch.To.Name, &ch.ToKey)
 	}
+	ch.Relationship, ch.Property = c.Masker.Plain(ch.Relationship), c.Masker.Plain(ch.Property)
 	ch.Was, ch.Is = c.Masker.Value(ch.Was), c.Masker.Value(ch.Is)
 	for i, between := range ch.Through {
 		ch.Through[i].Value = c.Masker.Value(between.Value)

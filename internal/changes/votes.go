@@ -44,7 +44,7 @@ type ballot struct {
 // count collects the ballots of one timeline.
 type count struct {
 	Reader
-	timeline
+	*timeline
 	ballots map[subject]*ballot
 	// hidden holds the generations of purged documents that are not erased yet.
 	hidden map[fact.Token]bool
@@ -68,11 +68,6 @@ func (c count) recall(token fact.Token, later manifest.Generation) (manifest.Gen
 
 // addDocuments adds the documents' votes on the subjects that are wanted. If entities is not nil, each of those has one of them at an end.
 func (c count) addDocuments(ctx context.Context, documents []*document, entities map[string]bool, wanted func(subject) bool) error {
-	for id := range c.moves {
-		if entities[c.moves.Entity(id)] {
-			entities[id] = true
-		}
-	}
 	for _, d := range documents {
 		if err := context.Cause(ctx); err != nil {
 			return err
@@ -118,12 +113,12 @@ func (c count) addDocument(d *document, entities map[string]bool, wanted func(su
 		here := make(map[string]known, len(g.Passages))
 		for i, sourceID := range fact.SourceIDs(v.id, g.Passages) {
 			claims := g.Passages[i].Claims
-			if same, stayed := later[sourceID]; stayed && same.from == v.to && slices.EqualFunc(same.claims, claims, fact.Claim.Equal) {
+			if same, stayed := later[sourceID]; stayed && same.from == v.to && c.namedAlike(claims, v.from, same.from) && slices.EqualFunc(same.claims, claims, fact.Claim.Equal) {
 				same.from, here[sourceID] = v.from, same
 				continue
 			}
 			here[sourceID] = known{&stay{v.period, d, sourceID, v.token}, claims}
-			c.addPassage(here[sourceID].stay, claims, wanted)
+			c.addPassage(here[sourceID].stay, claims, c.movesAfter(v.from), wanted)
 		}
 		later = here
 	}
@@ -135,7 +130,14 @@ func (c count) addDocument(d *document, entities map[string]bool, wanted func(su
 	return nil
 }
 
-func (c count) addPassage(s *stay, claims []fact.Claim, wanted func(subject) bool) {
+// namedAlike reports whether the Pages in some claims were those of the same documents after two runs.
+func (c count) namedAlike(claims []fact.Claim, run, other int64) bool {
+	return !slices.ContainsFunc(claims, func(claim fact.Claim) bool {
+		return c.movesAfter(run).Entity(claim.Entity) != c.movesAfter(other).Entity(claim.Entity)
+	})
+}
+
+func (c count) addPassage(s *stay, claims []fact.Claim, moves fact.Moves, wanted func(subject) bool) {
 	add := func(about subject, from, to fact.Claim, v vote) {
 		if !wanted(about) {
 			return
@@ -146,11 +148,11 @@ func (c count) addPassage(s *stay, claims []fact.Claim, wanted func(subject) boo
 		c.ballots[about].votes = append(c.ballots[about].votes, v)
 	}
 	for _, claimed := range claims {
-		from := c.moves.Claim(claimed)
+		from := moves.Claim(claimed)
 		add(subject{entity: from.Entity}, from, fact.Claim{}, vote{s, c.Folding.Properties(from), subject{entity: claimed.Entity}})
 		for _, l := range claimed.Links {
 			to, _ := fact.ClaimOn(claims, l.To)
-			add(subject{from.Entity, l.Type, c.moves.Entity(l.To)}, from, c.moves.Claim(to), vote{s, l.Values, subject{claimed.Entity, l.Type, l.To}})
+			add(subject{from.Entity, l.Type, moves.Entity(l.To)}, from, moves.Claim(to), vote{s, l.Values, subject{claimed.Entity, l.Type, l.To}})
 		}
 	}
 }
@@ -182,7 +184,6 @@ func (c count) addConstant(sourceID string, claim fact.Claim) {
 			b.stated = true
 		}
 	}
-	claim = c.moves.Claim(claim)
 	add(subject{entity: claim.Entity}, c.Folding.Properties(claim))
 	for _, l := range claim.Links {
 		add(subject{claim.Entity, l.Type, l.To}, l.Values)

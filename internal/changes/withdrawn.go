@@ -11,8 +11,8 @@ import (
 )
 
 // replaced returns the documents that have a version which the graph no longer has.
-func (t timeline) replaced() []*document {
-	return slices.DeleteFunc(t.documents(), func(d *document) bool { return len(d.versions) == 0 || d.versions[0].to == forever })
+func (t *timeline) replaced() []*document {
+	return slices.DeleteFunc(slices.Clone(t.documents), func(d *document) bool { return len(d.versions) == 0 || d.versions[0].to == forever })
 }
 
 // Named returns the ids of the entities that have a name in some version which the graph no longer has.
@@ -59,14 +59,22 @@ func (g Gone) takes(s subject) bool {
 	return fact.Bare(s.kind) == fact.Bare(g.Type) && (g.These[s.entity] && g.Those[s.to] || g.Those[s.entity] && g.These[s.to])
 }
 
-// Withdrawals returns up to limit of the facts that went, the latest first. An entity comes with its values and relationships.
+// Withdrawals returns up to limit of the facts that went, the latest first. An entity comes with its values and
+// relationships. A Page that has only moved gets a UsageError that says where.
 func (r Reader) Withdrawals(ctx context.Context, gone Gone, limit int) ([]result.Withdrawal, error) {
 	c, err := r.newCount(0, forever)
 	if err != nil || len(gone.These) == 0 {
 		return nil, err
 	}
+	asked := gone.These
+	gone.These, gone.Those = c.withMovedPages(gone.These), c.withMovedPages(gone.Those)
 	if err := c.addDocuments(ctx, c.replaced(), gone.These, gone.takes); err != nil {
 		return nil, err
+	}
+	for _, d := range c.moved {
+		if gone.Type == "" && d.liveAt(forever-1) && d.isAmong(asked) {
+			return nil, result.Usagef("the document of that name has moved to %s", d.id)
+		}
 	}
 	var changes []change
 	for _, b := range c.ballots {

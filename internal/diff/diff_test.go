@@ -84,7 +84,7 @@ func TestSentences(t *testing.T) {
 		"fences and rules": {passages("Run it."), passages("---\n\n```sh\nRun it.\n```"), nil},
 	} {
 		var got []string
-		for _, e := range Sentences(c.before, c.after) {
+		for _, e := range Edits(c.before, c.after, fact.Pointer{}) {
 			got = append(got, e.Was.Text+">"+e.Is.Text)
 		}
 		if !slices.Equal(got, c.want) {
@@ -99,8 +99,15 @@ func TestManyEditsStayApart(t *testing.T) {
 		before += fmt.Sprintf("Pump %d needs oil.\n\n", i)
 		after += fmt.Sprintf("Pump %d needs %s.\n\n", i, []string{"oil", "oil", "grease"}[i%3])
 	}
-	edits := Sentences(passages(before), passages(after))
+	edits := Edits(passages(before), passages(after), fact.Pointer{})
 	if len(edits) != 1000 || slices.ContainsFunc(edits, func(e Edit) bool { return strings.Replace(e.Was.Text, "oil", "grease", 1) != e.Is.Text }) {
 		t.Errorf("%d edits, the first of them %+v", len(edits), edits[0])
+	}
+}
+
+func TestARecordIsComparedWhole(t *testing.T) {
+	edits := Edits(passages("team: Tools\nlead: Bo", "team: Ops"), passages("team: Tools\nlead: Cy", "team: Ops"), fact.Pointer{Records: 2})
+	if len(edits) != 1 || edits[0].Was.Text != "team: Tools; lead: Bo" || edits[0].Is.Text != "team: Tools; lead: Cy" {
+		t.Errorf("%+v", edits)
 	}
 }

@@ -9,7 +9,7 @@ import (
 	"graphsync/internal/evidence"
 )
 
-// Sentence is a sentence, a list item, a table's row or a field. The zero Sentence is none.
+// Sentence is a sentence, a list item, a table's row, a field or a record. The zero Sentence is none.
 type Sentence struct {
 	// Text is on one line.
 	Text string
@@ -21,11 +21,16 @@ type Sentence struct {
 // Edit is a sentence that came, went, or became another.
 type Edit struct{ Was, Is Sentence }
 
-// Sentences compares two versions of a document. Line breaks, and the bounds of passages, make no difference.
-func Sentences(before, after []fact.Passage) (edits []Edit) {
+// Edits compares two versions of a document. Prose is compared by sentences, so that line breaks and the
+// bounds of passages make no difference. Records and corrections are compared whole, since one field says too little.
+func Edits(before, after []fact.Passage, document fact.Pointer) (edits []Edit) {
+	units := appendSentences
+	if document.Records > 0 || document.ID == fact.CorrectionsID {
+		units = appendPassages
+	}
 	var was, is []Sentence
 	for _, h := range hunks(passageTexts(before), passageTexts(after)) {
-		was, is = appendSentences(was, before, h.Start, h.End), appendSentences(is, after, h.ReplStart, h.ReplEnd)
+		was, is = units(was, before, h.Start, h.End), units(is, after, h.ReplStart, h.ReplEnd)
 	}
 	oldTexts, newTexts := texts(was), texts(is)
 	for _, h := range hunks(oldTexts, newTexts) {
@@ -49,6 +54,14 @@ func texts(sentences []Sentence) []string {
 	all := make([]string, len(sentences))
 	for i, s := range sentences {
 		all[i] = s.Text
+	}
+	return all
+}
+
+func appendPassages(all []Sentence, passages []fact.Passage, from, to int) []Sentence {
+	for i := from; i < to; i++ {
+		text := passages[i].Text
+		all = append(all, Sentence{strings.Join(strings.Fields(strings.ReplaceAll(text, "\n", "; ")), " "), i, evidence.Range{End: len(text)}})
 	}
 	return all
 }

@@ -53,14 +53,16 @@ func (h History) describeEvent(e manifest.Event, moves runMoves, limit int) (res
 	was, is := statements(e.Document, old, moves.pages), statements(e.Document, now, moves.pages)
 	event.Added, event.AddedCount = h.lacking(is, was, limit)
 	event.Withdrawn, event.WithdrawnCount = h.lacking(was, is, limit)
-	if hadBefore && hasAfter {
-		edits := diff.Sentences(old, now)
-		for _, edit := range edits[:min(len(edits), limit)] {
-			event.Sentences = append(event.Sentences, result.Rewording{Was: edit.Was.Text, Is: edit.Is.Text})
-		}
-		event.SentenceCount = len(edits)
+	if !hadBefore || !hasAfter {
+		return event, nil
 	}
-	return event, nil
+	row, err := h.Ledger.Document(e.Document)
+	edits := diff.Edits(old, now, row.Published)
+	for _, edit := range edits[:min(len(edits), limit)] {
+		event.Sentences = append(event.Sentences, result.Rewording{Was: edit.Was.Text, Is: edit.Is.Text})
+	}
+	event.SentenceCount = len(edits)
+	return event, err
 }
 
 // statements returns what a document's passages say, by a key that ignores how names
@@ -123,9 +125,9 @@ func (h History) lacking(these, those map[string]result.Statement, limit int) (f
 		}
 		if count++; count <= limit {
 			s := these[key]
-			s.Entity.Name, s.Key = h.Masker.Entity(s.Entity.Name, s.Key)
-			s.To.Name, s.ToKey = h.Masker.Entity(s.To.Name, s.ToKey)
-			s.Value = h.Masker.Value(s.Value)
+			h.Masker.Entity(&s.Entity.Type, &s.Entity.Name, &s.Key)
+			h.Masker.Entity(&s.To.Type, &s.To.Name, &s.ToKey)
+			s.Relationship, s.Property, s.Value = h.Masker.Plain(s.Relationship), h.Masker.Plain(s.Property), h.Masker.Value(s.Value)
 			first = append(first, s)
 		}
 	}

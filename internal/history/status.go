@@ -13,8 +13,8 @@ import (
 // maxListed bounds each list of a source's status.
 const maxListed = 1000
 
-// Status returns each source's state, and the last refresh. Settings is the digest of today's, or empty if that is not known.
-func (h History) Status(settings string) (result.Status, error) {
+// Status returns each source's state, and the last refresh. Settings gives the digest of today's, or is nil if those are not known.
+func (h History) Status(settings func(source string) string) (result.Status, error) {
 	status := result.Status{Version: result.Version, Running: manifest.Holder(h.Dir), Sources: []result.SourceStatus{}}
 	known, err := h.Ledger.Sources()
 	if err != nil {
@@ -35,7 +35,7 @@ func (h History) Status(settings string) (result.Status, error) {
 		if err != nil {
 			return status, err
 		}
-		source.Outdated = !source.Foreign && settings != "" && applied != settings
+		source.Outdated = !source.Foreign && settings != nil && applied != settings(name)
 		status.Sources = append(status.Sources, source)
 	}
 	if status.Unfinished, err = h.unfinished(); err != nil {

@@ -40,12 +40,14 @@ func (h History) Window(since, until Bound) (window result.Changes, err error) {
 	if until.Run < since.Run {
 		return window, result.Usagef("--until is at run %d, which is before run %d of --since: swap them", until.Run, since.Run)
 	}
-	window.Start, err = h.moment(first)
+	if window.Start, err = h.moment(first); err == nil && until.Run < first {
+		return window, result.Usagef("--until is before the history, which starts with run %d of %s", first, window.Start.At.Format(time.DateOnly))
+	}
 	if err == nil {
 		window.Since, err = h.moment(max(since.Run, first-1))
 	}
 	if err == nil {
-		window.Until, err = h.moment(max(until.Run, first-1))
+		window.Until, err = h.moment(until.Run)
 	}
 	return window, err
 }

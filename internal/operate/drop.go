@@ -3,6 +3,7 @@ package operate
 import (
 	"context"
 
+	"graphsync/fact"
 	"graphsync/internal/plan"
 	"graphsync/internal/result"
 	"graphsync/manifest"
@@ -13,10 +14,13 @@ import (
 func (o Operator) Drop(ctx context.Context) (indexes []string, _ error) {
 	collection := o.Pipeline.Publisher.Collection
 	var steps []plan.Step
-	keptOut := 0
+	keptOut, notUpstream := 0, 0
 	err := o.Ledger.Documents("", manifest.All(), func(row manifest.Document) error {
 		if row.Decision.Excludes() {
 			keptOut++
+		}
+		if row.Published.Live() && row.ID != fact.CorrectionsID && (row.Seen.SHA256 != row.Published.SHA256 || row.State() != manifest.Processed) {
+			notUpstream++
 		}
 		if collection.Exists() && (row.Published.Live() || row.Behind() && row.GraphGeneration != "") {
 			steps = append(steps, o.Policy.Drop(row, plan.Confirmed()))
@@ -26,11 +30,13 @@ func (o Operator) Drop(ctx context.Context) (indexes []string, _ error) {
 	switch {
 	case err != nil:
 		return nil, err
-	case !collection.Exists():
-		o.Events.Notice("the database has no collection %q", collection.Collection)
 	case len(steps) > 0 && collection.State().Backfill != "":
 		return nil, result.Usagef("the collection has adopted another pipeline's nodes, which would go with it: " +
 			"give them back with graph-sync backfill --undo, or give them up with graph-sync delete --source, and then drop it")
+	}
+	if notUpstream > 0 && len(steps) > 0 {
+		o.Events.Notice("a refresh will not bring back the published versions of some documents (%d), which are held, kept, failing, in conflict or "+
+			"another host's: it builds only what upstream has now, and restore --run with the drop's run brings back all", notUpstream)
 	}
 	if keptOut > 0 {
 		o.Events.Notice("only this state folder will know that an operator deleted or purged some documents (%d): keep it, so that they stay out", keptOut)

@@ -41,6 +41,9 @@ func (p *Pipeline) Begin(ctx context.Context, authority publish.Authority) (refi
 // ApplySettings is Begin without publishing any document.
 func (p *Pipeline) ApplySettings(ctx context.Context, authority publish.Authority) error {
 	collection := p.Publisher.Collection
+	if err := p.forgetOtherSettings(); err != nil {
+		return err
+	}
 	if err := collection.Create(ctx, p.newOwners()); err != nil {
 		return err
 	}

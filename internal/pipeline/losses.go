@@ -3,13 +3,13 @@ package pipeline
 import (
 	"context"
 	"maps"
+	"path"
 	"slices"
 	"strings"
 
 	"graphsync/internal/graph"
 	"graphsync/internal/plan"
 	"graphsync/internal/result"
-	"graphsync/manifest"
 )
 
 // The guard holds what is probably a mistake. These are the losses that pass it, and that an operator still wants to hear of.
@@ -28,7 +28,7 @@ func (p *Pipeline) NoteLosses(ctx context.Context, outcomes plan.Outcomes, effec
 	if withdrawn >= fewestLost {
 		var now int
 		err = p.Publisher.Collection.Graph.View(ctx, func(tx *graph.Tx) (err error) {
-			// With more entities than this the share is small, so the count costs what the change did.
+			// The count may stop here, because the share of a larger graph would not be reported.
 			now, err = tx.CountFacts(10*withdrawn + added)
 			return err
 		})
@@ -41,11 +41,16 @@ func (p *Pipeline) NoteLosses(ctx context.Context, outcomes plan.Outcomes, effec
 	return err
 }
 
-// lostFolders returns the outermost that had several documents, and have none now.
+// lostFolders returns the outermost that had several documents, and have none now. One from which a document moved may have been renamed.
 func (p *Pipeline) lostFolders(outcomes plan.Outcomes) (lost []result.LostFolder, err error) {
 	inUse, counts := map[string]bool{}, map[string]int{}
+	for from := range p.moved {
+		for folder := path.Dir(from); strings.Trim(folder, "./") != ""; folder = path.Dir(folder) {
+			inUse[folder] = true
+		}
+	}
 	for _, o := range outcomes {
-		if o.Action != result.Deleted || strings.HasPrefix(o.Reason, manifest.MovedAnew) {
+		if o.Action != result.Deleted || p.moved[o.Document] {
 			continue
 		}
 		for end := range len(o.Document) {

@@ -34,16 +34,23 @@ type Pipeline struct {
 	Ledger              *manifest.Store
 	Events              *result.Recorder
 	Workers             int
+	// Settings returns the digest of all that shapes a source's part of the graph.
+	Settings func(source string) string
 	// Accept is --accept-recipe. AcceptOnce says that it is not remembered for later runs.
 	Accept, AcceptOnce bool
 
 	budgetSpent sync.Once
 	mapped      mappedFiles
+	// moved holds the old ids of the documents that the plans move.
+	moved map[string]bool
 }
 
 // Run carries out plans. A step that fails is recorded, and stops no other. Stage names
 // the work in the progress line and in the report's durations.
 func (p *Pipeline) Run(ctx context.Context, stage string, plans ...plan.Plan) (plan.Outcomes, error) {
+	if p.moved == nil {
+		p.moved = map[string]bool{}
+	}
 	e := newExecution(p)
 	e.moves, e.outdated = movesBetweenSources(plans), p.Policy.Outdated(plans...)
 	defer func() {
@@ -154,6 +161,7 @@ func (e *execution) record(ctx context.Context, plans []plan.Plan) (additions, r
 		for i, s := range steps {
 			if from, to, moves := s.Move(); moves {
 				e.Publisher.Collection.Target.ExpectMove(from, to)
+				e.moved[from] = true
 			}
 			switch {
 			case s.Op == nil:

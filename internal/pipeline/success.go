@@ -10,12 +10,9 @@ import (
 
 // RecordSuccess notes what a refresh has achieved for a source, of which it covered the
 // whole or a part. A document that failed does not count against the source, but its links are checked again.
-// Settings is the digest of all that shapes the graph.
-func (p *Pipeline) RecordSuccess(source string, whole bool, settings string) error {
-	if applied, err := p.Ledger.Note(manifest.Applied(source)); err != nil {
-		return err
-	} else if whole && applied != settings {
-		if err := p.Ledger.SetNote(manifest.Applied(source), settings); err != nil {
+func (p *Pipeline) RecordSuccess(source string, whole bool) error {
+	if whole {
+		if err := p.noteApplied(source, p.Settings(source)); err != nil {
 			return err
 		}
 	}
@@ -32,4 +29,27 @@ func (p *Pipeline) RecordSuccess(source string, whole bool, settings string) err
 		return nil
 	}
 	return p.Sources.RecordGood(source)
+}
+
+// forgetOtherSettings comes before a command publishes under today's settings. A source that was last refreshed
+// under others is then whole under neither, even if those are put back.
+func (p *Pipeline) forgetOtherSettings() error {
+	for _, source := range p.Sources.Known() {
+		applied, err := p.Ledger.Note(manifest.Applied(source))
+		if err == nil && applied != p.Settings(source) {
+			err = p.noteApplied(source, "")
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// noteApplied writes nothing if the note is right, so that a run with no changes stays quick.
+func (p *Pipeline) noteApplied(source, settings string) error {
+	if applied, err := p.Ledger.Note(manifest.Applied(source)); err != nil || applied == settings {
+		return err
+	}
+	return p.Ledger.SetNote(manifest.Applied(source), settings)
 }

@@ -200,7 +200,7 @@ func unfinished(s graph.State) string {
 	case s.Vectors != "":
 		return "giving every passage a vector"
 	case s.Refolding || s.Migrating:
-		return "folding every entity again"
+		return "working out every entity's values again"
 	case s.Relisting:
 		return "indexing every passage again"
 	}

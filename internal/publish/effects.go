@@ -161,13 +161,13 @@ func (f *effects) count(d graph.Delta) {
 
 // describe masks the values before it cuts them, because a new rule withdraws the very words that it masks.
 func (e example) describe(masker *redact.Masker) string {
-	subject, was := masker.Plain(e.subject), masker.Value(e.was)
+	subject, property, was := masker.Plain(e.subject), masker.Plain(e.property), masker.Value(e.was)
 	switch {
 	case e.property == "":
 		return subject
 	case e.is == "":
-		return fmt.Sprintf("%s %s = %s", subject, e.property, was.Brief())
+		return fmt.Sprintf("%s %s = %s", subject, property, was.Brief())
 	}
 	old, now := diff.BriefValues(was, masker.Value(e.is))
-	return fmt.Sprintf("%s %s = %s, now %s", subject, e.property, old, now)
+	return fmt.Sprintf("%s %s = %s, now %s", subject, property, old, now)
 }

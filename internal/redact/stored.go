@@ -32,10 +32,10 @@ func (m *Masker) Value(v fact.Value) fact.Value {
 	return v
 }
 
-// Entity returns an entity's name and key masked.
-func (m *Masker) Entity(name, key string) (string, string) {
-	if masked := m.Plain(name); masked != name {
-		return masked, fact.Key(masked)
+// Entity masks an entity's type, name and key in place. A Page's name is its document's id, which is never masked.
+func (m *Masker) Entity(label, name, key *string) {
+	if masked := m.Plain(*name); masked != *name && (*label != fact.PageLabel || *name != *key) {
+		*name, *key = masked, fact.Key(masked)
 	}
-	return name, key
+	*label = m.Plain(*label)
 }

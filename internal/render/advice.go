@@ -39,7 +39,7 @@ func NextSteps(s result.Status) []string {
 	case total["failed"] > 0 || unseen || waits[result.ForService] > 0 || s.SettingsError != "":
 		steps = append(steps, "Mend the causes above, then:  graph-sync refresh")
 	case waits[result.ForBudget] > 0:
-		steps = append(steps, "Go on with a new budget:  graph-sync refresh")
+		steps = append(steps, "Each run has a token budget of its own, so run another:  graph-sync refresh")
 	case total["pending"]+total["ambiguous"] > 0 || s.Unfinished != "" || s.LastRefresh == nil || !slices.Contains(whole, s.LastRefresh.Outcome):
 		steps = append(steps, "Finish the work:  graph-sync refresh")
 	case outdated:
@@ -64,7 +64,11 @@ func adviceFor(problems []result.Problem) []string {
 // Remarks tells what a source's counts leave unsaid: why documents are held, wait or are kept.
 func Remarks(s result.SourceStatus) (remarks []Remark) {
 	if held := s.Documents["held"]; held > 0 {
-		remarks = append(remarks, Remark{"held", Plural(held, "deletion") + " (" + Tallies(s.HeldReasons) + ")", s.HeldSince, true})
+		why := Tallies(s.HeldReasons)
+		if len(s.HeldReasons) == 1 {
+			why = s.Held[0].Reason
+		}
+		remarks = append(remarks, Remark{"held", Plural(held, "deletion") + " (" + why + ")", s.HeldSince, true})
 	}
 	if line := counts(
 		count{s.Waiting[result.ForBudget], "for budget"}, count{s.Waiting[result.ForConsent], "for --accept-recipe"},
@@ -73,7 +77,7 @@ func Remarks(s result.SourceStatus) (remarks []Remark) {
 		remarks = append(remarks, Remark{"waiting", line, time.Time{}, true})
 	}
 	if kept := s.Documents["kept"]; len(s.Kept) > 0 {
-		remarks = append(remarks, Remark{Label: "kept", Text: Plural(kept, "document") + " that upstream lacks, such as " + s.Kept[0]})
+		remarks = append(remarks, Remark{Label: "kept", Text: Plural(kept, "document") + " that an operator restored and upstream lacks, such as " + s.Kept[0]})
 	}
 	if s.Outdated {
 		remarks = append(remarks, Remark{Label: "outdated", Text: "no refresh has covered it under today's settings, corrections and release"})

@@ -3,6 +3,7 @@ package render
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -60,15 +61,19 @@ func (p Printer) sayDocumentChange(d result.DocumentChange) {
 	}
 	p.Say("%s", line)
 	if d.Incomplete {
-		p.Say("  some of its versions are purged, or were never in this state folder, so their changes are left out")
+		p.Say("  the state folder lacks some of its versions, as after a purge or for another host's source, so their changes are left out")
 	}
-	for _, cause := range slices.CompactFunc(slices.Clone(d.Runs), func(a, b result.Cause) bool { return a.Run == b.Run }) {
-		facts := slices.DeleteFunc(slices.Clone(d.Facts), func(c result.Change) bool { return c.Run != cause.Run })
-		sentences := slices.DeleteFunc(slices.Clone(d.Sentences), func(s result.SentenceChange) bool { return s.Run != cause.Run })
-		if len(facts)+len(sentences) > 0 {
-			p.Say("  %s, run %d", Day(cause.At), cause.Run)
-			p.sayEdits(d.ID, facts, sentences)
-		}
+	moments := map[int64]result.Moment{}
+	facts, sentences := map[int64][]result.Change{}, map[int64][]result.SentenceChange{}
+	for _, c := range d.Facts {
+		moments[c.Run], facts[c.Run] = c.Moment, append(facts[c.Run], c)
+	}
+	for _, s := range d.Sentences {
+		moments[s.Run], sentences[s.Run] = s.Moment, append(sentences[s.Run], s)
+	}
+	for _, run := range slices.Sorted(maps.Keys(moments)) {
+		p.Say("  %s, run %d", Day(moments[run].At), run)
+		p.sayEdits(d.ID, facts[run], sentences[run])
 	}
 }
 
@@ -167,6 +172,8 @@ func Fact(c result.Change, document string) string {
 	switch {
 	case c.Property == "":
 		return line
+	case c.Was == c.Is:
+		return fmt.Sprintf("%s %s = %s, in which the masked part changed", line, c.Property, c.Is)
 	case len(c.Through) > 0 && !slices.ContainsFunc(append([]result.DatedValue{{Value: c.Was}, {Value: c.Is}}, c.Through...), isLong):
 		line += fmt.Sprintf(" %s: %s", c.Property, cmp.Or(c.Was, "none"))
 		for _, between := range c.Through {
@@ -206,7 +213,7 @@ func (p Printer) SayWithdrawals(all []result.Withdrawal) {
 // SayEvent prints what one run did to what a document says. A value that was withdrawn and given anew is one line.
 func (p Printer) SayEvent(e result.Event) {
 	if e.Expired {
-		p.Say("  its facts are no longer in the state folder")
+		p.Say("  the state folder lacks the versions to compare")
 	}
 	bare := func(s result.Statement) result.Statement {
 		return result.Statement{Entity: result.Mention{Type: s.Entity.Type}, Key: s.Key, Relationship: s.Relationship, To: result.Mention{Type: s.To.Type}, ToKey: s.ToKey, Property: s.Property}

@@ -80,7 +80,7 @@ func (p Printer) SayWork(r result.Report) {
 			droppedIn[reason] = append(droppedIn[reason], id)
 		}
 	}
-	p.sayTraced("from replies", r.Dropped, droppedIn)
+	p.sayTraced("dropped", r.Dropped, droppedIn)
 	p.sayTraced("skipped files", r.Skipped, r.SkippedFiles)
 	p.SayOmitted(r.Omitted, len(r.Omitted))
 }

@@ -57,6 +57,8 @@ type Dropped struct {
 	Collection string `json:"collection"`
 	// Server is a URI, or empty for the local server.
 	Server string `json:"server"`
+	// Existed says that the database had the collection.
+	Existed bool `json:"existed"`
 	// Indexes names the indexes and constraints that go.
 	Indexes []string `json:"indexes"`
 }
