@@ -3,8 +3,7 @@ package cypher
 // PageAdopted returns [uid, element id, adopted claims, all claims] for the first
 // $limit entities with a uid between $after and $before.
 func PageAdopted() Statement {
-	return Statement{"list adopted entities", `
-MATCH (e:__Entity__) USING INDEX e:__Entity__(uid) WHERE $after < e.uid < $before
+	return Statement{"list adopted entities", eachEntity + `
 WITH e ORDER BY e.uid LIMIT $limit
 RETURN collect([e.uid, elementId(e),
   COUNT { (e)-[c:FROM_SOURCE]->() WHERE c.origin IS NOT NULL }, COUNT { (e)-[c:FROM_SOURCE]->() WHERE c.name IS NOT NULL }])`}

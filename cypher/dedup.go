@@ -4,8 +4,7 @@ package cypher
 // with a uid between $after and $before; $name is the name property. The name is null for the page
 // of a document, whatever label the schema gives it.
 func PageNames() Statement {
-	return Statement{"list names", `
-MATCH (e:__Entity__) USING INDEX e:__Entity__(uid) WHERE $after < e.uid < $before
+	return Statement{"list names", eachEntity + `
 WITH e ORDER BY e.uid LIMIT $limit
 RETURN collect([e.uid, labels(e), e.key,
   CASE WHEN NOT (e.key CONTAINS '/' AND EXISTS { (e)-[:FROM_SOURCE]->(s) WHERE s.source_id STARTS WITH e.key + '#' }) THEN e[$name] END,

@@ -40,8 +40,7 @@ func CreateEntities() Statement {
 
 // AnyEntity returns a record if some entity has a uid between $after and $before.
 func AnyEntity() Statement {
-	return Statement{"look for any entity", `
-		MATCH (e:__Entity__) USING INDEX e:__Entity__(uid) WHERE $after < e.uid < $before
+	return Statement{"look for any entity", eachEntity + `
 		RETURN [true] LIMIT 1`}
 }
 
@@ -94,16 +93,14 @@ const namedEntities = `
 
 // PageEntities names the first $limit entities with a uid between $after and $before.
 func PageEntities() Statement {
-	return Statement{"list entities", `
-		MATCH (e:__Entity__) USING INDEX e:__Entity__(uid) WHERE $after < e.uid < $before
+	return Statement{"list entities", eachEntity + `
 		WITH e ORDER BY e.uid LIMIT $limit` + namedEntities}
 }
 
 // PageCutEntities is PageEntities for those that have, themselves or on a relationship
 // of ours from them, a text of $size characters in one of the properties $names.
 func PageCutEntities() Statement {
-	return Statement{"list entities with cut values", `
-		MATCH (e:__Entity__) USING INDEX e:__Entity__(uid) WHERE $after < e.uid < $before
+	return Statement{"list entities with cut values", eachEntity + `
 			AND any(owner IN [properties(e)] + [(e)-[r]->() WHERE r._claims IS NOT NULL | properties(r)]
 				WHERE any(name IN $names WHERE size(toStringOrNull(owner[name])) = $size))
 		WITH e ORDER BY e.uid LIMIT $limit` + namedEntities}

@@ -205,8 +205,15 @@ func (v *Value) UnmarshalJSON(raw []byte) error {
 // Brief returns the value as JSON, cut to fit a line.
 func (v Value) Brief() string {
 	const width = 80
-	if text := []rune(string(v)); len(text) > width {
-		return string(text[:width]) + "…"
+	return Clip(string(v), width)
+}
+
+// Clip cuts a text after so many characters, and marks the cut with an ellipsis.
+func Clip(text string, characters int) string {
+	for at := range text {
+		if characters--; characters < 0 {
+			return text[:at] + "…"
+		}
 	}
-	return string(v)
+	return text
 }

@@ -145,6 +145,9 @@ func (s *Store) EachClaiming(entities map[string]bool, skip func(id string) bool
 
 // MayClaim is false if a generation is sure to have no claim on any of some entities. It is far quicker than reading it.
 func (s *Store) MayClaim(token fact.Token, entities map[string]bool) (bool, error) {
+	if len(entities) == 0 {
+		return false, nil
+	}
 	var data []byte
 	if found, err := s.ledger.get([]any{&data}, `SELECT data FROM generations WHERE token = ?`, string(token)); !found || isCompressed(data) {
 		return true, err

@@ -42,7 +42,7 @@ type Request struct {
 
 // Between returns the net changes, by document. Published gives the claims of the documents that have not changed.
 func (r Reader) Between(ctx context.Context, request Request, published Claims) ([]result.DocumentChange, error) {
-	c, err := r.newCount(request.Since, request.Until)
+	c, err := r.newComparison(request.Since, request.Until)
 	if err != nil {
 		return nil, err
 	}
@@ -100,9 +100,6 @@ func compareChanges(a, b change) int {
 // InLedger is Claims from the state folder's generations. It needs no graph, but reads
 // every one of them, and lacks the documents of the sources that only other hosts have.
 func (r Reader) InLedger(entities map[string]bool, skip func(document string) bool, visit func(sourceID string, c fact.Claim)) error {
-	if len(entities) == 0 {
-		return nil
-	}
 	return r.Ledger.EachClaiming(entities, skip, func(id string, g manifest.Generation) {
 		for i, sourceID := range fact.SourceIDs(id, g.Passages) {
 			for _, c := range g.Passages[i].Claims {

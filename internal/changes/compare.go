@@ -26,7 +26,7 @@ func (s state) says(property string) fact.Value {
 }
 
 // states folds a ballot after the run since, and after each later one in which a vote came or went.
-func (c count) states(b *ballot, since int64) (all []state) {
+func (c comparison) states(b *ballot, since int64) (all []state) {
 	runs := []int64{since}
 	for _, v := range b.votes {
 		runs = append(runs, max(v.from, since), max(v.to, since))
@@ -59,7 +59,7 @@ type change struct {
 }
 
 // compare returns the net changes to a subject after a run: that it came or went, and those of its values.
-func (c count) compare(b *ballot, since int64) (changes []change) {
+func (c comparison) compare(b *ballot, since int64) (changes []change) {
 	states := c.states(b, since)
 	first, last := states[0], states[len(states)-1]
 	properties := maps.Clone(first.values)
@@ -78,7 +78,7 @@ func (c count) compare(b *ballot, since int64) (changes []change) {
 		}
 		ch := c.trace(b, states, property)
 		c.rankCauses(&ch, b, first, last)
-		ch.Entity, ch.Key, ch.Property, ch.Action = result.Mention{Type: b.from.label, Name: from}, b.from.key, property, action(was != "", is != "")
+		ch.Entity, ch.Key, ch.Property, ch.Action = result.Mention{Type: b.from.label, Name: from}, b.from.key, property, result.Between(was != "", is != "", result.Withdrawn)
 		if b.kind != "" {
 			ch.Relationship, ch.To, ch.ToKey = b.kind, &result.Mention{Type: b.to.label, Name: b.to.name}, b.to.key
 		}
@@ -93,18 +93,8 @@ func (c count) compare(b *ballot, since int64) (changes []change) {
 	return changes
 }
 
-func action(before, after bool) result.Action {
-	switch {
-	case !before:
-		return result.Added
-	case !after:
-		return result.Withdrawn
-	}
-	return result.Changed
-}
-
 // trace follows one property through the states, and finds when and why it changed.
-func (c count) trace(b *ballot, states []state, property string) (ch change) {
+func (c comparison) trace(b *ballot, states []state, property string) (ch change) {
 	for i, after := range states[1:] {
 		if before := states[i]; before.says(property) != after.says(property) {
 			if ch.Run != 0 && property != "" {
@@ -118,7 +108,7 @@ func (c count) trace(b *ballot, states []state, property string) (ch change) {
 
 // rankCauses puts first the document that a change is listed under: a Page's own for its coming and going, and
 // else one that was there at the start or is at the end. If no cause is, a document that states the fact then stands in.
-func (c count) rankCauses(ch *change, b *ballot, first, last state) {
+func (c comparison) rankCauses(ch *change, b *ballot, first, last state) {
 	own := c.byID[b.from.key]
 	if b.kind == "" && b.from.label == fact.PageLabel && first.exists != last.exists && own != nil && len(own.runs) > 0 {
 		ch.causes = slices.Insert(ch.causes, 0, own)

@@ -9,7 +9,7 @@ import (
 
 // describe lists the documents that differ between the two runs, or that changed a fact. If entities is
 // not nil, it lists only their own documents and those that changed a fact, or a sentence with the name.
-func (c count) describe(ctx context.Context, documents []*document, changes []change, name string, entities map[string]bool) ([]result.DocumentChange, error) {
+func (c comparison) describe(ctx context.Context, documents []*document, changes []change, name string, entities map[string]bool) ([]result.DocumentChange, error) {
 	slices.SortFunc(changes, compareChanges)
 	facts := map[*document][]result.Change{}
 	for _, ch := range changes {
@@ -40,7 +40,7 @@ func (c count) describe(ctx context.Context, documents []*document, changes []ch
 
 // describeDocument returns all of a document's change but its facts, and whether its id, its bytes or its text differ.
 // If a name is given, it keeps only the sentences that have it.
-func (c count) describeDocument(d *document, name string) (described result.DocumentChange, differs bool, _ error) {
+func (c comparison) describeDocument(d *document, name string) (described result.DocumentChange, differs bool, _ error) {
 	pointer, err := c.pointer(d.id)
 	described = result.DocumentChange{
 		ID: d.id, Title: c.Masker.Plain(pointer.Title), Action: result.Changed, Runs: d.runs, Incomplete: d.missing > 0,

@@ -19,7 +19,7 @@ import (
 )
 
 // pointer returns the last that the state folder knows of a document while it was in the graph.
-func (c count) pointer(id string) (fact.Pointer, error) {
+func (c comparison) pointer(id string) (fact.Pointer, error) {
 	row, err := c.Ledger.Document(id)
 	if err != nil || row.Published.Live() {
 		return row.Published, err
@@ -45,7 +45,7 @@ type quotable struct {
 	masker    *redact.Masker
 }
 
-func (c count) open(id string, g manifest.Generation) (quotable, error) {
+func (c comparison) open(id string, g manifest.Generation) (quotable, error) {
 	pointer, err := c.pointer(id)
 	return quotable{
 		id: id, passages: c.Masker.Passages(g.Passages), sourceIDs: fact.SourceIDs(id, g.Passages),
@@ -89,7 +89,7 @@ type citation struct {
 }
 
 // quote gives the changes their citations, and masks them. It reads each generation once.
-func (c count) quote(ctx context.Context, changes []change) error {
+func (c comparison) quote(ctx context.Context, changes []change) error {
 	var wanted []citation
 	for i := range changes {
 		ch := &changes[i]
@@ -128,7 +128,7 @@ func (c count) quote(ctx context.Context, changes []change) error {
 }
 
 // pointers returns what reads those of some documents, each only once.
-func (c count) pointers() cite.Documents {
+func (c comparison) pointers() cite.Documents {
 	known := map[string]fact.Pointer{}
 	return func(ids []string) (_ map[string]fact.Pointer, err error) {
 		for _, id := range ids {
@@ -141,7 +141,7 @@ func (c count) pointers() cite.Documents {
 }
 
 // quoteIn makes the citations of one generation. Those of a document that only another host has get no words.
-func (c count) quoteIn(quoter cite.Quoter, g manifest.Generation, wanted []citation) error {
+func (c comparison) quoteIn(quoter cite.Quoter, g manifest.Generation, wanted []citation) error {
 	p, err := c.open(wanted[0].document, g)
 	if err != nil {
 		return err
@@ -174,7 +174,7 @@ func (c count) quoteIn(quoter cite.Quoter, g manifest.Generation, wanted []citat
 }
 
 // assertion returns what a citation is evidence for, with the value as its own passage has it.
-func (c count) assertion(p fact.Passage, w citation) cite.Assertion {
+func (c comparison) assertion(p fact.Passage, w citation) cite.Assertion {
 	a := cite.Assertion{Entity: w.claimed.entity, Link: fact.Link{Type: w.claimed.kind, To: w.claimed.to}}
 	claim, _ := fact.ClaimOn(p.Claims, a.Entity)
 	if link, linked := claim.Link(a.Link); linked {
@@ -190,7 +190,7 @@ func (c count) assertion(p fact.Passage, w citation) cite.Assertion {
 	return a
 }
 
-func (c count) mask(ch *result.Change) {
+func (c comparison) mask(ch *result.Change) {
 	if c.Masker.Entity(&ch.Entity.Type, &ch.Entity.Name, &ch.Key); ch.To != nil {
 		c.Masker.Entity(&ch.To.Type, &ch.To.Name, &ch.ToKey)
 	}

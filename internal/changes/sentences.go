@@ -19,7 +19,7 @@ type stored struct {
 }
 
 // eachStored visits a document's versions from the newest back.
-func (c count) eachStored(d *document, visit func(stored) error) (err error) {
+func (c comparison) eachStored(d *document, visit func(stored) error) (err error) {
 	var g manifest.Generation
 	for _, v := range slices.Backward(d.versions) {
 		var found bool
@@ -34,7 +34,7 @@ func (c count) eachStored(d *document, visit func(stored) error) (err error) {
 }
 
 // sentences compares the first and the last version that the state folder has, and reports whether their bytes differ too.
-func (c count) sentences(d *document, name string) (changes []result.SentenceChange, otherBytes bool, _ error) {
+func (c comparison) sentences(d *document, name string) (changes []result.SentenceChange, otherBytes bool, _ error) {
 	var oldest, newest stored
 	changes = []result.SentenceChange{}
 	err := c.eachStored(d, func(s stored) error {
@@ -61,7 +61,7 @@ func (c count) sentences(d *document, name string) (changes []result.SentenceCha
 			run = went[edit.Was.Text]
 		}
 		changes = append(changes, result.SentenceChange{
-			Action: action(edit.Was.Text != "", edit.Is.Text != ""), Moment: c.moments[cmp.Or(run, newest.from)],
+			Action: result.Between(edit.Was.Text != "", edit.Is.Text != "", result.Withdrawn), Moment: c.moments[cmp.Or(run, newest.from)],
 			Before: first.quoteSentence(edit.Was), After: last.quoteSentence(edit.Is),
 		})
 	}
@@ -76,7 +76,7 @@ func mayHave(s stored, name string) bool {
 }
 
 // datesOfSentences returns the last run in which each sentence came, and in which each went. A document of two versions needs none.
-func (c count) datesOfSentences(d *document, pointer fact.Pointer) (came, went map[string]int64, _ error) {
+func (c comparison) datesOfSentences(d *document, pointer fact.Pointer) (came, went map[string]int64, _ error) {
 	if len(d.versions) <= 2 {
 		return nil, nil, nil
 	}

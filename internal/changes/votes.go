@@ -41,8 +41,8 @@ type ballot struct {
 	stated   bool
 }
 
-// count collects the ballots of one timeline.
-type count struct {
+// comparison collects the ballots of one timeline.
+type comparison struct {
 	Reader
 	*timeline
 	ballots map[subject]*ballot
@@ -50,8 +50,8 @@ type count struct {
 	hidden map[fact.Token]bool
 }
 
-func (r Reader) newCount(since, until int64) (c count, err error) {
-	c = count{Reader: r, ballots: map[subject]*ballot{}}
+func (r Reader) newComparison(since, until int64) (c comparison, err error) {
+	c = comparison{Reader: r, ballots: map[subject]*ballot{}}
 	if c.timeline, err = readTimeline(r.Ledger, since, until); err == nil {
 		c.hidden, err = r.Ledger.UnerasedVersions()
 	}
@@ -59,15 +59,25 @@ func (r Reader) newCount(since, until int64) (c count, err error) {
 }
 
 // recall is Store.Recall, but for what is purged.
-func (c count) recall(token fact.Token, later manifest.Generation) (manifest.Generation, bool, error) {
+func (c comparison) recall(token fact.Token, later manifest.Generation) (manifest.Generation, bool, error) {
 	if c.hidden[token] {
 		return manifest.Generation{}, false, nil
 	}
 	return c.Ledger.Recall(token, later)
 }
 
+// recallClaiming gives a generation no passages if it has no claim on any of some entities. Nil stands for all.
+func (c comparison) recallClaiming(token fact.Token, later manifest.Generation, entities map[string]bool) (manifest.Generation, bool, error) {
+	if entities != nil {
+		if may, err := c.Ledger.MayClaim(token, entities); err != nil || !may {
+			return manifest.Generation{}, true, err
+		}
+	}
+	return c.recall(token, later)
+}
+
 // addDocuments adds the documents' votes on the subjects that are wanted. If entities is not nil, each of those has one of them at an end.
-func (c count) addDocuments(ctx context.Context, documents []*document, entities map[string]bool, wanted func(subject) bool) error {
+func (c comparison) addDocuments(ctx context.Context, documents []*document, entities map[string]bool, wanted func(subject) bool) error {
 	for _, d := range documents {
 		if err := context.Cause(ctx); err != nil {
 			return err
@@ -81,7 +91,7 @@ func (c count) addDocuments(ctx context.Context, documents []*document, entities
 
 // addDocument goes from the newest version back. A version that is missing is taken to equal
 // the one before it, or else the one after it, so that it makes up no change.
-func (c count) addDocument(d *document, entities map[string]bool, wanted func(subject) bool) error {
+func (c comparison) addDocument(d *document, entities map[string]bool, wanted func(subject) bool) error {
 	type known struct {
 		*stay
 		claims []fact.Claim
@@ -91,16 +101,9 @@ func (c count) addDocument(d *document, entities map[string]bool, wanted func(su
 	later := map[string]known{}
 	d.missing = 0
 	for _, v := range slices.Backward(d.versions) {
-		found, err := true, error(nil)
-		if entities != nil {
-			found, err = c.Ledger.MayClaim(v.token, entities)
-		}
-		if !found {
-			g, found = manifest.Generation{}, true
-		} else if err == nil {
-			g, found, err = c.recall(v.token, g)
-		}
-		if err != nil {
+		var found bool
+		var err error
+		if g, found, err = c.recallClaiming(v.token, g, entities); err != nil {
 			return err
 		}
 		if gap.from == v.to {
@@ -131,13 +134,13 @@ func (c count) addDocument(d *document, entities map[string]bool, wanted func(su
 }
 
 // namedAlike reports whether the Pages in some claims were those of the same documents after two runs.
-func (c count) namedAlike(claims []fact.Claim, run, other int64) bool {
+func (c comparison) namedAlike(claims []fact.Claim, run, other int64) bool {
 	return !slices.ContainsFunc(claims, func(claim fact.Claim) bool {
 		return c.movesAfter(run).Entity(claim.Entity) != c.movesAfter(other).Entity(claim.Entity)
 	})
 }
 
-func (c count) addPassage(s *stay, claims []fact.Claim, moves fact.Moves, wanted func(subject) bool) {
+func (c comparison) addPassage(s *stay, claims []fact.Claim, moves fact.Moves, wanted func(subject) bool) {
 	add := func(about subject, from, to fact.Claim, v vote) {
 		if !wanted(about) {
 			return
@@ -158,7 +161,7 @@ func (c count) addPassage(s *stay, claims []fact.Claim, moves fact.Moves, wanted
 }
 
 // keepContested drops the ballots whose votes all lasted from the start to the end. It returns the entities of the others.
-func (c count) keepContested() map[string]bool {
+func (c comparison) keepContested() map[string]bool {
 	entities := map[string]bool{}
 	for about, b := range c.ballots {
 		if slices.ContainsFunc(b.votes, func(v vote) bool { return v.period != period{c.since, forever} }) {
@@ -171,13 +174,13 @@ func (c count) keepContested() map[string]bool {
 }
 
 // counted reports whether a document's votes were taken from its versions.
-func (c count) counted(id string) bool {
+func (c comparison) counted(id string) bool {
 	d := c.byID[id]
 	return d != nil && (d.missing == 0 || d.missing < len(d.versions))
 }
 
 // addConstant counts a claim of a document that has not changed.
-func (c count) addConstant(sourceID string, claim fact.Claim) {
+func (c comparison) addConstant(sourceID string, claim fact.Claim) {
 	add := func(about subject, values fact.Values) {
 		if b := c.ballots[about]; b != nil {
 			b.constant.Add(sourceID, values)

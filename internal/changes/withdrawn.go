@@ -17,7 +17,7 @@ func (t *timeline) replaced() []*document {
 
 // Named returns the ids of the entities that have a name in some version which the graph no longer has.
 func (r Reader) Named(ctx context.Context, name string) (map[string]bool, error) {
-	c, err := r.newCount(0, forever)
+	c, err := r.newComparison(0, forever)
 	if err != nil {
 		return nil, err
 	}
@@ -62,7 +62,7 @@ func (g Gone) takes(s subject) bool {
 // Withdrawals returns up to limit of the facts that went, the latest first. An entity comes with its values and
 // relationships. A Page that has only moved gets a UsageError that says where.
 func (r Reader) Withdrawals(ctx context.Context, gone Gone, limit int) ([]result.Withdrawal, error) {
-	c, err := r.newCount(0, forever)
+	c, err := r.newComparison(0, forever)
 	if err != nil || len(gone.These) == 0 {
 		return nil, err
 	}

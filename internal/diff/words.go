@@ -119,12 +119,6 @@ func Values(was, is fact.Value) (old, now string) {
 // BriefValues is Values for one short line, which has at least the first difference.
 func BriefValues(was, is fact.Value) (old, now string) {
 	const width = 240
-	clip := func(text string) string {
-		if letters := []rune(text); len(letters) > width {
-			return string(letters[:width]) + "…"
-		}
-		return text
-	}
 	old, now = Values(was, is)
-	return clip(old), clip(now)
+	return fact.Clip(old, width), fact.Clip(now, width)
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"graphsync/fact"
 	"graphsync/internal/result"
 )
 
@@ -74,15 +75,25 @@ func (f Fact) ends() []identity {
 }
 
 // Detailed returns the ids of the documents whose changes are to be listed. The actions share the limit.
-func Detailed(events []result.Event) []string {
-	turn, seen := map[string]int{}, map[result.Action]int{}
-	ids := make([]string, len(events))
-	for i, e := range events {
-		ids[i], turn[e.Document] = e.Document, seen[e.Action]
-		seen[e.Action]++
+func Detailed(events []result.Event) (ids []string) {
+	for _, e := range top(alternate(events, func(e result.Event) result.Action { return e.Action }), MaxDetailed) {
+		ids = append(ids, e.Document)
 	}
-	slices.SortStableFunc(ids, func(a, b string) int { return turn[a] - turn[b] })
-	return top(ids, MaxDetailed)
+	return ids
+}
+
+// alternate takes an item of each action in turn.
+func alternate[T result.Event | Document](items []T, action func(T) result.Action) []T {
+	var turns [][]T
+	seen := map[result.Action]int{}
+	for _, item := range items {
+		turn := seen[action(item)]
+		if seen[action(item)]++; turn == len(turns) {
+			turns = append(turns, nil)
+		}
+		turns[turn] = append(turns[turn], item)
+	}
+	return slices.Concat(turns...)
 }
 
 // listDocuments puts first what wants attention and what can take facts away, and within each action the largest change.
@@ -113,7 +124,7 @@ func listDocuments(in Input) []Document {
 	}
 	documents := make([]Document, 0, len(byID))
 	for _, d := range byID {
-		d.Reason, d.Facts, d.Sentences = clip(d.Reason, maxLineChars), append([]Fact{}, d.Facts...), append([]result.SentenceChange{}, d.Sentences...)
+		d.Reason, d.Facts, d.Sentences = fact.Clip(d.Reason, maxLineChars), append([]Fact{}, d.Facts...), append([]result.SentenceChange{}, d.Sentences...)
 		documents = append(documents, d)
 	}
 	slices.SortFunc(documents, func(a, b Document) int {

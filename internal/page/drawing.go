@@ -54,7 +54,7 @@ func newDrawing(documents []Document) Drawing {
 	// A few entities from each document first, so that none fills the drawing alone.
 	const fewEach = 4
 	for _, share := range []int{fewEach, maxEntities} {
-		for _, document := range alternate(documents) {
+		for _, document := range alternate(documents, func(d Document) result.Action { return d.Action }) {
 			room := min(len(d.index)+share, maxEntities)
 			for _, f := range document.Facts {
 				d.admit(f, room)
@@ -78,16 +78,6 @@ func newDrawing(documents []Document) Drawing {
 	}
 	d.EntityCount = len(all)
 	return d
-}
-
-// alternate takes a document of each action in turn.
-func alternate(documents []Document) []Document {
-	turn, seen := map[string]int{}, map[result.Action]int{}
-	for _, document := range documents {
-		turn[document.ID] = seen[document.Action]
-		seen[document.Action]++
-	}
-	return slices.SortedStableFunc(slices.Values(documents), func(a, b Document) int { return turn[a.ID] - turn[b.ID] })
 }
 
 // admit draws a fact's ends and its relationship, if that keeps within room entities.

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"graphsync/fact"
 	"graphsync/internal/render"
 	"graphsync/internal/result"
 )
@@ -33,7 +34,7 @@ func (r Report) HTML() (string, error) {
 		"script": func() template.JS { return template.JS(script) },
 		"figure": newFigure, "bar": r.bar, "took": took, "sign": sign, "losses": render.Losses, "remarks": render.Remarks,
 		"rows": func() rows { return all }, "alerts": func() []alert { return r.alerts }, "quote": render.ShellQuote,
-		"brief": func(text string) string { return clip(text, maxLineChars) },
+		"brief": func(text string) string { return fact.Clip(text, maxLineChars) },
 		"minus": func(a, b int) int { return a - b }, "previous": func(run int64) int64 { return run - 1 },
 	}).ParseFS(templates, "*.html")
 	if err != nil {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"graphsync/fact"
 	"graphsync/internal/render"
 	"graphsync/internal/result"
 )
@@ -88,7 +89,7 @@ func New(in Input) Report {
 	for i, source := range r.Sources {
 		problems := slices.Clone(top(source.Problems, maxProblems))
 		for j := range problems {
-			problems[j].Reason = clip(problems[j].Reason, maxLineChars)
+			problems[j].Reason = fact.Clip(problems[j].Reason, maxLineChars)
 		}
 		r.Sources[i].Problems = problems
 	}
@@ -99,7 +100,7 @@ func New(in Input) Report {
 func alerts(status result.Status) (all []alert) {
 	const width = 160
 	if status.SettingsError != "" {
-		all = append(all, alert{Label: "settings", Text: clip(status.SettingsError, width)})
+		all = append(all, alert{Label: "settings", Text: fact.Clip(status.SettingsError, width)})
 	}
 	if status.Unfinished != "" {
 		all = append(all, alert{Label: "unfinished", Text: status.Unfinished})
@@ -113,7 +114,7 @@ func alerts(status result.Status) (all []alert) {
 		told := map[result.Action]bool{}
 		for _, p := range source.Problems {
 			if !told[p.Action] {
-				a := alert{string(p.Action), clip(p.Subject, width), clip(p.Reason, width)}
+				a := alert{string(p.Action), fact.Clip(p.Subject, width), fact.Clip(p.Reason, width)}
 				if more := source.Documents[string(p.Action)] - 1; more > 0 {
 					a.Subject += " and " + render.Number(more) + " more"
 				}
@@ -133,12 +134,3 @@ func addWork(a, b result.Work) result.Work {
 }
 
 func top[T any](items []T, limit int) []T { return items[:min(len(items), limit)] }
-
-func clip(text string, chars int) string {
-	for at := range text {
-		if chars--; chars < 0 {
-			return strings.TrimSpace(text[:at]) + "…"
-		}
-	}
-	return text
-}

@@ -84,7 +84,7 @@ func newRows(r Report) rows {
 	return all
 }
 
-// passageKey tells apart two versions of a passage that differ only in what was masked.
+// passageKey has the length too, because what is masked in a passage can depend on its neighbours.
 func passageKey(q *result.Quote) string { return q.SourceID + " " + fmt.Sprint(len(q.Passage)) }
 
 func (r *rows) cite(quotes ...*result.Quote) {
@@ -95,7 +95,7 @@ func (r *rows) cite(quotes ...*result.Quote) {
 		if _, known := r.bySource[passageKey(q)]; !known {
 			r.bySource[passageKey(q)] = len(r.Passages)
 			caption := strings.TrimSuffix(render.Place(q.Document, q.Page)+", "+render.Lines(q.Lines), ", ")
-			r.Passages = append(r.Passages, &passage{clip(caption, maxLineChars), q.Passage, []int{0, len(q.Passage)}})
+			r.Passages = append(r.Passages, &passage{fact.Clip(caption, maxLineChars), q.Passage, []int{0, len(q.Passage)}})
 		}
 		p := r.Passages[r.bySource[passageKey(q)]]
 		for _, mark := range q.Marks {
@@ -129,14 +129,14 @@ func words(was, is string) []diff.Part {
 // factRows leaves out the subject of the facts about one entity.
 func (r rows) factRows(facts []Fact, about identity) (all []row) {
 	linkTo := func(m result.Mention, id identity) link {
-		m.Name = clip(m.Name, maxLineChars)
+		m.Name = fact.Clip(m.Name, maxLineChars)
 		if id == about {
 			return link{Mention: m}
 		}
 		return link{m, r.targets[id]}
 	}
 	for _, f := range facts {
-		each := row{Change: f.Change, Relationship: f.Relationship, Property: clip(f.Property, maxLineChars), Before: r.reference(f.Before), After: r.reference(f.After)}
+		each := row{Change: f.Change, Relationship: f.Relationship, Property: fact.Clip(f.Property, maxLineChars), Before: r.reference(f.Before), After: r.reference(f.After)}
 		if f.from != about || f.Relationship+f.Property == "" {
 			each.Subject = linkTo(f.Entity, f.from)
 		}

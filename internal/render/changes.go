@@ -239,10 +239,7 @@ func (p Printer) SayEvent(e result.Event) {
 // PassageStart cuts a passage for a line of its own. The JSON has all of it.
 func PassageStart(text string) string {
 	const width = 200
-	if start := fmt.Sprintf("%.*s", width, text); start != text {
-		return start + "…"
-	}
-	return text
+	return fact.Clip(text, width)
 }
 
 // Lines is empty for a format that has none.

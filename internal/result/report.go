@@ -103,6 +103,17 @@ const (
 	Remains Action = "remains"
 )
 
+// Between returns what became of something that differs, given whether it was there before and after. Gone is the action for one that went.
+func Between(before, after bool, gone Action) Action {
+	switch {
+	case !before:
+		return Added
+	case !after:
+		return gone
+	}
+	return Changed
+}
+
 // Counts are documents by Action. Failed includes the parked.
 type Counts struct {
 	Added      int `json:"added"`

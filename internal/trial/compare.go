@@ -83,7 +83,7 @@ func order(c result.FactChange) []string {
 func compare(about result.FactChange, before, after facts, s subject) (changes []result.FactChange) {
 	was, existed := before.tallies[s]
 	is, exists := after.tallies[s]
-	if about.Action = action(existed, exists); existed != exists {
+	if about.Action = result.Between(existed, exists, result.Deleted); existed != exists {
 		changes = append(changes, about)
 	}
 	old, now := was.Values(), is.Values()
@@ -92,19 +92,9 @@ func compare(about result.FactChange, before, after facts, s subject) (changes [
 	for property := range properties {
 		named := s.kind == "" && property == before.folding.NameProperty && !existed
 		if exists && !named && old[property] != now[property] {
-			about.Action, about.Property, about.Was, about.Is = action(old[property] != "", now[property] != ""), property, old[property], now[property]
+			about.Action, about.Property, about.Was, about.Is = result.Between(old[property] != "", now[property] != "", result.Deleted), property, old[property], now[property]
 			changes = append(changes, about)
 		}
 	}
 	return changes
-}
-
-func action(before, after bool) result.Action {
-	switch {
-	case !before:
-		return result.Added
-	case !after:
-		return result.Deleted
-	}
-	return result.Changed
 }
