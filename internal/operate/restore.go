@@ -26,8 +26,7 @@ func (o Operator) RestoreNamed(ctx context.Context, names []string) error {
 		if err != nil {
 			return err
 		}
-		// A stub that lost its facts under another recipe must not stand in the way of the text that had collapsed to it.
-		if len(versions) > 1 && versions[0].ReplacedBy == versions[0].Pointer.SHA256 && versions[1].ReplacedBy == versions[0].ReplacedBy && versions[1].Reason == string(fact.Collapsed) {
+		if len(versions) > 1 && isStubOf(versions[0], versions[1]) {
 			versions = versions[1:]
 		}
 		wanted[row.ID] = append(versions, manifest.Archived{})[0]
@@ -37,6 +36,12 @@ func (o Operator) RestoreNamed(ctx context.Context, names []string) error {
 		o.Events.Notice(nothingToRestore)
 	}
 	return err
+}
+
+// isStubOf reports whether an archived version is the short text that an earlier one collapsed to, and was
+// archived only because another recipe found no facts in it. It must not hide the earlier one from a restore.
+func isStubOf(a, earlier manifest.Archived) bool {
+	return a.ReplacedBy == a.Pointer.SHA256 && earlier.ReplacedBy == a.Pointer.SHA256 && 2*a.Pointer.Size < earlier.Pointer.Size
 }
 
 const nothingToRestore = "there is nothing to restore: those documents are in the graph, or their archive has expired"
