@@ -83,6 +83,7 @@ func TestTheRunAndTheLogDoNotRepeatWhatANewRuleMasks(t *testing.T) {
 	told := strings.ToLower(fmt.Sprint(report, log))
 	contains(t, "the report and the log", told, `person "███"`)
 	lacks(t, "the report and the log", told, "holt")
+	contains(t, "the passage of a withdrawn fact", log.Events[0].Withdrawn[0].Passage, `Person "███" LEADS Team "Pumps". Team "Pumps" has contact "███".`)
 }
 
 // withSecret returns a world in which a name is published, and a function that adds a rule to mask it.

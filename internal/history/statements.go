@@ -83,7 +83,7 @@ func statements(document string, passages []fact.Passage, moves fact.Moves) map[
 	for _, p := range passages {
 		for _, claimed := range p.Claims {
 			c := moves.Claim(claimed)
-			key, s := c.Label+"\x00"+c.Key, result.Statement{Entity: result.Mention{Type: c.Label, Name: c.Name}, Key: c.Key, Page: p.Page}
+			key, s := c.Label+"\x00"+c.Key, result.Statement{Entity: result.Mention{Type: c.Label, Name: c.Name}, Key: c.Key, Passage: p.Text, Page: p.Page}
 			if addValues(key, s, c.Values); c.Label != fact.PageLabel || c.Key == document {
 				keepFirst(key, s)
 			}

@@ -70,8 +70,9 @@ type Statement struct {
 	// Key and ToKey tell entities of one type apart, which their names may not.
 	Key   string `json:"key"`
 	ToKey string `json:"to_key,omitempty"`
-	// Page is that of the first passage that says so.
-	Page int `json:"page,omitempty"`
+	// Passage is the text of the first passage that says so.
+	Passage string `json:"-"`
+	Page    int    `json:"page,omitempty"`
 }
 
 func (s Statement) String() string {
