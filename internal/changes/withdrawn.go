@@ -7,7 +7,6 @@ import (
 
 	"graphsync/fact"
 	"graphsync/internal/result"
-	"graphsync/manifest"
 )
 
 // replaced returns the documents that have a version which the graph no longer has.
@@ -23,23 +22,23 @@ func (r Reader) Named(ctx context.Context, name string) (map[string]bool, error)
 	}
 	key, _ := r.Citing.Vocabulary.Name(name)
 	typed, entities, seen := fact.Loose(name), map[string]bool{}, map[[2]string]bool{}
-	for _, d := range c.replaced() {
-		var g manifest.Generation
-		for _, v := range slices.Backward(d.versions) {
-			if g, _, err = c.recall(v.token, g); cmp.Or(err, ctx.Err()) != nil {
-				return nil, cmp.Or(err, context.Cause(ctx))
-			}
-			for _, p := range g.Passages {
-				for _, claim := range p.Claims {
-					title := claim.Values["title"]
-					if spelt := [2]string{claim.Entity, string(title)}; !seen[spelt] {
-						seen[spelt] = true
-						if claim.Key == key || slices.ContainsFunc(fact.Spellings(claim.Label, claim.Key, title.Text()), func(s string) bool { return fact.Loose(s) == typed }) {
-							entities[claim.Entity] = true
-						}
-					}
+	isTyped := func(spelling string) bool { return fact.Loose(spelling) == typed }
+	match := func(s stored) error {
+		for _, p := range s.Passages {
+			for _, claim := range p.Claims {
+				title := claim.Values["title"]
+				spelt := [2]string{claim.Entity, string(title)}
+				if !seen[spelt] && (claim.Key == key || slices.ContainsFunc(fact.Spellings(claim.Label, claim.Key, title.Text()), isTyped)) {
+					entities[claim.Entity] = true
 				}
+				seen[spelt] = true
 			}
+		}
+		return context.Cause(ctx)
+	}
+	for _, d := range c.replaced() {
+		if err := cmp.Or(c.eachStored(d, match), context.Cause(ctx)); err != nil {
+			return nil, err
 		}
 	}
 	return entities, nil
@@ -62,8 +61,11 @@ func (g Gone) takes(s subject) bool {
 // Withdrawals returns up to limit of the facts that went, the latest first. An entity comes with its values and
 // relationships. A Page that has only moved gets a UsageError that says where.
 func (r Reader) Withdrawals(ctx context.Context, gone Gone, limit int) ([]result.Withdrawal, error) {
+	if len(gone.These) == 0 {
+		return nil, nil
+	}
 	c, err := r.newComparison(0, forever)
-	if err != nil || len(gone.These) == 0 {
+	if err != nil {
 		return nil, err
 	}
 	asked := gone.These

@@ -46,16 +46,14 @@ type Fact struct {
 	After  *result.Quote `json:"after,omitempty"`
 
 	from, to identity
-	// document is the id of the one that the change is due to.
-	document string
 }
 
 type identity struct{ label, key string }
 
-func newFact(document string, c result.Change) Fact {
+func newFact(c result.Change) Fact {
 	f := Fact{
 		Change: c.Action, Entity: c.Entity, Relationship: c.Relationship, Property: c.Property, Value: cmp.Or(c.Is, c.Was).Text(),
-		Before: c.Before, After: c.After, from: identity{c.Entity.Type, c.Key}, document: document,
+		Before: c.Before, After: c.After, from: identity{c.Entity.Type, c.Key},
 	}
 	if c.To != nil {
 		f.To, f.to = *c.To, identity{c.To.Type, c.ToKey}
@@ -114,9 +112,10 @@ func listDocuments(in Input) []Document {
 		delete(byID, c.From)
 		byID[c.ID] = byID[c.ID].with(c)
 	}
-	for _, source := range in.Status.Sources {
-		for _, p := range slices.Concat(source.Held, source.Problems) {
-			if d := byID[p.Subject]; in.Newest {
+	if in.Newest {
+		for _, source := range in.Status.Sources {
+			for _, p := range slices.Concat(source.Held, source.Problems) {
+				d := byID[p.Subject]
 				d.ID, d.Action, d.Reason = p.Subject, p.Action, p.Reason
 				byID[p.Subject] = d
 			}
@@ -141,7 +140,7 @@ func (d Document) with(c result.DocumentChange) Document {
 	var facts result.Tally
 	for _, change := range c.Facts {
 		facts.Count(change.Action)
-		d.Facts = append(d.Facts, newFact(c.ID, change))
+		d.Facts = append(d.Facts, newFact(change))
 	}
 	d.Added, d.Changed, d.Withdrawn = facts.Added, facts.Changed, facts.Removed
 	return d
