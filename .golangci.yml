@@ -70,9 +70,21 @@ linters:
             - {pkg: database/sql, desc: cypher does no I/O}
             - {pkg: syscall, desc: cypher does no I/O}
         adapters:
-          files: ["**/internal/**", "**/manifest/*.go"]
+          files: ["**/internal/**", "**/manifest/*.go", "!**/internal/{ask,assistant,server}/*.go"]
           deny:
             - {pkg: graphsync/sync$, desc: "the engine imports its adapters, never the reverse"}
+        serving:
+          files: ["**/internal/{ask,assistant,server}/*.go", "!$test"]
+          list-mode: lax
+          allow: [graphsync/fact$, graphsync/sync$, graphsync/internal/ask$, graphsync/internal/assistant$, graphsync/internal/config$, graphsync/internal/page$, graphsync/internal/render$, graphsync/internal/result$]
+          deny:
+            - {pkg: graphsync/, desc: "what is served comes from the Go API, as a command's result does"}
+        watch:
+          files: ["**/internal/watch/*.go", "!$test"]
+          list-mode: lax
+          allow: [graphsync/internal/upstream$]
+          deny:
+            - {pkg: graphsync/, desc: "watch only says where to look"}
         result:
           files: ["**/internal/result/*.go", "!$test"]
           list-mode: lax

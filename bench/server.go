@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	_ "embed"
 	"errors"
 	"fmt"
 	"os"
@@ -13,39 +12,18 @@ import (
 	"graphsync/internal/localdb"
 )
 
-var (
-	//go:embed apoc.sha256
-	apocDigests string
-	//go:embed apoc-libraries.sha256
-	apocLibraryDigests string
-)
-
 // withServer runs use against a new server that needs no password and has APOC, which two of the peers require.
 func withServer(ctx context.Context, o options, use func(uri string) error) (err error) {
 	if o.uri != "" {
 		return use(o.uri)
-	}
-	artifacts := []string{"org.neo4j.procedure:apoc-core:5.26.0", "org.neo4j.procedure:apoc-common:5.26.0"}
-	plugins, err := localdb.Jars{Name: "apoc-5.26.0", Artifacts: artifacts, Digests: apocDigests}.Fetch(ctx, progress)
-	if err != nil {
-		return err
-	}
-	libraries, err := localdb.Jars{Name: "apoc-5.26.0-libraries", Artifacts: artifacts, Digests: apocLibraryDigests}.Fetch(ctx, progress)
-	if err != nil {
-		return err
 	}
 	home, err := os.MkdirTemp("", "graph-sync-bench-server")
 	if err != nil {
 		return err
 	}
 	server := localdb.Server{
-		Home: home, Heap: o.heap, Notify: progress, NoAuth: true, AnyPort: true,
-		ClassPath: []string{plugins, libraries},
-		Settings: map[string]string{
-			"server.directories.plugins":            plugins,
-			"dbms.security.procedures.unrestricted": "apoc.*",
-			"server.memory.pagecache.size":          o.pageCache,
-		},
+		Home: home, Heap: o.heap, Notify: progress, NoAuth: true, AnyPort: true, APOC: true,
+		Settings: map[string]string{"server.memory.pagecache.size": o.pageCache},
 	}
 	defer func() {
 		_, killErr := server.Kill(context.WithoutCancel(ctx))

@@ -1,6 +1,7 @@
 package manifest
 
 import (
+	"cmp"
 	"database/sql"
 	"encoding/json"
 	"time"
@@ -31,6 +32,18 @@ func (s *Store) StartRun(r Run) (id int64, err error) {
 func (s *Store) FinishRun(r Run) error {
 	return s.ledger.exec(`UPDATE runs SET finished = ?, outcome = ?, error = ?, summary = ? WHERE id = ?`,
 		r.Finished.UnixNano(), r.Outcome, r.Error, string(r.Summary), r.ID)
+}
+
+// DropRun takes a run out of the log, unless it has events. The next run then gets its id.
+func (s *Store) DropRun(id int64) (dropped bool, _ error) {
+	hasEvents, err := s.ledger.get([]any{&id}, `SELECT run FROM events WHERE run = ? LIMIT 1`, id)
+	if err != nil || hasEvents {
+		return false, err
+	}
+	err = s.Update("drop run", func(l *Ledger) error {
+		return cmp.Or(l.exec(`DELETE FROM runs WHERE id = ?`, id), l.exec(`UPDATE sqlite_sequence SET seq = ? WHERE name = 'runs'`, id-1))
+	})
+	return err == nil, err
 }
 
 // Runs returns up to limit runs, the newest first, from the id upTo down; 0 means the last.

@@ -28,6 +28,8 @@ type ChangesOptions struct {
 	Entity bool
 	// Documents, if there are any, are the ids of the only ones whose changes are wanted. Name is then not used.
 	Documents []string
+	// Offset and Limit select some of the documents that have changes, by default all.
+	Offset, Limit int
 	// WithoutGraph reads the state folder alone, so it works when Neo4j is down. That takes longer in a large
 	// collection, finds no entity by Name, and overlooks what only other hosts' sources state.
 	WithoutGraph bool
@@ -35,11 +37,14 @@ type ChangesOptions struct {
 
 // Changes returns the net difference between the graph at two moments, with the sentences that differ.
 func (e *Engine) Changes(ctx context.Context, options ChangesOptions) (all Changes, err error) {
+	if err := checkPage(options.Offset, options.Limit); err != nil {
+		return all, err
+	}
 	err = e.readLedger(func(h history.History, _ manifest.Binding) error {
 		if all, err = h.Window(history.Bound{Run: options.SinceRun, At: options.Since}, history.Bound{Run: options.UntilRun, At: options.Until}); err != nil {
 			return err
 		}
-		request := changes.Request{Since: all.Since.Run, Until: all.Until.Run}
+		request := changes.Request{Since: all.Since.Run, Until: all.Until.Run, Offset: options.Offset, Limit: options.Limit}
 		noDocument := narrowToDocuments(&request, options, h)
 		if noDocument != nil && (options.WithoutGraph || !errors.As(noDocument, new(*UsageError))) {
 			return noDocument
@@ -47,7 +52,7 @@ func (e *Engine) Changes(ctx context.Context, options ChangesOptions) (all Chang
 		if options.WithoutGraph {
 			return e.withResources(func(s *resources) error {
 				past := e.changesReader(h.Ledger, e.citing(s))
-				all.Documents, err = past.Between(ctx, request, past.InLedger)
+				all.Documents, all.Total, err = past.Between(ctx, request, past.InLedger)
 				return err
 			})
 		}
@@ -55,11 +60,11 @@ func (e *Engine) Changes(ctx context.Context, options ChangesOptions) (all Chang
 			past := e.changesReader(h.Ledger, r.Citing)
 			if request.Name = options.Name; noDocument != nil {
 				if request.Entities, err = r.Named(ctx, past, options.Name); err != nil || len(request.Entities) == 0 {
-					return cmp.Or(err, result.Usagef("no entity in the graph or its history is named %q; %w", options.Name, noDocument))
+					return cmp.Or(err, result.NotFoundf("no entity in the graph or its history is named %q; %w", options.Name, noDocument))
 				}
 			}
-			documents, revision, err := r.Changes(ctx, past, request)
-			if all.Documents = documents; err != nil {
+			documents, total, revision, err := r.Changes(ctx, past, request)
+			if all.Documents, all.Total = documents, total; err != nil {
 				return err
 			}
 			notice, err := h.Lag(revision)

@@ -2,6 +2,7 @@ package sync
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -136,6 +137,24 @@ func TestAPurgeReachesIntoTheHistory(t *testing.T) {
 	w.delete(DeleteOptions{Names: []string{"secret.md"}, Confirm: true, Purge: true})
 	same(t, "the changes", w.changes(ChangesOptions{SinceRun: runs[0]}),
 		[]string{"changed docs/a.md (incomplete)", `~ Company "A" city: "Oslo" → "Turku"`, "deleted docs/secret.md (incomplete)"})
+}
+
+func TestTheHistoryHidesAPurgeThatWasCutShort(t *testing.T) {
+	w := newWorld(t)
+	w.write("secret.md", `Person "Xyzzy" has code "X-1".`)
+	w.refresh()
+	w.failpoint = func(step string) error {
+		if step == "after confirm" {
+			return errors.New("cut short")
+		}
+		return nil
+	}
+	_, err := w.engine().Delete(w.context(), DeleteOptions{Names: []string{"secret.md"}, Confirm: true, Purge: true})
+	contains(t, "the purge's error", fmt.Sprint(err), "cut short")
+	log, err := w.engine().Log(LogOptions{Document: "secret.md"})
+	w.must(err)
+	same(t, "the events", len(log.Events), 2)
+	lacks(t, "the history", fmt.Sprint(log, w.changes(ChangesOptions{UntilRun: 1})), "Xyzzy")
 }
 
 func (w *world) advice() string {

@@ -75,6 +75,8 @@ type Engine struct {
 	masker   *redact.Masker
 	// kept is set in a Session.
 	kept *resources
+	// settingsStamp is set by reopen.
+	settingsStamp string
 }
 
 // Open reads and checks the settings. It touches neither the state folder nor the graph.

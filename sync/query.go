@@ -22,21 +22,32 @@ type ShowOptions struct {
 	Entity bool
 	// Offset and Limit select some of a document's passages, by default all, or some of an entity's relationships, by default 50.
 	Offset, Limit int
+	// Passage is a source id. If the document has it, the page of Limit passages that holds it takes the place of Offset.
+	Passage string
+	// Facts gives each passage of a document the facts that it states.
+	Facts bool
 }
 
 // Show returns a document's passages in order, or an entity's values and relationships with their citations.
 func (e *Engine) Show(ctx context.Context, options ShowOptions) (shown Shown, err error) {
-	switch {
-	case strings.TrimSpace(options.Name) == "":
+	if strings.TrimSpace(options.Name) == "" {
 		return shown, result.Usagef("give an entity's name, or a document's id")
-	case options.Limit < 0 || options.Offset < 0 || max(options.Limit, options.Offset) > math.MaxInt32:
-		return shown, result.Usagef("give --limit and --offset numbers from 0 to %d", math.MaxInt32)
+	}
+	if err := checkPage(options.Offset, options.Limit); err != nil {
+		return shown, err
 	}
 	err = e.readGraph(ctx, func(r query.Reader) error {
 		shown, err = r.Show(ctx, query.ShowRequest(options))
 		return err
 	})
 	return shown, err
+}
+
+func checkPage(offset, limit int) error {
+	if limit < 0 || offset < 0 || max(limit, offset) > math.MaxInt32 {
+		return result.Usagef("give --limit and --offset numbers from 0 to %d", math.MaxInt32)
+	}
+	return nil
 }
 
 // Schema counts the types of entity and relationship in the collection, and their properties.
@@ -52,8 +63,8 @@ func (e *Engine) Schema(ctx context.Context) (schema Schema, err error) {
 // WhyOptions name an entity, or with Type and Other a relationship between two.
 type WhyOptions struct {
 	Name, Type, Other string
-	// Limit bounds each list of passages. It defaults to 5.
-	Limit int
+	// Limit bounds each list of passages. It defaults to 5. Offset skips the first of each.
+	Limit, Offset int
 }
 
 // Why finds names as a person types them, and says where their facts come from. Of what
@@ -62,8 +73,11 @@ func (e *Engine) Why(ctx context.Context, options WhyOptions) (explanation Expla
 	if options.Limit < 0 {
 		return explanation, result.Usagef("--limit %d: give a number above 0", options.Limit)
 	}
+	if err := checkPage(options.Offset, 0); err != nil {
+		return explanation, err
+	}
 	err = e.readGraph(ctx, func(r query.Reader) error {
-		explanation, err = r.Why(ctx, options.Name, options.Type, options.Other, cmp.Or(options.Limit, 5))
+		explanation, err = r.Why(ctx, options.Name, options.Type, options.Other, options.Offset, cmp.Or(options.Limit, 5))
 		if !errors.As(err, new(*UsageError)) && !errors.Is(err, graph.ErrNoCollection) {
 			return err
 		}
@@ -108,4 +122,12 @@ func (e *Engine) readGraph(ctx context.Context, read func(query.Reader) error) e
 
 func (e *Engine) citing(s *resources) cite.Settings {
 	return cite.Settings{Vocabulary: e.schema.Vocabulary, Aliases: e.schema.Aliases, Sites: s.recipe.Sites(), RulesFor: s.recipe.RulesFor}
+}
+
+// Ping returns nil if the collection can be read now.
+func (e *Engine) Ping(ctx context.Context) error {
+	return e.readGraph(ctx, func(r query.Reader) error {
+		_, _, err := r.Graph.State(ctx, "")
+		return err
+	})
 }

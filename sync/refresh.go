@@ -46,8 +46,6 @@ type RefreshOptions struct {
 func (e *Engine) Refresh(ctx context.Context, options RefreshOptions) (Report, error) {
 	paths := withDir(options.Paths, options.Dir)
 	return e.withSources(ctx, "refresh", chooseMode(options.DryRun), paths, options.Full, func(p *pipeline.Pipeline, selection source.Selection) error {
-		p.Policy.RetryFailed, p.Policy.Reextract, p.Accept = options.RetryFailed, options.Reextract, options.AcceptRecipe
-		p.AcceptOnce = e.options.MaxTokens != 0
 		if options.DryRun { // its report names each document, and has an estimate even if that is zero
 			p.Events.ListSteps()
 			p.Events.Estimate([]result.Unpaid{{}})
@@ -65,19 +63,33 @@ func withDir(paths []string, dir string) []string {
 
 // withSources runs a command that reads the sources, with the folders among paths added to them.
 func (e *Engine) withSources(ctx context.Context, operation string, m mode, paths []string, thorough bool, command func(*pipeline.Pipeline, source.Selection) error) (Report, error) {
-	// Wrong paths are refused before a state folder is made.
-	binding, err := manifest.ReadBinding(e.settings.State)
-	if err == nil {
-		_, err = source.Select(e.settings, binding.Folders, paths)
-	}
-	if err == nil && len(paths)+len(e.settings.Sources)+len(e.options.Upstreams) == 0 && !manifest.Exists(e.settings.State) {
-		err = source.ErrNone()
-	}
-	if err != nil {
+	if _, err := e.selectSources(paths); err != nil {
 		return Report{Version: result.Version}, err
 	}
+	choose := func(remembered map[string]string) (source.Selection, error) {
+		return source.Select(e.settings, remembered, paths)
+	}
+	return e.withSelection(ctx, operation, m, choose, thorough, command)
+}
+
+// selectSources needs no state folder, so that wrong paths are refused before one is made.
+func (e *Engine) selectSources(paths []string) (source.Selection, error) {
+	binding, err := manifest.ReadBinding(e.settings.State)
+	if err != nil {
+		return source.Selection{}, err
+	}
+	if len(paths)+len(e.settings.Sources)+len(e.options.Upstreams) == 0 && !manifest.Exists(e.settings.State) {
+		return source.Selection{}, source.ErrNone()
+	}
+	return source.Select(e.settings, binding.Folders, paths)
+}
+
+// withSelection runs a command on the sources that choose picks under the lock, given the remembered folders.
+func (e *Engine) withSelection(
+	ctx context.Context, operation string, m mode, choose func(map[string]string) (source.Selection, error), thorough bool, command func(*pipeline.Pipeline, source.Selection) error,
+) (Report, error) {
 	return e.withState(ctx, operation, m, func(s openState) error {
-		selection, err := source.Select(e.settings, s.binding.Folders, paths)
+		selection, err := choose(s.binding.Folders)
 		if err != nil {
 			return err
 		}
@@ -94,6 +106,8 @@ func (e *Engine) withSources(ctx context.Context, operation string, m mode, path
 }
 
 func (e *Engine) refresh(ctx context.Context, p *pipeline.Pipeline, selection source.Selection, options RefreshOptions) error {
+	p.Policy.RetryFailed, p.Policy.Reextract, p.Accept = options.RetryFailed, options.Reextract, options.AcceptRecipe
+	p.AcceptOnce = e.options.MaxTokens != 0
 	if err := backfill.CheckFinished(p.Publisher.Collection.State()); err != nil {
 		return err
 	}
@@ -121,7 +135,7 @@ func (e *Engine) refresh(ctx context.Context, p *pipeline.Pipeline, selection so
 	}
 	plans := make([]plan.Plan, len(names))
 	for i, name := range names {
-		request := source.Request{Source: name, Scope: selection.Scopes[name], Full: options.Full, SwitchFolder: options.SwitchFolder, Refilled: republished}
+		request := source.Request{Source: name, Scope: selection.Scopes[name], Full: options.Full, SwitchFolder: options.SwitchFolder, Refilled: republished, Unsettled: selection.Unsettled}
 		if !options.Reextract { // an adopted document is rebuilt although it is unchanged
 			request.Recipe = p.Recipe.Of
 		}

@@ -5,6 +5,9 @@ import "graphsync/internal/result"
 // UsageError is a fault in the settings or in what was asked. Nothing was changed. Its field Err is the cause.
 type UsageError = result.UsageError
 
+// ErrNotFound is wrapped by the UsageError of a name that stands for nothing.
+var ErrNotFound = result.ErrNotFound
+
 // What Refresh, Delete, Restore, Resolve and Drop return. For a type's fields, run go doc graphsync/internal/result NAME.
 type (
 	Report     = result.Report
@@ -30,6 +33,7 @@ type (
 type (
 	Status       = result.Status
 	SourceStatus = result.SourceStatus
+	WatchStatus  = result.WatchStatus
 	DeadLink     = result.DeadLink
 	Wait         = result.Wait
 	Log          = result.Log
@@ -53,6 +57,7 @@ type (
 	Shown            = result.Shown
 	ShownDocument    = result.ShownDocument
 	ShownPassage     = result.ShownPassage
+	MarkedStatement  = result.MarkedStatement
 	ShownEntity      = result.ShownEntity
 	Schema           = result.Schema
 	EntityType       = result.EntityType
@@ -77,7 +82,6 @@ type (
 	DatedValue     = result.DatedValue
 	Moment         = result.Moment
 	Cause          = result.Cause
-	Quote          = result.Quote
 	Withdrawal     = result.Withdrawal
 )
 

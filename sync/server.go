@@ -23,7 +23,7 @@ type Server struct {
 
 func (e *Engine) localServer() localdb.Server {
 	return localdb.Server{
-		Home: filepath.Join(e.settings.State, "neo4j"), Heap: e.settings.Neo4j.Heap,
+		Home: filepath.Join(e.settings.State, "neo4j"), Heap: e.settings.Neo4j.Heap, APOC: true,
 		Notify: func(message string) { e.log.Info(message) },
 	}
 }

@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"sync"
+	"sync/atomic"
+
+	"golang.org/x/sync/semaphore"
 
 	"graphsync/internal/graph"
 	"graphsync/internal/prepare"
@@ -39,32 +41,40 @@ func (s *Session) Close() error { return s.kept.close() }
 type resources struct {
 	recipe *prepare.Recipe
 
-	mu     sync.Mutex // guards what follows
-	graph  *graph.Store
-	dialed graph.Settings
-	closed bool
+	// forQuestions is graph.Settings.ForQuestions.
+	forQuestions bool
+	closed       atomic.Bool
+
+	// dialing guards what follows. Unlike a mutex, it can be waited for with a deadline.
+	dialing *semaphore.Weighted
+	graph   *graph.Store
+	// serverPID is the process of the local server that graph is connected to.
+	serverPID int
 }
+
+// ErrUnavailable is wrapped by the error of a command that may succeed later as it is, as when Neo4j is away.
+var ErrUnavailable = graph.ErrUnavailable
+
+// ErrNoCollection is wrapped by the error of a question that comes before the first refresh.
+var ErrNoCollection = graph.ErrNoCollection
 
 var errClosed = errors.New("the session is closed")
 
 func (e *Engine) newResources() (*resources, error) {
 	recipe, err := prepare.NewRecipe(e.settings, e.schema.Vocabulary, e.masker, e.options.Extractor, e.options.Getenv)
-	return &resources{recipe: recipe}, err
+	return &resources{recipe: recipe, dialing: semaphore.NewWeighted(1)}, err
 }
 
 func (r *resources) close() error {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if r.closed = true; r.graph != nil {
-		r.graph.Close()
-	}
+	r.closed.Store(true)
+	r.disconnect()
 	return r.recipe.Close()
 }
 
 // disconnect drops the connection to a server whose data is about to be replaced, and so whose bookmarks will mean nothing.
 func (r *resources) disconnect() {
-	r.mu.Lock()
-	defer r.mu.Unlock()
+	_ = r.dialing.Acquire(context.Background(), 1) // that context never ends
+	defer r.dialing.Release(1)
 	if r.graph != nil {
 		r.graph.Close()
 	}
@@ -88,30 +98,35 @@ func (e *Engine) dial(ctx context.Context, r *resources) (_ *graph.Store, err er
 	if err := e.checkBinding(); err != nil {
 		return nil, err
 	}
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if r.closed {
+	if err := r.dialing.Acquire(ctx, 1); err != nil {
+		return nil, context.Cause(ctx)
+	}
+	defer r.dialing.Release(1)
+	if r.closed.Load() {
 		return nil, errClosed
 	}
+	if r.graph != nil {
+		if e.settings.Neo4j.URI != "" {
+			return r.graph, nil
+		}
+		// The local server may have been stopped since the last command, or been made anew by a purge.
+		if server, err := e.ServerStatus(); err == nil && server.PID == r.serverPID {
+			return r.graph, nil
+		}
+		r.graph.Close()
+		r.graph = nil
+	}
 	neo := e.settings.Neo4j
-	if neo.URI == "" { // it may have been stopped since the last command
+	if neo.URI == "" {
 		server, err := e.StartServer(ctx)
 		if err != nil {
 			return nil, err
 		}
-		neo.URI, neo.Username, neo.Password = server.URI, server.Username, server.password
+		neo.URI, neo.Username, neo.Password, r.serverPID = server.URI, server.Username, server.password, server.PID
 	}
-	settings := graph.Settings{
+	r.graph, err = graph.Open(ctx, graph.Settings{
 		URI: neo.URI, Username: neo.Username, Password: neo.Password, Database: neo.Database,
-		CAFile: neo.CAFile, Collection: e.settings.Collection, Timeout: neo.Timeout, Log: e.log,
-	}
-	if r.graph != nil && r.dialed == settings {
-		return r.graph, nil
-	}
-	if r.graph != nil {
-		r.graph.Close()
-	}
-	r.graph, err = graph.Open(ctx, settings)
-	r.dialed = settings
+		CAFile: neo.CAFile, Collection: e.settings.Collection, Timeout: neo.Timeout, Log: e.log, ForQuestions: r.forQuestions,
+	})
 	return r.graph, err
 }

@@ -18,7 +18,7 @@ import (
 	"graphsync/manifest"
 )
 
-// mode holds the parts in which a preview differs from a real run.
+// mode holds the parts in which a preview, or a pass of a watch, differs from an ordinary run.
 type mode struct {
 	preview  bool
 	ledger   func(dir string) (*manifest.Store, error)
@@ -26,6 +26,8 @@ type mode struct {
 	preparer func(*prepare.Recipe, *manifest.Store, *result.Recorder) *prepare.Preparer
 	// recoveries is how many damaged databases are made anew.
 	recoveries int
+	// idle is set for a pass of a watch. It reports whether the run may be left out of the log.
+	idle func(Report, error) bool
 }
 
 // chooseMode picks the parts for a command. No stage asks which ones it was given.
@@ -56,7 +58,7 @@ func (e *Engine) withState(ctx context.Context, operation string, m mode, comman
 		if r.recipe.ExtractorErr != nil {
 			return r.recipe.ExtractorErr
 		}
-		lock, err := manifest.Acquire(e.settings.State, fmt.Sprintf("%q (%s, process %d, since %s)", run.Command, run.Who, os.Getpid(), run.Started.Format(time.DateTime)))
+		lock, err := e.acquire(ctx, m, fmt.Sprintf("%q (%s, process %d, since %s)", run.Command, run.Who, os.Getpid(), run.Started.Format(time.DateTime)))
 		if err != nil {
 			return err
 		}
@@ -102,7 +104,33 @@ func (e *Engine) attempt(ctx context.Context, operation string, run manifest.Run
 	report = s.events.Report()
 	report.Run, report.Preview = s.run, s.mode.preview
 	report.Work.TokensSpent += s.recipe.Budget.Spent()
+	if s.mode.idle != nil && s.mode.idle(report, err) {
+		if dropped, dropErr := s.ledger.DropRun(s.run); dropped {
+			report.Run = 0
+			return report, err
+		} else if err == nil {
+			err = dropErr
+		}
+	}
 	return report, cmp.Or(err, log.Finish(operation, report, err, e.options.Now()))
+}
+
+// acquire takes the state folder's lock. It waits only for a pass of a watch, which no operator can foresee.
+func (e *Engine) acquire(ctx context.Context, m mode, holder string) (*manifest.Lock, error) {
+	const patience, askEvery = time.Minute, 10 * time.Millisecond
+	for start, announced := time.Now(), false; ; time.Sleep(askEvery) {
+		lock, err := manifest.Acquire(e.settings.State, holder)
+		if !errors.As(err, new(*manifest.HeldError)) || m.idle != nil || time.Since(start) > patience || !manifest.HeldByWatch(e.settings.State) {
+			return lock, err
+		}
+		if ctx.Err() != nil {
+			return nil, context.Cause(ctx)
+		}
+		if !announced && time.Since(start) > time.Second {
+			announced = true
+			e.log.Info("waiting for the watch to end its pass", "limit", patience.String())
+		}
+	}
 }
 
 func whoami() string {

@@ -2,11 +2,10 @@ package main
 
 import (
 	"context"
-	"strconv"
-	"time"
 
 	"github.com/urfave/cli/v2"
 
+	"graphsync/internal/ask"
 	"graphsync/sync"
 )
 
@@ -19,32 +18,23 @@ func (t *terminal) changesCommand() *cli.Command {
 			&cli.StringFlag{Name: "since", Usage: "start after the run or at the date `WHEN`, such as 12, 2026-01-31 or 30d", DefaultText: "the start of the history"},
 			&cli.StringFlag{Name: "until", Usage: "end after the run or at the date `WHEN`", DefaultText: "now"},
 			switchFlag("entity", "take NAME for an entity's, even if a document has it"),
+			&cli.IntFlag{Name: "limit", Usage: "print up to `N` documents", DefaultText: "all"},
+			offsetFlag(),
 		},
-		Action: t.action(func(ctx context.Context, c *cli.Context, engine *sync.Engine) (err error) {
+		Action: t.action(func(ctx context.Context, c *cli.Context, engine *sync.Engine) error {
 			if err := expectArguments(c, 0, 1); err != nil {
 				return err
 			}
-			options := sync.ChangesOptions{Name: c.Args().First(), Entity: c.Bool("entity")}
-			if options.SinceRun, options.Since, err = parseWhen(c, "since"); err != nil {
+			period := ask.Period{Since: c.String("since"), Until: c.String("until"), Name: c.Args().First(), Entity: c.Bool("entity")}
+			options, err := period.Changes(ask.Part{Offset: c.Int("offset"), Limit: c.Int("limit")})
+			if err != nil {
 				return err
-			}
-			if options.UntilRun, options.Until, err = parseWhen(c, "until"); err != nil {
-				return err
-			}
-			if c.IsSet("until") && options.UntilRun == 0 && options.Until.IsZero() { // the engine would take it for the default
-				return usagef("--until %s: give a run above 0; graph-sync log lists the runs", c.String("until"))
 			}
 			changes, err := engine.Changes(ctx, options)
-			return show(t, changes, err, t.SayChanges)
+			return show(t, changes, err, func(changes sync.Changes) {
+				t.SayChanges(changes)
+				t.sayRest(changes.Total, options.Offset+len(changes.Documents), "document")
+			})
 		}),
 	}
-}
-
-// parseWhen reads a flag that is a run's id, or else what parseTime takes.
-func parseWhen(c *cli.Context, flag string) (run int64, at time.Time, err error) {
-	if run, err := strconv.ParseInt(c.String(flag), 10, 64); err == nil {
-		return run, at, nil
-	}
-	at, err = parseTime(flag, c.String(flag), time.Now())
-	return 0, at, err
 }

@@ -18,6 +18,7 @@ func (t *terminal) refreshCommand() *cli.Command {
 		Usage:       "bring the graph up to date with the documents",
 		Description: "With PATH, refreshes only those files and folders; a folder that is in no source becomes one. Without, refreshes every source.",
 		Flags: []cli.Flag{
+			switchFlag("watch", "stay, and keep the graph in step"),
 			switchFlag("dry-run", "print the plan and its cost; call no model and change nothing"),
 			switchFlag("full", "read every byte and trust no timestamp or ETag"),
 			switchFlag("retry-failed", "try parked documents again"),
@@ -32,17 +33,21 @@ func (t *terminal) refreshCommand() *cli.Command {
 		Action: func(c *cli.Context) error {
 			var m metrics
 			err := t.action(func(ctx context.Context, c *cli.Context, engine *sync.Engine) (err error) {
-				m.report, err = engine.Refresh(ctx, sync.RefreshOptions{
+				options := sync.RefreshOptions{
 					Paths: c.Args().Slice(), DryRun: c.Bool("dry-run"), Full: c.Bool("full"), RetryFailed: c.Bool("retry-failed"),
 					AcceptRecipe: c.Bool("accept-recipe"), Reextract: c.Bool("reextract"), IgnoreUnadopted: c.Bool("ignore-unadopted"),
 					SwitchFolder: c.Bool("switch-folder"),
-				})
+				}
+				if c.Bool("watch") {
+					return t.watch(ctx, c, engine, options)
+				}
+				m.report, err = engine.Refresh(ctx, options)
 				if c.IsSet("metrics-file") {
 					m.status, _ = engine.Status() // the run's own error says what is wrong
 				}
 				return t.conclude(m.report, err, t.renderRefresh)
 			})(c)
-			if c.String("metrics-file") == "" || c.Bool("dry-run") {
+			if c.String("metrics-file") == "" || c.Bool("dry-run") || c.Bool("watch") && err == nil {
 				return err
 			}
 			unwritten := m.write(c.String("metrics-file"), exitCode(c.Context, err))

@@ -3,11 +3,10 @@ package main
 import (
 	"context"
 	"strings"
-	"time"
 
 	"github.com/urfave/cli/v2"
 
-	"graphsync/internal/config"
+	"graphsync/internal/ask"
 	"graphsync/internal/render"
 	"graphsync/sync"
 )
@@ -26,14 +25,14 @@ func (t *terminal) searchCommand() *cli.Command {
 			&cli.IntFlag{Name: "limit", Value: 10, Usage: "print up to `N` passages"},
 		},
 		Action: t.action(func(ctx context.Context, c *cli.Context, engine *sync.Engine) error {
-			since, err := parseTime("since", c.String("since"), time.Now())
+			options, err := ask.Filters{
+				Mode: c.String("mode"), Limit: c.Int("limit"), Hops: c.Int("hops"),
+				Source: c.StringSlice("source"), Path: c.StringSlice("path"), Where: c.StringSlice("where"), Since: c.String("since"),
+			}.Search(strings.Join(c.Args().Slice(), " "))
 			if err != nil {
 				return err
 			}
-			result, err := engine.Search(ctx, sync.SearchOptions{
-				Query: strings.Join(c.Args().Slice(), " "), Mode: sync.SearchMode(c.String("mode")), Limit: c.Int("limit"), Hops: c.Int("hops"),
-				Sources: c.StringSlice("source"), Paths: c.StringSlice("path"), Where: c.StringSlice("where"), Since: since,
-			})
+			result, err := engine.Search(ctx, options)
 			return show(t, result, err, t.renderSearch)
 		}),
 	}
@@ -46,22 +45,6 @@ func hopsFlag() cli.Flag {
 		}
 		return nil
 	}}
-}
-
-// parseTime reads the value of a flag: a date in this machine's time zone, a time with its zone, or an age.
-func parseTime(flag, text string, now time.Time) (time.Time, error) {
-	if text == "" {
-		return time.Time{}, nil
-	}
-	for _, layout := range []string{time.DateOnly, time.RFC3339} {
-		if since, err := time.ParseInLocation(layout, text, time.Local); err == nil {
-			return since, nil
-		}
-	}
-	if age, err := config.ParseDuration(text); err == nil {
-		return now.Add(-age), nil
-	}
-	return time.Time{}, usagef("--%s %s: give a date such as 2026-01-31, a time such as 2026-01-31T09:00:00Z, or an age such as 30d", flag, text)
 }
 
 func (t *terminal) renderSearch(result sync.SearchResult) {

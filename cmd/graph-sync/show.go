@@ -16,7 +16,7 @@ func (t *terminal) showCommand() *cli.Command {
 		Flags: []cli.Flag{
 			switchFlag("entity", "take a document's id for the name of its Page"),
 			&cli.IntFlag{Name: "limit", Usage: "print up to `N` relationships or passages", DefaultText: "50 relationships, all passages"},
-			&cli.IntFlag{Name: "offset", Usage: "skip the first `N` of them", DefaultText: "none"},
+			offsetFlag(),
 		},
 		Action: t.action(func(ctx context.Context, c *cli.Context, engine *sync.Engine) error {
 			options := sync.ShowOptions{Name: strings.Join(c.Args().Slice(), " "), Entity: c.Bool("entity"), Limit: c.Int("limit"), Offset: c.Int("offset")}
@@ -34,6 +34,10 @@ func (t *terminal) showCommand() *cli.Command {
 			})
 		}),
 	}
+}
+
+func offsetFlag() cli.Flag {
+	return &cli.IntFlag{Name: "offset", Usage: "skip the first `N` of them", DefaultText: "none"}
 }
 
 func (t *terminal) renderDocument(d sync.ShownDocument, offset int) {

@@ -27,6 +27,9 @@ func (t *terminal) statusCommand() *cli.Command {
 
 func (t *terminal) renderStatus(s sync.Status) {
 	t.Say("collection %s on %s", s.Collection, cmp.Or(s.Server, "the local server"))
+	if s.Watch != nil {
+		t.Say("watched by %s", render.Watch(*s.Watch))
+	}
 	if s.Running != "" {
 		t.Say("running now: %s", s.Running)
 	}

@@ -17,12 +17,12 @@ func (t *terminal) whyCommand() *cli.Command {
 		Name: "why", ArgsUsage: "NAME [TYPE NAME]",
 		Usage:       "show the passages behind an entity's values, or behind a relationship",
 		Description: "Put quotes around a name of several words. Of what the graph has lost, it says when and why that went.",
-		Flags:       []cli.Flag{&cli.IntFlag{Name: "limit", Value: 5, Usage: "cite up to `N` passages in each list"}},
+		Flags:       []cli.Flag{&cli.IntFlag{Name: "limit", Value: 5, Usage: "cite up to `N` passages in each list"}, offsetFlag()},
 		Action: t.action(func(ctx context.Context, c *cli.Context, engine *sync.Engine) error {
 			if c.NArg() != 1 && c.NArg() != 3 {
 				return usagef(`give a name, or a name, a type and a name, with quotes around several words: graph-sync why "Norvane Ltd" OWNS Tellick`)
 			}
-			result, err := engine.Why(ctx, sync.WhyOptions{Name: c.Args().Get(0), Type: c.Args().Get(1), Other: c.Args().Get(2), Limit: c.Int("limit")})
+			result, err := engine.Why(ctx, sync.WhyOptions{Name: c.Args().Get(0), Type: c.Args().Get(1), Other: c.Args().Get(2), Limit: c.Int("limit"), Offset: c.Int("offset")})
 			return show(t, result, err, t.renderWhy)
 		}),
 	}

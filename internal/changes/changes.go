@@ -38,13 +38,15 @@ type Request struct {
 	// Entities holds the ids of those whose facts are wanted, and Name is what sentences call them.
 	Entities map[string]bool
 	Name     string
+	// Offset and Limit select some of the documents that have changes. A Limit of 0 is none.
+	Offset, Limit int
 }
 
-// Between returns the net changes, by document. Published gives the claims of the documents that have not changed.
-func (r Reader) Between(ctx context.Context, request Request, published Claims) ([]result.DocumentChange, error) {
+// Between returns the net changes, by document, and the number of all such documents. Published gives the claims of the documents that have not changed.
+func (r Reader) Between(ctx context.Context, request Request, published Claims) (_ []result.DocumentChange, total int, _ error) {
 	c, err := r.newComparison(request.Since, request.Until)
 	if err != nil {
-		return nil, err
+		return nil, 0, err
 	}
 	chosen := func(d *document) bool {
 		return len(d.runs) > 0 && (request.Documents == nil || slices.ContainsFunc(d.names, func(id string) bool { return request.Documents[id] }))
@@ -52,28 +54,25 @@ func (r Reader) Between(ctx context.Context, request Request, published Claims) 
 	documents := slices.DeleteFunc(slices.Clone(c.documents), func(d *document) bool { return !chosen(d) })
 	others, entities := slices.DeleteFunc(slices.Clone(c.documents), chosen), c.withMovedPages(request.Entities)
 	if err := c.addDocuments(ctx, documents, entities, about(entities)); err != nil {
-		return nil, err
+		return nil, 0, err
 	}
 	contested := c.keepContested()
 	if err := c.addDocuments(ctx, others, c.withMovedPages(contested), func(s subject) bool { return c.ballots[s] != nil }); err != nil {
-		return nil, err
+		return nil, 0, err
 	}
 	if err := published(contested, c.counted, c.addConstant); err != nil {
-		return nil, err
+		return nil, 0, err
 	}
-	var changes []change
+	changes := map[*document][]change{}
 	for _, b := range c.ballots {
 		for _, ch := range c.compare(b, c.since) {
 			if at := slices.IndexFunc(ch.causes, chosen); at >= 0 {
 				ch.causes = ch.causes[at:]
-				changes = append(changes, ch)
+				changes[ch.causes[0]] = append(changes[ch.causes[0]], ch)
 			}
 		}
 	}
-	if err := c.quote(ctx, changes); err != nil {
-		return nil, err
-	}
-	return c.describe(ctx, documents, changes, request.Name, entities)
+	return c.describe(ctx, documents, changes, request, entities)
 }
 
 // about returns what takes the subjects that have one of some entities at an end, or all if that is nil.

@@ -9,33 +9,48 @@ import (
 
 // describe lists the documents that differ between the two runs, or that changed a fact. If entities is
 // not nil, it lists only their own documents and those that changed a fact, or a sentence with the name.
-func (c comparison) describe(ctx context.Context, documents []*document, changes []change, name string, entities map[string]bool) ([]result.DocumentChange, error) {
-	slices.SortFunc(changes, compareChanges)
-	facts := map[*document][]result.Change{}
-	for _, ch := range changes {
-		facts[ch.causes[0]] = append(facts[ch.causes[0]], ch.Change)
-	}
-	all := []result.DocumentChange{}
+func (c comparison) describe(
+	ctx context.Context, documents []*document, changes map[*document][]change, request Request, entities map[string]bool,
+) (page []result.DocumentChange, total int, _ error) {
+	page = []result.DocumentChange{}
+	var listed []change
+	places := map[*document]int{}
 	for _, d := range documents {
 		if err := context.Cause(ctx); err != nil {
-			return nil, err
+			return nil, 0, err
 		}
-		about := name
+		wanted := total >= request.Offset && (request.Limit == 0 || len(page) < request.Limit)
+		if !wanted && len(changes[d]) > 0 {
+			total++
+			continue
+		}
+		about := request.Name
 		if entities == nil || d.isAmong(entities) {
 			about = ""
 		}
 		described, differs, err := c.describeDocument(d, about)
 		if err != nil {
-			return nil, err
+			return nil, 0, err
 		}
 		if about != "" {
 			differs = len(described.Sentences) > 0
 		}
-		if described.Facts = append(described.Facts, facts[d]...); differs || len(facts[d]) > 0 {
-			all = append(all, described)
+		if !differs && len(changes[d]) == 0 {
+			continue
+		}
+		if total++; wanted {
+			places[d], page, listed = len(page), append(page, described), append(listed, changes[d]...)
 		}
 	}
-	return all, nil
+	if err := c.quote(ctx, listed); err != nil {
+		return nil, 0, err
+	}
+	slices.SortFunc(listed, compareChanges)
+	for _, ch := range listed {
+		described := &page[places[ch.causes[0]]]
+		described.Facts = append(described.Facts, ch.Change)
+	}
+	return page, total, nil
 }
 
 // describeDocument returns all of a document's change but its facts, and whether its id, its bytes or its text differ.

@@ -53,16 +53,13 @@ func (c comparison) open(id string, g manifest.Generation) (quotable, error) {
 	}, err
 }
 
-func (p quotable) quote(passage int, found cite.Found) *result.Quote {
+func (p quotable) quote(passage int, found cite.Found) *result.Citation {
 	text, sourceID := p.passages[passage], p.sourceIDs[passage]
-	q := &result.Quote{Passage: text.Text, Citation: result.Citation{
-		Document: p.id, SourceID: sourceID, Page: text.Page, Words: found.Words, PassageOnly: found.PassageOnly,
+	q := &result.Citation{
+		Document: p.id, SourceID: sourceID, Page: text.Page, Words: found.Words, PassageOnly: found.PassageOnly, Passage: text.Text, Marks: found.Ranges(),
 		Location: result.Location{
 			Title: p.masker.Plain(cmp.Or(p.pointer.Title, path.Base(p.id))), Headings: split.Headings(text, p.pointer.Format), URI: p.uri, Lines: p.positions[sourceID].Lines,
 		},
-	}}
-	for _, r := range found.Marks {
-		q.Marks = append(q.Marks, [2]int{r.Start, r.End})
 	}
 	if len(q.Marks) > 0 {
 		sections, _ := split.SectionsWithin(text, p.pointer.Format)
@@ -74,7 +71,7 @@ func (p quotable) quote(passage int, found cite.Found) *result.Quote {
 	return q
 }
 
-func (p quotable) quoteSentence(s diff.Sentence) *result.Quote {
+func (p quotable) quoteSentence(s diff.Sentence) *result.Citation {
 	if s.Text == "" {
 		return nil
 	}
@@ -85,7 +82,7 @@ func (p quotable) quoteSentence(s diff.Sentence) *result.Quote {
 type citation struct {
 	vote
 	document, property string
-	into               **result.Quote
+	into               **result.Citation
 }
 
 // quote gives the changes their citations, and masks them. It reads each generation once.
@@ -155,7 +152,7 @@ func (c comparison) quoteIn(quoter cite.Quoter, g manifest.Generation, wanted []
 	for _, w := range wanted {
 		at, stored := places[w.sourceID]
 		if !stored {
-			*w.into = &result.Quote{Citation: result.Citation{Document: w.document, SourceID: w.sourceID, PassageOnly: true, Location: result.Location{Headings: []string{}, URI: p.uri}}}
+			*w.into = &result.Citation{Document: w.document, SourceID: w.sourceID, PassageOnly: true, Location: result.Location{Headings: []string{}, URI: p.uri}}
 			continue
 		}
 		passage := p.passages[at]

@@ -75,7 +75,7 @@ func (r Reader) Withdrawals(ctx context.Context, gone Gone, limit int) ([]result
 	}
 	for _, d := range c.moved {
 		if gone.Type == "" && d.liveAt(forever-1) && d.isAmong(asked) {
-			return nil, result.Usagef("the document of that name has moved to %s", d.id)
+			return nil, result.NotFoundf("the document of that name has moved to %s", d.id)
 		}
 	}
 	var changes []change

@@ -135,6 +135,14 @@ type Found struct {
 	Marks []evidence.Range
 }
 
+// Ranges returns the marks as results have them.
+func (f Found) Ranges() (ranges [][2]int) {
+	for _, r := range f.Marks {
+		ranges = append(ranges, [2]int{r.Start, r.End})
+	}
+	return ranges
+}
+
 // Find looks for a fact in a passage of prose or, if inRecord, of records.
 func (q Quoter) Find(p Passage, a Assertion, inRecord bool) Found {
 	document := fact.DocumentOf(p.SourceID)

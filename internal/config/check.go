@@ -61,6 +61,8 @@ func (r *reader) check(c *Config) {
 	if c.Guard.MaxShare > 1 {
 		r.fault("guard.max_share", "write a share from 0 to 1, such as 0.2 for 20%%")
 	}
+	r.positive("watch.settle", c.Watch.Settle)
+	r.positive("watch.poll", c.Watch.Poll)
 	r.oneOf("on_change", c.OnChange, "replace", "hold")
 	r.within("max_attempts", c.MaxAttempts, 1, 1_000_000)
 	r.within("workers", c.Workers, 1, 1024)

@@ -38,6 +38,7 @@ type Config struct {
 	Schema            Schema        `yaml:"schema"`
 	Guard             Guard         `yaml:"guard"`
 	Budget            Budget        `yaml:"budget"`
+	Watch             Watch         `yaml:"watch"`
 	Backfill          Backfill      `yaml:"backfill"`
 	OnChange          string        `yaml:"on_change"`
 	MaxAttempts       int           `yaml:"max_attempts"`
@@ -196,7 +197,14 @@ type Guard struct {
 	Window time.Duration `yaml:"window"`
 }
 
-// Budget caps what one run spends; 0 is no cap.
+// Watch times the passes of a watch.
+type Watch struct {
+	// Settle is how long a file must be still before it is read, and Poll how often everything is listed.
+	Settle time.Duration `yaml:"settle"`
+	Poll   time.Duration `yaml:"poll"`
+}
+
+// Budget caps what one run spends, or a watch within a day; 0 is no cap.
 type Budget struct {
 	MaxTokens int `yaml:"max_tokens"`
 }
@@ -230,6 +238,7 @@ func defaults() Config {
 		Language:          terms.DefaultLanguage,
 		Schema:            Schema{FallbackLabel: "Topic", NameProperty: "name", Join: []string{"description", "context"}},
 		Guard:             Guard{MaxShare: 0.2, AlwaysAllow: 5, Window: 7 * day},
+		Watch:             Watch{Settle: 500 * time.Millisecond, Poll: 10 * time.Minute},
 		OnChange:          "replace",
 		MaxAttempts:       3,
 		Workers:           4,

@@ -22,7 +22,7 @@ func (s *Store) commitMarked(ctx context.Context, work func(*Tx) error) error {
 		// Readers must be able to see the node before the commit that it marks.
 		err = s.attempt(ctx, neo4j.AccessModeWrite, nil, committing((*Tx).addMarks))
 		if errors.Is(err, ErrUnknownOutcome) { // The caller's work is not in doubt.
-			return fault{errTransient, err.Error()}
+			return fault{ErrUnavailable, err.Error()}
 		}
 		if err != nil {
 			return err

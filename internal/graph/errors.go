@@ -20,8 +20,8 @@ var (
 	ErrConstraint = errors.New("a constraint refuses the write")
 	// ErrNoCollection means that no refresh has made the collection.
 	ErrNoCollection = errors.New("the graph has no such collection")
-
-	errTransient = errors.New("temporary fault")
+	// ErrUnavailable is a fault that may pass by itself, such as a server that is away.
+	ErrUnavailable = errors.New("no answer for now")
 )
 
 // fault gives a driver error a kind that callers can branch on, without
@@ -49,9 +49,9 @@ func (s *Store) explain(ctx context.Context, operation string, err error) error 
 		kind, remedy = s.classify(server)
 	case strings.Contains(cause, "x509") || strings.Contains(cause, "tls:"):
 		remedy = "check the URI's scheme, and set neo4j.ca_file if the certificate is from a private authority"
-	case neo4j.IsUsageError(err):
+	case neo4j.IsUsageError(err) && !s.closed.Load():
 	default:
-		kind, remedy = errTransient, "check that the server is running and that neo4j.uri or NEO4J_URI is right"
+		kind, remedy = ErrUnavailable, "check that the server is running and that neo4j.uri or NEO4J_URI is right"
 	}
 	message := fmt.Sprintf("%s: Neo4j at %s: %s", operation, s.settings.URI, strings.TrimSuffix(cause, "."))
 	if remedy != "" {
@@ -76,9 +76,9 @@ func (s *Store) classify(server *neo4j.Neo4jError) (kind error, remedy string) {
 	case strings.HasSuffix(code, "DatabaseNotFound"):
 		return nil, "set neo4j.database or NEO4J_DATABASE to the database's name (on newer Aura instances, the instance's id)"
 	case strings.HasSuffix(code, "NotALeader"):
-		return errTransient, "check that the cluster has a leader, and that the URI starts with neo4j:// or neo4j+s://, which finds it"
+		return ErrUnavailable, "check that the cluster has a leader, and that the URI starts with neo4j:// or neo4j+s://, which finds it"
 	case server.IsRetriable(), strings.HasSuffix(code, "EquivalentSchemaRuleAlreadyExists"):
-		return errTransient, ""
+		return ErrUnavailable, ""
 	}
 	return nil, ""
 }

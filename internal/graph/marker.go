@@ -120,7 +120,7 @@ func (k *mark) setOpened(lastOpened string) error {
 		"collection": s.settings.Collection, "opened": lastOpened, "marks": Params{"opened": k.token, "user": s.settings.Username},
 	})
 	if err == nil && !set.Bool(0) {
-		return fault{errTransient, fmt.Sprintf("open the mark: the marks of collection %q changed under the lock", s.settings.Collection)}
+		return fault{ErrUnavailable, fmt.Sprintf("open the mark: the marks of collection %q changed under the lock", s.settings.Collection)}
 	}
 	return err
 }

@@ -34,6 +34,9 @@ type Settings struct {
 	Timeout time.Duration
 	// Log is told each statement's name and duration, at level Debug.
 	Log *slog.Logger
+	// ForQuestions suits a process that stays up and only reads. It waits only briefly for a server that is
+	// away. It also keeps no bookmarks, for which a server that was restored from a backup would wait in vain.
+	ForQuestions bool
 }
 
 // Store is a connection to one collection. It is safe for concurrent use.
@@ -41,10 +44,13 @@ type Store struct {
 	settings  Settings
 	driver    neo4j.DriverWithContext
 	bookmarks neo4j.BookmarkManager
+	// outageLimit is how long a transaction is tried again.
+	outageLimit time.Duration
 	// prefix starts every uid, so that a range of the index is one collection.
 	prefix string
 
 	marker *marker
+	closed atomic.Bool
 	// abandoned holds the token of an open mark whose transaction is known to be over.
 	abandoned atomic.Value
 
@@ -76,9 +82,9 @@ func Open(ctx context.Context, settings Settings) (*Store, error) {
 	if err != nil {
 		return nil, fmt.Errorf("connect to Neo4j at %s: %w", settings.URI, err)
 	}
-	s := &Store{
-		settings: settings, driver: driver, prefix: fact.Fingerprint(settings.Collection)[:12],
-		bookmarks: neo4j.NewBookmarkManager(neo4j.BookmarkManagerConfig{}),
+	s := &Store{settings: settings, driver: driver, prefix: fact.Fingerprint(settings.Collection)[:12], outageLimit: briefOutage}
+	if !settings.ForQuestions {
+		s.bookmarks, s.outageLimit = neo4j.NewBookmarkManager(neo4j.BookmarkManagerConfig{}), outageLimit
 	}
 	s.marker = newMarker(s)
 	greeting, cancel := context.WithTimeout(ctx, connectTimeout)
@@ -125,6 +131,7 @@ func checkVersion(uri, agent string) error {
 // waiting long for a server that is away.
 func (s *Store) Close() {
 	s.marker.stop()
+	s.closed.Store(true)
 	ctx, cancel := context.WithTimeout(context.Background(), goodbyeTimeout)
 	defer cancel()
 	_ = s.driver.Close(ctx) // nothing is left to lose

@@ -21,7 +21,9 @@ const (
 	goodbyeTimeout = 400 * time.Millisecond
 	// outageLimit outlasts an election. By default a cluster takes 20 to 23
 	// seconds to notice that its leader is gone, and only then votes.
-	outageLimit  = time.Minute
+	outageLimit = time.Minute
+	// briefOutage is enough to replace the connections to a server that has restarted.
+	briefOutage  = 2 * time.Second
 	firstPause   = 100 * time.Millisecond
 	longestPause = 3 * time.Second
 )
@@ -124,7 +126,7 @@ func (s *Store) retry(ctx context.Context, attempt func() error) error {
 	start := time.Now()
 	err := attempt()
 	// The wait counts from the first fault, which can come late in a long transaction.
-	limit := min(outageLimit, s.settings.Timeout-time.Since(start))
+	limit := min(s.outageLimit, s.settings.Timeout-time.Since(start))
 	if !repeatable(err) || limit <= 0 {
 		return err
 	}
@@ -148,7 +150,7 @@ func (s *Store) retry(ctx context.Context, attempt func() error) error {
 }
 
 func repeatable(err error) bool {
-	return errors.Is(err, errTransient) && !errors.Is(err, ErrUnknownOutcome)
+	return errors.Is(err, ErrUnavailable) && !errors.Is(err, ErrUnknownOutcome)
 }
 
 // attempt runs work in one transaction, which is rolled back unless work commits it.

@@ -50,15 +50,18 @@ func (h History) OfDocument(name string, limit int) (result.Log, error) {
 
 func (h History) describe(runs []result.RunRecord, events []manifest.Event, count, limit int) (result.Log, error) {
 	log := result.Log{Version: result.Version, Runs: runs, EventCount: count}
+	purged, err := h.Ledger.UnerasedVersions()
+	if err != nil {
+		return log, err
+	}
 	moves := map[int64]runMoves{}
 	for _, each := range events {
 		if _, read := moves[each.Run]; !read {
-			var err error
 			if moves[each.Run], err = h.movesOf(each.Run); err != nil {
 				return log, err
 			}
 		}
-		event, err := h.describeEvent(each, moves[each.Run], limit)
+		event, err := h.describeEvent(each, moves[each.Run], purged, limit)
 		if err != nil {
 			return log, err
 		}

@@ -78,7 +78,7 @@ func (h History) match(name string) ([]manifest.Document, error) {
 	case err != nil || len(byID) > 0:
 		return byID, err
 	case len(byPath) == 0:
-		return nil, result.Usagef("no document matches %q%s", name, hint)
+		return nil, result.NotFoundf("no document matches %q%s", name, hint)
 	}
 	first, _ := fact.SplitID(byPath[0].ID)
 	if last, _ := fact.SplitID(byPath[len(byPath)-1].ID); first != last {

@@ -33,13 +33,17 @@ func bareEvent(e manifest.Event) result.Event {
 }
 
 // describeEvent tells what a move changed under the document's new id, and nothing under its old one.
-func (h History) describeEvent(e manifest.Event, moves runMoves, limit int) (result.Event, error) {
+// Purged holds the generations that are stored only because their erasure was cut short.
+func (h History) describeEvent(e manifest.Event, moves runMoves, purged map[fact.Token]bool, limit int) (result.Event, error) {
 	event := bareEvent(e)
 	if e.MovedTo() != "" {
 		return event, nil
 	}
 	if e.Before == "" && e.Live {
 		e.Before = moves.origins[e.Document]
+	}
+	if event.Expired = purged[e.Before] || purged[e.After]; event.Expired {
+		return event, nil
 	}
 	after, hasAfter, err := h.Ledger.Recall(e.After, manifest.Generation{})
 	if err != nil {

@@ -16,6 +16,10 @@ const maxListed = 1000
 // Status returns each source's state, and the last refresh. Settings gives the digest of today's, or is nil if those are not known.
 func (h History) Status(settings func(source string) string) (result.Status, error) {
 	status := result.Status{Version: result.Version, Running: manifest.Holder(h.Dir), Sources: []result.SourceStatus{}}
+	watch, watched := manifest.ReadWatch(h.Dir)
+	if watched {
+		status.Watch = &result.WatchStatus{PID: watch.PID, Since: watch.Since, PollSeconds: watch.Poll.Seconds()}
+	}
 	known, err := h.Ledger.Sources()
 	if err != nil {
 		return status, err
@@ -30,6 +34,7 @@ func (h History) Status(settings func(source string) string) (result.Status, err
 		if err != nil {
 			return status, err
 		}
+		source.Polled = watch.Polled[name]
 		source.Foreign = known[name].Name == "" && h.Sources[name].Name == ""
 		applied, err := h.Ledger.Note(manifest.Applied(name))
 		if err != nil {

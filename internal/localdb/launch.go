@@ -35,6 +35,14 @@ func (s Server) startAnew(ctx context.Context, h home) error {
 	if err != nil {
 		return err
 	}
+	classPath := []string{filepath.Join(lib, "*")}
+	if s.APOC {
+		if plugins, err := s.addAPOC(ctx, release); err != nil {
+			return err
+		} else if plugins != "" {
+			classPath = append(classPath, filepath.Join(plugins, "*"))
+		}
+	}
 	if err := h.layOut(); err != nil {
 		return err
 	}
@@ -53,7 +61,7 @@ func (s Server) startAnew(ctx context.Context, h home) error {
 		// compiled code to 48 MB, which Neo4j overflows.
 		command = append(command, "-XX:TieredStopAtLevel=1", "-XX:ReservedCodeCacheSize=240m", "-XX:+UseSerialGC")
 	}
-	command = slices.Concat(command, archive.flags(h), s.arguments(h, release, lib))
+	command = slices.Concat(command, archive.flags(h), arguments(h, release, strings.Join(classPath, string(filepath.ListSeparator))))
 	s.notify("starting the local Neo4j")
 	if err := s.launch(ctx, h, release, command); err != nil {
 		return err
@@ -62,11 +70,7 @@ func (s Server) startAnew(ctx context.Context, h home) error {
 	return nil
 }
 
-func (s Server) arguments(h home, release release, lib string) []string {
-	classPath := filepath.Join(lib, "*")
-	for _, dir := range s.ClassPath {
-		classPath += string(filepath.ListSeparator) + filepath.Join(dir, "*")
-	}
+func arguments(h home, release release, classPath string) []string {
 	// A server that has run out of memory answers nothing; one that has exited is started again.
 	args := []string{"-XX:+ExitOnOutOfMemoryError", "-Dfile.encoding=UTF-8"}
 	for _, pkg := range []string{"java.nio", "java.io", "sun.nio.ch", "java.util.concurrent"} {

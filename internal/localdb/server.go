@@ -37,8 +37,8 @@ type Server struct {
 	Version string
 	// Settings add to or replace lines of neo4j.conf.
 	Settings map[string]string
-	// ClassPath lists further folders of jars, for the dependencies of plugins.
-	ClassPath []string
+	// APOC adds that plugin. It suits only DefaultVersion.
+	APOC bool
 	// NoAuth lets any local user connect without a password.
 	NoAuth bool
 	// AnyPort leaves Neo4j's usual port to others. It is implied in tests.

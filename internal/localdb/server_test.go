@@ -5,6 +5,8 @@ import (
 	"errors"
 	"io"
 	"net"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -220,6 +222,36 @@ func TestFailedStartNamesTheCause(t *testing.T) {
 		spoil(&server)
 		if _, err := server.Start(t.Context()); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want an error with %q", err, want)
+		}
+	}
+}
+
+func TestAPOCServesToolsAndReachesNoFileOrAddress(t *testing.T) {
+	t.Parallel()
+	local := throwaway(t)
+	local.APOC = true
+	server := client(must(local.Start(t.Context()))(t))
+	server.Query(t, `CALL apoc.merge.node(['Pump'], {name: 'Tarn'}) YIELD node RETURN node.name`, nil)
+	if rows := server.Query(t, `CALL apoc.meta.data() YIELD label, property RETURN label + '.' + property AS found`, nil); len(rows) != 1 || rows[0]["found"] != "Pump.name" {
+		t.Errorf("apoc.meta.data gives %v", rows)
+	}
+
+	file := filepath.Join(t.TempDir(), "private.json")
+	check(t, os.WriteFile(file, []byte(`{"private": 1}`), 0o600))
+	site := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { t.Error("the server made a request") }))
+	defer site.Close()
+	for _, address := range []string{"file://" + file, site.URL} {
+		for query, refusal := range map[string]string{
+			`LOAD CSV FROM $address AS row RETURN row`:                                              "",
+			`CALL apoc.cypher.run('LOAD CSV FROM $address AS row RETURN row', {address: $address})`: "",
+			`CALL apoc.load.json($address)`:                                                         "no procedure",
+			`CALL apoc.import.json($address)`:                                                       "no procedure",
+			`CALL apoc.export.csv.all($address, {})`:                                                "no procedure",
+		} {
+			_, err := server.Run(t.Context(), query, map[string]any{"address": address})
+			if err == nil || !strings.Contains(err.Error(), refusal) {
+				t.Errorf("%s with %s gives %v", query, address, err)
+			}
 		}
 	}
 }

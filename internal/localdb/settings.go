@@ -23,6 +23,9 @@ func (s Server) writeSettings(h home, release release, port int) error {
 		"server.memory.pagecache.size":        "512m",
 		"db.tx_log.preallocate":               "false",
 		"db.tx_log.rotation.retention_policy": "keep_none",
+		// Tools run the queries that a model writes, and LOAD CSV could read any file or address.
+		"dbms.security.allow_csv_import_from_file_urls": "false",
+		"internal.dbms.cypher_ip_blocklist":             "0.0.0.0/0,::/0",
 		// The default idles for ten seconds at every shutdown.
 		"internal.dbms.bolt.netty_server_shutdown_quiet_period": "0",
 	}

@@ -1,6 +1,7 @@
 package model
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"sync"
@@ -17,6 +18,10 @@ type Budget struct {
 	spent    int
 	reserved int
 	settled  chan struct{} // closed and replaced whenever a call ends
+	// earlier and record are those of CountOverADay, and unrecorded is record's first error.
+	earlier    int
+	record     func(tokens int) error
+	unrecorded error
 }
 
 // NewBudget returns a budget of maxTokens, or with 0 one that only counts.
@@ -28,7 +33,24 @@ func NewBudget(maxTokens int) *Budget {
 func (b *Budget) Renew() {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	b.spent = 0
+	b.spent, b.earlier, b.record, b.unrecorded = 0, 0, nil, nil
+}
+
+// CountOverADay makes this run share the cap with the earlier ones of a watch. Record is told of
+// each call as it ends, one at a time, so that a process that is killed forgets none.
+func (b *Budget) CountOverADay(earlier int, record func(tokens int) error) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.earlier, b.record = earlier, record
+}
+
+func (b *Budget) exhausted(needed int) error {
+	period, remedy := "", "run the same command again"
+	if b.record != nil {
+		period, remedy = " within a day", "wait for the watch to go on as those tokens age"
+	}
+	return fmt.Errorf("%w: %d of %d tokens are spent%s and the next call may take %d; %s, or raise --max-tokens or budget.max_tokens",
+		fact.ErrBudget, b.earlier+b.spent, b.limit, period, needed, remedy)
 }
 
 // Spent is the tokens of all finished calls, failed ones too.
@@ -43,15 +65,13 @@ func (b *Budget) Spent() int {
 func (b *Budget) reserve(ctx context.Context, least, most int) (int, error) {
 	for {
 		b.mu.Lock()
-		left, settled := b.limit-b.spent-b.reserved, b.settled
+		left, settled := b.limit-b.earlier-b.spent-b.reserved, b.settled
 		switch {
 		case b.limit <= 0:
 			left = most
-		case b.limit-b.spent < least:
-			spent := b.spent
-			b.mu.Unlock()
-			return 0, fmt.Errorf("%w: %d of %d tokens are spent and the next call may take %d; run the same command again, or raise --max-tokens or budget.max_tokens",
-				fact.ErrBudget, spent, b.limit, least)
+		case b.unrecorded != nil || left+b.reserved < least:
+			defer b.mu.Unlock()
+			return 0, cmp.Or(b.unrecorded, b.exhausted(least))
 		case left < most && b.reserved > 0:
 			b.mu.Unlock()
 			select {
@@ -72,7 +92,9 @@ func (b *Budget) settle(granted, used int) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	b.reserved -= granted
-	b.spent += used
+	if b.spent += used; b.record != nil && used > 0 {
+		b.unrecorded = cmp.Or(b.unrecorded, b.record(used))
+	}
 	close(b.settled)
 	b.settled = make(chan struct{})
 }

@@ -13,6 +13,7 @@ import (
 
 // figure is a Drawing in the units of its SVG.
 type figure struct {
+	Label  string
 	View   image.Rectangle
 	Boxes  []box
 	Arrows []arrow
@@ -32,8 +33,8 @@ type arrow struct {
 	LabelAt point
 }
 
-func newFigure(d Drawing) figure {
-	var f figure
+func newFigure(d Drawing, label string) figure {
+	f := figure{Label: label}
 	places := arrange(len(d.Entities), d.Links)
 	var taken []image.Rectangle
 	for i, entity := range d.Entities {

@@ -16,8 +16,8 @@ func TestFigureIsRepeatableAndNoLabelsOverlap(t *testing.T) {
 		for i := range min(maxLinks, 2*n) { // with loops and twins
 			d.Links = append(d.Links, Link{From: random.IntN(n), To: random.IntN(n), Type: fmt.Sprint("RELATION_", i)})
 		}
-		f := newFigure(d)
-		if !reflect.DeepEqual(f, newFigure(d)) {
+		f := newFigure(d, "")
+		if !reflect.DeepEqual(f, newFigure(d, "")) {
 			t.Errorf("seed %d: two layouts of one drawing differ", seed)
 		}
 		var rooms []image.Rectangle

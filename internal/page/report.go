@@ -1,14 +1,6 @@
-// Package page turns one run of the log into a self-contained HTML page, whose size is bounded however large the run.
 package page
 
-import (
-	"slices"
-	"strings"
-
-	"graphsync/fact"
-	"graphsync/internal/render"
-	"graphsync/internal/result"
-)
+import "graphsync/internal/result"
 
 // How much of each list is shown.
 const (
@@ -27,7 +19,7 @@ const (
 	maxLineChars = 300
 )
 
-// Report is all that the page shows.
+// Report is one run of the log, as a page whose size is bounded however large the run.
 type Report struct {
 	Version    int              `json:"version"`
 	Collection string           `json:"collection"`
@@ -49,15 +41,6 @@ type Report struct {
 	alerts []alert
 }
 
-// Advice is a next step, with its command if it has one.
-type Advice struct {
-	Text    string `json:"text"`
-	Command string `json:"command,omitempty"`
-}
-
-// alert is something that wants the operator now.
-type alert struct{ Label, Subject, Text string }
-
 // Input is what a Report is made from.
 type Input struct {
 	Run result.RunRecord
@@ -74,55 +57,15 @@ type Input struct {
 func New(in Input) Report {
 	r := Report{
 		Version: in.Log.Version, Collection: in.Status.Collection, Run: in.Run, ChangesOf: in.Log.Runs[0], Runs: in.Runs,
-		Documents: listDocuments(in), Sources: slices.Clone(in.Status.Sources), alerts: alerts(in.Status),
+		Documents: listDocuments(in), Sources: briefSources(in.Status), Next: nextSteps(in.Status, ""), alerts: alerts(in.Status),
 	}
 	r.DocumentCount = len(r.Documents) + in.Log.EventCount - len(in.Log.Events)
 	r.Drawing = newDrawing(r.Documents)
 	shorten(r.Documents)
-	for _, step := range render.NextSteps(in.Status) {
-		text, command, _ := strings.Cut(step, ":  ")
-		r.Next = append(r.Next, Advice{Text: text, Command: command})
-	}
 	for _, run := range in.Runs {
 		r.Work = addWork(r.Work, run.Work)
 	}
-	for i, source := range r.Sources {
-		problems := slices.Clone(top(source.Problems, maxProblems))
-		for j := range problems {
-			problems[j].Reason = fact.Clip(problems[j].Reason, maxLineChars)
-		}
-		r.Sources[i].Problems = problems
-	}
 	return r
-}
-
-// alerts gives one line for each kind of trouble in a source, so that they fit a phone's first screen.
-func alerts(status result.Status) (all []alert) {
-	const width = 160
-	if status.SettingsError != "" {
-		all = append(all, alert{Label: "settings", Text: fact.Clip(status.SettingsError, width)})
-	}
-	if status.Unfinished != "" {
-		all = append(all, alert{Label: "unfinished", Text: status.Unfinished})
-	}
-	for _, source := range status.Sources {
-		for _, remark := range render.Remarks(source) {
-			if remark.Trouble {
-				all = append(all, alert{remark.Label, source.Name, remark.Text})
-			}
-		}
-		told := map[result.Action]bool{}
-		for _, p := range source.Problems {
-			if !told[p.Action] {
-				a := alert{string(p.Action), fact.Clip(p.Subject, width), fact.Clip(p.Reason, width)}
-				if more := source.Documents[string(p.Action)] - 1; more > 0 {
-					a.Subject += " and " + render.Number(more) + " more"
-				}
-				all, told[p.Action] = append(all, a), true
-			}
-		}
-	}
-	return all
 }
 
 func addWork(a, b result.Work) result.Work {

@@ -18,8 +18,8 @@ const (
 // Refresh decides what brings a source up to date. The steps are in order of id, and the guard has yet to judge them.
 func (p Policy) Refresh(survey Survey) Plan {
 	plan := Plan{
-		source: survey.Source, steps: make([]Step, 0, len(survey.Observations)), published: survey.Unobserved, partial: survey.Partial, complete: !survey.Partial,
-		guard: p.Guard, listsNothing: survey.Unobserved == 0, rendered: survey.Rendered, emptyFolders: map[string]bool{},
+		source: survey.Source, steps: make([]Step, 0, len(survey.Observations)), published: survey.Unobserved, partial: survey.Partial, complete: !survey.Partial && !survey.Unsettled,
+		guard: p.Guard, listsNothing: survey.Unobserved == 0 && !survey.Unsettled, rendered: survey.Rendered, emptyFolders: map[string]bool{},
 	}
 	for _, folder := range survey.EmptyFolders {
 		plan.emptyFolders[path.Join(survey.Source, folder)] = true

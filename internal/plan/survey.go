@@ -14,6 +14,8 @@ type Survey struct {
 	Unobserved int
 	// Partial says that only some paths are refreshed. The unobserved documents are then outside them.
 	Partial bool
+	// Unsettled says that some documents were left out, because they are in the middle of a change.
+	Unsettled bool
 	// Rendered says that a server makes the documents on request.
 	Rendered bool
 	// EmptyFolders are the paths of the folders that are there and hold nothing.

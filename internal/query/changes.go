@@ -14,7 +14,7 @@ import (
 
 // Changes compares the graph after two runs. It reads from the graph only the entities whose claims changed.
 // Revision is the graph's, or empty if commits kept it from seeing one.
-func (r Reader) Changes(ctx context.Context, history changes.Reader, request changes.Request) (documents []result.DocumentChange, revision fact.Token, _ error) {
+func (r Reader) Changes(ctx context.Context, history changes.Reader, request changes.Request) (documents []result.DocumentChange, total int, revision fact.Token, _ error) {
 	oneRevision, err := r.Graph.Consistently(ctx, func(page graph.Pager) error {
 		// The log has a commit before the graph does, so after this step it has all those of the revision.
 		err := page(func(tx *graph.Tx) error {
@@ -22,16 +22,16 @@ func (r Reader) Changes(ctx context.Context, history changes.Reader, request cha
 			return nil
 		})
 		if errors.Is(err, graph.ErrNoCollection) {
-			documents, err = history.Between(ctx, request, history.InLedger)
+			documents, total, err = history.Between(ctx, request, history.InLedger)
 		} else if err == nil {
-			documents, err = history.Between(ctx, request, inGraph(page))
+			documents, total, err = history.Between(ctx, request, inGraph(page))
 		}
 		return err
 	})
 	if !oneRevision {
 		revision = ""
 	}
-	return documents, revision, err
+	return documents, total, revision, err
 }
 
 func inGraph(page graph.Pager) changes.Claims {

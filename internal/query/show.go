@@ -22,6 +22,10 @@ type ShowRequest struct {
 	Entity bool
 	// Limit is 0 for the default.
 	Offset, Limit int
+	// Passage is a source id. If the document has it, the page that holds it takes the place of Offset.
+	Passage string
+	// Facts gives each passage the facts that it states.
+	Facts bool
 }
 
 // Show returns the document that has the name as its id, or else the entities that have that name.
@@ -44,9 +48,9 @@ func (r Reader) Show(ctx context.Context, request ShowRequest) (shown result.Sho
 			shown.Document, err = r.showDocument(tx, d, request)
 			return err
 		case d.MovedTo != "":
-			return result.Usagef("%s has moved to %s", d.ID, d.MovedTo)
+			return result.NotFoundf("%s has moved to %s", d.ID, d.MovedTo)
 		case d.Deleted:
-			return result.Usagef("%s is no longer in the graph: graph-sync log says when it left", d.ID)
+			return result.NotFoundf("%s is no longer in the graph: graph-sync log says when it left", d.ID)
 		}
 		shown.Entities, err = r.showEntities(tx, request)
 		return err
@@ -59,19 +63,29 @@ func (r Reader) showDocument(tx *graph.Tx, d graph.Document, request ShowRequest
 	if err != nil {
 		return nil, err
 	}
+	ordered := graph.InOrder(d, all[d.ID])
+	if at := slices.IndexFunc(ordered, func(p graph.Passage) bool { return p.SourceID == request.Passage }); at >= 0 && request.Limit > 0 {
+		request.Offset = at - at%request.Limit
+	}
 	var elements []string
-	for i, p := range graph.InOrder(d, all[d.ID]) {
+	for i, p := range ordered {
 		if i >= request.Offset && (request.Limit == 0 || len(elements) < request.Limit) {
 			elements = append(elements, p.Element)
 		}
 	}
 	passages, err := tx.PassagesAt(elements, graph.Text|graph.Claims)
 	l := r.locatorOf(map[string]graph.Document{d.ID: d})
-	shown := &result.ShownDocument{ID: d.ID, Location: l.locate(d.ID+"#", fact.Passage{}), Total: len(all[d.ID]), Passages: []result.ShownPassage{}}
+	shown := &result.ShownDocument{
+		ID: d.ID, Location: l.locate(d.ID+"#", fact.Passage{}),
+		Total: len(all[d.ID]), Passages: []result.ShownPassage{}, Offset: request.Offset, Generation: d.Generation, Format: d.Format,
+	}
 	for _, p := range passages {
 		shown.Passages = append(shown.Passages, result.ShownPassage{
-			SourceID: p.SourceID, Page: p.Page, Location: l.locate(p.SourceID, p.Passage), Text: p.Text, Entities: mentionsOf(p.Claims),
+			SourceID: p.SourceID, Page: p.Page, Location: l.locate(p.SourceID, p.Passage), Text: p.Text, Entities: mentionsOf(p.Claims), Context: p.Context,
 		})
+	}
+	if err == nil && request.Facts {
+		err = r.addFacts(tx, d, passages, shown.Passages)
 	}
 	return shown, err
 }

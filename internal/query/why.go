@@ -17,14 +17,15 @@ import (
 )
 
 // Why explains the entities that have a name or, given a relationship's type and
-// another name, the relationships between them. Limit bounds each list of passages.
-func (r Reader) Why(ctx context.Context, name, relationship, other string, limit int) (result.Explanation, error) {
+// another name, the relationships between them. Offset and limit select a part of each list of passages.
+func (r Reader) Why(ctx context.Context, name, relationship, other string, offset, limit int) (result.Explanation, error) {
 	explanation := result.Explanation{Version: result.Version}
 	err := r.Graph.View(ctx, func(tx *graph.Tx) error {
 		w, err := r.newExplainer(tx, limit)
 		if err != nil {
 			return err
 		}
+		w.offset = offset
 		these, those, facts, unknown := w.facts(name, relationship, other)
 		if unknown != nil && !errors.As(unknown, new(*result.UsageError)) {
 			return unknown
@@ -84,7 +85,7 @@ func (r Reader) entitiesNamed(tx *graph.Tx, name string) (found []graph.Named, h
 func (r Reader) findEntities(tx *graph.Tx, name string) ([]graph.Entity, error) {
 	found, hint, err := r.entitiesNamed(tx, name)
 	if err != nil || len(found) == 0 {
-		return nil, cmp.Or(err, result.Usagef("no entity is named %q%s", name, hint))
+		return nil, cmp.Or(err, result.NotFoundf("no entity is named %q%s", name, hint))
 	}
 	entities, err := tx.Entities(slices.Compact(slices.Sorted(slices.Values(graph.IDsOf(found)))))
 	slices.SortFunc(entities, func(a, b graph.Entity) int {
@@ -96,22 +97,22 @@ func (r Reader) findEntities(tx *graph.Tx, name string) ([]graph.Entity, error) 
 // explainer answers one question, within one read of the graph.
 type explainer struct {
 	Reader
-	tx     *graph.Tx
-	quoter cite.Quoter
-	limit  int
-	rules  []publishedRule
+	tx            *graph.Tx
+	quoter        cite.Quoter
+	offset, limit int
+	rules         []publishedRule
 }
 
 func (r Reader) newExplainer(tx *graph.Tx, limit int) (explainer, error) {
 	rules, err := r.publishedRules(tx)
-	return explainer{r, tx, cite.New(r.Citing, func(ids []string) (map[string]fact.Pointer, error) {
+	return explainer{Reader: r, tx: tx, limit: limit, rules: rules, quoter: cite.New(r.Citing, func(ids []string) (map[string]fact.Pointer, error) {
 		documents, err := tx.Documents(ids)
 		pointers := map[string]fact.Pointer{}
 		for id, d := range documents {
 			pointers[id] = d.Pointer
 		}
 		return pointers, err
-	}), limit, rules}, err
+	})}, err
 }
 
 // passageClaim is what one passage says of an entity or a relationship.
@@ -169,7 +170,7 @@ func (w explainer) relationships(these, those []graph.Entity, kind string) ([]re
 	if len(kinds) > 0 {
 		hint = "they are joined by " + strings.Join(slices.Compact(slices.Sorted(slices.Values(kinds))), ", ")
 	}
-	return nil, result.Usagef("there is no %s between %q and %q: %s", kind, w.mention(these[0]).Name, w.mention(those[0]).Name, hint)
+	return nil, result.NotFoundf("there is no %s between %q and %q: %s", kind, w.mention(these[0]).Name, w.mention(those[0]).Name, hint)
 }
 
 // claimedLink is a relationship, and what passages say of it.
@@ -217,7 +218,7 @@ func (w explainer) explain(explained result.Explained, owner graph.Entity, link 
 	explained.Claims, explained.Passages, explained.Values = len(said), []result.Citation{}, []result.ExplainedValue{}
 	for i, t := range said {
 		tally.Add(t.SourceID, t.values)
-		if i < w.limit {
+		if i >= w.offset && len(explained.Passages) < w.limit {
 			explained.Passages = append(explained.Passages, citationOf(t, "", t.Origin == fact.Inferred || t.Origin != "" && explained.To != nil))
 		}
 	}
@@ -244,7 +245,7 @@ func (w explainer) explainValue(property string, value fact.Value, winners []str
 		case slices.Contains(winners, t.SourceID):
 			v.From, won = append(v.From, citationOf(t, value, t.Origin != "")), append(won, value)
 		case value != "" && !slices.Contains(won, value):
-			if v.Losers++; len(v.Lost) < w.limit {
+			if v.Losers++; v.Losers > w.offset && len(v.Lost) < w.limit {
 				v.Lost = append(v.Lost, citationOf(t, value, t.Origin != ""))
 			}
 		}
@@ -266,13 +267,7 @@ func (w explainer) quote(explained result.Explained, owner graph.Entity, link fa
 	for _, c := range slices.Concat(lists...) {
 		sources = append(sources, c.SourceID)
 	}
-	found, err := w.tx.Quotables(sources)
-	passages := make(map[string]cite.Passage, len(found))
-	for _, each := range found {
-		if err == nil {
-			passages[each.SourceID], err = w.quoter.Read(cite.Source(each))
-		}
-	}
+	passages, err := w.readPassages(sources)
 	if err != nil {
 		return err
 	}
@@ -285,18 +280,30 @@ func (w explainer) quote(explained result.Explained, owner graph.Entity, link fa
 	return err
 }
 
+// readPassages readies some passages for quoting, and returns them by source id.
+func (w explainer) readPassages(sourceIDs []string) (map[string]cite.Passage, error) {
+	found, err := w.tx.Quotables(sourceIDs)
+	passages := make(map[string]cite.Passage, len(found))
+	for _, each := range found {
+		if err == nil {
+			passages[each.SourceID], err = w.quoter.Read(cite.Source(each))
+		}
+	}
+	return passages, err
+}
+
 // fill gives a citation its location, the words that state a fact, and the extractors that found it.
 func (w explainer) fill(c *result.Citation, p cite.Passage, a cite.Assertion, l locator) {
 	c.Location = l.locate(c.SourceID, fact.Passage{Text: p.Text, Context: p.Context})
 	if at := slices.IndexFunc(w.rules, func(r publishedRule) bool { return r.sourceID == c.SourceID }); at >= 0 {
-		c.Words, c.By = w.rules[at].String(), []string{"corrections"}
+		c.Words, c.Passage, c.By = w.rules[at].String(), p.Text, []string{"corrections"}
 		return
 	}
 	if a.Link.To == "" && a.Property == w.tx.State.Folding.NameProperty {
 		a.Property, a.Value = "", "" // whatever states the entity states its name
 	}
 	found := w.quoter.Find(p, a, l.documents[c.Document].Records > 0)
-	c.Words, c.PassageOnly = found.Words, found.PassageOnly
+	c.Words, c.PassageOnly, c.Passage, c.Marks = found.Words, found.PassageOnly, p.Text, found.Ranges()
 	for _, share := range p.Shares {
 		stated := share.Claims == nil || slices.ContainsFunc(share.Claims, a.IsIn)
 		if share.By != "" && stated && (share.By != fact.ByEnrichers || c.By == nil) {

@@ -1,6 +1,7 @@
 package render
 
 import (
+	"fmt"
 	"slices"
 	"time"
 
@@ -79,6 +80,9 @@ func Remarks(s result.SourceStatus) (remarks []Remark) {
 	if kept := s.Documents["kept"]; len(s.Kept) > 0 {
 		remarks = append(remarks, Remark{Label: "kept", Text: Plural(kept, "document") + " that an operator restored and upstream lacks, such as " + s.Kept[0]})
 	}
+	if s.Polled != "" {
+		remarks = append(remarks, Remark{Label: "only polled", Text: s.Polled})
+	}
 	if s.Outdated {
 		remarks = append(remarks, Remark{Label: "outdated", Text: "no refresh has covered it under today's settings, corrections and release"})
 	}
@@ -90,4 +94,9 @@ type Remark struct {
 	Label, Text string
 	Since       time.Time
 	Trouble     bool
+}
+
+// Watch describes a watch that runs.
+func Watch(w result.WatchStatus) string {
+	return fmt.Sprintf("process %d, since %s; it lists everything every %s", w.PID, Moment(w.Since), Duration(time.Duration(w.PollSeconds*float64(time.Second))))
 }

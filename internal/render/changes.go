@@ -22,11 +22,11 @@ func (p Printer) SayChanges(all result.Changes) {
 			facts.Count(c.Action)
 		}
 	}
-	span := "from the start of the history"
-	if !all.Since.At.IsZero() {
-		span = "after " + run(all.Since)
+	if len(all.Documents) < all.Total {
+		p.Say("%s: %s of %s: %s", Span(all), Number(len(all.Documents)), Plural(all.Total, "document"), cmp.Or(DocumentCounts(documents), "none"))
+	} else {
+		p.Say("%s: %s", Span(all), cmp.Or(DocumentCounts(documents), "no changes"))
 	}
-	p.Say("%s to %s: %s", span, run(all.Until), cmp.Or(DocumentCounts(documents), "no changes"))
 	if line := counts(count{facts.Added, "added"}, count{facts.Changed, "changed"}, count{facts.Removed, "withdrawn"}); line != "" {
 		p.Say("facts: %s", line)
 	}
@@ -42,6 +42,14 @@ func (p Printer) SayChanges(all result.Changes) {
 		p.sayDocumentChange(d)
 	}
 	p.SayNotices(all.Notices)
+}
+
+// Span names the two runs that are compared.
+func Span(all result.Changes) string {
+	if all.Since.At.IsZero() {
+		return "from the start of the history to " + run(all.Until)
+	}
+	return "after " + run(all.Since) + " to " + run(all.Until)
 }
 
 func run(m result.Moment) string {
@@ -102,7 +110,7 @@ func (p Printer) sayEdits(document string, facts []result.Change, sentences []re
 	}
 }
 
-func words(q *result.Quote) string {
+func words(q *result.Citation) string {
 	if q == nil {
 		return ""
 	}
@@ -131,7 +139,7 @@ func (p Printer) saySentence(indent, was, is string) {
 }
 
 // section says where in its document a passage is.
-func section(q *result.Quote, span fact.Lines) string {
+func section(q *result.Citation, span fact.Lines) string {
 	var parts []string
 	if len(q.Headings) > 0 {
 		parts = append(parts, strings.Join(q.Headings, " › "))
@@ -149,7 +157,7 @@ func section(q *result.Quote, span fact.Lines) string {
 }
 
 // quotation names the passage's document unless it is the given one.
-func quotation(q *result.Quote, document string) string {
+func quotation(q *result.Citation, document string) string {
 	text := "“" + q.Words + "”"
 	if q.PassageOnly {
 		text = "(passage only) “" + PassageStart(q.Words) + "”"

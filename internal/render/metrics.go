@@ -32,7 +32,23 @@ func Metrics(report result.Report, status result.Status, exit int) prometheus.Ga
 	m.gauge("exit_code", "The exit code of the last refresh.")(float64(exit))
 	m.describeSources(status)
 	m.describeChanges(report)
+	m.describeProblems(report.Problems)
 	m.describeWork(report)
+	return m
+}
+
+// ServedMetrics describes the sources now, and the last refresh that the log has. Up says that the collection can be read.
+func ServedMetrics(status result.Status, up bool) prometheus.Gatherer {
+	m, truth := metrics{prometheus.NewRegistry(), status.Collection}, map[bool]float64{true: 1}
+	m.gauge("up", "Whether the collection can be read.")(truth[up])
+	m.gauge("watching", "Whether a watch keeps the graph in step.")(truth[status.Watch != nil])
+	m.describeSources(status)
+	if last := status.LastRefresh; last != nil {
+		report := result.Report{Documents: last.Documents, Graph: last.Graph, Work: last.Work, Losses: last.Losses}
+		m.gauge("last_run_timestamp_seconds", "When the last refresh ended.")(float64(max(last.Started.Unix(), last.Finished.Unix())))
+		m.describeChanges(report)
+		m.describeWork(report)
+	}
 	return m
 }
 
@@ -63,10 +79,13 @@ func (m metrics) describeChanges(report result.Report) {
 	}
 	m.gauge("last_run_lost_folders", "Folders that lost all their documents in the last refresh.")(float64(len(report.Losses.Folders)))
 	m.gauge("last_run_lost_facts_ratio", "The share of the facts that the last refresh withdrew if that was large, and else 0.")(report.Losses.Share())
-	fresh := len(slices.DeleteFunc(slices.Clone(report.Problems), func(p result.Problem) bool { return !p.New }))
+}
+
+func (m metrics) describeProblems(all []result.Problem) {
+	fresh := len(slices.DeleteFunc(slices.Clone(all), func(p result.Problem) bool { return !p.New }))
 	problems := m.gauge("problems", "Failures, gaps and conflicts in the last refresh, by whether an earlier one had them.", "age")
 	problems(float64(fresh), "new")
-	problems(float64(len(report.Problems)-fresh), "known")
+	problems(float64(len(all)-fresh), "known")
 }
 
 func (m metrics) describeWork(report result.Report) {

@@ -111,6 +111,11 @@ func Age(since time.Time) string {
 	}
 }
 
+// Duration writes a time as the settings do, as in 10m.
+func Duration(d time.Duration) string {
+	return strings.NewReplacer("h0m0s", "h", "m0s", "m").Replace(d.String())
+}
+
 func Moment(t time.Time) string { return t.Local().Format("2006-01-02 15:04") } // for the person at this machine
 
 func Day(t time.Time) string { return t.Local().Format(time.DateOnly) }

@@ -15,7 +15,9 @@ type Changes struct {
 	// Start is the first run that the history has.
 	Start     Moment           `json:"start"`
 	Documents []DocumentChange `json:"documents"`
-	Notices   []string         `json:"notices,omitempty"`
+	// Total counts the documents, with those that an offset or a limit leaves out.
+	Total   int      `json:"total"`
+	Notices []string `json:"notices,omitempty"`
 }
 
 // Moment is a run, and its time.
@@ -56,9 +58,9 @@ type Change struct {
 	Moment
 	// Through holds the values that came between Was and Is. One that is empty means that there was none.
 	Through []DatedValue `json:"through,omitempty"`
-	// Before cites what was stated, and After what is.
-	Before *Quote `json:"before,omitempty"`
-	After  *Quote `json:"after,omitempty"`
+	// Before cites what was stated, and After what is. Their Headings are those above the words.
+	Before *Citation `json:"before,omitempty"`
+	After  *Citation `json:"after,omitempty"`
 }
 
 // DatedValue is a value, and the run that set it.
@@ -71,16 +73,8 @@ type DatedValue struct {
 type SentenceChange struct {
 	Action Action `json:"action"`
 	Moment
-	Before *Quote `json:"before,omitempty"`
-	After  *Quote `json:"after,omitempty"`
-}
-
-// Quote is a Citation of a passage that may no longer be in the graph. Its Headings are those above the words.
-type Quote struct {
-	Citation
-	// Passage is the whole text, and Marks are the ranges of its bytes that state the fact.
-	Passage string   `json:"-"`
-	Marks   [][2]int `json:"-"`
+	Before *Citation `json:"before,omitempty"`
+	After  *Citation `json:"after,omitempty"`
 }
 
 // Withdrawal is a fact that the graph had, with the change of a document that took it out.

@@ -1,5 +1,7 @@
 package result
 
+import "graphsync/fact"
+
 // Shown is a document, or else the entities that have a name.
 type Shown struct {
 	Version  int            `json:"version"`
@@ -22,6 +24,11 @@ type ShownDocument struct {
 	// Total counts all its passages.
 	Total    int            `json:"total"`
 	Passages []ShownPassage `json:"passages"`
+	// Offset counts the passages before these.
+	Offset int `json:"-"`
+	// Generation tells one version of the document from another.
+	Generation fact.Token  `json:"-"`
+	Format     fact.Format `json:"-"`
 }
 
 // ShownPassage is a passage of a ShownDocument.
@@ -31,4 +38,13 @@ type ShownPassage struct {
 	Location
 	Text     string    `json:"text"`
 	Entities []Mention `json:"entities"`
+	// Facts are set if they were asked for.
+	Facts   []MarkedStatement `json:"-"`
+	Context fact.Context      `json:"-"`
+}
+
+// MarkedStatement is what a passage says, with the ranges of its bytes that say it.
+type MarkedStatement struct {
+	Statement
+	Marks [][2]int
 }

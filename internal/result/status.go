@@ -15,6 +15,8 @@ type Status struct {
 	Server string `json:"server"`
 	// Running describes the run that holds the state folder, if one does.
 	Running string `json:"running,omitempty"`
+	// Watch is set while a watch runs.
+	Watch *WatchStatus `json:"watch,omitempty"`
 	// LastRefresh is the last refresh that has ended, however it did.
 	LastRefresh *RunRecord     `json:"last_refresh,omitempty"`
 	Sources     []SourceStatus `json:"sources"`
@@ -22,6 +24,14 @@ type Status struct {
 	Unfinished string `json:"unfinished,omitempty"`
 	// SettingsError says why no refresh could run now, such as a fault in the corrections.
 	SettingsError string `json:"settings_error,omitempty"`
+}
+
+// WatchStatus is the process that keeps the graph in step.
+type WatchStatus struct {
+	PID   int       `json:"pid"`
+	Since time.Time `json:"since"`
+	// PollSeconds is how often it lists everything.
+	PollSeconds float64 `json:"poll_seconds"`
 }
 
 // BackfillUnfinished is the one kind of Status.Unfinished that no refresh finishes.
@@ -48,6 +58,8 @@ type SourceStatus struct {
 	LastGood time.Time `json:"last_good,omitzero"`
 	// Outdated says that no refresh has covered it under today's settings, corrections and release.
 	Outdated bool `json:"outdated,omitempty"`
+	// Polled says why the watch finds the source's changes only when it lists everything.
+	Polled string `json:"polled,omitempty"`
 	// Documents counts by state: pending, processed, failed, parked, ambiguous,
 	// conflict, held, waiting, kept and excluded.
 	Documents map[string]int `json:"documents"`

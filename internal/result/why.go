@@ -68,4 +68,7 @@ type Citation struct {
 	By []string `json:"by,omitempty"`
 	// Inferred says that backfill attributed the fact to the passage by evidence.
 	Inferred bool `json:"inferred,omitempty"`
+	// Passage is the whole text, and Marks are the ranges of its bytes that state the fact.
+	Passage string   `json:"-"`
+	Marks   [][2]int `json:"-"`
 }

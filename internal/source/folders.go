@@ -37,6 +37,8 @@ type Selection struct {
 	// Missing holds the paths that are not on disk, by the document id that they would have.
 	Missing map[string]string
 	Notices []string
+	// Unsettled is that of each Request.
+	Unsettled func(source, path string) bool
 }
 
 // Select finds the source of each path. A folder that is in no source becomes one.

@@ -94,14 +94,25 @@ func open(s config.Source, filter upstream.Filter, mappedID func(id string) bool
 	if err := parse.CheckEncoding(s.Encoding); err != nil {
 		return nil, err
 	}
-	mapped := func(path string) bool { return mappedID(fact.DocumentID(s.Name, path)) }
 	switch {
 	case s.S3 != "":
-		return s3.New(s3.Settings{URL: s.S3, Endpoint: s.Endpoint, Region: s.Region, Filter: filter, Formats: s.Formats, Mapped: mapped, Getenv: settings.Getenv})
+		return s3.New(s3.Settings{URL: s.S3, Endpoint: s.Endpoint, Region: s.Region, Filter: filter, Formats: s.Formats, Mapped: mappedIn(s, mappedID), Getenv: settings.Getenv})
 	case s.URL != "":
 		return openSite(s, filter, settings)
 	}
-	return folder.New(folder.Settings{Root: s.Path, Filter: filter, Formats: s.Formats, Mapped: mapped, StateDir: settings.Config.State, FollowLinks: s.FollowLinks}), nil
+	return OpenFolder(settings.Config, s)
+}
+
+// OpenFolder returns the upstream of a source that has a Path.
+func OpenFolder(settings config.Config, s config.Source) (*folder.Folder, error) {
+	filter, err := upstream.NewFilter(s.Include, s.Exclude)
+	return folder.New(folder.Settings{
+		Root: s.Path, Filter: filter, Formats: s.Formats, Mapped: mappedIn(s, settings.Mapped()), StateDir: settings.State, FollowLinks: s.FollowLinks,
+	}), err
+}
+
+func mappedIn(s config.Source, mapped func(id string) bool) func(path string) bool {
+	return func(path string) bool { return mapped(fact.DocumentID(s.Name, path)) }
 }
 
 func openSite(s config.Source, filter upstream.Filter, settings Settings) (Upstream, error) {

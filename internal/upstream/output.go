@@ -9,8 +9,8 @@ const OwnOutput = "graph-sync's own output"
 // ownOutput matches from the first byte, so a document that only quotes a report
 // is still a document.
 var ownOutput = regexp.MustCompile(`\A\x{FEFF}?\s*(?:` +
-	// This is the report's page. A browser that saves it may add a comment and change the spacing.
-	`(?is:<!doctype html>.*<meta http-equiv="Content-Security-Policy".*<title>Run \d+ of [^<]* · graph-sync</title>)` +
+	// This is the report, or a served page. A browser that saves one may add a comment and change the spacing.
+	`(?is:<!doctype html>.*<meta http-equiv="Content-Security-Policy".*<title>[^<]* · graph-sync</title>)` +
 	// This is the first line of changes.
 	`|(?:after run \d+ \([\d :-]+\)|from the start of the history) to run \d+ \([\d :-]+\): \w` +
 	// This is the first line of an export.

@@ -27,6 +27,9 @@ type Entity struct {
 	Facts     []Fact `json:"facts"`
 	FactCount int    `json:"fact_count"`
 
+	// Href is the entity's own page, if it has one.
+	Href string `json:"-"`
+
 	identity identity
 }
 

@@ -41,9 +41,9 @@ type Fact struct {
 	Property     string         `json:"property,omitempty"`
 	Value        string         `json:"value,omitempty"`
 	// Was is the value before a change.
-	Was    string        `json:"was,omitempty"`
-	Before *result.Quote `json:"before,omitempty"`
-	After  *result.Quote `json:"after,omitempty"`
+	Was    string           `json:"was,omitempty"`
+	Before *result.Citation `json:"before,omitempty"`
+	After  *result.Citation `json:"after,omitempty"`
 
 	from, to identity
 }
@@ -81,7 +81,7 @@ func Detailed(events []result.Event) (ids []string) {
 }
 
 // alternate takes an item of each action in turn.
-func alternate[T result.Event | Document](items []T, action func(T) result.Action) []T {
+func alternate[T result.Event | Document | result.Explained](items []T, action func(T) result.Action) []T {
 	var turns [][]T
 	seen := map[result.Action]int{}
 	for _, item := range items {
@@ -168,7 +168,7 @@ func shorten(documents []Document) {
 	}
 	for ; ; longest = longest * 3 / 4 {
 		size, cited := 0, map[string]bool{}
-		count := func(text string, quotes ...*result.Quote) {
+		count := func(text string, quotes ...*result.Citation) {
 			size += markup + len(text)
 			for _, q := range quotes {
 				if q != nil && !cited[q.SourceID] {

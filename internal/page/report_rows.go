@@ -7,28 +7,8 @@ import (
 	"strings"
 
 	"graphsync/fact"
-	"graphsync/internal/diff"
-	"graphsync/internal/render"
 	"graphsync/internal/result"
 )
-
-// row is one change as the page shows it: a fact or a sentence, which opens its passages.
-type row struct {
-	Change result.Action
-	// Subject is left out where the list is about it.
-	Subject, To            link
-	Relationship, Property string
-	// Words are the value or the sentence.
-	Words []diff.Part
-	// Before and After each name a passage and the pieces of it to mark, as in "12 3 4".
-	Before, After string
-}
-
-// link is an entity, and the place on the page that tells most of it.
-type link struct {
-	result.Mention
-	Target string
-}
 
 // passage is stored once in the page, however many rows cite it. It is cut wherever one of them starts or ends a mark.
 type passage struct {
@@ -85,17 +65,16 @@ func newRows(r Report) rows {
 }
 
 // passageKey has the length too, because what is masked in a passage can depend on its neighbours.
-func passageKey(q *result.Quote) string { return q.SourceID + " " + fmt.Sprint(len(q.Passage)) }
+func passageKey(q *result.Citation) string { return q.SourceID + " " + fmt.Sprint(len(q.Passage)) }
 
-func (r *rows) cite(quotes ...*result.Quote) {
+func (r *rows) cite(quotes ...*result.Citation) {
 	for _, q := range quotes {
 		if q == nil {
 			continue
 		}
 		if _, known := r.bySource[passageKey(q)]; !known {
 			r.bySource[passageKey(q)] = len(r.Passages)
-			caption := strings.TrimSuffix(render.Place(q.Document, q.Page)+", "+render.Lines(q.Lines), ", ")
-			r.Passages = append(r.Passages, &passage{fact.Clip(caption, maxLineChars), q.Passage, []int{0, len(q.Passage)}})
+			r.Passages = append(r.Passages, &passage{caption(*q), q.Passage, []int{0, len(q.Passage)}})
 		}
 		p := r.Passages[r.bySource[passageKey(q)]]
 		for _, mark := range q.Marks {
@@ -104,7 +83,7 @@ func (r *rows) cite(quotes ...*result.Quote) {
 	}
 }
 
-func (r rows) reference(q *result.Quote) string {
+func (r rows) reference(q *result.Citation) string {
 	if q == nil {
 		return ""
 	}
@@ -119,33 +98,17 @@ func (r rows) reference(q *result.Quote) string {
 	return strings.Join(numbers, " ")
 }
 
-func words(was, is string) []diff.Part {
-	if was == "" || is == "" {
-		return []diff.Part{{Is: was + is}}
-	}
-	return diff.Words(was, is)
-}
-
 // factRows leaves out the subject of the facts about one entity.
 func (r rows) factRows(facts []Fact, about identity) (all []row) {
-	linkTo := func(m result.Mention, id identity) link {
-		m.Name = fact.Clip(m.Name, maxLineChars)
-		if id == about {
-			return link{Mention: m}
+	anchor := func(_ result.Mention, id identity) string {
+		if r.targets[id] == "" {
+			return ""
 		}
-		return link{m, r.targets[id]}
+		return "#" + r.targets[id]
 	}
 	for _, f := range facts {
-		each := row{Change: f.Change, Relationship: f.Relationship, Property: fact.Clip(f.Property, maxLineChars), Before: r.reference(f.Before), After: r.reference(f.After)}
-		if f.from != about || f.Relationship+f.Property == "" {
-			each.Subject = linkTo(f.Entity, f.from)
-		}
-		if f.Relationship != "" {
-			each.To = linkTo(f.To, f.to)
-		}
-		if f.Property != "" {
-			each.Words = words(f.Was, f.Value)
-		}
+		each := f.row(about, anchor)
+		each.Before, each.After = r.reference(f.Before), r.reference(f.After)
 		all = append(all, each)
 	}
 	return all
@@ -160,13 +123,9 @@ func (r rows) OfFacts(d Document) []row { return r.factRows(d.Facts, identity{fa
 // OfSentences returns those of its sentences.
 func (r rows) OfSentences(d Document) (all []row) {
 	for _, s := range d.Sentences {
-		none := &result.Quote{}
-		all = append(all, row{Change: s.Action, Words: words(cmp.Or(s.Before, none).Words, cmp.Or(s.After, none).Words), Before: r.reference(s.Before), After: r.reference(s.After)})
+		each := sentenceRow(s)
+		each.Before, each.After = r.reference(s.Before), r.reference(s.After)
+		all = append(all, each)
 	}
 	return all
-}
-
-// sign tells the changes apart for those who cannot tell their colours apart.
-func sign(change result.Action) string {
-	return map[result.Action]string{result.Added: "+", result.Changed: "~", result.Withdrawn: "−"}[change]
 }
