@@ -14,12 +14,13 @@ import (
 	"time"
 )
 
-const usage = `usage: bench [race|growth|model|search|server] [OPTION...]
+const usage = `usage: bench [race|growth|model|search|serve|server] [OPTION...]
 
   race     graph-sync, the floor and the peers on one corpus (the default)
   growth   graph-sync alone, on larger and larger corpora
   model    how busy graph-sync keeps a slow model
   search   how long searches take in a Session
+  serve    searches over HTTP beside a first load, and how soon a watch follows saves
   server   start the benchmark's Neo4j, print its URI, and stop it on Ctrl-C
 `
 
@@ -54,7 +55,7 @@ func run(ctx context.Context, args []string) error {
 		return timed(ctx, args)
 	case "floor":
 		return floor(ctx, os.Getenv("NEO4J_URI"), corpus(os.Getenv("BENCH_CORPUS")), os.Getenv("BENCH_STATE"))
-	case "race", "growth", "model", "search", "server":
+	case "race", "growth", "model", "search", "serve", "server":
 	default:
 		return fmt.Errorf("unknown mode %q\n%s", mode, usage)
 	}
@@ -69,6 +70,9 @@ func run(ctx context.Context, args []string) error {
 			return nil
 		})
 	}
+	if mode == "serve" {
+		return withServer(ctx, o, func(uri string) error { return measureServing(ctx, o, uri) })
+	}
 	return measure(ctx, o)
 }
 
@@ -81,7 +85,7 @@ func parseOptions(mode string, args []string) (options, error) {
 		sizes = "1000,10000,100000"
 	case "model":
 		contenders = "graph-sync-llm"
-	case "search":
+	case "search", "serve":
 		sizes = "10000"
 	}
 	o := options{search: mode == "search"}

@@ -99,10 +99,15 @@ func (c command) execute(ctx context.Context, config string, ahead time.Duration
 		r.trial, r.err = engine.Try(ctx, sync.TryOptions{Paths: paths})
 		r.report = r.trial.Report
 	case "refresh":
-		r.report, r.err = engine.Refresh(ctx, sync.RefreshOptions{
+		options := sync.RefreshOptions{
 			Paths: paths, DryRun: c.has("--dry-run"), Full: c.has("--full"), RetryFailed: c.has("--retry-failed"),
 			AcceptRecipe: c.has("--accept-recipe"), Reextract: c.has("--reextract"), IgnoreUnadopted: true,
-		})
+		}
+		if c.has("--watch") {
+			r.report, r.err = watchBriefly(ctx, engine, options)
+		} else {
+			r.report, r.err = engine.Refresh(ctx, options)
+		}
 	case "delete":
 		r.report, r.err = engine.Delete(ctx, sync.DeleteOptions{Names: names, Confirm: confirm, Purge: c.has("--purge")})
 	case "restore":
@@ -148,6 +153,27 @@ func (c command) execute(ctx context.Context, config string, ahead time.Duration
 		panic(fmt.Sprintf("no such step: %q", c))
 	}
 	return r
+}
+
+// watchBriefly returns the first pass of a watch. If that says that all is well, the next listing must find nothing to log.
+func watchBriefly(ctx context.Context, engine *sync.Engine, options sync.RefreshOptions) (sync.Report, error) {
+	time.Sleep(20 * time.Millisecond) // the files must have settled
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	var passes []sync.Pass
+	err := engine.Watch(ctx, sync.WatchOptions{RefreshOptions: options, Passed: func(pass sync.Pass) {
+		if passes = append(passes, pass); len(passes) == 2 || !(result{err: pass.Err, report: pass.Report}).upToDate() {
+			stop()
+		}
+	}})
+	if err != nil {
+		return sync.Report{}, err
+	}
+	last := passes[len(passes)-1]
+	if len(passes) == 2 && last.News && last.Err == nil {
+		panic(fmt.Sprintf("an idle watch logged %+v", last.Report))
+	}
+	return passes[0].Report, last.Err
 }
 
 // about is the passage that a question is about.

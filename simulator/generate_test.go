@@ -278,13 +278,13 @@ func (g *generator) refreshAndAsk() {
 }
 
 func (g *generator) refresh() {
-	g.run("refresh" + g.maybe(8, " --full") + g.maybe(4, " --retry-failed") + g.maybe(2, " --accept-recipe") + g.maybe(12, " --reextract"))
+	g.run("refresh" + g.maybe(8, " --full") + g.maybe(4, " --retry-failed") + g.maybe(2, " --accept-recipe") + g.maybe(12, " --reextract") + g.maybe(6, " --watch"))
 }
 
 func (g *generator) refreshPath() {
 	g.changeFiles()
 	changed := strings.Fields(g.script[len(g.script)-1])[1]
-	g.run("refresh " + g.any(changed, changed, g.file(), g.folder()))
+	g.run("refresh " + g.any(changed, changed, g.file(), g.folder()) + g.maybe(6, " --watch"))
 }
 
 // meanwhile makes something go wrong for a few steps.

@@ -151,8 +151,8 @@ func (w *world) writeSettings(staging bool) string {
 	settings := map[string]string{
 		"state": "state", "neo4j": fmt.Sprintf("{uri: %q}", w.server.URI), "sources": "[" + strings.Join(sources, ", ") + "]",
 		"split": fmt.Sprintf("{max_chars: %d}", passageChars), "guard": fmt.Sprintf("{always_allow: %d}", guardAllows),
-		"retention": "{archive: 9999d, runs: 9999d}",
-		"workers":   fmt.Sprint(workers), "on_change": w.settings["on_change"],
+		"retention": "{archive: 9999d, runs: 9999d}", "watch": "{settle: 1ms, poll: 1ms}",
+		"workers": fmt.Sprint(workers), "on_change": w.settings["on_change"],
 		"schema": fmt.Sprintf("{aliases: {%s}, join: [%s]}", onlyIf(w.settings["aliases"], "Bonnie: Adam"), onlyIf(w.settings["join"], "description")),
 	}
 	if w.settings["stemming"] == "off" {

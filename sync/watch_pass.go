@@ -1,6 +1,7 @@
 package sync
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -29,8 +30,10 @@ func (w *watching) pass(ctx context.Context, batch watch.Batch) (pass Pass) {
 		if err != nil {
 			return err
 		}
-		p.Recipe.Budget.CountOverADay(spent, func(tokens int) error { return p.Ledger.AddWatchTokens(tokens, e.options.Now()) })
-		return e.refresh(ctx, p, selection, options)
+		var unrecorded error
+		p.Recipe.Budget.CountOverADay(spent, func(tokens int) { unrecorded = cmp.Or(unrecorded, p.Ledger.AddWatchTokens(tokens, e.options.Now())) })
+		err = e.refresh(ctx, p, selection, options)
+		return cmp.Or(err, unrecorded)
 	})
 	return pass
 }

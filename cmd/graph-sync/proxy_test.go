@@ -80,14 +80,19 @@ func (p *boltProxy) relay(client net.Conn) {
 	_, _ = io.Copy(watched{client, func([]byte) bool { return !muted.Load() }}, server)
 }
 
-func TestLostCommit(t *testing.T) {
-	t.Parallel()
+func behindProxy(t *testing.T) (*boltProxy, neo4jtest.Server) {
 	server := neo4jtest.Shared(t)
 	if !strings.HasPrefix(server.URI, "bolt://") { // routing would bypass the proxy, and TLS blind it
 		server, _ = neo4jtest.Private(t, localdb.Server{Heap: "512m"})
 	}
 	proxy := &boltProxy{target: strings.TrimPrefix(server.URI, "bolt://")}
 	server.URI = proxy.listen(t)
+	return proxy, server
+}
+
+func TestLostCommit(t *testing.T) {
+	t.Parallel()
+	proxy, server := behindProxy(t)
 	h := newHost(t, server, 4)
 	const settings = "split: {max_chars: 200}\nguard: {max_share: 1}"
 	h.configure(settings)

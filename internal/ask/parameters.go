@@ -33,8 +33,11 @@ func Schema[Q any]() *jsonschema.Schema {
 		if property.Type == "integer" {
 			property.Minimum = new(0.0)
 		}
-		if name == "mode" {
+		switch name {
+		case "mode":
 			property.Enum = []any{string(sync.Graph), string(sync.Keyword), string(sync.Vector), string(sync.Hybrid)}
+		case "hops":
+			property.Minimum, property.Maximum = new(1.0), new(2.0)
 		}
 	}
 	return schema

@@ -7,6 +7,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"graphsync/fact"
 	"graphsync/internal/ask"
 )
 
@@ -35,7 +36,9 @@ const (
 // New returns the server. It touches neither the state folder nor Neo4j until a tool is called.
 func New(asker *ask.Asker, version string) *mcp.Server {
 	server := mcp.NewServer(&mcp.Implementation{Name: "graph-sync", Version: version}, &mcp.ServerOptions{
-		Instructions: instructions, Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}},
+		Instructions: instructions,
+		// The library answers with empty lists of prompts and resources, and a server must declare what it answers.
+		Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}, Prompts: &mcp.PromptCapabilities{}, Resources: &mcp.ResourceCapabilities{}},
 	})
 	t := tools{asker}
 	add(server, "search", "Search the documents", searchDescription, t.search)
@@ -62,6 +65,7 @@ func add[Q question](server *mcp.Server, name, title, description string, tool f
 		if err != nil {
 			return nil, a, errors.New(clip(ask.Explain(err), textCost))
 		}
-		return nil, a, nil
+		// The library's own text would have the fields in the order of the alphabet, and so the notice after what it is about.
+		return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: fact.CompactJSON(a)}}}, a, nil
 	})
 }

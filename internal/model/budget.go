@@ -1,7 +1,6 @@
 package model
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"sync"
@@ -18,10 +17,9 @@ type Budget struct {
 	spent    int
 	reserved int
 	settled  chan struct{} // closed and replaced whenever a call ends
-	// earlier and record are those of CountOverADay, and unrecorded is record's first error.
-	earlier    int
-	record     func(tokens int) error
-	unrecorded error
+	// earlier and record are those of CountOverADay.
+	earlier int
+	record  func(tokens int)
 }
 
 // NewBudget returns a budget of maxTokens, or with 0 one that only counts.
@@ -33,12 +31,12 @@ func NewBudget(maxTokens int) *Budget {
 func (b *Budget) Renew() {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	b.spent, b.earlier, b.record, b.unrecorded = 0, 0, nil, nil
+	b.spent, b.earlier, b.record = 0, 0, nil
 }
 
 // CountOverADay makes this run share the cap with the earlier ones of a watch. Record is told of
 // each call as it ends, one at a time, so that a process that is killed forgets none.
-func (b *Budget) CountOverADay(earlier int, record func(tokens int) error) {
+func (b *Budget) CountOverADay(earlier int, record func(tokens int)) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	b.earlier, b.record = earlier, record
@@ -69,9 +67,9 @@ func (b *Budget) reserve(ctx context.Context, least, most int) (int, error) {
 		switch {
 		case b.limit <= 0:
 			left = most
-		case b.unrecorded != nil || left+b.reserved < least:
+		case left+b.reserved < least:
 			defer b.mu.Unlock()
-			return 0, cmp.Or(b.unrecorded, b.exhausted(least))
+			return 0, b.exhausted(least)
 		case left < most && b.reserved > 0:
 			b.mu.Unlock()
 			select {
@@ -93,7 +91,7 @@ func (b *Budget) settle(granted, used int) {
 	defer b.mu.Unlock()
 	b.reserved -= granted
 	if b.spent += used; b.record != nil && used > 0 {
-		b.unrecorded = cmp.Or(b.unrecorded, b.record(used))
+		b.record(used)
 	}
 	close(b.settled)
 	b.settled = make(chan struct{})

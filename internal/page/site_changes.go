@@ -37,6 +37,7 @@ type changesContent struct {
 	Heading   *heading
 	Form      url.Values
 	Span      string
+	Periods   []anchor
 	Documents []changedDocument
 	Pager     *pager
 }
@@ -54,6 +55,9 @@ func Changes(in ChangesInput) View {
 	c := changesContent{ChangesInput: in, Form: in.Here.Query(), Span: render.Span(all)}
 	if in.Entity.Type != "" {
 		c.Heading, title = new(newHeading(in.Entity, "History")), "History of "+in.Entity.Name
+	}
+	for _, period := range [][2]string{{"a day", "1d"}, {"a week", "7d"}, {"a month", "30d"}, {"the whole history", "0"}} {
+		c.Periods = append(c.Periods, anchor{period[0], address("/changes", "since", period[1], "name", c.Form.Get("name"), "label", in.Entity.Type, "entity", c.Form.Get("entity"))})
 	}
 	// The links keep to these runs, so that later ones do not shift the list.
 	pinned := in.Here.Query()

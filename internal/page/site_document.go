@@ -68,8 +68,10 @@ func newShownPassage(p result.ShownPassage, own result.Mention, format fact.Form
 	if p.Page > 0 {
 		shown.Place = fmt.Sprint("page ", p.Page)
 	}
+	start := func(s result.MarkedStatement) int { return append(s.Marks, [2]int{len(p.Text)})[0][0] }
+	inOrder := slices.SortedStableFunc(slices.Values(p.Facts), func(a, b result.MarkedStatement) int { return start(a) - start(b) })
 	var marks []mark
-	for i, s := range top(p.Facts, factsOfAPassage) {
+	for i, s := range top(inOrder, factsOfAPassage) {
 		id := fmt.Sprint(shown.Name, "-fact-", i)
 		shown.Facts = append(shown.Facts, shownFact{id, todayRow(result.Explained{Entity: s.Entity, Relationship: s.Relationship, To: &s.To}, s.Property, s.Value, own)})
 		for _, at := range s.Marks {

@@ -17,7 +17,8 @@ const FactsPerPage = 40
 // heading starts each of an entity's views, and leads to the others.
 type heading struct {
 	result.Mention
-	Tabs []tab
+	Title string
+	Tabs  []tab
 	// Namesakes are the entities of other types that have the same name.
 	Namesakes []link
 }
@@ -71,6 +72,13 @@ func EntityView(here *url.URL, entities []result.ShownEntity, label string, offs
 	e := entities[at]
 	c := entityContent{Heading: newHeading(e.Entity, "Facts"), Pager: newPager(here, "offset", offset, FactsPerPage, e.Total, "relationship")}
 	c.Heading.Namesakes = namesakes
+	// The heading has the name, and a Page's title too.
+	e.Values = slices.DeleteFunc(slices.Clone(e.Values), func(v result.ExplainedValue) bool {
+		if v.Property == "title" && e.Entity.Type == fact.PageLabel {
+			c.Heading.Title = v.Value.Text()
+		}
+		return v.Value.Text() == e.Entity.Name && v.Losers == 0 && len(e.Values)+e.Total > 1
+	})
 	var related []row
 	for _, r := range e.Relationships {
 		related = append(append(related, statedRow(r, e.Entity)), valueRows(r, e.Entity)...)
@@ -105,7 +113,8 @@ func (r row) citing(citations ...result.Citation) row {
 	}
 	first := citations[0]
 	if r.Evidence = (&evidence{fact.Clip(first.Words, maxLineChars), caption(first)}); first.PassageOnly {
-		r.Evidence = &evidence{Source: "from a passage of " + caption(first)}
+		const start = 100
+		r.Evidence = &evidence{fact.Clip(first.Words, start), "(only the start of the passage) " + caption(first)}
 	}
 	if first.Inferred {
 		r.Evidence.Source += " (inferred)"

@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"net/url"
 	"slices"
+	"strconv"
 	"strings"
 
 	"graphsync/internal/ask"
@@ -153,11 +154,13 @@ type historyQuestion struct {
 	Row   int  `json:"row"`
 }
 
-// changesPage starts with the last week, unless it is given a period or a name.
+// changesPage starts with the last few runs, unless it is given a period or a name. It leaves
+// out the oldest of those, since in a new collection the first load would bury every edit.
 func (s *server) changesPage(ctx context.Context, here *url.URL, q historyQuestion) (_ page.View, err error) {
 	if here.RawQuery == "" {
-		q.Since = "7d"
-		here = &url.URL{Path: here.Path, RawQuery: "since=" + q.Since}
+		if runs, _ := s.Asker.Runs(ctx, page.MaxRuns); len(runs) > 0 { // Changes meets the same error
+			q.Since = strconv.FormatInt(runs[len(runs)-1].ID, 10)
+		}
 	}
 	in, part := page.ChangesInput{Here: here, Offset: q.Offset, Row: q.Row, Alone: q.Alone}, ask.Part{Offset: q.Offset, Limit: page.DocumentsPerPage}
 	if in.Entity = (sync.Mention{Type: q.Label, Name: q.Name}); q.Alone {
