@@ -31,7 +31,7 @@ archives:
       - CHANGELOG.md
       - docs
       - {src: bin/extras/*, dst: share, strip_parent: true}
-      - {src: "packaging/graph-sync.{service,timer}", dst: systemd, strip_parent: true}
+      - {src: "packaging/*.{service,timer}", dst: systemd, strip_parent: true}
       - {src: packaging/graph-sync.rules.yml, dst: share, strip_parent: true}
 
 nfpms:
@@ -51,6 +51,7 @@ nfpms:
       - {src: bin/extras/graph-sync.fish, dst: /usr/share/fish/vendor_completions.d/graph-sync.fish}
       - {src: bin/extras/graph-sync.1.gz, dst: /usr/share/man/man1/graph-sync.1.gz}
       - {src: packaging/graph-sync.service, dst: /usr/lib/systemd/user/graph-sync.service}
+      - {src: packaging/graph-sync-serve.service, dst: /usr/lib/systemd/user/graph-sync-serve.service}
       - {src: packaging/graph-sync.timer, dst: /usr/lib/systemd/user/graph-sync.timer}
       - {src: packaging/graph-sync.rules.yml, dst: /usr/share/graph-sync/graph-sync.rules.yml}
       - {src: LICENSE, dst: /usr/share/doc/graph-sync/copyright}

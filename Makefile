@@ -35,9 +35,9 @@ test: ## run the tests against a real Neo4j (TESTFLAGS=-race, PACKAGES=./sync)
 
 # SQLite is compiled again for the race detector, and optimising it would take longer than the tests do.
 test-race: export CGO_CFLAGS := -O0
-test-race: ## run the tests of the Session, and of readers beside a writer, under the race detector
+test-race: ## run the tests of the Session, of readers beside a writer, and of watching and serving, under the race detector
 	@$(NEED) cc java mvn
-	$(WITH_SERVER) shared $(GO_TEST) -race -run 'Session|Reader' ./sync ./internal/graph
+	$(WITH_SERVER) shared $(GO_TEST) -race -run 'Session|Reader|AWatchAndAService|TestServing|WhereverFolders' ./sync ./internal/graph ./internal/server ./internal/watch
 
 simulate: ## play random histories against the rules (HISTORIES=1000, SEED=1, SCRIPT=FILE)
 	@$(NEED) cc java mvn

@@ -2,6 +2,8 @@
 # docker compose up -d neo4j                       a Neo4j alone, at bolt://127.0.0.1:7687 and http://127.0.0.1:7474
 # DOCS=~/notes docker compose run --rm graph-sync  Neo4j, and a refresh of that folder
 # docker compose run --rm graph-sync search WORDS  any other command
+# DOCS=~/notes docker compose up -d serve          the pages, the API and MCP at http://127.0.0.1:7878, kept in step
+# docker compose exec serve cat .graph-sync/token  the token, unless GRAPH_SYNC_TOKEN gives one
 name: graph-sync
 
 services:
@@ -24,12 +26,13 @@ services:
       retries: 60
     stop_grace_period: 1m
 
-  graph-sync:
+  graph-sync: &graph-sync
     build: .
     command: [refresh, /docs]
     environment:
       NEO4J_URI: bolt://neo4j:7687
       NEO4J_PASSWORD: ${NEO4J_PASSWORD}
+      GRAPH_SYNC_TOKEN: ${GRAPH_SYNC_TOKEN:-}
     volumes:
       - state:/data
       - type: bind
@@ -41,6 +44,18 @@ services:
     depends_on:
       neo4j:
         condition: service_healthy
+
+  serve:
+    <<: *graph-sync
+    profiles: [serve]
+    command: [serve, --watch, /docs, --listen, "0.0.0.0:7878", --public-url, "http://127.0.0.1:7878", --quiet, --log-level, info]
+    ports:
+      - 127.0.0.1:7878:7878
+    healthcheck:
+      # The image has no HTTP client.
+      test: [CMD, bash, -c, "exec 3<>/dev/tcp/127.0.0.1/7878 && printf 'GET /healthz HTTP/1.0\\r\\nHost: localhost\\r\\n\\r\\n' >&3 && grep -q '^HTTP/1.0 200' <&3"]
+    restart: unless-stopped
+    stop_grace_period: 1m
 
 volumes:
   neo4j:

@@ -174,7 +174,8 @@ func (s served) searchForAMinute(ctx context.Context, when string) error {
 		group.Go(func() (err error) {
 			random := rand.New(rand.NewPCG(4, uint64(client)))
 			for i := 0; err == nil && time.Since(start) < time.Minute; i++ {
-				asked, has := time.Now(), false
+				var has bool
+				asked := time.Now()
 				if n := min(int(loaded.Load())+random.IntN(100), s.documents-1); i%2 == 0 {
 					_, err = s.search(ctx, url.Values{"q": {searchKinds()["a question"](paragraph(random, s.documents)).Query}})
 				} else if has, err = s.has(ctx, wordOf("first", n)); has {
@@ -200,7 +201,8 @@ func (s served) followSaves(ctx context.Context) error {
 		var times []time.Duration
 		for i := range kind.count {
 			n := kind.first + i*(s.documents/100)
-			word, err := wordOf("second", n), error(nil)
+			word := wordOf("second", n)
+			var err error
 			if kind.present {
 				err = s.save(n, word)
 			} else {

@@ -226,17 +226,22 @@ func TestACommandWaitsForAPassAndASecondWatchIsRefused(t *testing.T) {
 	same(t, "the deletion", report.Documents, Counts{Deleted: 1})
 }
 
-type emptyUpstream struct{ Upstream }
+// oneNote is an upstream with one document that never changes.
+type oneNote struct{}
 
-func (emptyUpstream) List(context.Context, fact.ListRequest) (fact.Listing, error) {
-	return fact.Listing{}, nil
+func (oneNote) List(context.Context, fact.ListRequest) (fact.Listing, error) {
+	return fact.Listing{Entries: []fact.Entry{{Path: "note.md", URI: "note:1", Format: fact.Markdown, Stamp: "1"}}}, nil
+}
+
+func (oneNote) Read(context.Context, fact.Entry) (fact.Content, error) {
+	return fact.Content{Data: []byte("A note."), Stamp: "1"}, nil
 }
 
 func TestTimedListingsLogNothingAndFindWhatHadNoEvent(t *testing.T) {
 	t.Parallel()
 	world := newWorld(t)
 	world.settings["state"] = fmt.Sprintf("%q", world.path("state"))
-	world.tune = func(e *Engine) { e.options.Upstreams = map[string]Upstream{"remote": emptyUpstream{}} }
+	world.tune = func(e *Engine) { e.options.Upstreams = map[string]Upstream{"remote": oneNote{}} }
 	world.write("a.md", `Company "A" has code "0".`)
 	world.write("fails.md", "POISON")
 	// A write through a link from outside the folder has no event in it.
@@ -249,7 +254,7 @@ func TestTimedListingsLogNothingAndFindWhatHadNoEvent(t *testing.T) {
 		same(t, "an idle pass has news", w.next().News, false)
 	}
 	same(t, "the revision", w.query(revision), before)
-	same(t, "the calls, of which max_attempts failed", w.calls(), 1+3)
+	same(t, "the calls, of which max_attempts failed", w.calls(), 2+3)
 
 	w.must(os.WriteFile(unseen, []byte(paragraph(`Company "A" has code "1".`)), 0o600))
 	report := w.news()

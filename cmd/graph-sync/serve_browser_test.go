@@ -16,9 +16,8 @@ import (
 // reader is a person at the served pages.
 type reader struct {
 	*chromium
-	serving
-	name  string
-	width int
+	address, token, name string
+	width                int
 }
 
 // goes does something that leads to another page, and checks what every page must do.
@@ -47,8 +46,8 @@ func (r reader) submits(step, text string) {
 }
 
 func (r reader) sees(selector, part string) {
-	r.chromium.t.Helper()
-	requireText(r.chromium.t, evaluateIn[string](r.chromium, fmt.Sprintf(`document.querySelector(%q).innerText`, selector)), part)
+	r.t.Helper()
+	requireText(r.t, evaluateIn[string](r.chromium, fmt.Sprintf(`document.querySelector(%q).innerText`, selector)), part)
 }
 
 func TestPagesServeOrdinaryTasks(t *testing.T) {
@@ -66,7 +65,7 @@ func TestPagesServeOrdinaryTasks(t *testing.T) {
 
 	for scheme, width := range map[string]int{"light": 1280, "dark": 360} {
 		t.Run(scheme, func(t *testing.T) {
-			r := reader{startChromium(t), s, fmt.Sprint("pages-", width), width}
+			r := reader{startChromium(t), s.address, s.token, fmt.Sprint("pages-", width), width}
 			r.call("Emulation.setDeviceMetricsOverride", devtoolsParams{"width": width, "height": 800, "deviceScaleFactor": 1, "mobile": width < 400})
 			r.call("Emulation.setEmulatedMedia", devtoolsParams{"features": []devtoolsParams{{"name": "prefers-color-scheme", "value": scheme}}})
 			r.signsInAndKeepsTheAddress()
@@ -85,7 +84,7 @@ func (r reader) signsInAndKeepsTheAddress() {
 	r.await(`document.activeElement.name === "token"`)
 	r.submits("signed-in", r.token)
 	if got := evaluateIn[string](r.chromium, `location.href`); got != address {
-		r.chromium.t.Fatalf("signing in leads to %s, want %s", got, address)
+		r.t.Fatalf("signing in leads to %s, want %s", got, address)
 	}
 	r.sees("#hit-3", "eips/")
 }
