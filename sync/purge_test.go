@@ -138,6 +138,6 @@ func purgesTheLocalServer(w *world) {
 	same(t, "the outcome once it is gone", w.purge("secret.md").Outcome(), OutcomeDone)
 	w.requireNoTrace("frobozz")
 	same(t, "the export", w.export(), want)
-	w.expect(Counts{Unchanged: 1, Excluded: 1})
+	same(t, "the next refresh's notices, which would tell of another erasure", w.expect(Counts{Unchanged: 1, Excluded: 1}).Notices, nil)
 	same(t, "calls", w.calls(), 0)
 }

@@ -174,7 +174,9 @@ func (u Update) committedRow(row manifest.Document, p fact.Pointer) manifest.Doc
 // savePublished saves a row whose published pointer changed. If it learns of a purge, it
 // leaves a note, so that the state folder is erased even if this run dies first.
 func savePublished(l *manifest.Ledger, was, is manifest.Document) error {
-	if is.Decision.Verdict == fact.Purged && (is.Decision != was.Decision || is.GraphGeneration != was.GraphGeneration && was.GraphGeneration != "") {
+	// A graph that is restored from a backup may have the text again. One that is emptied, as by the purge itself, has not.
+	replaced := is.GraphGeneration != was.GraphGeneration && was.GraphGeneration != "" && is.GraphGeneration != ""
+	if is.Decision.Verdict == fact.Purged && (is.Decision != was.Decision || replaced) {
 		is.Seen.Memo, is.Failure, is.Erased = "", manifest.Failure{}, false
 		if err := l.NoteErasureDue(); err != nil {
 			return err
