@@ -20,6 +20,8 @@ type ShowOptions struct {
 	Name string
 	// Entity takes a document's id for the name of its Page.
 	Entity bool
+	// Document takes Name for nothing but a document's id.
+	Document bool
 	// Offset and Limit select some of a document's passages, by default all, or some of an entity's relationships, by default 50.
 	Offset, Limit int
 	// Passage is a source id. If the document has it, the page of Limit passages that holds it takes the place of Offset.

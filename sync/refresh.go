@@ -135,7 +135,7 @@ func (e *Engine) refresh(ctx context.Context, p *pipeline.Pipeline, selection so
 	}
 	plans := make([]plan.Plan, len(names))
 	for i, name := range names {
-		request := source.Request{Source: name, Scope: selection.Scopes[name], Full: options.Full, SwitchFolder: options.SwitchFolder, Refilled: republished, Unsettled: selection.Unsettled}
+		request := source.Request{Source: name, Scope: selection.Scopes[name], Full: options.Full, SwitchFolder: options.SwitchFolder, Refilled: republished, Watch: selection.Watch}
 		if !options.Reextract { // an adopted document is rebuilt although it is unchanged
 			request.Recipe = p.Recipe.Of
 		}

@@ -15,19 +15,15 @@ import (
 	"graphsync/manifest"
 )
 
-const (
-	// betweenPasses lets a command that waits for the state folder take it.
-	betweenPasses = 50 * time.Millisecond
-	// The pause after a pass that failed doubles from the first to the longest.
-	firstPause, longestPause = 250 * time.Millisecond, 16 * time.Second
-)
+// The pause after a pass that failed doubles from the first to the longest.
+const firstPause, longestPause = 250 * time.Millisecond, 16 * time.Second
 
 // WatchOptions describe a watch.
 type WatchOptions struct {
 	// RefreshOptions choose what is watched by their paths. Their other fields apply to the first pass alone.
 	RefreshOptions
-	// Output is the files that the caller writes after a pass. Their changes start no pass, even if they are documents.
-	Output []os.FileInfo
+	// Output holds the paths of the files that the caller writes after a pass. Their changes start no pass, even if they are documents.
+	Output []string
 	// Passed, if set, is called after each pass.
 	Passed func(Pass)
 }
@@ -72,9 +68,11 @@ type watching struct {
 	options   WatchOptions
 	lock      *manifest.WatchLock
 	described manifest.Watch
-	// first holds until a pass has succeeded, and lastErr is the error of the last one.
+	// first holds until a pass over everything has succeeded, and lastErr is the error of the last pass.
 	first   bool
 	lastErr string
+	// lockedOut counts the tries in a row that found the state folder held.
+	lockedOut int
 
 	// What follows is replaced when the settings or the sources change.
 	session *Session
@@ -90,15 +88,16 @@ func (w *watching) run(ctx context.Context) error {
 			return nil
 		}
 		pass := w.pass(ctx, batch)
+		w.noteLock(pass.Err)
 		switch {
 		case ctx.Err() != nil:
 			return nil
 		case errors.Is(pass.Err, errReplaced):
 			continue
-		case errors.Is(pass.Err, errSettingsUnsettled), errors.As(pass.Err, new(*manifest.HeldError)):
+		case errors.Is(pass.Err, errSettingsUnsettled), w.lockedOut > 0:
 			w.watcher.Retry(batch, firstPause)
 			continue
-		case w.first && errors.As(pass.Err, new(*UsageError)):
+		case w.first && batch.Everything && errors.As(pass.Err, new(*UsageError)):
 			return pass.Err
 		case pass.Err != nil:
 			// The server may come back from a backup, and would then wait for the commits that this connection knows.
@@ -107,10 +106,23 @@ func (w *watching) run(ctx context.Context) error {
 			pass.News, pause = w.isNews(pass.Report, pass.Err, batch), min(2*pause, longestPause)
 			w.lastErr = pass.Err.Error()
 		default:
-			w.watcher.Done(batch, betweenPasses)
-			pass.News, pause, w.first, w.lastErr = pass.Report.Run != 0, firstPause, false, ""
+			if w.watcher.Done(batch) {
+				pause = firstPause
+			}
+			pass.News, w.first, w.lastErr = pass.Report.Run != 0, w.first && !batch.Everything, ""
 		}
 		w.options.Passed(pass)
+	}
+}
+
+// noteLock says whom the watch waits for, once that has taken a few seconds.
+func (w *watching) noteLock(err error) {
+	const quietTries = 12
+	held, isHeld := errors.AsType[*manifest.HeldError](err)
+	if w.lockedOut++; !isHeld {
+		w.lockedOut = 0
+	} else if w.lockedOut == quietTries {
+		w.session.log.Info("the watch waits for the state folder", "held_by", held.Holder)
 	}
 }
 

@@ -20,7 +20,7 @@ func (w *watching) pass(ctx context.Context, batch watch.Batch) (pass Pass) {
 		return pass
 	}
 	e, options, m := w.session.Engine, RefreshOptions{}, chooseMode(false)
-	if w.first {
+	if w.first && batch.Everything {
 		options = w.options.RefreshOptions
 	}
 	m.idle = func(report Report, err error) bool { return !w.isNews(report, err, batch) }
@@ -29,6 +29,9 @@ func (w *watching) pass(ctx context.Context, batch watch.Batch) (pass Pass) {
 		spent, err := p.Ledger.WatchTokens(e.options.Now())
 		if err != nil {
 			return err
+		}
+		if !p.Publisher.Collection.Exists() { // it was dropped, and a part of it would pass for the whole
+			selection.Scopes = w.selection.Scopes
 		}
 		var unrecorded error
 		p.Recipe.Budget.CountOverADay(spent, func(tokens int) { unrecorded = cmp.Or(unrecorded, p.Ledger.AddWatchTokens(tokens, e.options.Now())) })
@@ -47,7 +50,7 @@ func (w *watching) choose(remembered map[string]string, batch watch.Batch) (sele
 	if selection, err = source.Select(w.session.settings, remembered, paths); err != nil {
 		return selection, err
 	}
-	selection.Unsettled = func(source, path string) bool { return w.watcher.Unsettled(batch, source, path) }
+	selection.Watch = settling{w.watcher, batch}
 	if selection.Scopes = maps.Clone(w.selection.Scopes); batch.Everything {
 		return selection, nil
 	}
@@ -60,6 +63,19 @@ func (w *watching) choose(remembered map[string]string, batch watch.Batch) (sele
 	return selection, nil
 }
 
+// settling asks the watcher about the documents of one pass.
+type settling struct {
+	watcher *watch.Watcher
+	batch   watch.Batch
+}
+
+func (s settling) Unsettled(source, path string) bool {
+	return s.watcher.Unsettled(s.batch, source, path)
+}
+func (s settling) Postpone(source, path string) bool {
+	return s.watcher.Postpone(s.batch, source, path)
+}
+
 // isNews reports whether a pass belongs in the log, apart from any event that it has there.
 func (w *watching) isNews(r Report, err error, batch watch.Batch) bool {
 	failure := ""
@@ -69,5 +85,5 @@ func (w *watching) isNews(r Report, err error, batch watch.Batch) bool {
 	// Each run counts a wait as new, and a timed listing would tell of it again and again.
 	isNew := func(p Problem) bool { return p.New && (p.Action != Waiting || !batch.Everything) }
 	paid := r.Work.TokensSpent + r.Work.Recognized + r.Work.Extracted + r.Work.Enriched + r.Work.Embedded
-	return w.first && err == nil || failure != w.lastErr || paid > 0 || r.Graph.Others != Others{} || slices.ContainsFunc(r.Problems, isNew)
+	return w.first && batch.Everything && err == nil || failure != w.lastErr || paid > 0 || r.Graph.Others != Others{} || slices.ContainsFunc(r.Problems, isNew)
 }

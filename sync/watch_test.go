@@ -4,12 +4,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
 	"os"
 	"strings"
 	"testing"
 	"time"
 
 	"graphsync/fact"
+	"graphsync/internal/model/modeltest"
 	"graphsync/internal/saytest"
 	"graphsync/manifest"
 )
@@ -67,7 +69,7 @@ func (w watched) news() Report {
 
 // reader is an engine that does not write the settings again, which would make the watch start anew.
 func (w watched) reader() *Engine {
-	engine, err := Open(Options{ConfigFile: w.dir + "/graph-sync.yaml", Getenv: func(name string) string { return w.env[name] }, Extractor: w.world})
+	engine, err := Open(w.options())
 	w.must(err)
 	return engine
 }
@@ -121,19 +123,53 @@ func TestAPassLeavesAloneWhatIsInTheMiddleOfAChange(t *testing.T) {
 	t.Parallel()
 	world := newWorld(t)
 	world.writeMany("a", 3)
+	world.write("c.md", `Company "C" has code "0".`)
 	world.write("d.md", `Company "D" has code "1".`)
 	w := world.watch(patient, never)
 	// The renamed folder makes the next pass list the whole source, while one file is away and another is half written.
 	w.rename("a", "b")
+	w.rename("b", "a")
+	w.write("a/00.md", `Item "a 0" IN Folder "b".`)
 	for start := time.Now(); len(w.passes) == 0 && time.Since(start) < time.Minute; time.Sleep(100 * time.Millisecond) {
 		w.writeBytes("c.md", []byte(`Company "C" has`))
 		w.write("d.md", `Company "D" has code "1".`)
 		w.remove("d.md")
 	}
-	same(t, "the pass", w.news().Documents, Counts{Moved: 3})
+	same(t, "the pass", w.news().Documents, Counts{Changed: 1})
 	w.write("d.md", `Company "D" has code "1".`)
 	w.write("c.md", `Company "C" has code "1".`)
-	same(t, "the next", w.news().Documents, Counts{Added: 1})
+	same(t, "the next", w.news().Documents, Counts{Changed: 1})
+
+	w.rename("c.md", "e.md")
+	time.Sleep(patient / 3)
+	w.must(os.Chmod(w.path("e.md"), 0o640))
+	same(t, "a move whose two ends settle at different times", w.news().Documents, Counts{Moved: 1})
+	w.write("f.md", `Company "C" has code "1".`)
+	time.Sleep(patient / 3)
+	w.remove("e.md")
+	same(t, "a copy whose original goes a moment later", w.news().Documents, Counts{Moved: 1})
+}
+
+func TestAPassThatKeepsFailingHoldsUpNoOtherChange(t *testing.T) {
+	t.Parallel()
+	rig := newModelRig(t)
+	rig.useChat("m")
+	rig.script(map[string]modeltest.Response{"Refused": {Status: http.StatusUnauthorized}})
+	rig.writeMany("a", 3)
+	w := rig.watch(quick, never)
+	w.write("b.md", `Company "Refused" has code "1".`)
+	same(t, "the pass failed", w.next().Err != nil, true)
+	w.remove("a/00.md")
+	for w.next().Report.Documents.Deleted == 0 {
+	}
+	rig.script(nil)
+	for w.next().Report.Documents.Added == 0 {
+	}
+
+	_, err := w.reader().Drop(t.Context(), DropOptions{Confirm: true})
+	w.must(err)
+	w.write("c.md", `Company "C" has code "1".`)
+	same(t, "the pass after a drop", w.news().Documents, Counts{Added: 4})
 }
 
 func TestPartsOfASlowSaveUseUpNoAttempt(t *testing.T) {

@@ -132,18 +132,21 @@ func (w *world) engine() *Engine {
 	for _, key := range slices.Sorted(maps.Keys(w.settings)) {
 		settings += key + ": " + w.settings[key] + "\n"
 	}
-	file := filepath.Join(w.dir, "graph-sync.yaml")
-	w.must(os.WriteFile(file, []byte(settings), 0o600))
-	options := Options{ConfigFile: file, Getenv: func(name string) string { return w.env[name] }}
-	if w.settings["extract"] == "" {
-		options.Extractor = w
-	}
-	engine, err := Open(options)
+	w.must(os.WriteFile(w.options().ConfigFile, []byte(settings), 0o600))
+	engine, err := Open(w.options())
 	w.must(err)
 	if w.tune != nil {
 		w.tune(engine)
 	}
 	return engine
+}
+
+func (w *world) options() Options {
+	options := Options{ConfigFile: filepath.Join(w.dir, "graph-sync.yaml"), Getenv: func(name string) string { return w.env[name] }}
+	if w.settings["extract"] == "" {
+		options.Extractor = w
+	}
+	return options
 }
 
 // paragraph pads sentences so that, at the world's max_chars, they are one passage of their own.

@@ -72,7 +72,7 @@ func TestManualHasEveryJSONField(t *testing.T) {
 			if name != "" && name != "-" && !strings.Contains(page, "`"+name+"`") {
 				t.Errorf("docs/commands.md lacks the field %q of %s", name, kind)
 			}
-			if field.IsExported() {
+			if field.IsExported() && name != "-" {
 				check(field.Type)
 			}
 		}

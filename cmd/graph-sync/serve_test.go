@@ -9,9 +9,12 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"syscall"
 	"testing"
+
+	"graphsync/internal/neo4jtest"
 )
 
 // serving is graph-sync serve, with its output in files.
@@ -157,4 +160,25 @@ func TestMCPStartsFromItsPrintedConfigWithNeo4jAway(t *testing.T) {
 	requireText(t, call("schema", ""), `"isError":true`, "check that the server is running")
 	proxy.down.Store(false)
 	requireText(t, call("schema", ""), "2 documents with")
+}
+
+func TestAWatchsMetricsStandForEverythingAndStartNoPass(t *testing.T) {
+	t.Parallel()
+	h := newHost(t, neo4jtest.Shared(t), 2)
+	h.configure("watch: {settle: 100ms}")
+	file := filepath.Join(h.docs.dir, "metrics.txt")
+	save := func(name, text, metric string) {
+		noError(t, os.WriteFile(filepath.Join(h.docs.dir, name), []byte(text), 0o600))
+		if !eventually(func() bool { written, _ := os.ReadFile(file); return regexp.MustCompile(metric).Match(written) }) {
+			t.Fatalf("the metrics never match %s", metric)
+		}
+	}
+	h.run("refresh")
+	p := h.start("refresh", "--watch", "--metrics-file", file)
+	save("fails.md", "POISON", `exit_code.*\} 3`)
+	save("new.md", "Pumps.", `(?s)state="processed"\} 3.*exit_code[^\n]*\} 3`)
+	noError(t, p.Process.Signal(syscall.SIGTERM))
+	if printed := p.expect(exitDone); strings.Contains(printed, "changed,") || strings.Contains(h.run("export"), "metrics.txt") {
+		t.Errorf("the metrics were taken for a document:\n%s", printed)
+	}
 }

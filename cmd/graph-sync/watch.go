@@ -3,8 +3,6 @@ package main
 import (
 	"cmp"
 	"context"
-	"io"
-	"os"
 
 	"github.com/urfave/cli/v2"
 
@@ -13,32 +11,41 @@ import (
 
 // watch treats each pass that has news as a refresh of its own, except that it goes on whatever the outcome.
 func (t *terminal) watch(ctx context.Context, c *cli.Context, engine *sync.Engine, refresh sync.RefreshOptions) error {
-	options := sync.WatchOptions{RefreshOptions: refresh}
-	for _, stream := range []io.Writer{t.stdout, t.stderr} {
-		if file, ok := stream.(*os.File); ok {
-			if info, err := file.Stat(); err == nil {
-				options.Output = append(options.Output, info)
-			}
-		}
-	}
-	options.Passed = func(pass sync.Pass) {
+	metricsFile := c.String("metrics-file")
+	var m metrics
+	passed := func(pass sync.Pass) {
 		t.progress.Clear()
 		code := exitCode(ctx, cmp.Or[error](pass.Err, outcome(pass.Report.Outcome())))
-		if path := c.String("metrics-file"); path != "" {
-			m := metrics{report: pass.Report}
-			m.status, _ = engine.Status() // the pass's own error says what is wrong
-			if err := m.write(path, code); err != nil && pass.News {
-				t.sayError(err, code)
+		if pass.News {
+			t.concluded, m.report = reportJSON{}, pass.Report
+			if _ = t.conclude(pass.Report, pass.Err, t.renderRefresh); pass.Err != nil {
+				t.sayError(pass.Err, code)
 			}
+			t.reportTrouble(ctx, code, pass.Err)
 		}
-		if !pass.News {
+		if metricsFile == "" {
 			return
 		}
-		t.concluded = reportJSON{}
-		if _ = t.conclude(pass.Report, pass.Err, t.renderRefresh); pass.Err != nil {
-			t.sayError(pass.Err, code)
+		if m.status, _ = engine.Status(); pass.Err == nil { // otherwise the pass's own error says what is wrong
+			code = standingCode(m.status)
 		}
-		t.reportTrouble(ctx, code, pass.Err)
+		if err := m.write(metricsFile, code); err != nil && pass.News {
+			t.sayError(err, code)
+		}
 	}
-	return engine.Watch(ctx, options)
+	return engine.Watch(ctx, sync.WatchOptions{RefreshOptions: refresh, Output: []string{"/dev/stdout", "/dev/stderr", metricsFile}, Passed: passed})
+}
+
+// standingCode is the exit code that a refresh of everything would have, since a pass covers only what has changed.
+func standingCode(status sync.Status) int {
+	code := exitDone
+	for _, source := range status.Sources {
+		if source.Documents["held"] > 0 {
+			return exitHeld
+		}
+		if source.Troubled+source.Waiting[sync.ForBudget] > 0 {
+			code = exitPartial
+		}
+	}
+	return code
 }

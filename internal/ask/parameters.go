@@ -2,6 +2,7 @@ package ask
 
 import (
 	"maps"
+	"math"
 	"net/url"
 	"reflect"
 	"regexp"
@@ -43,12 +44,12 @@ func Schema[Q any]() *jsonschema.Schema {
 	return schema
 }
 
-// Parse reads a question from the query of an address. An empty value counts as none, as a form sends
-// it. It refuses a parameter that it does not know, since a misspelt filter would give a wrong answer.
-func Parse[Q any](query string) (question Q, _ error) {
+// Parse reads a question from the query of an address, and names the parameters that it does not have.
+// An empty value counts as none, as a form sends it.
+func Parse[Q any](query string) (question Q, unknown []string, _ error) {
 	parameters, err := url.ParseQuery(query)
 	if err != nil {
-		return question, result.Usagef("the address is malformed: %v", err)
+		return question, nil, result.Usagef("the address is malformed: %v", err)
 	}
 	whole, fields := reflect.ValueOf(&question).Elem(), map[string]reflect.Value{}
 	for _, field := range reflect.VisibleFields(whole.Type()) {
@@ -57,15 +58,14 @@ func Parse[Q any](query string) (question Q, _ error) {
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(parameters)) {
-		field, known := fields[name]
-		if !known {
-			return question, result.Usagef("there is no parameter %q: give only %q", name, slices.Sorted(maps.Keys(fields)))
-		}
-		if err := set(field, name, slices.DeleteFunc(parameters[name], func(value string) bool { return value == "" })); err != nil {
-			return question, err
+		values := slices.DeleteFunc(parameters[name], func(value string) bool { return value == "" })
+		if field, known := fields[name]; !known {
+			unknown = append(unknown, name)
+		} else if err := set(field, name, values); err != nil {
+			return question, unknown, err
 		}
 	}
-	return question, nil
+	return question, unknown, nil
 }
 
 func set(field reflect.Value, name string, values []string) error {
@@ -87,7 +87,7 @@ func set(field reflect.Value, name string, values []string) error {
 	default:
 		n, err := strconv.ParseUint(values[0], 10, 31)
 		if field.SetInt(int64(n)); err != nil {
-			return result.Usagef("%s=%s: give a whole number from 0 up", name, values[0])
+			return result.Usagef("%s=%s: give a whole number from 0 to %d", name, values[0], math.MaxInt32)
 		}
 	}
 	return nil

@@ -43,7 +43,7 @@ type fetchQuestion struct {
 }
 
 func (t tools) fetch(ctx context.Context, q fetchQuestion, from cursor) (answer, error) {
-	options := sync.ShowOptions{Name: q.ID, Offset: from.group, Limit: groupsPerCall}
+	options := sync.ShowOptions{Name: q.ID, Document: true, Offset: from.group, Limit: groupsPerCall}
 	if q.Passage != "" && q.Cursor == "" {
 		options.Passage = q.ID + "#" + q.Passage
 	}
@@ -51,18 +51,17 @@ func (t tools) fetch(ctx context.Context, q fetchQuestion, from cursor) (answer,
 	if err != nil {
 		return answer{}, err
 	}
-	d := shown.Document
-	if d == nil {
-		return answer{}, fmt.Errorf("%q is an entity and not a document: use show", q.ID)
-	}
+	d, summary := *shown.Document, ""
 	if at := slices.IndexFunc(d.Passages, func(p sync.ShownPassage) bool { return p.SourceID == options.Passage }); at >= 0 {
 		from.group, d.Passages = d.Offset+at, d.Passages[at:]
+	} else if options.Passage != "" {
+		summary = "the document has no such passage now, as after an edit, so this starts at its top"
 	}
-	return documentAnswer(*d, from)
+	return documentAnswer(d, from, summary)
 }
 
 // documentAnswer has the text of the passages that fit. It refuses to go on in another version, which would mix the two.
-func documentAnswer(d sync.ShownDocument, from cursor) (answer, error) {
+func documentAnswer(d sync.ShownDocument, from cursor, summary string) (answer, error) {
 	if from.version != "" && from.version != string(d.Generation) {
 		return answer{}, errors.New("the document has changed since that cursor: call again without it")
 	}
@@ -70,19 +69,26 @@ func documentAnswer(d sync.ShownDocument, from cursor) (answer, error) {
 	l := list{from: from, total: d.Total, noun: "passage"}
 	for _, p := range d.Passages {
 		var group []item
-		for _, piece := range pieces(p.Text + "\n\n") {
+		// A passage lacks the line ends around it, and a blank line would split a block of code or a table.
+		before := "\n\n"
+		if p.Context.InCode || p.Context.Columns != "" {
+			before = "\n"
+		}
+		for _, piece := range pieces(before + p.Text) {
 			group = append(group, item{Text: piece, Where: place(sync.Location{Lines: p.Lines}, p.Page)})
 		}
 		l.groups = append(l.groups, group)
 	}
-	a := l.fill(answer{item: item{ID: d.ID, Title: d.Title, URL: d.URI, Date: day(d.Date)}})
+	a := l.fill(answer{Summary: summary, item: item{ID: d.ID, Title: d.Title, URL: d.URI, Date: day(d.Date)}})
 	for _, piece := range a.Results {
 		a.Text += piece.Text
 	}
 	if n := len(a.Results); n > 0 {
 		a.Where = strings.Join(slices.Compact([]string{a.Results[0].Where, a.Results[n-1].Where}), " to ")
 	}
-	a.Text, a.Results = cmp.Or(a.Text, "\n"), nil
+	if a.Results = nil; from.item == 0 {
+		a.Text = strings.TrimLeft(a.Text, "\n")
+	}
 	return a, nil
 }
 
@@ -94,7 +100,7 @@ type showQuestion struct {
 func (t tools) show(ctx context.Context, q showQuestion, from cursor) (answer, error) {
 	shown, err := t.asker.Show(ctx, sync.ShowOptions{Name: q.Name, Entity: q.Entity, Offset: from.group, Limit: groupsPerCall})
 	if shown.Document != nil && err == nil {
-		return documentAnswer(*shown.Document, from)
+		return documentAnswer(*shown.Document, from, "")
 	}
 	l := list{from: from, total: 1, noun: "relationship"}
 	for _, e := range shown.Entities {

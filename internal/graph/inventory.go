@@ -1,6 +1,7 @@
 package graph
 
 import (
+	"math"
 	"slices"
 	"strings"
 
@@ -71,7 +72,7 @@ type Related struct {
 
 // Related returns some of an entity's relationships, and counts them all.
 func (tx *Tx) Related(e Entity, offset, limit int) (some []Related, total int, _ error) {
-	params := tx.store.pageOf("", limit)
+	params := tx.store.pageOf("", min(limit, math.MaxInt32-offset)) // Neo4j needs their sum to fit 32 bits
 	params["element"], params["offset"] = e.element, offset
 	list, err := tx.List(cypher.PageRelated(), params)
 	if err != nil {

@@ -51,8 +51,6 @@ func (Site) Policy() string { return policy(style+siteStyle, siteAllows) + "; fr
 // Render returns a view's HTML.
 func (s Site) Render(v View) ([]byte, error) {
 	var out bytes.Buffer
-	const titleChars = 80
-	v.Title = fact.Clip(v.Title, titleChars)
 	if err := s.templates[v.Template].ExecuteTemplate(&out, "frame.html", v); err != nil {
 		return nil, fmt.Errorf("render the page %q: %w", v.Template, err)
 	}

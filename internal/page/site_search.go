@@ -55,7 +55,7 @@ func Search(in SearchInput) View {
 	c := searchContent{SearchInput: in, Form: form, Alerts: len(alerts(in.Status))}
 	for name, values := range form {
 		form[name] = slices.DeleteFunc(values, func(value string) bool { return value == "" })
-		c.Filtered = c.Filtered || len(form[name]) > 0 && name != "q" && name != "limit"
+		c.Filtered = c.Filtered || len(form[name]) > 0 && slices.Contains([]string{"source", "path", "where", "since", "mode", "hops"}, name)
 	}
 	for _, source := range in.Status.Sources {
 		c.Sources = append(c.Sources, option{source.Name, slices.Contains(form["source"], source.Name)})

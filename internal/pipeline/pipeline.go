@@ -61,7 +61,7 @@ func (p *Pipeline) Run(ctx context.Context, stage string, plans ...plan.Plan) (p
 			holds := each.Holds(e.outcomes)
 			p.Events.Update(func(r *result.Report) { r.Holds = append(r.Holds, holds...) })
 			if len(holds) > 0 && each.Partial() {
-				p.Events.Notice("the guard also counted what %q has lost outside the paths given", each.Source())
+				p.Events.Notice("the guard also counted what %q has lost outside the paths that this run covers", each.Source())
 			}
 		}
 	}()

@@ -3,6 +3,7 @@ package query
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 
 	"golang.org/x/text/unicode/norm"
@@ -20,6 +21,8 @@ type ShowRequest struct {
 	Name string
 	// Entity takes a document's id for the name of its Page.
 	Entity bool
+	// Document takes Name for nothing but a document's id.
+	Document bool
 	// Limit is 0 for the default.
 	Offset, Limit int
 	// Passage is a source id. If the document has it, the page that holds it takes the place of Offset.
@@ -51,11 +54,23 @@ func (r Reader) Show(ctx context.Context, request ShowRequest) (shown result.Sho
 			return result.NotFoundf("%s has moved to %s", d.ID, d.MovedTo)
 		case d.Deleted:
 			return result.NotFoundf("%s is no longer in the graph: graph-sync log says when it left", d.ID)
+		case request.Document:
+			return r.noDocument(tx, request.Name)
 		}
 		shown.Entities, err = r.showEntities(tx, request)
 		return err
 	})
 	return shown, err
+}
+
+// noDocument suggests the document whose title or file name was given for its id.
+func (r Reader) noDocument(tx *graph.Tx, name string) error {
+	found, _, err := r.entitiesNamed(tx, name)
+	hint := "graph-sync search gives each passage's document"
+	if at := slices.IndexFunc(found, func(e graph.Named) bool { return e.Label == fact.PageLabel }); at >= 0 {
+		hint = fmt.Sprintf("did you mean %q?", found[at].Key)
+	}
+	return cmp.Or(err, result.NotFoundf("no document has the id %q; %s", name, hint))
 }
 
 func (r Reader) showDocument(tx *graph.Tx, d graph.Document, request ShowRequest) (*result.ShownDocument, error) {

@@ -39,6 +39,8 @@ func NextSteps(s result.Status) []string {
 		steps = append(steps, "Finish the backfill, or take it back with --undo:  graph-sync backfill --confirm")
 	case total["failed"] > 0 || unseen || waits[result.ForService] > 0 || s.SettingsError != "":
 		steps = append(steps, "Mend the causes above, then:  graph-sync refresh")
+	case waits[result.ForBudget] > 0 && s.Watch != nil:
+		steps = append(steps, "The watch has spent its tokens for a day, and goes on by itself. To have it go on now, raise budget.max_tokens.")
 	case waits[result.ForBudget] > 0:
 		steps = append(steps, "Each run has a token budget of its own, so run another:  graph-sync refresh")
 	case total["pending"]+total["ambiguous"] > 0 || s.Unfinished != "" || s.LastRefresh == nil || !slices.Contains(whole, s.LastRefresh.Outcome):

@@ -5,6 +5,7 @@ import (
 	"net/http"
 
 	"graphsync/internal/ask"
+	"graphsync/internal/result"
 	"graphsync/sync"
 )
 
@@ -67,7 +68,10 @@ func route[Q, A any](a api, name, summary string, answer func(context.Context, Q
 	a.description.add(name, summary, ask.Schema[Q](), resultSchema[A]())
 	a.mux.HandleFunc("GET "+apiPrefix+name, func(w http.ResponseWriter, r *http.Request) {
 		var body A
-		question, err := ask.Parse[Q](r.URL.RawQuery)
+		question, unknown, err := ask.Parse[Q](r.URL.RawQuery)
+		if len(unknown) > 0 { // a misspelt filter would give a wrong answer
+			err = result.Usagef("%s has no parameter %q: %sopenapi.json lists those that it has", name, unknown[0], apiPrefix)
+		}
 		if err == nil {
 			body, err = answer(r.Context(), question)
 		}

@@ -67,7 +67,7 @@ func (r rig) testWrongQuestions(t *testing.T) {
 		"search?q=a&limit=1001":     "400 limit 1001: give a number from 1 to 1000",
 		"search?q=a&limit=-1":       "400 limit=-1: give a whole number",
 		"search?q=a&q=b":            "400 q is given 2 times",
-		"search?q=a&sources=docs":   `400 there is no parameter \"sources\"`,
+		"search?q=a&sources=docs":   `400 search has no parameter \"sources\"`,
 		"search?q=%zz":              "400 the address is malformed",
 		"search?q=a&since=tomorrow": "400 since tomorrow: give a date",
 		"show?name=a&entity=yes":    "400 entity=yes: give true or false",
@@ -81,6 +81,9 @@ func (r rig) testWrongQuestions(t *testing.T) {
 		requireText(t, fmt.Sprint(got.status, " ", strings.TrimPrefix(got.body, `{"version":1,"error":"`)), want)
 	}
 	r.get(t, apiPrefix+"search?q=%00%ff+AND+(%22*:", http.StatusOK)
+	for _, route := range []string{"show", "why", "changes"} {
+		r.get(t, apiPrefix+route+"?name=hub&offset=2147483647&limit=2147483647", http.StatusOK)
+	}
 }
 
 func (r rig) testToken(t *testing.T) {

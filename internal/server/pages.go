@@ -29,13 +29,16 @@ func (s *server) routePages(mux *http.ServeMux) {
 	for i, path := range pagePaths() {
 		mux.HandleFunc("GET "+path, views[i])
 	}
+	mux.HandleFunc("GET /", func(w http.ResponseWriter, _ *http.Request) {
+		s.render(w, http.StatusNotFound, page.Failure(http.StatusText(http.StatusNotFound), "There is no page at this address.", ""))
+	})
 }
 
 // view adapts a page. One that returns a view beside its error is shown with the error's status.
 func view[Q any](s *server, build func(context.Context, *url.URL, Q) (page.View, error)) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		var v page.View
-		question, err := ask.Parse[Q](r.URL.RawQuery)
+		question, _, err := ask.Parse[Q](r.URL.RawQuery) // a shared link may have gained parameters
 		if err == nil {
 			v, err = build(r.Context(), r.URL, question)
 		}
@@ -136,12 +139,11 @@ type documentQuestion struct {
 }
 
 func (s *server) documentPage(ctx context.Context, here *url.URL, q documentQuestion) (page.View, error) {
-	shown, err := s.Asker.Show(ctx, sync.ShowOptions{Name: q.ID, Passage: q.ID + "#" + q.Passage, Offset: q.Offset, Limit: page.PassagesPerPage, Facts: true})
-	switch {
-	case err != nil:
+	shown, err := s.Asker.Show(ctx, sync.ShowOptions{
+		Name: q.ID, Document: true, Passage: q.ID + "#" + q.Passage, Offset: q.Offset, Limit: page.PassagesPerPage, Facts: true,
+	})
+	if err != nil {
 		return page.View{}, err
-	case shown.Document == nil:
-		return s.entityPage(ctx, &url.URL{Path: "/entity", RawQuery: url.Values{"name": {q.ID}}.Encode()}, entityQuestion{Name: q.ID})
 	}
 	return page.DocumentView(here, *shown.Document), nil
 }

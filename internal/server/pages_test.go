@@ -16,7 +16,7 @@ func (r rig) testPages(t *testing.T) {
 		"/":                             {"133 documents"},
 		"/?q=Grace+Fell":                {"<mark>Grace</mark>", `All that is said of <span class="chip"><small>Person</small>`},
 		"/?q=pump&where=&path=notes/**": {`value="notes/**"`, "<details open>", "More passages"},
-		"/?q=zzz":                       {"No passage matches"},
+		"/?q=zzz&utm_source=chat":       {"No passage matches"},
 		"/entity?name=tarn+pump":        {"<q dir=\"auto\">status: final</q>", `aria-label="Person Grace Fell"`, "Tarn pump"},
 		"/entity?name=hub&offset=120":   {"121 to 130 of 130 relationships", "offset=80"},
 		"/why?name=hub&offset=40":       {"41 to 80 of 130 passages", "notes/040.md"},

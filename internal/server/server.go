@@ -60,10 +60,13 @@ func New(settings Settings) (http.Handler, error) {
 	s.routePages(private)
 	s.routeAPI(private)
 	private.HandleFunc("GET /metrics", s.metrics)
-	private.Handle("/mcp", mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return tools }, &mcp.StreamableHTTPOptions{
+	streamable := mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return tools }, &mcp.StreamableHTTPOptions{
 		// With no sessions, a client outlasts a restart. The library's check of the host would refuse a proxy, so guard does that.
 		Stateless: true, JSONResponse: true, DisableLocalhostProtection: true, PropagateRequestCancellation: true, MaxRequestBodyBytes: maxRequestBytes,
-	}))
+	})
+	for _, method := range []string{http.MethodPost, http.MethodGet} {
+		private.Handle(method+" /mcp", streamable)
+	}
 
 	public := http.NewServeMux()
 	public.HandleFunc("GET /healthz", s.checkHealth)

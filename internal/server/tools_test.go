@@ -23,8 +23,8 @@ type toolItem struct{ Fact, ID, Title, URL, Passage, Where, Text, Was, Note stri
 
 type toolAnswer struct {
 	toolItem
-	Notice, More, Cursor string
-	Results              []toolItem
+	Notice, Summary, More, Cursor string
+	Results                       []toolItem
 }
 
 // call takes the arguments without their braces. It returns the error's text if the tool gives one.
@@ -119,7 +119,8 @@ func (r rig) testToolAnswers(t *testing.T) {
 		{"changes", `"since": "1"`, `"Text":"status: final","Was":"status: draft"`},
 		{"schema", ``, `"Fact":"Page AUTHORED_BY Person"`},
 		{"show", `"name": "nobody` + strings.Repeat("<", 50_000) + `"`, "no entity is named"},
-		{"fetch", `"id": "hub"`, "use show"},
+		{"fetch", `"id": "pump.md"`, `no document has the id "pump.md"; did you mean "docs/pump.md"?`},
+		{"fetch", `"id": "docs/pump.md", "passage": "0"`, "so this starts at its top"},
 		{"search", `"query": "pump", "limit": 1001`, "limit 1001: give"},
 		{"search", `"query": "pump", "cursor": "x"`, "that is no cursor"},
 		{"search", `"query": "pump", "sources": ["docs"]`, "sources"},

@@ -37,8 +37,8 @@ type Selection struct {
 	// Missing holds the paths that are not on disk, by the document id that they would have.
 	Missing map[string]string
 	Notices []string
-	// Unsettled is that of each Request.
-	Unsettled func(source, path string) bool
+	// Watch is that of each Request.
+	Watch Watch
 }
 
 // Select finds the source of each path. A folder that is in no source becomes one.

@@ -25,8 +25,16 @@ type Request struct {
 	SwitchFolder bool
 	// Refilled holds the documents that this run has published again.
 	Refilled map[string]bool
-	// Unsettled, if set, reports whether a document may be in the middle of a change. It is then left as it is.
-	Unsettled func(source, path string) bool
+	// Watch is set in a pass of one.
+	Watch Watch
+}
+
+// Watch says which documents a pass must leave as they are. A later pass then has them.
+type Watch interface {
+	// Unsettled reports whether a document may be in the middle of a change.
+	Unsettled(source, path string) bool
+	// Postpone reports whether a document can wait for another that is.
+	Postpone(source, path string) bool
 }
 
 // Observe lists a source, snapshots what is new in it, and reports what it could not see.
@@ -48,7 +56,7 @@ func (s *Set) Observe(ctx context.Context, request Request) (plan.Survey, error)
 	}
 	if !survey.Partial {
 		s.events.Skip(request.Source, listing.Skipped, listing.SkippedPaths)
-	} else if request.Unsettled == nil && !slices.ContainsFunc(survey.Observations, func(o plan.Observation) bool { return !o.Outside }) {
+	} else if request.Watch == nil && !slices.ContainsFunc(survey.Observations, func(o plan.Observation) bool { return !o.Outside }) {
 		s.events.Notice("the source %q has no document under %s: it is gone, excluded, hidden, or in no format that is read", request.Source, strings.Join(request.Scope, ", "))
 	}
 	return survey, s.recordGaps(request.Source, request.Scope, listing.Gaps)
@@ -81,22 +89,6 @@ func (s *Set) widen(ctx context.Context, request Request, emptied bool) (plan.Su
 	}
 	survey, err = s.readSettled(ctx, request, survey)
 	return survey, listing, err
-}
-
-// readSettled snapshots a survey's documents. It asks about each one twice, because a change can begin while it is read.
-func (s *Set) readSettled(ctx context.Context, request Request, survey plan.Survey) (_ plan.Survey, err error) {
-	unsettled := func(o plan.Observation) bool {
-		if request.Unsettled == nil || !request.Unsettled(fact.SplitID(o.Row.ID)) {
-			return false
-		}
-		if survey.Unsettled = true; o.Row.Published.Live() {
-			survey.Unobserved++
-		}
-		return true
-	}
-	read, err := s.snapshot(ctx, request.Source, slices.DeleteFunc(survey.Observations, unsettled))
-	survey.Observations = slices.DeleteFunc(read, unsettled)
-	return survey, err
 }
 
 // rereads returns the digest of an earlier version that a listed document only reads anew.

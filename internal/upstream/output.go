@@ -10,9 +10,11 @@ const OwnOutput = "graph-sync's own output"
 // is still a document.
 var ownOutput = regexp.MustCompile(`\A\x{FEFF}?\s*(?:` +
 	// This is the report, or a served page. A browser that saves one may add a comment and change the spacing.
-	`(?is:<!doctype html>.*<meta http-equiv="Content-Security-Policy".*<title>[^<]* · graph-sync</title>)` +
+	`(?is:<!doctype html>.*<meta http-equiv="Content-Security-Policy".*(?:<title>Run \d+ of [^<]* · graph-sync</title>|<meta name="generator" content="graph-sync"))` +
 	// This is the first line of changes.
 	`|(?:after run \d+ \([\d :-]+\)|from the start of the history) to run \d+ \([\d :-]+\): \w` +
+	// This is the start of the metrics.
+	`|# HELP graph_sync_` +
 	// This is the first line of an export.
 	`|\{"kind":"document","id":".*","sha256":"[0-9a-f]{64}"` +
 	// These are report, log, changes, search, show and why with --json.

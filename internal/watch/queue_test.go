@@ -2,7 +2,6 @@ package watch
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 	"testing"
 	"time"
@@ -29,7 +28,8 @@ func numbered(n int) string { return fmt.Sprint(n, ".md") }
 // play returns the passes of a watch that has just listed everything, with the default settling time.
 func play(e events, poll, until time.Duration) (passes []string) {
 	start := time.Unix(1e9, 0)
-	q := queue{settle: 500 * ms, poll: poll, changed: map[place]span{}, listAt: start.Add(poll)}
+	q := newQueue(500*ms, poll)
+	q.listAt = start.Add(poll)
 	for at := time.Duration(0); at <= until; at += 5 * ms {
 		now := start.Add(at)
 		for _, path := range e[at] {
@@ -42,7 +42,7 @@ func play(e events, poll, until time.Duration) (passes []string) {
 		what := fmt.Sprint(b.Paths["docs"])
 		switch {
 		case b.Everything:
-			what, q.listAt = "everything", now.Add(poll)
+			what = "everything"
 		case b.Paths["docs"] == nil:
 			what = "the source"
 		}
@@ -81,15 +81,25 @@ func TestWhenPassesAreDue(t *testing.T) {
 	}
 }
 
-func TestAFailedPassIsDueAgain(t *testing.T) {
-	now := time.Unix(1e9, 0)
-	q := queue{settle: time.Second, poll: time.Hour, changed: map[place]span{}, listAt: now.Add(time.Hour)}
-	q.note(place{"a", "x.md"}, now)
-	q.note(place{"b", ""}, now)
-	failed := q.take(now.Add(2 * time.Second))
-	q.putBack(failed)
-	again := q.take(q.due())
-	if diff := cmp.Diff(failed.Paths, again.Paths); diff != "" || again.Everything || !slices.Equal(slices.Sorted(maps.Keys(again.Paths)), []string{"a", "b"}) {
-		t.Errorf("the second pass has %+v, and the first had %+v", again, failed)
+func TestAFailedPassIsTriedAgainApartFromLaterChanges(t *testing.T) {
+	start, q := time.Unix(1e9, 0), newQueue(time.Second, time.Hour)
+	q.putBack(q.take(start), start.Add(time.Minute))
+	q.note(place{"docs", "a.md"}, start)
+	if b := q.take(q.due()); b.Everything || !slices.Equal(b.Paths["docs"], []string{"a.md"}) || b.start.After(start.Add(2*time.Second)) {
+		t.Errorf("the pass after a change has %+v", b)
+	}
+	if b := q.take(q.due()); !b.Everything || !b.start.Equal(start.Add(time.Minute)) || len(q.failed) > 0 {
+		t.Errorf("the second try has %+v", b)
+	}
+}
+
+func TestAPlaceIsPostponedOnlyForAWhile(t *testing.T) {
+	start, q, gone := time.Unix(1e9, 0), newQueue(time.Second, time.Hour), place{"docs", "gone.md"}
+	b := q.take(start)
+	for q.postpone(b, gone, b.start) && b.start.Before(start.Add(time.Minute)) {
+		b = q.take(q.due())
+	}
+	if waited := b.start.Sub(start).Round(time.Second); waited != burstLimit*time.Second {
+		t.Errorf("it waited for %s", waited)
 	}
 }

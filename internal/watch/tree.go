@@ -1,6 +1,7 @@
 package watch
 
 import (
+	"cmp"
 	"errors"
 	"io/fs"
 	"os"
@@ -24,6 +25,8 @@ type tree struct {
 
 	events  *fsnotify.Watcher
 	reading sync.WaitGroup
+	// roots holds Root and, if that is a symbolic link, what it leads to.
+	roots []string
 	// folders holds the paths of the folders in the tree that are watched.
 	folders map[string]bool
 	// stale says that the watches may be incomplete, or be under paths that their folders no longer have.
@@ -36,13 +39,16 @@ func (t *tree) open() (err error) {
 	if t.events, err = fsnotify.NewWatcher(); err != nil {
 		return err
 	}
-	t.folders = map[string]bool{}
-	// Only the folder above can tell that the root was removed and made again.
-	above := filepath.Dir(t.Root)
-	for !isFolder(above) && above != filepath.Dir(above) {
-		above = filepath.Dir(above)
+	t.roots, t.folders = linkChain(t.Root), map[string]bool{}
+	// Only the folder above can tell that a root was removed and made again.
+	for _, root := range t.roots {
+		above := filepath.Dir(root)
+		for !isFolder(above) && above != filepath.Dir(above) {
+			above = filepath.Dir(above)
+		}
+		err = cmp.Or(err, ignoreUnreadable(t.add(t.events, above)))
 	}
-	if err = t.watch(above); err == nil && t.Folder != nil {
+	if err == nil && t.Folder != nil {
 		err = t.watchBelow(t.Root)
 	}
 	if err != nil {
@@ -66,10 +72,25 @@ func isFolder(name string) bool {
 	return err == nil && info.IsDir()
 }
 
-// watch passes over a folder that has gone or cannot be read, because the listing reports that.
-func (t *tree) watch(folder string) error {
-	err := t.add(t.events, folder)
-	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.ENOTDIR) {
+// linkChain returns a path, and each one that its symbolic link leads through. The last need not exist.
+func linkChain(name string) (chain []string) {
+	const longest = 8
+	for chain = []string{name}; len(chain) < longest; chain = append(chain, name) {
+		target, err := os.Readlink(name)
+		if err != nil {
+			break
+		}
+		if !filepath.IsAbs(target) {
+			target = filepath.Join(filepath.Dir(name), target)
+		}
+		name = filepath.Clean(target)
+	}
+	return chain
+}
+
+// ignoreUnreadable passes over a folder that has gone or cannot be read, because the listing reports that.
+func ignoreUnreadable(err error) error {
+	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.ENOTDIR) || errors.Is(err, syscall.ELOOP) {
 		return nil
 	}
 	return err
@@ -77,11 +98,11 @@ func (t *tree) watch(folder string) error {
 
 // watchBelow watches a folder before it reads it, so that a folder that is made in between has an event.
 func (t *tree) watchBelow(folder string) error {
-	if err := t.watch(folder); err != nil {
-		return err
+	if err := t.add(t.events, folder); err != nil {
+		return ignoreUnreadable(err)
 	}
 	t.folders[folder] = true
-	children, _ := os.ReadDir(folder) // see watch
+	children, _ := os.ReadDir(folder) // see ignoreUnreadable
 	for _, child := range children {
 		if name := filepath.Join(folder, child.Name()); child.IsDir() && t.Folder.Enters(t.pathOf(name)) {
 			if err := t.watchBelow(name); err != nil {
@@ -124,11 +145,14 @@ func within(name, folder string) bool {
 
 func (t *tree) handle(event fsnotify.Event) {
 	name := filepath.Clean(event.Name)
-	if within(t.Root, name) {
+	if event.Op == fsnotify.Chmod && t.folders[name] { // only its times or its mode have changed
+		return
+	}
+	if slices.ContainsFunc(t.roots, func(root string) bool { return within(root, name) }) {
 		t.lostTrack("")
 		return
 	}
-	if !within(name, t.Root) {
+	if !within(name, t.Root) || t.Folder == nil {
 		return
 	}
 	path := t.pathOf(name)
@@ -148,7 +172,15 @@ func (t *tree) handle(event fsnotify.Event) {
 	case t.folders[name]:
 		delete(t.folders, name)
 		t.note(place{t.Source, path})
-	case t.Folder.Takes(path) && !slices.ContainsFunc(t.Ignored, func(ignored os.FileInfo) bool { return os.SameFile(ignored, info) }):
+	case t.Folder.Takes(path) && !t.ignores(info):
 		t.note(place{t.Source, path})
 	}
+}
+
+// ignores compares files and not names, since a name such as /dev/stdout leads to its file through links.
+func (t *tree) ignores(file os.FileInfo) bool {
+	return slices.ContainsFunc(t.Ignored, func(name string) bool {
+		ignored, err := os.Stat(name)
+		return err == nil && os.SameFile(ignored, file)
+	})
 }

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"os"
 	"path/filepath"
 	"sync"
 	"syscall"
@@ -18,6 +17,9 @@ import (
 
 	"graphsync/internal/upstream"
 )
+
+// betweenPasses lets a command that waits for the state folder take it.
+const betweenPasses = 50 * time.Millisecond
 
 // Folder says which paths within a source can matter.
 type Folder interface {
@@ -31,8 +33,8 @@ type Target struct {
 	// Root is an absolute path, at which there need be nothing yet.
 	Root   string
 	Folder Folder
-	// Ignored are files whose events do not count.
-	Ignored []os.FileInfo
+	// Ignored are the paths of files whose events do not count.
+	Ignored []string
 }
 
 // Settings describe a Watcher.
@@ -43,7 +45,7 @@ type Settings struct {
 	Log          *slog.Logger
 }
 
-// Watcher hands out batches, of which the first is of everything. Only Unsettled may be called concurrently.
+// Watcher hands out batches, of which the first is of everything. Its methods must not be called concurrently.
 type Watcher struct {
 	log   *slog.Logger
 	trees []*tree
@@ -59,7 +61,7 @@ type Watcher struct {
 func New(settings Settings) *Watcher {
 	w := &Watcher{
 		log: settings.Log, unwatched: map[*tree]string{}, wake: make(chan struct{}, 1),
-		queue: queue{settle: settings.Settle, poll: settings.Poll, changed: map[place]span{}},
+		queue: newQueue(settings.Settle, settings.Poll),
 	}
 	for _, target := range settings.Targets {
 		w.trees = append(w.trees, &tree{Target: target, note: w.note, add: (*fsnotify.Watcher).Add})
@@ -111,7 +113,7 @@ func (w *Watcher) Next(ctx context.Context) (Batch, error) {
 // all before everything is listed, because the system drops the watches on a mount that goes, and says nothing.
 func (w *Watcher) renewWatches(b *Batch) {
 	for _, t := range w.trees {
-		if !b.Everything && (!t.stale.Load() || t.Folder == nil) {
+		if renew := b.Everything && !b.retry || t.stale.Load() && t.Folder != nil; !renew {
 			continue
 		}
 		t.close()
@@ -173,19 +175,27 @@ func (w *Watcher) Unsettled(b Batch, source, path string) bool {
 	return waits
 }
 
-// Done ends a pass that succeeded. No other starts within the pause.
-func (w *Watcher) Done(b Batch, pause time.Duration) {
+// Postpone gives a document to a later batch. It refuses one that has waited too long.
+func (w *Watcher) Postpone(b Batch, source, path string) bool {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if w.queue.notBefore = time.Now().Add(pause); b.Everything {
+	return w.queue.postpone(b, place{source, path}, time.Now())
+}
+
+// Done ends a pass that succeeded, and reports whether no failed one is left to be tried again.
+func (w *Watcher) Done(b Batch) (caughtUp bool) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.queue.notBefore = time.Now().Add(betweenPasses); b.Everything {
 		w.queue.listAt = time.Now().Add(w.queue.poll)
 	}
+	return len(w.queue.failed) == 0
 }
 
 // Retry ends a pass that failed. Its batch is due again after the pause.
 func (w *Watcher) Retry(b Batch, pause time.Duration) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	w.queue.putBack(b)
-	w.queue.notBefore = time.Now().Add(pause)
+	w.queue.putBack(b, time.Now().Add(pause))
+	w.queue.notBefore = time.Now().Add(betweenPasses)
 }

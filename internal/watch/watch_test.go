@@ -3,7 +3,6 @@ package watch
 import (
 	"bytes"
 	"context"
-	"errors"
 	"log/slog"
 	"os"
 	"path/filepath"
@@ -33,10 +32,9 @@ func newRig(t *testing.T, poll time.Duration) *rig {
 		r.write(name)
 	}
 	filter, err := upstream.NewFilter(nil, []string{"build"})
-	output, lost := os.Stat(r.path("log.txt"))
-	r.must(errors.Join(err, lost))
+	r.must(err)
 	r.Watcher = New(Settings{Settle: 20 * ms, Poll: poll, Log: slog.New(slog.NewTextHandler(&r.log, nil)), Targets: []Target{{
-		Source: "docs", Root: r.root, Folder: folder.New(folder.Settings{Root: r.root, Filter: filter, StateDir: r.path("state")}), Ignored: []os.FileInfo{output},
+		Source: "docs", Root: r.root, Folder: folder.New(folder.Settings{Root: r.root, Filter: filter, StateDir: r.path("state")}), Ignored: []string{r.path("log.txt")},
 	}}})
 	t.Cleanup(r.Close)
 	return r
@@ -62,7 +60,7 @@ func (r *rig) next() Batch {
 	defer cancel()
 	b, err := r.Next(ctx)
 	r.must(err)
-	r.Done(b, 0)
+	r.Done(b)
 	return b
 }
 
@@ -94,9 +92,25 @@ func TestEditsAreNoticedWhereverFoldersGo(t *testing.T) {
 	r.notices("a/again.md")
 }
 
+func TestTheTargetOfALinkedRootMayBeMadeAgain(t *testing.T) {
+	r := newRig(t, time.Hour)
+	target := filepath.Join(t.TempDir(), "real")
+	r.must(os.Rename(r.root, target))
+	r.must(os.Symlink(target, r.root))
+	r.next()
+	r.must(os.RemoveAll(target))
+	for r.next().Paths["docs"] != nil {
+	}
+	r.must(os.Mkdir(target, 0o700))
+	r.notices("a/again.md")
+}
+
 func TestOnlyDocumentsStartAPass(t *testing.T) {
 	r := newRig(t, time.Hour)
 	r.next()
+	r.must(os.Chmod(r.root, 0o750))
+	r.write("log.tmp")
+	r.must(os.Rename(r.path("log.tmp"), r.path("log.txt")))
 	for _, name := range []string{"build/x.md", "build/new/y.md", "state/x.md", "log.txt", "sync.prom", ".a.md.swp", ".git/x.md", "a.md~", "z.md"} {
 		r.write(name)
 	}
