@@ -92,7 +92,7 @@ func (r reader) signsInAndKeepsTheAddress() {
 func (r reader) findsWhyItSaysThat() {
 	r.follows("home", `header nav a`)
 	r.await(`document.activeElement.name === "q"`)
-	r.submits("search", "EIP-55")
+	r.submits("search", "author status Final")
 	r.follows("document", `.hits h2 a`)
 	r.await(`document.querySelector("section:target").getBoundingClientRect().top < innerHeight`)
 	r.click(`.prose pre mark a`)
@@ -104,6 +104,7 @@ func (r reader) findsWhyItSaysThat() {
 	// The drawing is followed by keyboard alone.
 	r.goes("again", r.reload)
 	const person = `a.entity[aria-label^="Person"]`
+	r.await("document.querySelector(`" + person + "`)")
 	for tabs := 0; tabs < 30 && !evaluateIn[bool](r.chromium, "document.activeElement.matches(`"+person+"`)"); tabs++ {
 		r.press("Tab")
 	}

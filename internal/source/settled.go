@@ -29,7 +29,9 @@ func (s *Set) readSettled(ctx context.Context, request Request, survey plan.Surv
 	// A change can begin while a document is read.
 	leaveOut(unsettled)
 	// One end of a move may settle before the other. All that come and go then wait, to be matched in one pass.
-	if slices.ContainsFunc(survey.Observations, func(o plan.Observation) bool { return !o.Outside && (arriving && departs(o) || departing && arrives(o)) }) {
+	if slices.ContainsFunc(survey.Observations, func(o plan.Observation) bool {
+		return !o.Outside && (arriving && departs(o) || departing && arrives(o))
+	}) {
 		leaveOut(func(o plan.Observation) bool {
 			return (arrives(o) || departs(o)) && request.Watch.Postpone(fact.SplitID(o.Row.ID))
 		})
