@@ -19,6 +19,7 @@ import (
 // TestOthersGraphs has a server of its own, since backfill and dedup look at a whole database.
 // For the last test it is a state folder's local server, which saves starting another.
 func TestOthersGraphs(t *testing.T) {
+	t.Parallel()
 	dir := t.TempDir()
 	server, _ := neo4jtest.Private(t, localdb.Server{Home: filepath.Join(dir, ".graph-sync", "neo4j"), AnyPort: true})
 	run := func(name string, test func(*world)) {

@@ -113,6 +113,7 @@ func keepThisRelease(t *testing.T, dir string) {
 }
 
 func TestWhatEachReleaseWroteOpensWhole(t *testing.T) {
+	t.Parallel()
 	if *keepRelease != "" {
 		t.Run("keep", func(t *testing.T) { keepThisRelease(t, filepath.Join(releases, *keepRelease)) })
 	}

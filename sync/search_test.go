@@ -113,6 +113,7 @@ func TestSearchCitesItsOwnCollection(t *testing.T) {
 }
 
 func TestSearchGivesUpOnAnEmbedderThatKeepsItWaiting(t *testing.T) {
+	t.Parallel()
 	w := newModelRig(t)
 	w.useEmbedder("e", 16)
 	w.write("a.md", "The pump hangs, and the valve waits.")
