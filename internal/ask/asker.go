@@ -4,11 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"runtime/debug"
 	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/semaphore"
 
+	"graphsync/fact"
 	"graphsync/sync"
 )
 
@@ -60,8 +62,8 @@ func (a *Asker) Show(ctx context.Context, options sync.ShowOptions) (sync.Shown,
 }
 
 // Why is Engine.Why.
-func (a *Asker) Why(ctx context.Context, fact Fact, part Part) (sync.Explanation, error) {
-	options, err := fact.Why(part)
+func (a *Asker) Why(ctx context.Context, f Fact, part Part) (sync.Explanation, error) {
+	options, err := f.Why(part)
 	if err != nil {
 		return sync.Explanation{}, err
 	}
@@ -113,6 +115,12 @@ func run[A any](ctx context.Context, a *Asker, turns *semaphore.Weighted, questi
 		defer turns.Release(1)
 	}
 	err = a.service.Ask(func(e *sync.Engine) (err error) {
+		// Otherwise a panic in one tool's call would end the server for all.
+		defer func() {
+			if cause := recover(); cause != nil {
+				err = fmt.Errorf("graph-sync has a fault, which is worth reporting: %v\n%s", cause, debug.Stack())
+			}
+		}()
 		answer, err = question(ctx, e)
 		return err
 	})
@@ -124,5 +132,5 @@ func run[A any](ctx context.Context, a *Asker, turns *semaphore.Weighted, questi
 
 // IsUnavailable reports whether the same question may succeed later.
 func IsUnavailable(err error) bool {
-	return errors.Is(err, sync.ErrUnavailable) || errors.Is(err, sync.ErrNoCollection)
+	return errors.Is(err, sync.ErrUnavailable) || errors.Is(err, sync.ErrNoCollection) || errors.Is(err, fact.ErrUnavailable)
 }
