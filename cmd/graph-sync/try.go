@@ -9,6 +9,7 @@ import (
 
 	"graphsync/internal/diff"
 	"graphsync/internal/render"
+	"graphsync/internal/result"
 	"graphsync/sync"
 )
 
@@ -50,10 +51,7 @@ func (t *terminal) renderTrial(trial sync.Trial, limit int) {
 }
 
 func factChange(c sync.FactChange) string {
-	line := render.Sign(c.Action) + " " + c.Entity.String()
-	if c.To != nil {
-		line += " " + c.Relationship + " " + c.To.String()
-	}
+	line := render.Sign(c.Action) + " " + result.Subject(c.Entity, c.Relationship, c.To)
 	switch {
 	case c.Property == "":
 		return line

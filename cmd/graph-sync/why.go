@@ -9,6 +9,7 @@ import (
 	"graphsync/fact"
 	"graphsync/internal/diff"
 	"graphsync/internal/render"
+	"graphsync/internal/result"
 	"graphsync/sync"
 )
 
@@ -45,10 +46,7 @@ func (t *terminal) renderWhy(result sync.Explanation) {
 }
 
 func (t *terminal) renderExplained(f sync.Explained) {
-	subject := f.Entity.String()
-	if f.To != nil {
-		subject += " " + f.Relationship + " " + f.To.String()
-	}
+	subject := result.Subject(f.Entity, f.Relationship, f.To)
 	if f.Claims == 0 {
 		t.Say("%s is not from any passage: someone else added it", subject)
 	} else {

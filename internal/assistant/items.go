@@ -9,6 +9,7 @@ import (
 
 	"graphsync/fact"
 	"graphsync/internal/render"
+	"graphsync/internal/result"
 	"graphsync/sync"
 )
 
@@ -23,14 +24,6 @@ func join(separator string, parts ...string) string {
 	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), separator)
 }
 
-func place(l sync.Location, page int) string {
-	onPage := ""
-	if page > 0 {
-		onPage = fmt.Sprint("page ", page)
-	}
-	return join(", ", strings.Join(l.Headings, " › "), onPage, render.Lines(l.Lines))
-}
-
 // cited returns a fact with the words that state it.
 func cited(statement string, c sync.Citation, notes ...string) item {
 	if c.PassageOnly {
@@ -42,7 +35,7 @@ func cited(statement string, c sync.Citation, notes ...string) item {
 	}
 	return item{
 		Fact: statement, ID: c.Document, Title: c.Title, URL: c.URI, Passage: strings.TrimPrefix(c.SourceID, c.Document+"#"),
-		Where: place(c.Location, c.Page), Date: day(c.Date), Text: c.Words, Note: join("; ", notes...),
+		Where: render.Within(c.Headings, c.Page, c.Lines), Date: day(c.Date), Text: c.Words, Note: join("; ", notes...),
 	}
 }
 
@@ -69,10 +62,7 @@ func hitItem(hit sync.Hit) item {
 
 // statement words an entity or a relationship, or else one of its values.
 func statement(f sync.Explained, property string, value fact.Value) string {
-	line := f.Entity.String()
-	if f.To != nil {
-		line += " " + f.Relationship + " " + f.To.String()
-	}
+	line := result.Subject(f.Entity, f.Relationship, f.To)
 	if property != "" {
 		line += fmt.Sprintf(" %s = %s", property, value)
 	}
@@ -110,7 +100,7 @@ func shownItems(f sync.Explained) []item {
 func verdictItems(why sync.Explanation) (items []item) {
 	for _, c := range why.Corrections {
 		items = append(items, item{
-			Fact: "correction: " + c.Says, Title: c.Title, URL: c.URI, Where: place(c.Location, 0), Text: c.Reason,
+			Fact: "correction: " + c.Says, Title: c.Title, URL: c.URI, Where: render.Within(c.Headings, 0, c.Lines), Text: c.Reason,
 			Note: "an operator made it, and it overrules " + render.Plural(c.Documents, "document"),
 		})
 		for _, o := range c.Overruled {

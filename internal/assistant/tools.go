@@ -75,7 +75,7 @@ func documentAnswer(d sync.ShownDocument, from cursor, summary string) (answer, 
 			before = "\n"
 		}
 		for _, piece := range pieces(before + p.Text) {
-			group = append(group, item{Text: piece, Where: place(sync.Location{Lines: p.Lines}, p.Page)})
+			group = append(group, item{Text: piece, Where: render.Within(nil, p.Page, p.Lines)})
 		}
 		l.groups = append(l.groups, group)
 	}

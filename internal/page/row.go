@@ -45,8 +45,9 @@ type evidence struct{ Words, Source string }
 
 // quote is a passage in which those words are marked.
 type quote struct {
-	Class, Label, Caption, Href string
-	Pieces                      []piece
+	// Class is shown too, as the word before the caption.
+	Class, Caption, Href string
+	Pieces               []piece
 }
 
 type piece struct {

@@ -127,7 +127,7 @@ func (r row) citing(citations ...result.Citation) row {
 
 // newQuote links to the passage, unless it is one from before a change.
 func newQuote(c result.Citation, class string) quote {
-	q := quote{Class: class, Label: class, Caption: caption(c), Pieces: markPieces(c.Passage, c.Marks)}
+	q := quote{Class: class, Caption: caption(c), Pieces: markPieces(c.Passage, c.Marks)}
 	if class != "before" {
 		q.Href = passageAddress(c.SourceID)
 	}
@@ -204,10 +204,7 @@ func Why(here *url.URL, why result.Explanation, asked result.Mention, offset int
 		for _, p := range f.Passages {
 			passages = append(passages, row{Subject: link{result.Mention{Name: p.Title}, passageAddress(p.SourceID)}}.citing(p))
 		}
-		subject := f.Entity.String()
-		if f.To != nil {
-			subject += " " + f.Relationship + " " + f.To.String()
-		}
+		subject := result.Subject(f.Entity, f.Relationship, f.To)
 		c.Sections = append(c.Sections, section{"Where passages disagree", disputed}, section{subject + " is stated by " + render.Plural(f.Claims, "passage"), passages})
 		total = max(total, f.Claims)
 	}

@@ -140,20 +140,7 @@ func (p Printer) saySentence(indent, was, is string) {
 
 // section says where in its document a passage is.
 func section(q *result.Citation, span fact.Lines) string {
-	var parts []string
-	if len(q.Headings) > 0 {
-		parts = append(parts, strings.Join(q.Headings, " › "))
-	}
-	if q.Page > 0 {
-		parts = append(parts, fmt.Sprint("page ", q.Page))
-	}
-	if at := Lines(span); at != "" {
-		parts = append(parts, at)
-	}
-	if parts == nil {
-		return "in the text"
-	}
-	return "in " + strings.Join(parts, ", ")
+	return "in " + cmp.Or(Within(q.Headings, q.Page, span), "the text")
 }
 
 // quotation names the passage's document unless it is the given one.

@@ -144,6 +144,21 @@ func Position(l result.Location) string {
 	return strings.TrimSuffix(where+", "+Lines(l.Lines), ", ")
 }
 
+// Within says where in its document a passage is, as in: Setup › Linux, page 2. It is empty if nothing is known.
+func Within(headings []string, page int, span fact.Lines) string {
+	var parts []string
+	if len(headings) > 0 {
+		parts = append(parts, strings.Join(headings, " › "))
+	}
+	if page > 0 {
+		parts = append(parts, fmt.Sprint("page ", page))
+	}
+	if at := Lines(span); at != "" {
+		parts = append(parts, at)
+	}
+	return strings.Join(parts, ", ")
+}
+
 // Via says how the graph led to a passage of a document, as in: a link in docs/a.md.
 func Via(v result.Via, document string) string {
 	switch from := fact.DocumentOf(v.From); {

@@ -42,6 +42,14 @@ type Explained struct {
 	Values   []ExplainedValue `json:"values"`
 }
 
+// Subject names an entity or, if to is set, its relationship to another.
+func Subject(entity Mention, relationship string, to *Mention) string {
+	if to == nil {
+		return entity.String()
+	}
+	return entity.String() + " " + relationship + " " + to.String()
+}
+
 // ExplainedValue is one property, with the claims that won and those that lost.
 type ExplainedValue struct {
 	Property string     `json:"property"`

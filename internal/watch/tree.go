@@ -31,6 +31,8 @@ type tree struct {
 	folders map[string]bool
 	// stale says that the watches may be incomplete, or be under paths that their folders no longer have.
 	stale atomic.Bool
+	// unwatched says why the tree has no events, and is empty if it has them.
+	unwatched string
 }
 
 // open leaves no watch behind if it fails, since other programs share the system's limit.

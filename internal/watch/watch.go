@@ -49,9 +49,7 @@ type Settings struct {
 type Watcher struct {
 	log   *slog.Logger
 	trees []*tree
-	// unwatched holds the reason for each tree that has no events.
-	unwatched map[*tree]string
-	wake      chan struct{}
+	wake  chan struct{}
 
 	mu    sync.Mutex // guards queue
 	queue queue
@@ -60,7 +58,7 @@ type Watcher struct {
 // New watches nothing until Next is called.
 func New(settings Settings) *Watcher {
 	w := &Watcher{
-		log: settings.Log, unwatched: map[*tree]string{}, wake: make(chan struct{}, 1),
+		log: settings.Log, wake: make(chan struct{}, 1),
 		queue: newQueue(settings.Settle, settings.Poll),
 	}
 	for _, target := range settings.Targets {
@@ -120,13 +118,13 @@ func (w *Watcher) renewWatches(b *Batch) {
 		b.Paths[t.Source] = nil
 		err := t.open()
 		if err == nil {
-			delete(w.unwatched, t)
+			t.unwatched = ""
 			continue
 		}
-		if w.unwatched[t] == "" && t.Folder != nil {
+		if t.unwatched == "" && t.Folder != nil {
 			w.log.Warn(fmt.Sprintf("the source %q is only polled, every %s: %s", t.Source, w.queue.poll, explain(err)))
 		}
-		w.unwatched[t] = explain(err)
+		t.unwatched = explain(err)
 	}
 }
 
@@ -145,7 +143,7 @@ func explain(err error) string {
 func (w *Watcher) Watches(source string) (watched bool, reason string) {
 	for _, t := range w.trees {
 		if t.Source == source {
-			return w.unwatched[t] == "", w.unwatched[t]
+			return t.unwatched == "", t.unwatched
 		}
 	}
 	return false, "it is not a folder"
