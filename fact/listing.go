@@ -51,6 +51,8 @@ type Entry struct {
 	Stamp string
 	// Modified is when the document last changed. If it is zero, the time at which a change is published stands in.
 	Modified time.Time
+	// FileID, if the upstream has one, stays the same when the document is renamed. A move is then known even if the bytes differ.
+	FileID string
 	// Memo is for the upstream's own use. It is stored, and passed back in ListRequest.Known.
 	Memo string
 	// Rereads is the stamp of the known entry, if the content upstream is proven to be the same
@@ -112,6 +114,10 @@ type Listing struct {
 	// Rendered says that a server generates the documents on request, and so may answer
 	// with an error page. Two that change to the same text then count toward the guard.
 	Rendered bool
+	// Permalink, if it is set, is where the listed versions of all documents are shown.
+	Permalink Permalink
+	// Notices are for the report of the run.
+	Notices []string
 }
 
 // Skip records a file that is no document, with its extension or the reason.

@@ -24,6 +24,8 @@ type Pointer struct {
 	Size   int64  `json:"size,omitempty"`
 	// Modified is when upstream got these bytes, in seconds since 1970. The first release stored none.
 	Modified int64 `json:"modified,omitempty"`
+	// Permalink is that of the commit at which the bytes were read, if they come from a repository.
+	Permalink Permalink `json:"permalink,omitempty"`
 
 	// Title is empty if the document has none but its file's name.
 	Title     string    `json:"title,omitempty"`

@@ -17,7 +17,7 @@ type Binding struct {
 	Server     string `json:"server"`
 	Database   string `json:"database"`
 	Collection string `json:"collection"`
-	// Folders are the sources that were given on the command line, by name.
+	// Folders are the sources that were given on the command line, by name. Each is a folder's path or a repository's address.
 	Folders map[string]string `json:"folders,omitempty"`
 }
 
@@ -32,7 +32,7 @@ func ReadBinding(dir string) (Binding, error) {
 	}
 	if err == nil && json.Unmarshal(data, &binding) != nil {
 		// Nothing else says which server the ledger's deletions and holds are meant for.
-		err = errors.New("it is damaged: mend it, or remove it, check the settings and NEO4J_URI, and give refresh each folder again")
+		err = errors.New("it is damaged: mend it, or remove it, check the settings and NEO4J_URI, and give refresh each folder or repository again")
 		binding = Binding{}
 	}
 	return binding, fileError(bindingPath(dir), err)

@@ -41,6 +41,9 @@ type Version struct {
 	Format fact.Format `json:"format"`
 	Stamp  string      `json:"stamp,omitempty"`
 	Memo   string      `json:"memo,omitempty"`
+	// FileID is that of the entry, and Permalink that of its listing.
+	FileID    string         `json:"file_id,omitempty"`
+	Permalink fact.Permalink `json:"permalink,omitempty"`
 	// Modified is upstream's time of the last change in seconds since 1970, or 0 if it gives none.
 	Modified int64 `json:"modified,omitempty"`
 	// SHA256 is empty if the bytes could not be read.
@@ -144,7 +147,7 @@ func (d Document) NextToken(now time.Time) fact.Token {
 // Entry returns the document as its upstream last listed it.
 func (d Document) Entry() fact.Entry {
 	_, path := fact.SplitID(d.ID)
-	return fact.Entry{Path: path, URI: cmp.Or(d.Seen.URI, d.Published.URI), Format: cmp.Or(d.Seen.Format, d.Published.Format), Stamp: d.Seen.Stamp, Memo: d.Seen.Memo}
+	return fact.Entry{Path: path, URI: cmp.Or(d.Seen.URI, d.Published.URI), Format: cmp.Or(d.Seen.Format, d.Published.Format), Stamp: d.Seen.Stamp, FileID: d.Seen.FileID, Memo: d.Seen.Memo}
 }
 
 // ChangeKey is a hash of all that would make a listed document need work. If it

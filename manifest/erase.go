@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"errors"
 	"os"
-	"path/filepath"
 	"slices"
 	"time"
 
@@ -106,7 +105,7 @@ func (s *Store) erase(ctx context.Context) error {
 			return err
 		}
 	}
-	return fileError(s.dir, os.RemoveAll(filepath.Join(s.dir, scratchFolder)))
+	return fileError(s.dir, errors.Join(os.RemoveAll(Scratch(s.dir)), os.RemoveAll(Clones(s.dir))))
 }
 
 func (db *database) rewrite(ctx context.Context) error {

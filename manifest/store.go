@@ -94,6 +94,9 @@ func (s *Store) Close() error {
 // Scratch returns the folder for files that last no longer than a run.
 func Scratch(dir string) string { return filepath.Join(dir, scratchFolder) }
 
+// Clones returns the folder that has a folder for each git source. It is a cache, which Erase removes.
+func Clones(dir string) string { return filepath.Join(dir, "git") }
+
 // Ledger is one transaction on the ledger.
 type Ledger struct{ transaction }
 

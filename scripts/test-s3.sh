@@ -38,5 +38,5 @@ until curl --silent --fail --noproxy '*' --max-time 2 "$S3_TEST_ENDPOINT/minio/h
 	sleep 0.2
 done
 
-(($#)) || set -- ./internal/upstream/s3/ ./sync/
+(($#)) || set -- ./internal/upstream/ ./internal/upstream/s3/ ./sync/
 go test -count=1 -tags s3 -run MinIO "$@"

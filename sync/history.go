@@ -46,7 +46,7 @@ func (e *Engine) settingsDigest(recipe *prepare.Recipe, corrections correct.Set)
 	return func(name string) string {
 		var own config.Source
 		if at := slices.IndexFunc(e.settings.Sources, func(s config.Source) bool { return s.Name == name }); at >= 0 {
-			own = e.settings.Sources[at]
+			own = e.settings.Sources[at].WithoutSecrets()
 		}
 		// The settings' folder can be reached by several paths.
 		if within, err := filepath.Rel(e.settings.Dir, own.Path); err == nil && filepath.IsLocal(within) {

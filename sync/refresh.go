@@ -19,7 +19,7 @@ import (
 // RefreshOptions are the flags of a refresh.
 type RefreshOptions struct {
 	// Paths, if there are any, are the only files and folders to refresh. A folder that
-	// lies in no source becomes one, and is remembered for later commands.
+	// lies in no source, or a repository's address, becomes one, and is remembered for later commands.
 	Paths []string
 	// Dir, if set, is one more of the Paths.
 	Dir string
@@ -163,6 +163,11 @@ func (e *Engine) refresh(ctx context.Context, p *pipeline.Pipeline, selection so
 	}
 	if err := operate.ErasePurged(ctx, p); err != nil {
 		return err
+	}
+	for _, name := range names {
+		if err := p.RecordPermalink(ctx, name); err != nil {
+			return err
+		}
 	}
 	for _, name := range names {
 		if err := p.RecordSuccess(name, len(selection.Scopes[name]) == 0); err != nil {

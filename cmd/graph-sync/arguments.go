@@ -8,6 +8,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"graphsync/internal/render"
+	"graphsync/internal/upstream/git"
 )
 
 // orderArguments puts the command first, then all flags, then the arguments. The
@@ -89,10 +90,13 @@ func takesValue(app *cli.App, known []cli.Flag, name string) bool {
 	return false
 }
 
-// commandLine is the command as it could be typed again.
+// commandLine is the command as it could be typed again, without the credentials of a repository's address.
 func commandLine(args []string) string {
 	words := []string{"graph-sync"}
 	for _, arg := range args[1:] {
+		if address, err := git.ParseAddress(arg); err == nil && !git.IsLocal(arg) {
+			arg = address.String()
+		}
 		words = append(words, render.ShellQuote(arg))
 	}
 	return strings.Join(words, " ")

@@ -16,7 +16,7 @@ func (t *terminal) refreshCommand() *cli.Command {
 	return &cli.Command{
 		Name: "refresh", ArgsUsage: "[PATH...]",
 		Usage:       "bring the graph up to date with the documents",
-		Description: "With PATH, refreshes only those files and folders; a folder that is in no source becomes one. Without, refreshes every source.",
+		Description: "With PATH, refreshes only those files and folders; a folder that is in no source, or a git repository's address, becomes one. Without, refreshes every source.",
 		Flags: []cli.Flag{
 			switchFlag("watch", "stay, and keep the graph in step"),
 			switchFlag("dry-run", "print the plan and its cost; call no model and change nothing"),

@@ -36,10 +36,10 @@ func (c comparison) pointer(id string) (fact.Pointer, error) {
 type quotable struct {
 	id string
 	// passages are masked, and sourceIDs are those of the texts before that.
-	passages  []fact.Passage
-	sourceIDs []string
-	pointer   fact.Pointer
-	uri       string
+	passages   []fact.Passage
+	sourceIDs  []string
+	pointer    fact.Pointer
+	publicURLs map[string]string
 	// positions has only the passages that the document's last version has too.
 	positions map[string]fact.Position
 	masker    *redact.Masker
@@ -49,8 +49,13 @@ func (c comparison) open(id string, g manifest.Generation) (quotable, error) {
 	pointer, err := c.pointer(id)
 	return quotable{
 		id: id, passages: c.Masker.Passages(g.Passages), sourceIDs: fact.SourceIDs(id, g.Passages),
-		pointer: pointer, uri: pointer.Address(c.PublicURLs), positions: pointer.Positions.BySourceID(id), masker: c.Masker,
+		pointer: pointer, publicURLs: c.PublicURLs, positions: pointer.Positions.BySourceID(id), masker: c.Masker,
 	}, err
+}
+
+// link leads to the commit that changed a document of a repository, since the history is read without the graph.
+func (p quotable) link(sourceID string) string {
+	return p.pointer.Link(p.publicURLs, nil, p.positions[sourceID].Lines)
 }
 
 func (p quotable) quote(passage int, found cite.Found) *result.Citation {
@@ -58,7 +63,7 @@ func (p quotable) quote(passage int, found cite.Found) *result.Citation {
 	q := &result.Citation{
 		Document: p.id, SourceID: sourceID, Page: text.Page, Words: found.Words, PassageOnly: found.PassageOnly, Passage: text.Text, Marks: found.Ranges(),
 		Location: result.Location{
-			Title: p.masker.Plain(cmp.Or(p.pointer.Title, path.Base(p.id))), Headings: split.Headings(text, p.pointer.Format), URI: p.uri, Lines: p.positions[sourceID].Lines,
+			Title: p.masker.Plain(cmp.Or(p.pointer.Title, path.Base(p.id))), Headings: split.Headings(text, p.pointer.Format), URI: p.link(sourceID), Lines: p.positions[sourceID].Lines,
 		},
 	}
 	if len(q.Marks) > 0 {
@@ -152,7 +157,7 @@ func (c comparison) quoteIn(quoter cite.Quoter, g manifest.Generation, wanted []
 	for _, w := range wanted {
 		at, stored := places[w.sourceID]
 		if !stored {
-			*w.into = &result.Citation{Document: w.document, SourceID: w.sourceID, PassageOnly: true, Location: result.Location{Headings: []string{}, URI: p.uri}}
+			*w.into = &result.Citation{Document: w.document, SourceID: w.sourceID, PassageOnly: true, Location: result.Location{Headings: []string{}, URI: p.link(w.sourceID)}}
 			continue
 		}
 		passage := p.passages[at]

@@ -57,13 +57,16 @@ type Neo4j struct {
 	Timeout  time.Duration `yaml:"timeout"`
 }
 
-// Source has exactly one of Path, URL and S3. A crawl's limits are nil or 0
+// Source has exactly one of Path, URL, S3, Git and Rclone. A crawl's limits are nil or 0
 // where the web upstream's own defaults apply.
 type Source struct {
 	Name        string                `yaml:"name"`
 	Path        string                `yaml:"path"`
 	URL         string                `yaml:"url"`
 	S3          string                `yaml:"s3"`
+	Git         string                `yaml:"git" json:",omitempty"`
+	Ref         string                `yaml:"ref" json:",omitempty"`
+	Rclone      string                `yaml:"rclone" json:",omitempty"`
 	Endpoint    string                `yaml:"endpoint"`
 	Region      string                `yaml:"region"`
 	Encoding    string                `yaml:"encoding"`
@@ -80,6 +83,8 @@ type Source struct {
 	MaxTime     time.Duration         `yaml:"max_time"`
 	// Headers maps a header to the name of the variable that holds its value.
 	Headers map[string]string `yaml:"headers"`
+	// CommitURL takes the place of a public_url that has {commit} in it, and so is no site's address.
+	CommitURL string `yaml:"-" json:",omitempty"`
 }
 
 // Split sizes passages.

@@ -18,6 +18,8 @@ import (
 
 	"graphsync/internal/parse/decode"
 	"graphsync/internal/upstream"
+	"graphsync/internal/upstream/git"
+	"graphsync/internal/upstream/rclone"
 )
 
 // DefaultFile is looked for in the working folder.
@@ -158,6 +160,12 @@ func (r *reader) complete(c *Config, getenv func(string) string) {
 	for i := range c.Sources {
 		s := &c.Sources[i]
 		absolute(&s.Path)
+		if git.IsLocal(s.Git) {
+			absolute(&s.Git)
+		}
+		if strings.Contains(s.PublicURL, "{commit}") {
+			s.CommitURL, s.PublicURL = s.PublicURL, ""
+		}
 		s.Name = cmp.Or(s.Name, defaultName(*s))
 	}
 	// The file's address is checked even when overridden: it may hold a secret.
@@ -172,10 +180,16 @@ func (r *reader) complete(c *Config, getenv func(string) string) {
 	}
 }
 
-// defaultName is the folder's name, the site's host or the bucket.
+// defaultName is the folder's name, the repository's, the site's host or the bucket.
 func defaultName(s Source) string {
 	if s.Path != "" {
 		return SourceName(s.Path)
+	}
+	if address, err := git.ParseAddress(s.Git); err == nil {
+		return upstream.EncodePath(address.Name())
+	}
+	if address, err := rclone.ParseAddress(s.Rclone); err == nil {
+		return address.Name()
 	}
 	if u := parseURL(cmp.Or(s.URL, withoutPrefix(s.S3))); u != nil {
 		return strings.ToLower(u.Hostname())

@@ -9,6 +9,8 @@ import (
 	"graphsync/fact"
 	"graphsync/internal/parse/decode"
 	"graphsync/internal/upstream"
+	"graphsync/internal/upstream/git"
+	"graphsync/internal/upstream/rclone"
 )
 
 // EncodingOf returns the encoding of the file at a path within the source. It is empty for UTF-8.
@@ -16,13 +18,24 @@ func (s Source) EncodingOf(path string) string {
 	return cmp.Or(upstream.Formats(s.Formats).EncodingOf(path), s.Encoding)
 }
 
+// WithoutSecrets returns the source with no credentials in its address.
+func (s Source) WithoutSecrets() Source {
+	if address, err := git.ParseAddress(s.Git); err == nil {
+		s.Git = address.String()
+	}
+	if address, err := rclone.ParseAddress(s.Rclone); err == nil {
+		s.Rclone = address.String()
+	}
+	return s
+}
+
 func (r *reader) sources(sources []Source) {
 	named := map[string]bool{}
 	for i, s := range sources {
 		key := item("sources", i)
-		kinds := slices.DeleteFunc([]string{s.Path, s.URL, s.S3}, func(v string) bool { return v == "" })
+		kinds := slices.DeleteFunc([]string{s.Path, s.URL, s.S3, s.Git, s.Rclone}, func(v string) bool { return v == "" })
 		if len(kinds) != 1 {
-			r.fault(key, "give exactly one of path, url and s3")
+			r.fault(key, "give exactly one of path, url, s3, git and rclone")
 			continue
 		}
 		before := len(r.problems)
@@ -48,18 +61,32 @@ func (r *reader) source(key string, s Source) {
 			}
 		}
 	}
-	only("url", s.URL, "depth", "delay", "max_pages", "max_bytes", "max_time", "headers")
+	only("url", s.URL, "depth", "delay", "max_pages", "max_bytes", "headers")
+	only("url, git or rclone", s.URL+s.Git+s.Rclone, "max_time")
+	only("git", s.Git, "ref")
 	only("path", s.Path, "follow_links")
 	only("s3", s.S3, "endpoint", "region")
 	r.endpoint(key+".url", s.URL)
 	r.endpoint(key+".endpoint", s.Endpoint)
 	r.bucket(key+".s3", s.S3)
-	r.publicURL(key+".public_url", s.PublicURL)
+	r.publicURL(key+".public_url", cmp.Or(s.PublicURL, s.CommitURL))
+	if s.CommitURL != "" && s.Git == "" {
+		r.fault(key+".public_url", "only a source with git has a {commit}: take it out")
+	}
+	if _, err := git.ParseAddress(s.Git); s.Git != "" && err != nil {
+		r.fault(key+".git", "%v", err)
+	}
+	if err := git.CheckRef(s.Ref); err != nil {
+		r.fault(key+".ref", "%v", err)
+	}
+	if _, err := rclone.ParseAddress(s.Rclone); s.Rclone != "" && err != nil {
+		r.fault(key+".rclone", "%v", err)
+	}
 	for i, rule := range s.Formats {
 		r.formatRule(item(key+".formats", i), rule, s.URL != "")
 	}
 	if looksLikeURL(s.Path) {
-		r.fault(key+".path", "this is an address: use url for a site, or s3 for a bucket")
+		r.fault(key+".path", "this is an address: use url for a site, git for a repository, or s3 for a bucket")
 	}
 	if _, err := decode.Name(s.Encoding); err != nil {
 		r.fault(key+".encoding", "%v", err)
@@ -75,7 +102,7 @@ func (r *reader) source(key string, s Source) {
 		zero bool
 	}{{".max_pages", s.MaxPages == 0}, {".max_bytes", s.MaxBytes == 0}, {".max_time", s.MaxTime == 0}} {
 		if limit.zero && r.given(key+limit.key) {
-			r.fault(key+limit.key, "every crawl has a limit: give one above 0")
+			r.fault(key+limit.key, "every listing has a limit: give one above 0")
 		}
 	}
 	for _, header := range slices.Sorted(maps.Keys(s.Headers)) {

@@ -38,6 +38,8 @@ sources:
     # exclude: ["drafts/**"]
   # - {name: site, url: "https://example.org/handbook/", depth: 2, delay: 1s}
   # - {name: lake, s3: "s3://bucket/prefix"}
+  # - {name: repository, git: "https://example.org/team/docs.git", ref: main}
+  # - {name: drive, rclone: "remote:folder"}
 
 # With no uri, graph-sync runs a Neo4j of its own.
 # For your server, also set NEO4J_PASSWORD.

@@ -65,7 +65,7 @@ func secretRemedy(key string) string {
 	case strings.HasPrefix(key, "extract"), strings.HasPrefix(key, "embed"):
 		return "put the key in a variable, and name that in api_key_env"
 	case strings.HasPrefix(key, "sources"):
-		return "name a variable under headers for a site, or set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY for a bucket"
+		return "name a variable under headers for a site, use the settings of git or rclone for their sources, or set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY for a bucket"
 	}
 	return "set NEO4J_PASSWORD, or name the variable that holds a model's key in api_key_env"
 }

@@ -8,7 +8,7 @@ import (
 
 // structured are the values that are stored as JSON text, since a property cannot hold a map.
 type structured interface {
-	fact.Values | map[string]fact.Values | fact.Drops | fact.Context | []fact.Share | map[string]int | map[string]string | map[string]fact.Miss
+	fact.Values | map[string]fact.Values | fact.Drops | fact.Context | []fact.Share | map[string]int | map[string]string | map[string]fact.Miss | map[string]fact.SourceLink
 }
 
 // toJSON gives the empty string for an empty value.

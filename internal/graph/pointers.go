@@ -56,7 +56,7 @@ func readDocument(row Row) Document {
 	since, _ := time.Parse(time.RFC3339Nano, as[string](p["hold_since"])) // the zero time if there is no hold
 	return Document{Element: row.Text(0), place: Cursor(as[string](p["uid"])), fields: texts(p[fieldsProperty]), Pointer: fact.Pointer{
 		ID: as[string](p["id"]), Generation: fact.Token(as[string](p["generation"])), Deleted: row.Bool(1),
-		URI: as[string](p["uri"]), Format: fact.Format(as[string](p["format"])),
+		URI: as[string](p["uri"]), Permalink: fact.Permalink(as[string](p["_permalink"])), Format: fact.Format(as[string](p["format"])),
 		SHA256: as[string](p["sha256"]), Size: as[int64](p["size"]), Modified: as[int64](p["_modified"]),
 		Title: as[string](p["_title"]), Positions: fact.Positions(as[string](p["_positions"])), Omitted: fromJSON[fact.Drops](as[string](p["_omitted"])),
 		Recipe: as[string](p["recipe"]), Claiming: as[string](p["claiming"]), Extraction: as[string](p["extraction"]), Versions: as[string](p["versions"]),
@@ -82,7 +82,7 @@ func (s *Store) pointerProperties(p fact.Pointer) Params {
 	properties := Params{
 		"uid": s.documentUID(p.ID), "id": p.ID, "collection": s.settings.Collection, "generation": string(p.Generation),
 		"uri": orNull(p.URI), "format": orNull(string(p.Format)), "sha256": orNull(p.SHA256), "size": orNull(p.Size), "_modified": orNull(p.Modified),
-		"_title": orNull(p.Title), "_positions": orNull(string(p.Positions)), "_omitted": orNull(toJSON(p.Omitted)),
+		"_permalink": orNull(string(p.Permalink)), "_title": orNull(p.Title), "_positions": orNull(string(p.Positions)), "_omitted": orNull(toJSON(p.Omitted)),
 		"recipe": orNull(p.Recipe), "claiming": orNull(p.Claiming), "extraction": orNull(p.Extraction), "versions": orNull(p.Versions),
 		"links": listOrNull(p.Links), "resolved": orNull(p.Resolved),
 		"passages": orNull(p.Passages), "claims": orNull(p.Claims), "adopted": orNull(p.Adopted),

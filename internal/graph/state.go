@@ -29,6 +29,8 @@ type State struct {
 	Analysis string
 	// PublicURLs holds the setting public_url by source, from which the passages get their addresses.
 	PublicURLs map[string]string
+	// Permalinks holds, for each repository, where its citations lead.
+	Permalinks map[string]fact.SourceLink
 	// Relisting says that the passages of the documents after RelistedTo may have an old title, address or terms.
 	Relisting  bool
 	RelistedTo Cursor
@@ -137,6 +139,7 @@ func (s *Store) stateOf(row Row) (State, error) {
 		Owners:     owners,
 		Analysis:   as[string](p["analysis"]),
 		PublicURLs: fromJSON[map[string]string](as[string](p["public_urls"])),
+		Permalinks: fromJSON[map[string]fact.SourceLink](as[string](p["permalinks"])),
 		Relisting:  as[bool](p["relisting"]),
 		RelistedTo: Cursor(as[string](p["relisted_to"])),
 		Losses:     losses,
@@ -166,7 +169,7 @@ func (s State) properties() Params {
 		"name_property": s.Folding.NameProperty, "join": listOrNull(s.Folding.Join),
 		"embedder": orNull(s.Embedder), "dimensions": orNull(s.Dimensions),
 		"refolding": orNull(s.Refolding), "vectors": orNull(string(s.Vectors)), "backfill": orNull(string(s.Backfill)),
-		"language": s.Language, "analysis": orNull(s.Analysis), "public_urls": orNull(toJSON(s.PublicURLs)),
+		"language": s.Language, "analysis": orNull(s.Analysis), "public_urls": orNull(toJSON(s.PublicURLs)), "permalinks": orNull(toJSON(s.Permalinks)),
 		"relisting": orNull(s.Relisting), "relisted_to": orNull(string(s.RelistedTo)),
 		"term_index": orNull(s.Indexes.Terms), "keyword_index": s.Indexes.Keyword, "vector_index": orNull(s.Indexes.Vector), "entity_index": s.Indexes.Entities,
 	}

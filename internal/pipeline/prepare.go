@@ -195,7 +195,7 @@ func (p *Pipeline) passages(ctx context.Context, s plan.Step, op plan.Build) (*p
 		if err != nil {
 			return nil, err
 		}
-		stored.Pointer.URI = op.Version.URI
+		stored.Pointer.URI, stored.Pointer.Permalink = op.Version.URI, op.Version.Permalink
 		return as(s.Row.ID, stored), nil
 	}
 	if op.OldText {

@@ -8,15 +8,19 @@ import (
 )
 
 // findMoves pairs documents that appeared with documents that vanished and had
-// the same bytes. It returns the document that each new id came from.
+// the same file id or the same bytes. It returns the document that each new id came from.
 func findMoves(observations []Observation) map[string]*Observation {
-	byDigest, byDigestAndName := map[string][]*Observation{}, map[string][]*Observation{}
+	byFileID, byDigest, byDigestAndName := map[string][]*Observation{}, map[string][]*Observation{}, map[string][]*Observation{}
 	for i := range observations {
 		old := &observations[i]
 		if old.Presence != Absent {
 			continue
 		}
-		for _, digest := range formerDigests(old.Row) {
+		digests := formerDigests(old.Row)
+		if seen := old.Row.Seen; seen.FileID != "" && (slices.Contains(digests, seen.SHA256) || old.Row.Decision.Excludes()) {
+			byFileID[seen.FileID] = append(byFileID[seen.FileID], old)
+		}
+		for _, digest := range digests {
 			named := digest + path.Base(old.Row.ID)
 			byDigest[digest], byDigestAndName[named] = append(byDigest[digest], old), append(byDigestAndName[named], old)
 		}
@@ -39,6 +43,7 @@ func findMoves(observations []Observation) map[string]*Observation {
 			}
 		}
 	}
+	pair(byFileID, func(o Observation) string { return o.Version.FileID })
 	// Copies are first paired by file name, which a renamed folder keeps.
 	pair(byDigestAndName, func(o Observation) string { return o.Version.SHA256 + path.Base(o.Row.ID) })
 	pair(byDigest, func(o Observation) string { return o.Version.SHA256 })

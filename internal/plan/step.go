@@ -161,7 +161,7 @@ func (s Step) Modified(next fact.Pointer, now time.Time) int64 {
 
 // VersionOf returns the version from which a generation was built.
 func VersionOf(p fact.Pointer) manifest.Version {
-	return manifest.Version{URI: p.URI, Format: p.Format, SHA256: p.SHA256, Size: p.Size, Modified: p.Modified, Omitted: fact.OmittedOf(p.Omitted)}
+	return manifest.Version{URI: p.URI, Format: p.Format, SHA256: p.SHA256, Size: p.Size, Modified: p.Modified, Permalink: p.Permalink, Omitted: fact.OmittedOf(p.Omitted)}
 }
 
 // rebuild returns a Build of the version that is published.

@@ -20,6 +20,8 @@ type Survey struct {
 	Rendered bool
 	// EmptyFolders are the paths of the folders that are there and hold nothing.
 	EmptyFolders []string
+	// Unread holds a gap for each listed document that could not be downloaded, or one for the whole source.
+	Unread []fact.Gap
 	// Dropped says that the settings no longer have the source.
 	Dropped bool
 }

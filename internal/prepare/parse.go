@@ -27,7 +27,7 @@ type parsedDocument struct {
 func (p *Preparer) newDraft(id string, v manifest.Version) *Draft {
 	pool := p.recipe.poolOf(id, v.Format)
 	return &Draft{id: id, pool: pool, Stages: append(pool.stages(), p.recipe.parsing(p.recipe.decodingOf(id, v.Format))), Pointer: fact.Pointer{
-		URI: v.URI, Format: v.Format, SHA256: v.SHA256, Size: v.Size, Modified: v.Modified,
+		URI: v.URI, Format: v.Format, SHA256: v.SHA256, Size: v.Size, Modified: v.Modified, Permalink: v.Permalink,
 		Recipe: p.recipe.Of(id, v.Format), Claiming: pool.claiming, Extraction: pool.extraction, Versions: strings.Join(pool.versions(v.Format), " "),
 	}}
 }

@@ -27,7 +27,7 @@ func (p *Preparer) FromPassages(id string, stored *Draft) *Draft {
 		}
 	}
 
-	d := p.newDraft(id, manifest.Version{URI: base.URI, Format: base.Format, SHA256: base.SHA256, Size: base.Size, Modified: base.Modified})
+	d := p.newDraft(id, manifest.Version{URI: base.URI, Format: base.Format, SHA256: base.SHA256, Size: base.Size, Modified: base.Modified, Permalink: base.Permalink})
 	d.setText(parsed)
 	positions, lines := base.Positions.BySourceID(id), make([]fact.Lines, len(d.Passages))
 	for i, sourceID := range fact.SourceIDs(id, d.Passages) {

@@ -115,9 +115,9 @@ func (m *Mirror) mergePointers(ctx context.Context, documents []graph.Document) 
 			return err
 		}
 		before, after = append(before, row), append(after, merged)
-		// The text of a source that only other hosts have is not copied into this state folder.
+		// The text of a source that only other hosts have is not copied into this state folder. Corrections are every host's.
 		source, _ := fact.SplitID(d.ID)
-		if (slices.Contains(m.c.Sources, source) || m.c.Owns(source)) && d.Live() && !merged.Behind() && d.Generation != row.Pending && d.Generation != row.GraphGeneration {
+		if (slices.Contains(m.c.Sources, source) || m.c.Owns(source) || d.ID == fact.CorrectionsID) && d.Live() && !merged.Behind() && d.Generation != row.Pending && d.Generation != row.GraphGeneration {
 			unknown = append(unknown, d.Pointer)
 		}
 	}

@@ -15,6 +15,7 @@ type locator struct {
 	positions map[string]map[string]fact.Position
 	// publicURLs holds the setting public_url, by source.
 	publicURLs map[string]string
+	permalinks map[string]fact.SourceLink
 }
 
 // newLocator reads the documents of the passages with those source ids.
@@ -24,11 +25,11 @@ func (r Reader) newLocator(tx *graph.Tx, sourceIDs []string) (locator, error) {
 		ids[i] = fact.DocumentOf(id)
 	}
 	documents, err := tx.Documents(slices.Compact(slices.Sorted(slices.Values(ids))))
-	return r.locatorOf(documents), err
+	return r.locatorOf(tx, documents), err
 }
 
-func (r Reader) locatorOf(documents map[string]graph.Document) locator {
-	l := locator{documents, map[string]map[string]fact.Position{}, r.PublicURLs}
+func (r Reader) locatorOf(tx *graph.Tx, documents map[string]graph.Document) locator {
+	l := locator{documents, map[string]map[string]fact.Position{}, r.PublicURLs, tx.State.Permalinks}
 	for id, d := range documents {
 		l.positions[id] = d.Positions.BySourceID(id)
 	}
@@ -37,8 +38,8 @@ func (r Reader) locatorOf(documents map[string]graph.Document) locator {
 
 func (l locator) locate(sourceID string, p fact.Passage) result.Location {
 	id := fact.DocumentOf(sourceID)
-	d := l.documents[id]
+	d, lines := l.documents[id], l.positions[id][sourceID].Lines
 	return result.Location{
-		Title: graph.Title(d.Pointer), Headings: split.Headings(p, d.Format), URI: d.Address(l.publicURLs), Lines: l.positions[id][sourceID].Lines, Date: d.Date(),
+		Title: graph.Title(d.Pointer), Headings: split.Headings(p, d.Format), URI: d.Link(l.publicURLs, l.permalinks, lines), Lines: lines, Date: d.Date(),
 	}
 }

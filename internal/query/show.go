@@ -89,7 +89,7 @@ func (r Reader) showDocument(tx *graph.Tx, d graph.Document, request ShowRequest
 		}
 	}
 	passages, err := tx.PassagesAt(elements, graph.Text|graph.Claims)
-	l := r.locatorOf(map[string]graph.Document{d.ID: d})
+	l := r.locatorOf(tx, map[string]graph.Document{d.ID: d})
 	shown := &result.ShownDocument{
 		ID: d.ID, Location: l.locate(d.ID+"#", fact.Passage{}),
 		Total: len(all[d.ID]), Passages: []result.ShownPassage{}, Offset: request.Offset, Generation: d.Generation, Format: d.Format,

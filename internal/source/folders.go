@@ -11,16 +11,21 @@ import (
 	"graphsync/internal/config"
 	"graphsync/internal/result"
 	"graphsync/internal/upstream"
+	"graphsync/internal/upstream/git"
 )
 
-// Definitions lists the sources of the settings and the remembered folders, by name.
+// Definitions lists the sources of the settings and the remembered folders and repositories, by name.
 func Definitions(settings config.Config, folders map[string]string) map[string]config.Source {
 	all := map[string]config.Source{}
 	for name, path := range folders {
-		if !filepath.IsAbs(path) {
-			path = filepath.Join(settings.State, path)
+		switch {
+		case git.IsPlainly(path):
+			all[name] = config.Source{Name: name, Git: path}
+		case filepath.IsAbs(path):
+			all[name] = config.Source{Name: name, Path: path}
+		default:
+			all[name] = config.Source{Name: name, Path: filepath.Join(settings.State, path)}
 		}
-		all[name] = config.Source{Name: name, Path: path}
 	}
 	for _, s := range settings.Sources {
 		all[s.Name] = s
@@ -41,7 +46,7 @@ type Selection struct {
 	Watch Watch
 }
 
-// Select finds the source of each path. A folder that is in no source becomes one.
+// Select finds the source of each path. A folder or a repository that is in no source becomes one.
 // Sources must not overlap, or one would publish what the other excludes or has deleted.
 func Select(settings config.Config, remembered map[string]string, paths []string) (Selection, error) {
 	s := Selection{Scopes: map[string]Scope{}, Missing: map[string]string{}}
@@ -52,6 +57,12 @@ func Select(settings config.Config, remembered map[string]string, paths []string
 			return s, result.Usagef("a path is empty: give a file or a folder")
 		}
 		sources := Definitions(settings, s.Folders)
+		if isAddress(path) {
+			if err := s.addRepository(settings, sources, path); err != nil {
+				return s, err
+			}
+			continue
+		}
 		name, parts := enclosingSource(path, sources)
 		if name == "" {
 			if err := s.addFolder(settings, sources, path); err != nil {
@@ -82,7 +93,7 @@ func (s *Selection) addFolder(settings config.Config, sources map[string]config.
 				"and exclude the inner one from the outer", dir, inner)
 		}
 	}
-	if _, given := s.Scopes[name]; given || isConfigured(settings, name) {
+	if _, given := s.Scopes[name]; given || isConfigured(settings, name) || sources[name].Git != "" {
 		return result.Usagef("there is already another source named %q: add %s to %s under a name of its own", name, dir, cmp.Or(settings.File, "graph-sync.yaml"))
 	}
 	path, err := filepath.Abs(dir)

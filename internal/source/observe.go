@@ -59,7 +59,14 @@ func (s *Set) Observe(ctx context.Context, request Request) (plan.Survey, error)
 	} else if request.Watch == nil && !slices.ContainsFunc(survey.Observations, func(o plan.Observation) bool { return !o.Outside }) {
 		s.events.Notice("the source %q has no document under %s: it is gone, excluded, hidden, or in no format that is read", request.Source, strings.Join(request.Scope, ", "))
 	}
-	return survey, s.recordGaps(request.Source, request.Scope, listing.Gaps)
+	for _, notice := range listing.Notices {
+		s.events.Notice("the source %q: %s", request.Source, notice)
+	}
+	gaps := slices.Concat(listing.Gaps, survey.Unread)
+	if len(gaps) == 0 && !survey.Partial && !survey.Unsettled {
+		s.permalinks[request.Source] = listing.Permalink
+	}
+	return survey, s.recordGaps(request.Source, request.Scope, gaps)
 }
 
 // ObserveHeld returns what upstream now has of a source's held documents.
@@ -68,7 +75,9 @@ func (s *Set) ObserveHeld(ctx context.Context, request Request) ([]plan.Observat
 	if err != nil {
 		return nil, err
 	}
-	return s.snapshot(ctx, request.Source, slices.DeleteFunc(survey.Observations, func(o plan.Observation) bool { return o.Row.Hold.Kind == "" }))
+	survey.Observations = slices.DeleteFunc(survey.Observations, func(o plan.Observation) bool { return o.Row.Hold.Kind == "" })
+	survey, err = s.snapshot(ctx, survey)
+	return survey.Observations, err
 }
 
 // widen surveys the whole source for a scope. A document that came or went may have moved,

@@ -15,7 +15,7 @@ import (
 
 // ErrNone is for a command that has no source to read.
 func ErrNone() error {
-	return result.Usagef("there are no documents to read: give a folder, as in graph-sync refresh DIR, or list sources in graph-sync.yaml")
+	return result.Usagef("there are no documents to read: give a folder or a repository, as in graph-sync refresh DIR, or list sources in graph-sync.yaml")
 }
 
 // Known lists the sources that have an upstream, and those that the state folder had before.
@@ -34,7 +34,7 @@ func (s *Set) All(owned func(name string) bool) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := s.forgetFolders(inUse); err != nil {
+	if err := cmp.Or(s.forgetFolders(inUse), s.forgetClones()); err != nil {
 		return nil, err
 	}
 	names := s.Names()
@@ -51,7 +51,7 @@ func (s *Set) All(owned func(name string) bool) ([]string, error) {
 	return slices.Sorted(slices.Values(names)), nil
 }
 
-// forgetFolders drops the remembered folders that are gone and have no documents left.
+// forgetFolders drops the remembered folders that are gone, and the remembered repositories, if they have no documents left.
 func (s *Set) forgetFolders(inUse []string) error {
 	for name := range s.folders {
 		if _, err := os.Stat(s.definitions[name].Path); !os.IsNotExist(err) || len(s.upstreams) == 1 {
@@ -66,14 +66,33 @@ func (s *Set) forgetFolders(inUse []string) error {
 		}
 		delete(s.folders, name)
 		delete(s.upstreams, name)
-		s.events.Notice("the folder of the source %q is gone and it has no documents left: it is forgotten", name)
+		if s.definitions[name].Git != "" {
+			s.events.Notice("the repository of the source %q has no documents in the graph: it is forgotten", name)
+		} else {
+			s.events.Notice("the folder of the source %q is gone and it has no documents left: it is forgotten", name)
+		}
 	}
 	return nil
 }
 
-// RememberFolders stores the command's folders. Call it once Observe has accepted them.
+// RememberFolders stores the command's folders, and its repositories without their credentials. Call it once Observe has
+// accepted them. A repository that has never been read is left out, since its address may be misspelt.
 func (s *Set) RememberFolders() error {
-	return s.ledger.Bind(func(b *manifest.Binding) { b.Folders = maps.Clone(s.folders) })
+	return s.ledger.Bind(func(b *manifest.Binding) {
+		folders := maps.Clone(s.folders)
+		for name := range s.folders {
+			switch d := s.definitions[name]; {
+			case d.Git == "":
+			case !slices.ContainsFunc(s.records[name].Gaps, func(g manifest.Gap) bool { return g.Path == "" }):
+				folders[name] = d.WithoutSecrets().Git
+			case b.Folders[name] != "":
+				folders[name] = b.Folders[name]
+			default:
+				delete(folders, name)
+			}
+		}
+		b.Folders = folders
+	})
 }
 
 // recordGaps reports what could not be seen, with its age. It also makes the source

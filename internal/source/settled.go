@@ -25,7 +25,7 @@ func (s *Set) readSettled(ctx context.Context, request Request, survey plan.Surv
 	}
 	unsettled := func(o plan.Observation) bool { return request.Watch.Unsettled(fact.SplitID(o.Row.ID)) }
 	leaveOut(unsettled)
-	survey.Observations, err = s.snapshot(ctx, request.Source, survey.Observations)
+	survey, err = s.snapshot(ctx, survey)
 	// A change can begin while a document is read.
 	leaveOut(unsettled)
 	// One end of a move may settle before the other. All that come and go then wait, to be matched in one pass.

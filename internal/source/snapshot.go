@@ -1,9 +1,9 @@
 package source
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io/fs"
 	"slices"
 	"sync/atomic"
@@ -20,54 +20,70 @@ import (
 
 // snapshot reads each document whose digest is not known, once, and stages it.
 // Everything that is derived from the document comes from those bytes.
-func (s *Set) snapshot(ctx context.Context, source string, observations []plan.Observation) ([]plan.Observation, error) {
+func (s *Set) snapshot(ctx context.Context, survey plan.Survey) (plan.Survey, error) {
 	defer s.events.Phase("snapshot")()
 	var unread []*plan.Observation
-	for i := range observations {
-		o := &observations[i]
+	for i := range survey.Observations {
+		o := &survey.Observations[i]
 		if o.Presence == plan.Present && o.Version.SHA256 == "" {
 			unread = append(unread, o)
 		}
 	}
 	if len(unread) == 0 {
-		return observations, nil
+		return survey, nil
 	}
 	purges, err := purged.Load(s.ledger, nil)
 	if err != nil {
-		return nil, err
+		return survey, err
 	}
 	// Each reader can hold a file of the largest size.
 	const readers = 4
 	group, reading := errgroup.WithContext(ctx)
 	group.SetLimit(readers)
 	var done atomic.Int64
-	for _, o := range unread {
-		if reading.Err() != nil {
-			break
+	stage := func(o *plan.Observation, content fact.Content, err error) error {
+		defer func() { s.events.Progress("reading "+survey.Source, int(done.Add(1)), len(unread)) }()
+		s.complete(o, content, err)
+		// A deleted document is hashed only so that the decision can follow a move.
+		digest := o.Version.SHA256
+		if digest == "" || digest == o.Row.Seen.SHA256 || o.Row.Decision.Excludes() || purges.WithBytes(digest) != "" {
+			return nil
 		}
-		group.Go(func() error {
-			defer func() { s.events.Progress("reading "+source, int(done.Add(1)), len(unread)) }()
-			data := s.read(reading, source, o)
-			// A deleted document is hashed only so that the decision can follow a move.
-			digest := o.Version.SHA256
-			if digest == "" || digest == o.Row.Seen.SHA256 || o.Row.Decision.Excludes() || purges.WithBytes(digest) != "" {
-				return nil
-			}
-			return s.ledger.Stage(digest, data)
-		})
+		return s.ledger.Stage(digest, content.Data)
 	}
-	if err := group.Wait(); err != nil {
-		return nil, err
+	var outage error
+	switch from := s.upstreams[survey.Source].(type) {
+	case upstream.BatchReader:
+		survey.Unread, outage = readBatch(reading, from, unread, func(o *plan.Observation, content fact.Content, err error) {
+			group.Go(func() error { return stage(o, content, err) })
+		})
+	default:
+		for i := 0; i < len(unread) && reading.Err() == nil; i++ {
+			group.Go(func() error {
+				content, err := from.Read(reading, entryOf(unread[i]))
+				return stage(unread[i], content, err)
+			})
+		}
+	}
+	if err := cmp.Or(group.Wait(), context.Cause(ctx)); err != nil {
+		return survey, err
 	}
 	// Our own output was listed like a document, and turned out to be none.
-	return slices.DeleteFunc(observations, func(o plan.Observation) bool {
+	survey.Observations = slices.DeleteFunc(survey.Observations, func(o plan.Observation) bool {
 		return o.Presence == plan.Absent && o.Row.State() == manifest.Gone
-	}), context.Cause(ctx)
+	})
+	if outage != nil {
+		return s.abandon(survey, outage)
+	}
+	return survey, nil
 }
 
-// read completes an observation, and returns the document's bytes.
-func (s *Set) read(ctx context.Context, source string, o *plan.Observation) []byte {
-	content, err := s.upstreams[source].Read(ctx, manifest.Document{ID: o.Row.ID, Seen: o.Version}.Entry())
+func entryOf(o *plan.Observation) fact.Entry {
+	return manifest.Document{ID: o.Row.ID, Seen: o.Version}.Entry()
+}
+
+// complete gives an observation the outcome of reading its document.
+func (s *Set) complete(o *plan.Observation, content fact.Content, err error) {
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
 		// Only the next listing can say whether it is gone.
@@ -75,7 +91,7 @@ func (s *Set) read(ctx context.Context, source string, o *plan.Observation) []by
 	case err != nil:
 		o.Err = err
 	case len(content.Data) > fact.MaxFileBytes:
-		o.Err = fmt.Errorf("it is over the limit of %d MiB: split it, or exclude it", fact.MaxFileBytes>>20)
+		o.Err = upstream.ErrTooLarge
 	case upstream.IsOwnOutput(content.Data):
 		o.Presence, o.Version = plan.Absent, manifest.Version{}
 		source, path := fact.SplitID(o.Row.ID)
@@ -88,7 +104,6 @@ func (s *Set) read(ctx context.Context, source string, o *plan.Observation) []by
 		v.Stamp, v.SHA256, v.Size = content.Stamp, fact.Digest(content.Data), int64(len(content.Data))
 		v.Blank = decode.Blank(content.Data)
 	}
-	return content.Data
 }
 
 // ErrChanged means that upstream no longer has the bytes that were asked for.

@@ -76,7 +76,9 @@ func (s *Set) survey(ctx context.Context, request Request, paths Scope) (survey 
 	}
 	addListed := func(row manifest.Document) {
 		entry := entries[0]
-		add(entry.Path, observeListed(row, entry, request.Full && request.Scope.contains(entry.Path)))
+		o := observeListed(row, entry, request.Full && request.Scope.contains(entry.Path))
+		o.Version.Permalink = listing.Permalink
+		add(entry.Path, o)
 		entries = entries[1:]
 	}
 	addNew := func() { addListed(manifest.Document{ID: fact.DocumentID(name, entries[0].Path)}) }
@@ -121,7 +123,7 @@ func (s *Set) leavesOut(source, path string) bool {
 	file, _, _ := strings.Cut(path, "?")
 	filter, definition := s.filters[source], s.definitions[source]
 	_, readable := upstream.Formats(definition.Formats).Of(path)
-	if definition.Path+definition.S3 != "" && !readable && upstream.StructuredFormatOf(path) != "" && !s.mapped(fact.DocumentID(source, path)) {
+	if definition.Name != "" && definition.URL == "" && !readable && upstream.StructuredFormatOf(path) != "" && !s.mapped(fact.DocumentID(source, path)) {
 		return true
 	}
 	return filter.Excludes(path) || filter.Excludes(file) || !filter.Takes(path) && !filter.Takes(file)
@@ -139,7 +141,7 @@ func (r Request) skips(id, path string) bool {
 // holds for one address only: a file in another folder can have the same size and times.
 func observeListed(row manifest.Document, entry fact.Entry, full bool) plan.Observation {
 	version := manifest.Version{
-		URI: entry.URI, Format: entry.Format, Stamp: entry.Stamp, Memo: entry.Memo, Modified: max(entry.Modified.Unix(), 0),
+		URI: entry.URI, Format: entry.Format, Stamp: entry.Stamp, FileID: entry.FileID, Memo: entry.Memo, Modified: max(entry.Modified.Unix(), 0),
 		Rereads: rereads(row, entry), Omitted: entry.Omitted,
 	}
 	if seen := row.Seen; !full && entry.Stamp != "" && entry.Stamp == seen.Stamp && entry.URI == seen.URI {

@@ -45,10 +45,10 @@ func (b *Bucket) List(ctx context.Context, req fact.ListRequest) (fact.Listing, 
 	err := b.walk(ctx, func(o object) {
 		rest, under := strings.CutPrefix(o.Key, b.prefix)
 		path := upstream.EncodePath(rest)
-		if !under || path == "" || strings.HasSuffix(path, "/") || !b.filter.Takes(path) {
+		if !under || path == "" || strings.HasSuffix(path, "/") || !b.selector.Filter.Takes(path) {
 			return
 		}
-		if kind := b.skips(path); kind != "" {
+		if kind := b.selector.Skips(path); kind != "" {
 			listing.Skip(path, kind)
 		} else {
 			found[path] = o
@@ -59,7 +59,7 @@ func (b *Bucket) List(ctx context.Context, req fact.ListRequest) (fact.Listing, 
 	} else if req.Known != nil {
 		var missing []string
 		for known := range req.Known {
-			if _, listed := found[known.Path]; !listed && b.skips(known.Path) == "" && b.filter.Takes(known.Path) {
+			if _, listed := found[known.Path]; !listed && b.selector.Skips(known.Path) == "" && b.selector.Filter.Takes(known.Path) {
 				missing = append(missing, known.Path)
 			}
 		}
@@ -69,8 +69,7 @@ func (b *Bucket) List(ctx context.Context, req fact.ListRequest) (fact.Listing, 
 		return fact.Listing{}, err
 	}
 	for _, path := range slices.Sorted(maps.Keys(found)) {
-		entry := fact.Entry{Path: path, URI: b.uri(path)}
-		entry.Format, _ = b.formatOf(path)
+		entry := fact.Entry{Path: path, URI: b.uri(path), Format: b.selector.Format(path)}
 		if modified, err := time.Parse(time.RFC3339, found[path].LastModified); err == nil {
 			entry.Modified = modified.Truncate(time.Second) // a HEAD request gives no fraction
 		}
@@ -80,18 +79,6 @@ func (b *Bucket) List(ctx context.Context, req fact.ListRequest) (fact.Listing, 
 		listing.Entries = append(listing.Entries, entry)
 	}
 	return listing, nil
-}
-
-// skips returns the kind under which a path is counted as no document, or "" if it is one.
-// A file that is asked for by name is listed even with no format, so that it fails by name.
-func (b *Bucket) skips(path string) string {
-	if upstream.InBin(path) {
-		return upstream.Bin
-	}
-	if _, ok := b.formatOf(path); ok || b.filter.NamesOutright(path) {
-		return ""
-	}
-	return upstream.SkipKind(path)
 }
 
 func (b *Bucket) walk(ctx context.Context, each func(object)) error {

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"graphsync/fact"
+	"graphsync/internal/upstream"
 )
 
 // Read downloads the version that was listed. If that was replaced meanwhile,
@@ -29,7 +30,7 @@ func (b *Bucket) Read(ctx context.Context, entry fact.Entry) (fact.Content, erro
 func (b *Bucket) read(ctx context.Context, entry fact.Entry) (fact.Content, error) {
 	size, etag, _ := strings.Cut(entry.Stamp, ":")
 	if n, _ := strconv.ParseInt(size, 10, 64); n > fact.MaxFileBytes {
-		return fact.Content{}, errTooLarge
+		return fact.Content{}, upstream.ErrTooLarge
 	}
 	get := request{method: http.MethodGet, key: b.key(entry.Path), ifMatch: etag}
 	res, err := b.do(ctx, get)
@@ -47,7 +48,7 @@ func (b *Bucket) read(ctx context.Context, entry fact.Entry) (fact.Content, erro
 	if res.header.Get("Content-Encoding") == "gzip" {
 		unpacked, err := gzip.NewReader(bytes.NewReader(res.body))
 		if err == nil {
-			content.Data, err = readBounded(unpacked)
+			content.Data, err = upstream.ReadBounded(unpacked)
 		}
 		if err != nil {
 			return fact.Content{}, fmt.Errorf("unpack it, as its Content-Encoding asks: %w", err)
@@ -60,5 +61,5 @@ func (b *Bucket) read(ctx context.Context, entry fact.Entry) (fact.Content, erro
 // A denial is an outage: mending a policy leaves the object's stamp as it was.
 func isObjectsFault(err error) bool {
 	refused, ok := errors.AsType[*refusal](err)
-	return errors.Is(err, errTooLarge) || ok && refused.code == "InvalidObjectState"
+	return errors.Is(err, upstream.ErrTooLarge) || ok && refused.code == "InvalidObjectState"
 }

@@ -18,6 +18,7 @@ import (
 	"github.com/minio/minio-go/v7/pkg/signer"
 
 	"graphsync/fact"
+	"graphsync/internal/upstream"
 )
 
 const (
@@ -27,8 +28,6 @@ const (
 	// parallel is the number of missing keys that are checked at once.
 	parallel = 8
 )
-
-var errTooLarge = fmt.Errorf("larger than %d MiB: split it or exclude it", fact.MaxFileBytes>>20)
 
 func newClient() *http.Client {
 	return &http.Client{
@@ -108,7 +107,7 @@ func (b *Bucket) do(ctx context.Context, r request) (response, error) {
 		}
 		res, err := b.send(signed)
 		switch refused, ok := errors.AsType[*refusal](err); {
-		case errors.Is(err, errTooLarge):
+		case errors.Is(err, upstream.ErrTooLarge):
 			err = backoff.Permanent(err)
 		case !ok || refused.passing():
 		case isWord(refused.region) && refused.region != region:
@@ -177,19 +176,11 @@ func (b *Bucket) send(req *http.Request) (response, error) {
 		return response{header: res.Header, size: res.ContentLength}, nil
 	}
 	if res.ContentLength > fact.MaxFileBytes {
-		return response{}, errTooLarge
+		return response{}, upstream.ErrTooLarge
 	}
-	body, err := readBounded(res.Body)
-	if err != nil && !errors.Is(err, errTooLarge) {
+	body, err := upstream.ReadBounded(res.Body)
+	if err != nil && !errors.Is(err, upstream.ErrTooLarge) {
 		err = fmt.Errorf("the answer from %s was cut off (%w); try again later", req.URL.Host, err)
 	}
 	return response{res.Header, int64(len(body)), body}, err
-}
-
-func readBounded(r io.Reader) ([]byte, error) {
-	data, err := io.ReadAll(io.LimitReader(r, fact.MaxFileBytes+1))
-	if len(data) > fact.MaxFileBytes {
-		return nil, errTooLarge
-	}
-	return data, err
 }

@@ -18,7 +18,6 @@ import (
 
 	"github.com/minio/minio-go/v7/pkg/s3utils"
 
-	"graphsync/fact"
 	"graphsync/internal/upstream"
 )
 
@@ -28,10 +27,7 @@ type Settings struct {
 	URL string
 	// Endpoint and Region default to the usual AWS variables, then to AWS itself.
 	Endpoint, Region string
-	Filter           upstream.Filter
-	Formats          upstream.Formats
-	// Mapped reports whether a records extractor is for a path. It may be nil.
-	Mapped func(path string) bool
+	Selector         upstream.Selector
 	// Getenv defaults to os.Getenv.
 	Getenv func(string) string
 }
@@ -40,8 +36,7 @@ type Settings struct {
 type Bucket struct {
 	name, prefix string
 	endpoint     *url.URL // nil for AWS
-	filter       upstream.Filter
-	formatOf     func(path string) (fact.Format, bool)
+	selector     upstream.Selector
 	keys         *keychain
 	client       *http.Client
 	firstPause   time.Duration
@@ -75,7 +70,7 @@ func New(s Settings) (*Bucket, error) {
 	}
 	client := newClient()
 	return &Bucket{
-		name: name, prefix: prefix, endpoint: endpoint, filter: s.Filter, formatOf: s.Formats.Reader(s.Mapped), region: region,
+		name: name, prefix: prefix, endpoint: endpoint, selector: s.Selector, region: region,
 		keys:   &keychain{getenv: getenv, onAWS: endpoint == nil, client: client},
 		client: client, firstPause: 200 * time.Millisecond,
 	}, nil

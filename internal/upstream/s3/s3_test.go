@@ -102,7 +102,7 @@ func TestListTakesDocumentsUnderTheFolder(t *testing.T) {
 			reply(w, "", "in/x.png", "in/z.pdf", "inner/x.md")
 		}
 	})
-	b.filter, _ = upstream.NewFilter(nil, []string{"drafts/**"})
+	b.selector.Filter, _ = upstream.NewFilter(nil, []string{"drafts/**"})
 	got := list(t, b, []fact.Entry{{Path: "drafts/x.md"}})
 	want := []fact.Entry{
 		{Path: "a b+.md", URI: "s3://bucket/in/a b+.md", Format: fact.Markdown, Stamp: "3:e"},
@@ -123,8 +123,8 @@ func TestListFollowsRulesAndLeavesOutRecycleBins(t *testing.T) {
 		}
 		reply(w, "", "in/#recycle/a.md", "in/a.eml", "in/b.doc", "in/c.doc")
 	})
-	b.filter, _ = upstream.NewFilter([]string{"**", "b.doc"}, nil)
-	b.formatOf = upstream.Formats{{Match: "*.eml", As: fact.Mail}}.Of
+	b.selector.Filter, _ = upstream.NewFilter([]string{"**", "b.doc"}, nil)
+	b.selector.Formats = upstream.Formats{{Match: "*.eml", As: fact.Mail}}
 	got := list(t, b, []fact.Entry{{Path: "#recycle/a.md"}})
 	if !slices.Equal(paths(got), []string{"a.eml", "b.doc"}) || got.Entries[0].Format != fact.Mail || got.Skipped[upstream.Bin] != 1 || got.Skipped[".doc"] != 1 {
 		t.Errorf("%+v", got)
@@ -239,8 +239,8 @@ func TestReadFaults(t *testing.T) {
 		{"", "removed after the listing", refuse(404, "NoSuchKey"), true},
 		{"", "cut off", promise(10), true},
 		{"", "restore the object", refuse(403, "InvalidObjectState"), false},
-		{"", "larger than 64 MiB", promise(fact.MaxFileBytes + 1), false},
-		{stamp("e", fact.MaxFileBytes+1), "larger than 64 MiB", refuse(500, "NotToBeAsked"), false},
+		{"", "over the limit of 64 MiB", promise(fact.MaxFileBytes + 1), false},
+		{stamp("e", fact.MaxFileBytes+1), "over the limit of 64 MiB", refuse(500, "NotToBeAsked"), false},
 	} {
 		_, err := standIn(t, c.handler).Read(t.Context(), fact.Entry{Path: "a.md", Stamp: c.stamp})
 		if err == nil || !strings.Contains(err.Error(), c.says) || strings.Contains(err.Error(), secret) || errors.Is(err, fact.ErrUnavailable) != c.outage {
