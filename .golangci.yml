@@ -1,7 +1,7 @@
 version: "2"
 
 run:
-  build-tags: [ocr, model, s3, browser]
+  build-tags: [ocr, model, s3, gitea, browser]
 
 linters:
   default: standard

@@ -44,7 +44,7 @@ nfpms:
     # Java and Maven serve the local Neo4j, which those with a server of their own do without.
     # The versions are named because default-jre-headless is Java 11 on Ubuntu 22.04.
     recommends: [ca-certificates, openjdk-21-jre-headless | openjdk-17-jre-headless | java17-runtime-headless, maven]
-    suggests: [tesseract-ocr]
+    suggests: [tesseract-ocr, git, git-lfs, rclone]
     contents:
       - {src: bin/extras/graph-sync.bash, dst: /usr/share/bash-completion/completions/graph-sync}
       - {src: bin/extras/graph-sync.zsh, dst: /usr/share/zsh/vendor-completions/_graph-sync}

@@ -30,7 +30,7 @@ demo: build ## sync a small collection, change it, and watch a fact go
 	examples/demo.sh bin/graph-sync
 
 test: ## run the tests against a real Neo4j (TESTFLAGS=-race, PACKAGES=./sync)
-	@$(NEED) cc java mvn pandoc
+	@$(NEED) cc java mvn pandoc git git-lfs ssh rclone
 	$(WITH_SERVER) shared $(GO_TEST) $(PACKAGES)
 
 # SQLite is compiled again for the race detector, and optimising it would take longer than the tests do.
@@ -40,18 +40,18 @@ test-race: ## run the tests of the Session, of readers beside a writer, and of w
 	$(WITH_SERVER) shared $(GO_TEST) -race -run 'Session|Reader|AWatchAndAService|TestServing|WhereverFolders' ./sync ./internal/graph ./internal/server ./internal/watch
 
 simulate: ## play random histories against the rules (HISTORIES=1000, SEED=1, SCRIPT=FILE)
-	@$(NEED) cc java mvn
+	@$(NEED) cc java mvn git
 	go test ./simulator -v -count=1 -timeout 0 -seed $(SEED) -histories $(HISTORIES) -script '$(abspath $(SCRIPT))'
 
-test-services: ## run the tests that need Tesseract, Chromium, an S3 server or a model
-	@$(NEED) cc java mvn tesseract pandoc python3 curl micromamba
+test-services: ## run the tests that need Tesseract, Chromium, an S3 server, Gitea or a model
+	@$(NEED) cc java mvn tesseract pandoc python3 curl git git-lfs micromamba
 	$(GO_TEST) -tags ocr ./internal/parse/...
 	$(WITH_SERVER) shared $(GO_TEST) -tags ocr -run OCR ./sync
 	$(WITH_SERVER) shared scripts/test-page.sh
-	$(WITH_SERVER) shared sh -c 'scripts/test-s3.sh && scripts/test-model.sh'
+	$(WITH_SERVER) shared sh -c 'scripts/test-s3.sh && scripts/test-gitea.sh && scripts/test-model.sh'
 
 test-servers: ## run the integration tests on the latest Neo4j, through routing, and over TLS (SERVERS=tls)
-	@$(NEED) cc java mvn $(if $(filter latest,$(SERVERS)),java21)
+	@$(NEED) cc java mvn git git-lfs rclone $(if $(filter latest,$(SERVERS)),java21)
 	set -e; for server in $(SERVERS); do $(WITH_SERVER) $$server $(GO_TEST) $(INTEGRATION); done
 
 stop-test-server: ## stop the Neo4j that a bare `go test` leaves running

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # need.sh NAME...: say which of the named tools are missing, and install them with apt or Homebrew.
-# Names: java java21 mvn cc tesseract python3 micromamba chromium, or a program named like its package (git, curl).
+# Names: java java21 mvn cc tesseract python3 ssh micromamba chromium, or a program named like its package (git, curl).
 set -euo pipefail
 
 # Looks where graph-sync itself looks.
@@ -33,6 +33,7 @@ apt_packages() {
 	java) echo 'openjdk-21-jre-headless | openjdk-17-jre-headless' ;;
 	java21) echo openjdk-21-jre-headless ;;
 	mvn) echo maven ;;
+	ssh) echo openssh-client ;;
 	cc) echo gcc, libc6-dev ;;
 	tesseract) echo tesseract-ocr, tesseract-ocr-eng ;;
 	python3) echo python3, python3-venv ;;

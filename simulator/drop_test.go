@@ -11,6 +11,10 @@ func (w *world) dropAndRebuild(i *interruption) {
 	if w.everAdopted || w.otherPipelineRan || slices.Contains(slices.Collect(maps.Values(w.decisions)), restored) {
 		return
 	}
+	// After a drop every document is new, so one that shares the text of a purged version is kept out.
+	if slices.ContainsFunc(slices.Collect(maps.Values(w.published)), w.mayBeKeptOut) {
+		return
+	}
 	config := w.writeSettings(false)
 	count := func(pattern string) int64 {
 		return w.cypher(`MATCH (n) WHERE `+pattern+` RETURN count(n)`, nil)[0].Values[0].(int64)

@@ -50,6 +50,9 @@ func generate(seed uint64) script {
 			g.say("restore --pruned")
 		}
 	}
+	if !g.adopted && seed%5 == 0 {
+		g.say("repository")
+	}
 	for g.refresh(); len(g.script) < historySteps; {
 		g.oneOf(
 			choice{30, g.changeFiles}, choice{22, g.refresh}, choice{12, g.operate}, choice{10, g.ask}, choice{4, g.changeSource},

@@ -191,7 +191,7 @@ func (w *world) searchForPurged(v view) {
 	}
 	files := w.stateFiles(w.host)
 	if len(w.purged) > 0 {
-		files["the history"] = w.unpackedHistory(w.host)
+		files["the history"], files["the clone"] = w.unpackedHistory(w.host), w.unpackedClones(w.host)
 	}
 	for p, id := range w.purged {
 		if strings.Contains(v.theirs, p.word()) { // a purge leaves the nodes of others alone

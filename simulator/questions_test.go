@@ -42,6 +42,7 @@ func (w *world) ask(c command, i *interruption) result {
 		var got []string
 		for _, hit := range r.search.Hits {
 			got = append(got, hit.SourceID)
+			w.checkLink(hit)
 			if hit.Text == c.about().text() {
 				w.check(slices.Contains(w.view.documents[hit.Document].lines(c.about()), [2]int(hit.Lines)), wrongAnswer, "%s is cited to the lines %v", hit.SourceID, hit.Lines)
 			}

@@ -29,6 +29,8 @@ func (w *world) step(line string) {
 	switch words[0] {
 	case "source":
 		w.mount(words[1], sourceState(words[2]))
+	case "repository":
+		w.useRepository()
 	case "set":
 		if words[1] == "corrections" || words[1] == "extractor" && strings.ContainsAny(words[2], "+@") {
 			w.coverage.shaping[text]++
@@ -59,6 +61,9 @@ func (w *world) step(line string) {
 		}
 		w.compareWithFirstBuild()
 	default:
+		if (words[0] == "refresh" || words[0] == "try") && w.isRepository(sourceOf(command(words).name())) {
+			return // a repository's files have no paths on disk
+		}
 		i := newInterruption(stop)
 		defer func() { // also after a check has failed
 			if i.reached {

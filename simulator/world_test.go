@@ -14,6 +14,7 @@ import (
 	"github.com/neo4j/neo4j-go-driver/v5/neo4j"
 
 	"graphsync/internal/neo4jtest"
+	"graphsync/internal/upstream/git/gittest"
 )
 
 // stage is what all histories of a test share.
@@ -40,6 +41,8 @@ type world struct {
 	hosts   map[string]*host
 	host    *host
 	backup  *dump
+	// repository is set if the source b is read through git.
+	repository *gittest.Repo
 	// ahead is how far the hosts' clocks have been put forward.
 	ahead time.Duration
 
@@ -102,6 +105,7 @@ func (w *world) mount(source string, state sourceState) {
 	case mounted, unlisted:
 		w.must(os.Symlink(filepath.Join("disks", source), path))
 	}
+	w.push()
 }
 
 // listed returns the file that graph-sync can see under an id.
@@ -129,6 +133,7 @@ func (w *world) setFiles(files map[string]content) {
 		w.noteWritten(id, c)
 	}
 	w.files = files
+	w.push()
 }
 
 // guardAllows is guard.always_allow, low enough for small sources to meet the guard.
@@ -144,7 +149,11 @@ func (w *world) writeSettings(staging bool) string {
 	var sources []string
 	published := map[string]string{"a": onlyIf(w.settings["public_url"], ", public_url: "+publicURL)}
 	for _, name := range sourceNames() {
-		if w.sources[name] != unlisted {
+		switch {
+		case w.sources[name] == unlisted:
+		case w.isRepository(name):
+			sources = append(sources, fmt.Sprintf("{name: %s, git: %q, public_url: %q}", name, w.repository.Dir, commitURL))
+		default:
 			sources = append(sources, fmt.Sprintf("{name: %s, path: ../%s%s}", name, name, published[name]))
 		}
 	}

@@ -141,3 +141,21 @@ func purgesTheLocalServer(w *world) {
 	same(t, "the next refresh's notices, which would tell of another erasure", w.expect(Counts{Unchanged: 1, Excluded: 1}).Notices, nil)
 	same(t, "calls", w.calls(), 0)
 }
+
+func TestADropNamesWhatAPurgeWillThenKeepOut(t *testing.T) {
+	w := newWorld(t)
+	w.write("a.md", `Person "Ada" IN Team "pumps".`)
+	w.write("b.md", `Person "Bo" IN Team "seals".`)
+	w.refresh()
+	w.write("a.md", `Person "Bo" IN Team "seals".`)
+	w.write("b.md", `Person "Ada" IN Team "pumps".`)
+	w.refresh()
+	w.purge("docs/a.md")
+	dropped, err := w.engine().Drop(t.Context(), DropOptions{Confirm: true})
+	w.must(err)
+	contains(t, "the notices", fmt.Sprint(dropped.Notices), "will keep out some documents (1)")
+	same(t, "the documents that are kept out", w.refresh().Documents.Excluded, 2)
+	w.restore(RestoreOptions{Names: []string{"docs/b.md"}})
+	w.refresh()
+	same(t, "the documents about Ada", w.cited("ada"), []string{"docs/b.md 0"})
+}

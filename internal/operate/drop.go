@@ -1,10 +1,12 @@
 package operate
 
 import (
+	"cmp"
 	"context"
 
 	"graphsync/fact"
 	"graphsync/internal/plan"
+	"graphsync/internal/purged"
 	"graphsync/internal/result"
 	"graphsync/manifest"
 )
@@ -38,6 +40,13 @@ func (o Operator) Drop(ctx context.Context) (indexes []string, _ error) {
 		o.Events.Notice("a refresh will not bring back the published versions of some documents (%d), which are held, kept, failing, in conflict or "+
 			"another host's: it builds only what upstream has now, and restore --run with the drop's run brings back all", notUpstream)
 	}
+	copies, err := o.countPurgedCopies(ctx, steps)
+	if err != nil {
+		return nil, err
+	}
+	if copies > 0 {
+		o.Events.Notice("a refresh will keep out some documents (%d) that have the text of a purged version, since all are new to it: restore lets each in again", copies)
+	}
 	if keptOut > 0 {
 		o.Events.Notice("only this state folder will know that an operator deleted or purged some documents (%d): keep it, so that they stay out", keptOut)
 	}
@@ -53,4 +62,24 @@ func (o Operator) Drop(ctx context.Context) (indexes []string, _ error) {
 		}
 	}
 	return collection.Drop(ctx, plan.Confirmed())
+}
+
+// countPurgedCopies counts the documents that are published only because they were there before a purge of the same text.
+func (o Operator) countPurgedCopies(ctx context.Context, steps []plan.Step) (copies int, _ error) {
+	nothingPublished := func(func(string, []fact.Passage)) error { return nil }
+	index, err := purged.Load(o.Ledger, nothingPublished)
+	if err != nil || index.Empty() {
+		return 0, err
+	}
+	for _, s := range steps {
+		g, found, err := o.Pipeline.Publisher.Mirror.Generation(ctx, s.Row.Published)
+		original, textErr := index.WithText(g.Passages)
+		if err = cmp.Or(err, textErr); err != nil {
+			return 0, err
+		}
+		if found && len(g.Passages) > 0 && cmp.Or(original, index.WithBytes(s.Row.Published.SHA256)) != "" {
+			copies++
+		}
+	}
+	return copies, nil
 }

@@ -62,7 +62,10 @@ func (s *Set) Observe(ctx context.Context, request Request) (plan.Survey, error)
 	for _, notice := range listing.Notices {
 		s.events.Notice("the source %q: %s", request.Source, notice)
 	}
+	// The listing and the downloads can both fail for the whole source, which is then reported once.
 	gaps := slices.Concat(listing.Gaps, survey.Unread)
+	slices.SortStableFunc(gaps, func(a, b fact.Gap) int { return strings.Compare(a.Path, b.Path) })
+	gaps = slices.CompactFunc(gaps, func(a, b fact.Gap) bool { return a.Path == "" && b.Path == "" })
 	if len(gaps) == 0 && !survey.Partial && !survey.Unsettled {
 		s.permalinks[request.Source] = listing.Permalink
 	}

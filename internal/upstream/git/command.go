@@ -120,7 +120,7 @@ func remedy(message string) string {
 	case containsAny(message, "could not read Username", "could not read Password", "unable to get password", "Authentication failed", "error: 401", "error: 403"):
 		return "give git a credential helper with a valid token, or put one in the address as https://USER:TOKEN@HOST/PATH"
 	}
-	return "check the address and the server, as with git ls-remote; git must be 2.32 or later"
+	return "check the address and the server, as with git ls-remote, and that git is up to date"
 }
 
 func containsAny(text string, parts ...string) bool {

@@ -57,4 +57,3 @@ func (v inventory) emptyFolders() (empty []string) {
 	slices.Sort(empty)
 	return empty
 }
-
