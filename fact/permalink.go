@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/url"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 )
@@ -11,19 +12,21 @@ import (
 // Permalink is the address at which a forge shows the files of one commit. It has {path} in place of a file's path.
 type Permalink string
 
-// SourceLink is the Permalink of the last commit that a source was wholly in step with.
+// SourceLink is the Permalink of the last commit that was read of a source.
 type SourceLink struct {
 	Permalink Permalink `json:"permalink,omitempty"`
 	// At sorts after the generations that the source's documents had then.
 	At Token `json:"at"`
+	// Except holds the ids of the documents whose published versions are not those of the commit, as when one is held or has failed.
+	Except []string `json:"except,omitempty"`
 }
 
-// Link is where a person opens some lines of the document, which may be none. A document that was published
-// after its source's link was recorded can differ from that commit, so it keeps the one that it was read at.
+// Link is where a person opens some lines of the document, which may be none. A document that differs from its source's
+// commit, or may since it was published later, keeps the commit that it was read at.
 func (p Pointer) Link(publicURLs map[string]string, sources map[string]SourceLink, lines Lines) string {
 	source, path := SplitID(p.ID)
 	permalink := p.Permalink
-	if shared := sources[source]; p.Generation < shared.At {
+	if shared := sources[source]; p.Generation < shared.At && !slices.Contains(shared.Except, p.ID) {
 		permalink = shared.Permalink
 	}
 	if permalink == "" || publicURLs[source] != "" {

@@ -98,7 +98,8 @@ func TestCitationsLeadToACommitThatHasTheirText(t *testing.T) {
 	files["00.md"], files["01.md"] = "\x00\xff no text", "\n"+files["01.md"]
 	third := repo.Commit(files)
 	w.expect(Counts{Failed: 1, Changed: 1, Unchanged: 1})
-	same(t, "the link of the document that failed", link("item00"), at(second, "00.md?plain=1#L1"))
+	same(t, "the link of a document that did not change", link("second"), at(third, "a%20b.md?plain=1#L3-L4"))
+	same(t, "the link of the document that failed", link("item00"), at(first, "00.md?plain=1#L1"))
 	same(t, "the link of the document that changed", link("item01"), at(third, "01.md?plain=1#L2"))
 
 	w.erase()

@@ -52,6 +52,12 @@ func (t *terminal) orderArguments(app *cli.App, args []string) ([]string, error)
 	case len(commands) > 0:
 		return nil, usagef("give a command: %s; see graph-sync --help", strings.Join(commandNames(commands), ", "))
 	}
+	// A command that reads no source has no use for a token, and its errors repeat its arguments.
+	if !slices.Contains([]string{"refresh", "try", "backfill", "serve"}, path[0]) {
+		for i, argument := range arguments {
+			arguments[i] = git.WithoutCredentials(argument)
+		}
+	}
 	return slices.Concat(args[:1], path, flags, []string{"--"}, arguments), nil
 }
 
@@ -94,10 +100,7 @@ func takesValue(app *cli.App, known []cli.Flag, name string) bool {
 func commandLine(args []string) string {
 	words := []string{"graph-sync"}
 	for _, arg := range args[1:] {
-		if address, err := git.ParseAddress(arg); err == nil && !git.IsLocal(arg) {
-			arg = address.String()
-		}
-		words = append(words, render.ShellQuote(arg))
+		words = append(words, render.ShellQuote(git.WithoutCredentials(arg)))
 	}
 	return strings.Join(words, " ")
 }

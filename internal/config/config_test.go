@@ -266,7 +266,7 @@ func TestTemplateLoads(t *testing.T) {
 		}
 	}
 	uncommented := regexp.MustCompile(`(?m)^( *)# ( *(?:[a-z0-9_]+:|- ))`).ReplaceAllString(Template("docs"), "$1$2")
-	if c, err := load(t, uncommented); err != nil || len(c.Sources) != 3 || c.Embed == nil {
+	if c, err := load(t, uncommented); err != nil || len(c.Sources) != 5 || c.Embed == nil {
 		t.Errorf("with its examples switched on: %v", err)
 	}
 }

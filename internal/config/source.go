@@ -73,6 +73,9 @@ func (r *reader) source(key string, s Source) {
 	if s.CommitURL != "" && s.Git == "" {
 		r.fault(key+".public_url", "only a source with git has a {commit}: take it out")
 	}
+	if strings.Contains(s.PublicURL, "{path}") {
+		r.fault(key+".public_url", "{path} goes only with {commit}: take it out, and the path is put at the end")
+	}
 	if _, err := git.ParseAddress(s.Git); s.Git != "" && err != nil {
 		r.fault(key+".git", "%v", err)
 	}

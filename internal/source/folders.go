@@ -7,7 +7,9 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
+	"graphsync/fact"
 	"graphsync/internal/config"
 	"graphsync/internal/result"
 	"graphsync/internal/upstream"
@@ -64,14 +66,18 @@ func Select(settings config.Config, remembered map[string]string, paths []string
 			continue
 		}
 		name, parts := enclosingSource(path, sources)
-		if name == "" {
+		_, notOnDisk := os.Lstat(path)
+		switch source, within := fact.SplitID(strings.TrimSuffix(path, "/")); {
+		case name != "" && notOnDisk != nil:
+			s.Missing[name+"/"+parts[0]] = path
+		case name != "":
+		case notOnDisk != nil && sources[source].Name != "" && sources[source].Path == "": // its documents have only their ids
+			name, parts = source, []string{cmp.Or(within, ".")}
+		default:
 			if err := s.addFolder(settings, sources, path); err != nil {
 				return s, err
 			}
 			continue
-		}
-		if _, err := os.Lstat(path); err != nil {
-			s.Missing[name+"/"+parts[0]] = path
 		}
 		if scope, named := s.Scopes[name]; slices.Contains(parts, ".") || named && len(scope) == 0 {
 			s.Scopes[name] = nil

@@ -66,8 +66,14 @@ func (s *Set) Observe(ctx context.Context, request Request) (plan.Survey, error)
 	gaps := slices.Concat(listing.Gaps, survey.Unread)
 	slices.SortStableFunc(gaps, func(a, b fact.Gap) int { return strings.Compare(a.Path, b.Path) })
 	gaps = slices.CompactFunc(gaps, func(a, b fact.Gap) bool { return a.Path == "" && b.Path == "" })
-	if len(gaps) == 0 && !survey.Partial && !survey.Unsettled {
-		s.permalinks[request.Source] = listing.Permalink
+	if !survey.Partial && !survey.Unsettled && (len(gaps) == 0 || gaps[0].Path != "") {
+		commit := Commit{Permalink: listing.Permalink}
+		for _, o := range survey.Observations {
+			if o.Presence == plan.Unknown && o.Row.Published.Live() {
+				commit.Unknown = append(commit.Unknown, o.Row.ID)
+			}
+		}
+		s.commits[request.Source] = commit
 	}
 	return survey, s.recordGaps(request.Source, request.Scope, gaps)
 }

@@ -54,7 +54,8 @@ func (s *Set) All(owned func(name string) bool) ([]string, error) {
 // forgetFolders drops the remembered folders that are gone, and the remembered repositories, if they have no documents left.
 func (s *Set) forgetFolders(inUse []string) error {
 	for name := range s.folders {
-		if _, err := os.Stat(s.definitions[name].Path); !os.IsNotExist(err) || len(s.upstreams) == 1 {
+		_, err := os.Stat(s.definitions[name].Path)
+		if s.definitions[name].Git == "" && !os.IsNotExist(err) || len(s.upstreams) == 1 {
 			continue
 		}
 		counts, err := s.ledger.Counts(name)

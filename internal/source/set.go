@@ -48,9 +48,8 @@ type Set struct {
 	mapped func(id string) bool
 	// records holds the sources that the state folder has had.
 	records map[string]manifest.Source
-	// permalinks holds that of each source which this command has seen whole. It may be empty.
-	permalinks map[string]fact.Permalink
-	closers    []io.Closer
+	commits map[string]Commit
+	closers []io.Closer
 }
 
 // Open connects each source to its upstream, and reads nothing there yet.
@@ -58,7 +57,7 @@ func Open(settings Settings, ledger *manifest.Store, events *result.Recorder) (_
 	s := &Set{
 		ledger: ledger, events: events, state: settings.Config.State, folders: maps.Clone(settings.Folders),
 		definitions: Definitions(settings.Config, settings.Folders), upstreams: map[string]Upstream{}, filters: map[string]upstream.Filter{},
-		mapped: settings.Config.Mapped(), permalinks: map[string]fact.Permalink{},
+		mapped: settings.Config.Mapped(), commits: map[string]Commit{},
 	}
 	defer func() {
 		if err != nil {
@@ -105,8 +104,16 @@ func (s *Set) Has(name string) bool { return s.upstreams[name] != nil }
 // Definition returns the settings of a source, which are empty for a program's own upstream.
 func (s *Set) Definition(name string) config.Source { return s.definitions[name] }
 
-// Permalink returns where the listed versions of a source's documents are shown, if Observe saw all of them.
-func (s *Set) Permalink(name string) (_ fact.Permalink, whole bool) {
-	permalink, whole := s.permalinks[name]
-	return permalink, whole
+// Commit is what Observe saw of a whole source.
+type Commit struct {
+	// Permalink is empty for a source that is no repository.
+	Permalink fact.Permalink
+	// Unknown holds the ids of the published documents that could not be seen.
+	Unknown []string
+}
+
+// Commit reports false unless Observe has listed all of a source.
+func (s *Set) Commit(name string) (_ Commit, listed bool) {
+	commit, listed := s.commits[name]
+	return commit, listed
 }

@@ -87,6 +87,16 @@ func (f Filter) ExcludesFolder(dir string) bool {
 	})
 }
 
+// ExcludedFolders returns the names that exclude spells out with no wildcard. Each may be a folder's.
+func (f Filter) ExcludedFolders() (dirs []string) {
+	for _, glob := range f.exclude {
+		if dir, ok := strings.CutSuffix(glob, "/**"); ok && !strings.ContainsAny(dir, `*?[{\`) {
+			dirs = append(dirs, dir)
+		}
+	}
+	return dirs
+}
+
 // Enters reports whether a folder, given with no final slash, may hold a path
 // that is taken. One that cannot need not be listed, nor be readable.
 func (f Filter) Enters(dir string) bool {

@@ -43,6 +43,11 @@ func (s Selector) Takes(path string) bool { return s.Sees(path) && s.Skips(path)
 
 // Enters reports whether a folder, given with no final slash, may hold a document.
 func (s Selector) Enters(dir string) bool {
+	for end := range len(dir) {
+		if dir[end] == '/' && s.Filter.ExcludesFolder(dir[:end]) {
+			return false
+		}
+	}
 	return !isHidden(dir) && !InBin(dir) && s.Filter.Enters(dir)
 }
 

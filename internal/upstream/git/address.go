@@ -103,12 +103,20 @@ func (a Address) uri(file string) string {
 	return u.String()
 }
 
-// secrets returns what no message may quote. A user's name with no password may be a token, unless it is too short for one.
-func (a Address) secrets() []string {
-	const shortestToken = 16
+// secret returns the password in the address, or else a user's name that looks like a token.
+func (a Address) secret() string {
+	const shortestToken = 20
 	password, _ := a.login.Password()
-	if name := a.login.Username(); len(name) >= shortestToken {
-		return []string{password, name}
+	if name := a.login.Username(); len(name) >= shortestToken && len(name) > len(password) && !strings.Contains(name, "@") {
+		return name
 	}
-	return []string{password}
+	return password
+}
+
+// WithoutCredentials returns an argument as it is, unless it is a repository's address that has some.
+func WithoutCredentials(argument string) string {
+	if a, err := ParseAddress(argument); err == nil && a.login != nil {
+		return a.String()
+	}
+	return argument
 }

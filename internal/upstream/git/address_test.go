@@ -60,7 +60,8 @@ func TestPermalinks(t *testing.T) {
 	} {
 		address, err := ParseAddress(c.address)
 		must(t, err)
-		r := Repository{Settings: Settings{Address: address, CommitURL: c.commitURL}, listed: &tree{Commit: "c0ffee", Route: address.findRoute(t.Context())}}
+		route, _ := address.findRoute(t.Context())
+		r := Repository{Settings: Settings{Address: address, CommitURL: c.commitURL}, listed: &tree{Commit: "c0ffee", Route: route}}
 		if got := string(r.permalink()); got != c.want {
 			t.Errorf("%s gives %q, want %q", c.address, got, c.want)
 		}

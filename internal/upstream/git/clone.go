@@ -1,6 +1,7 @@
 package git
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"os"
@@ -30,10 +31,15 @@ func (r *Repository) withClone(ctx context.Context, tip string, work func() erro
 			return err
 		}
 	}
-	if err := os.RemoveAll(r.clone); err != nil {
+	// The old clone is put back if a new one fails too, since the fault is then the server's.
+	old := r.clone + ".old"
+	if err := cmp.Or(os.RemoveAll(old), os.Rename(r.clone, old)); err != nil {
 		return err
 	}
-	return attempt()
+	if err := attempt(); err != nil {
+		return cmp.Or(os.RemoveAll(r.clone), os.Rename(old, r.clone), err)
+	}
+	return os.RemoveAll(old)
 }
 
 func countPacks(files []os.DirEntry) int {

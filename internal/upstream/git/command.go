@@ -50,8 +50,8 @@ func (r *Repository) remote(args []string, settings ...setting) program.Command 
 	}
 	if login := r.Address.login; login != nil {
 		scope := "credential." + r.Address.location.Scheme + "://" + r.Address.location.Host
-		password, hasPassword := login.Password()
-		if hasPassword { // the empty value turns the user's helpers off, so that none stores the password
+		password, _ := login.Password()
+		if r.Address.secret() != "" { // the empty value turns the user's helpers off, so that none stores the secret
 			settings = append(settings, setting{scope + ".helper", ""})
 		}
 		// The shell's printf is built in, so the password is on no command line.
@@ -94,7 +94,8 @@ func (r *Repository) run(ctx context.Context, c program.Command, read func(io.Re
 		messages = []string{err.Error()}
 	}
 	said := strings.Join(messages, "; ")
-	return fmt.Errorf("git %s: %s: %s", c.Args[0], program.Quotable(said, r.Address.secrets()), remedy(said))
+	password, _ := r.Address.login.Password()
+	return fmt.Errorf("git %s: %s: %s", c.Args[0], program.Quotable(said, []string{password, r.Address.secret()}), remedy(said))
 }
 
 func (r *Repository) output(ctx context.Context, c program.Command) (string, error) {
@@ -118,9 +119,11 @@ func remedy(message string) string {
 	case containsAny(message, "Permission denied (", "passphrase"):
 		return "give ssh a key that the server accepts, in an agent if it has a passphrase"
 	case containsAny(message, "could not read Username", "could not read Password", "unable to get password", "Authentication failed", "error: 401", "error: 403"):
-		return "give git a credential helper with a valid token, or put one in the address as https://USER:TOKEN@HOST/PATH"
+		return "give git a credential helper with a valid token, or put one in the address as https://USER:TOKEN@HOST/PATH; GIT_ASKPASS is not run, since it may prompt"
+	case containsAny(message, "does not appear to be a git repository"):
+		return "check the path, or start a server's address with https://"
 	}
-	return "check the address and the server, as with git ls-remote, and that git is up to date"
+	return "check the address and the server, as with git ls-remote"
 }
 
 func containsAny(text string, parts ...string) bool {

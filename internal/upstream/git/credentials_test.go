@@ -50,10 +50,10 @@ func TestATokenInTheAddressGoesOnlyToTheServer(t *testing.T) {
 		t.Errorf("the token is in a message, a file or a command line, or nothing was traced:\n%s", everything)
 	}
 
-	useSettings(t, "")
 	server.Require("a-token-in-place-of-the-name", "")
 	h.use(with("a-token-in-place-of-the-name"))
 	same(t, "the texts with a token as the user's name", h.read(), gittest.Files{"a.md": "a"})
+	same(t, "what the user's helper stored", filesUnder(t, dir)[dir+"/stored"], "")
 
 	useSettings(t, "[credential]\nhelper = \"!echo password=from-the-helper #\"\n")
 	server.Require("ada", "from-the-helper")

@@ -45,7 +45,8 @@ func (r *Repository) addDates(ctx context.Context, t, last *tree) error {
 			case len(words) == 5: // two modes, two blobs and a status
 				raw = words
 			case len(words) == 2:
-				if d.apply(changes, at); words[0] == last.Commit && !last.Shallow {
+				d.apply(changes, at)
+				if words[0] == last.Commit && !last.Shallow {
 					d.takeFrom(last)
 				}
 				if len(d.undated) == 0 {

@@ -44,34 +44,39 @@ func (a Address) homePage() string {
 	return page.String()
 }
 
-// findRoute tells the forge by its host's name, or else by asking. It returns "" for any other server.
-func (a Address) findRoute(ctx context.Context) string {
+// findRoute tells the forge by its host's name, or else by asking. The route is empty for any other server.
+func (a Address) findRoute(ctx context.Context) (route string, answered bool) {
 	// The last label is all letters, which rules out an alias of ssh such as github.com-work.
 	named := regexp.MustCompile(`(?:^|\.)(github|gitlab|gitea|forgejo|codeberg)\.(?:.*\.)?[a-z]+$`).FindStringSubmatch(strings.ToLower(a.location.Hostname()))
 	switch {
-	case named == nil && (!a.isWeb() || !a.isGitea(ctx)):
-		return ""
-	case named != nil && named[1] == "github":
-		return githubRoute
-	case named != nil && named[1] == "gitlab":
-		return gitlabRoute
+	case named == nil && a.isWeb():
+		return a.askRoute(ctx)
+	case named == nil:
+		return "", true
+	case named[1] == "github":
+		return githubRoute, true
+	case named[1] == "gitlab":
+		return gitlabRoute, true
 	}
-	return giteaRoute
+	return giteaRoute, true
 }
 
-// isGitea asks for the page that tells Go's tools where a repository's files are shown. Gitea serves it with no sign-in, also for a private repository.
-func (a Address) isGitea(ctx context.Context) bool {
+// askRoute asks for the page that tells Go's tools where a repository's files are shown. Gitea serves it with no sign-in, also for a private repository.
+func (a Address) askRoute(ctx context.Context) (route string, answered bool) {
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, a.homePage()+"?go-get=1", nil)
 	if err != nil {
-		return false
+		return "", true
 	}
 	request.Close = true
 	client := http.Client{Timeout: 5 * time.Second, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
 	response, err := client.Do(request)
-	if err != nil {
-		return false
+	if err != nil { // only git may have the proxy or the certificate that this server needs, so that is not tried on every run
+		return "", ctx.Err() == nil
 	}
 	defer response.Body.Close()
-	page, _ := io.ReadAll(io.LimitReader(response.Body, 8<<10)) // a page that is cut short is not Gitea's
-	return bytes.Contains(page, []byte(`name="go-source"`)) && bytes.Contains(page, []byte("/src/branch/"))
+	page, err := io.ReadAll(io.LimitReader(response.Body, 8<<10))
+	if bytes.Contains(page, []byte(`name="go-source"`)) && bytes.Contains(page, []byte("/src/branch/")) {
+		return giteaRoute, true
+	}
+	return "", err == nil && response.StatusCode < http.StatusInternalServerError
 }

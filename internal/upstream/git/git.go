@@ -122,23 +122,25 @@ func (r *Repository) update(ctx context.Context) error {
 		return err
 	}
 	last := r.loadTree()
+	next := last
+	r.unfiltered = last.Unfiltered
 	// A shallow repository can get more history under the same tip.
-	if r.unfiltered = last.Unfiltered; last.Tip == tip && !last.Shallow {
-		r.listed = last
+	if last.Tip != tip || last.Shallow {
+		err := r.withClone(ctx, tip, func() (err error) {
+			next, err = r.readTree(ctx, tip, last)
+			return err
+		})
+		if err != nil {
+			return err
+		}
+		next.Route, next.AskedRoute = last.Route, last.Route != ""
+	}
+	if r.listed = next; next == last && last.AskedRoute {
 		return nil
 	}
-	var next *tree
-	err = r.withClone(ctx, tip, func() (err error) {
-		next, err = r.readTree(ctx, tip, last)
-		return err
-	})
-	if err != nil {
-		return err
+	if !next.AskedRoute {
+		next.Route, next.AskedRoute = r.Address.findRoute(ctx)
 	}
-	if next.Route = last.Route; next.Route == "" && r.CommitURL == "" {
-		next.Route = r.Address.findRoute(ctx)
-	}
-	r.listed = next
 	return r.saveTree()
 }
 
@@ -165,7 +167,7 @@ func (r *Repository) askTip(ctx context.Context) (string, error) {
 	}
 	head, _ := r.askRefs(ctx, []string{"--symref"}, "HEAD") // it only improves the message
 	if branch, ok := strings.CutPrefix(head["HEAD"], "ref: refs/heads/"); ok {
-		return "", fmt.Errorf("the repository has no branch or tag %q, and its default branch is %q: change ref, or remove it to follow the default", r.Ref, branch)
+		return "", fmt.Errorf("the repository has no branch or tag %q, and its default branch is %q: change ref to a name or a commit's full id, or remove it to follow the default", r.Ref, branch)
 	}
 	return "", fmt.Errorf("the repository has no branch or tag %q: change ref", r.Ref)
 }

@@ -1,7 +1,9 @@
 package git
 
 import (
+	"bytes"
 	"fmt"
+	"io"
 	"maps"
 	"net/http"
 	"os"
@@ -236,6 +238,34 @@ func TestADamagedCloneIsMadeAgain(t *testing.T) {
 			same(t, "the texts", h.read(), files)
 		})
 	}
+}
+
+func TestAnOutageCostsNeitherTheCloneNorTheLinks(t *testing.T) {
+	t.Parallel()
+	repo := gittest.New(t)
+	server := repo.Serve()
+	repo.Commit(gittest.Files{"a.md": "a"})
+	answer := func(words string, status int, page string) {
+		server.Intercept(func(w http.ResponseWriter, r *http.Request) bool {
+			body, _ := io.ReadAll(r.Body)
+			r.Body = io.NopCloser(bytes.NewReader(body))
+			if !strings.Contains(r.URL.RawQuery+string(body), words) {
+				return false
+			}
+			http.Error(w, page, status)
+			return true
+		})
+	}
+	h := newHost(t, server.URL)
+	answer("go-get", http.StatusBadGateway, "")
+	h.read()
+	answer("go-get", http.StatusOK, `<meta name="go-source" content="/docs/src/branch/main{/dir}">`)
+	same(t, "the permalink", string(h.list().Permalink), strings.TrimSuffix(server.URL, ".git")+"/src/commit/"+repo.Git("rev-parse", "main")+"/{path}")
+
+	repo.Commit(gittest.Files{"a.md": "edited"})
+	answer("want ", http.StatusServiceUnavailable, "")
+	h.requireUnknown("503")
+	same(t, "the blobs in the clone", h.blobs(), 1)
 }
 
 func filesUnder(t *testing.T, dir string) map[string]string {

@@ -27,6 +27,8 @@ type tree struct {
 	Shallow bool `json:"shallow,omitempty"`
 	// Route is what the forge's addresses have between a repository and a commit. It is empty if the forge is not known.
 	Route string `json:"route,omitempty"`
+	// AskedRoute is false if the server could not be asked for that, so that the next run asks again.
+	AskedRoute bool `json:"asked_route,omitempty"`
 	// Unfiltered is that of the Repository.
 	Unfiltered bool `json:"unfiltered,omitempty"`
 }

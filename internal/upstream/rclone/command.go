@@ -20,9 +20,6 @@ const (
 	root  = alias + ":"
 )
 
-// folderNotFound is rclone's exit code for a folder that does not exist.
-const folderNotFound = 3
-
 // environment returns ours, without those of rclone's variables that do not say how to reach a remote. Each flag has a
 // variable, and one left over from another job, such as RCLONE_MAX_AGE, would make files look deleted.
 func (r *Remote) environment(ctx context.Context) (env []string, _ error) {
@@ -78,10 +75,7 @@ type logEntry struct {
 }
 
 // failure is a run of rclone that exited with an error.
-type failure struct {
-	message string
-	code    int
-}
+type failure struct{ message string }
 
 func (f *failure) Error() string { return f.message }
 
@@ -108,8 +102,8 @@ func (r *Remote) run(ctx context.Context, read func(io.Reader) error, args ...st
 	err := c.Run(ctx, read)
 	if errors.Is(err, program.ErrDeadline) {
 		return logged, fmt.Errorf("rclone %s: %w", args[0], err)
-	} else if code := program.ExitCode(err); code != 0 {
-		return logged, &failure{r.explain(cmp.Or(last, err.Error())), code}
+	} else if program.ExitCode(err) != 0 {
+		return logged, &failure{r.explain(cmp.Or(last, err.Error()))}
 	}
 	return logged, err
 }

@@ -14,10 +14,17 @@ type inventory struct {
 	unknown map[string]string
 }
 
-func (v inventory) add(it item) {
-	key, kind := it.Path, "files"
+func (it item) key() string {
 	if it.IsDir {
-		key, kind = key+"/", "folders"
+		return it.Path + "/"
+	}
+	return it.Path
+}
+
+func (v inventory) add(it item) {
+	key, kind := it.key(), "files"
+	if it.IsDir {
+		kind = "folders"
 	}
 	// A download by name would take either of the two, and a file's id is no help on most services.
 	if other, twice := v.items[key]; twice && !other.sameAs(it) {

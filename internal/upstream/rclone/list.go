@@ -60,7 +60,7 @@ func (r *Remote) List(ctx context.Context, request fact.ListRequest) (fact.Listi
 		found, err = r.walk(ctx)
 	}
 	if err == nil && request.Known != nil {
-		err = r.recheck(ctx, &found, request.Known)
+		err = r.recheck(ctx, found, request.Known)
 	}
 	if ctx.Err() != nil {
 		return fact.Listing{}, ctx.Err()
@@ -96,8 +96,11 @@ func (r *Remote) List(ctx context.Context, request fact.ListRequest) (fact.Listi
 func (r *Remote) walk(ctx context.Context) (inventory, error) {
 	const mostLoops = 10
 	loops, flags := map[string]string{}, []string{"--recursive"}
-	if !r.features.ListR { // each hidden folder would cost a request
+	if !r.features.ListR { // each folder costs a request
 		flags = append(flags, "--exclude=.*/**")
+		for _, dir := range r.Selector.Filter.ExcludedFolders() {
+			flags = append(flags, excludeContents(dir))
+		}
 	}
 	for {
 		found := inventory{items: map[string]item{}, unknown: maps.Clone(loops)}
@@ -113,16 +116,19 @@ func (r *Remote) walk(ctx context.Context) (inventory, error) {
 		if !isLoop {
 			return found, err
 		}
+		for path.Dir(endless.path) != "." && !r.Selector.Enters(path.Dir(endless.path)) {
+			endless.path = path.Dir(endless.path)
+		}
 		if loops[endless.path+"/"] != "" || len(loops) == mostLoops {
 			return inventory{}, fmt.Errorf("the folder %q: %w", endless.path, err)
 		}
-		// The folder itself stays in the listing, so that the one above it is still known again in another loop.
-		loops[endless.path+"/"], flags = endless.Error(), append(flags, "--exclude=/"+escapeGlob(endless.path)+"/?**")
+		loops[endless.path+"/"], flags = endless.Error(), append(flags, excludeContents(endless.path))
 	}
 }
 
-func escapeGlob(name string) string {
-	return strings.NewReplacer(`\`, `\\`, `*`, `\*`, `?`, `\?`, `[`, `\[`, `]`, `\]`, `{`, `\{`, `}`, `\}`).Replace(name)
+// excludeContents leaves the folder itself in the listing, so that the one above it is still known again in a loop.
+func excludeContents(dir string) string {
+	return "--exclude=/" + strings.NewReplacer(`\`, `\\`, `*`, `\*`, `?`, `\?`, `[`, `\[`, `]`, `\]`, `{`, `\{`, `}`, `\}`).Replace(dir) + "/?**"
 }
 
 // lsjson visits the items of a folder, by their paths within the source. It fails if rclone logs any error, as
@@ -130,7 +136,7 @@ func escapeGlob(name string) string {
 func (r *Remote) lsjson(ctx context.Context, dir string, flags []string, visit func(item) error) error {
 	// A bucket's own time comes with the listing, while the time of the uploaded file costs a request for each.
 	args := append([]string{"lsjson", root + dir, "--no-mimetype", "--use-server-modtime"}, flags...)
-	if !r.features.SlowHash {
+	if !r.features.SlowHash && !r.features.BucketBased {
 		args = append(args, "--hash")
 	}
 	whole := false
@@ -154,17 +160,22 @@ func (r *Remote) lsjson(ctx context.Context, dir string, flags []string, visit f
 		whole = true
 		return nil
 	}, args...)
-	at := slices.IndexFunc(logged, func(e logEntry) bool {
-		return e.ObjectType != "string" || e.Object == "" || r.Selector.Enters(path.Join(dir, e.Object))
-	})
-	_, failed := errors.AsType[*failure](err)
-	switch {
-	case !whole || err != nil && !failed || len(logged) == 0:
-		return err
-	case at < 0:
-		return nil
-	case logged[at].ObjectType == "string" && logged[at].Object != "":
-		return errors.New(r.explain(fmt.Sprintf("the folder %q, which can be excluded, was not listed: %s", logged[at].Object, logged[at].Msg)))
+	if _, failed := errors.AsType[*failure](err); whole && len(logged) > 0 && (err == nil || failed) {
+		return r.firstRelevant(dir, logged)
 	}
-	return cmp.Or(err, errors.New(r.explain(logged[at].Msg)))
+	return err
+}
+
+// firstRelevant returns the first logged error that can have hidden a document, if there is one.
+func (r *Remote) firstRelevant(dir string, logged []logEntry) error {
+	for _, entry := range logged {
+		switch folder := path.Join(dir, entry.Object); {
+		case strings.HasPrefix(entry.Msg, "Failed to read hash"):
+		case entry.ObjectType != "string" || entry.Object == "":
+			return errors.New(r.explain(entry.Msg))
+		case r.Selector.Enters(folder):
+			return errors.New(r.explain(fmt.Sprintf("the folder %q, which can be excluded, was not listed: %s", folder, entry.Msg)))
+		}
+	}
+	return nil
 }

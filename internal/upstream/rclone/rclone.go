@@ -41,6 +41,8 @@ type Remote struct {
 type features struct {
 	// SlowHash says that it reads a whole file to give its hash, as SFTP does.
 	SlowHash bool
+	// BucketBased says that it is like S3, where the hash of a large object costs a request, and each upload gets a new time.
+	BucketBased bool
 	// ListR says that it lists many folders in one request, unless it is given a filter.
 	ListR bool
 }

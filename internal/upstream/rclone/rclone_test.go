@@ -156,6 +156,20 @@ func TestAFileThatAListingLeavesOutIsLookedForAgain(t *testing.T) {
 	requireGaps(t, r.list(), map[string]string{"": "quota exceeded"})
 }
 
+func TestAFolderIsNotLookedForUnderItsOldName(t *testing.T) {
+	r := newRig(t)
+	r.write("Team/a.md", "a")
+	r.write("mount/b.md", "b")
+	r.read()
+	must(t, os.Rename(filepath.Join(r.dir, "Team"), filepath.Join(r.dir, "team")))
+	must(t, os.RemoveAll(filepath.Join(r.dir, "mount")))
+	r.write("mount", "as SFTP lists a link that leads nowhere")
+	r.Before("lsjson", `test "$2" != graphsyncsource:Team || exec "$real" lsjson graphsyncsource:team`)
+	listing := r.list()
+	same(t, "the entries", paths(listing), []string{"team/a.md"})
+	requireGaps(t, listing, map[string]string{"mount/": "now listed as a file"})
+}
+
 func TestAPartialListingLeavesTheRestUnknown(t *testing.T) {
 	r := newRig(t)
 	r.write("a.md", "a")
@@ -186,12 +200,14 @@ func TestEachDownloadIsChecked(t *testing.T) {
 		listedAs(r.write("rewritten.docx", "PK and more than was listed"), 20), listedAs(r.write("shorter.md", "a little less"), 16),
 		listedAs(r.write("denied.md", "Access denied"), 5000), listedAs(r.write("export.docx", "<html>Sign in</html>"), -1),
 		rclonetest.Item{Path: "vanished.md", Size: 3}, rclonetest.Item{Path: "huge.csv", Size: fact.MaxFileBytes + 1},
+		listedAs(r.write("page.md", "<!DOCTYPE html><title>Sign in</title>"), 30),
 		listedAs(r.write("huge export.xlsx", "PK"), -1), r.write("whole.md", "whole"),
 	)
 	must(t, os.Truncate(filepath.Join(r.dir, "huge export.xlsx"), 2*fact.MaxFileBytes))
 	want := map[string]string{
 		"rewritten.docx": "PK and more than was listed", "shorter.md": "a little less", "whole.md": "whole",
 		"denied.md": "error: only 13 of its 5000 bytes", "export.docx": "error: what arrived is no docx", "vanished.md": "error: it was listed, but",
+		"page.md":  "error: what arrived is no markdown",
 		"huge.csv": "error: it is over the limit", "huge export.xlsx": "error: it is over the limit",
 	}
 	got := r.read()
@@ -252,6 +268,11 @@ func TestALoopIsNamedAndTheRestIsRead(t *testing.T) {
 	same(t, "the entries", paths(listing), []string{"a.md", "team/b.md", "team/old/c.md", "z/z/z/d.md"})
 	listing.Gaps = slices.DeleteFunc(listing.Gaps, func(g fact.Gap) bool { return g.Path == "" && strings.Contains(g.Reason, "dead.md") })
 	requireGaps(t, listing, map[string]string{"team/[self]/": "no end", "team/old/up/": "no end"})
+
+	for _, pattern := range []string{"team", "t*/**"} {
+		r.Selector.Filter, _ = upstream.NewFilter(nil, []string{pattern, "dead.md"})
+		requireGaps(t, r.list(), map[string]string{})
+	}
 
 	// This listing ignores what it is told to exclude. Its shortcut has the name of its target.
 	r.Before("lsjson", `path=docs id=folder; echo '['; while :; do echo "{\"Path\":\"$path\",\"IsDir\":true,\"ID\":\"$id\"},"; path=$path/docs id=shortcut; done`)

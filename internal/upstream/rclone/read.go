@@ -9,7 +9,6 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"sync"
 
@@ -189,12 +188,6 @@ func (r *Remote) probe(ctx context.Context) error {
 
 // check allows another size than the listed one, as SharePoint serves, but not an error's text in place of the file.
 func (f wanted) check(data []byte) error {
-	signature := ""
-	if f.Format == fact.PDF {
-		signature = "%PDF"
-	} else if slices.Contains([]fact.Format{fact.DOCX, fact.XLSX, fact.PPTX, fact.ODT, fact.EPUB}, f.Format) {
-		signature = "PK"
-	}
 	switch size := int64(len(data)); {
 	case size == f.size:
 		return nil
@@ -202,8 +195,20 @@ func (f wanted) check(data []byte) error {
 		return errors.New("it was listed, but rclone did not find it to download: refresh again and, if it stays, rename it or exclude it")
 	case 2*size < f.size:
 		return fmt.Errorf("only %d of its %d bytes arrived, perhaps an error's text: refresh again, and check that this account may download it", size, f.size)
-	case !bytes.Contains(data[:min(size, 1024)], []byte(signature)):
+	case !mayBe(f.Format, data):
 		return fmt.Errorf("what arrived is no %s file, perhaps an error's text: refresh again, and check that this account may download it", f.Format)
 	}
 	return nil
+}
+
+// mayBe tells by its first bytes a file from the page, the XML or the JSON with which a server reports an error.
+func mayBe(format fact.Format, data []byte) bool {
+	start := strings.ToLower(strings.Join(strings.Fields(string(data[:min(len(data), 1024)])), ""))
+	switch format {
+	case fact.PDF:
+		return strings.Contains(start, "%pdf")
+	case fact.DOCX, fact.XLSX, fact.PPTX, fact.ODT, fact.EPUB:
+		return strings.HasPrefix(start, "pk")
+	}
+	return format == fact.HTML || !hasAnyPrefix(start, []string{"<!doctype", "<html", "<?xml", `{"error`})
 }
