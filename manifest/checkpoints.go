@@ -32,7 +32,15 @@ type Key struct {
 	Given string
 }
 
-func (k Key) hash() string { return fact.Fingerprint(string(k.Stage), k.Input, k.Fingerprint, k.Given) }
+// Name is a digest of the key, under which its result is stored.
+func (k Key) Name() string { return fact.Fingerprint(string(k.Stage), k.Input, k.Fingerprint, k.Given) }
+
+// Checkpoint is a result on its way to SaveCheckpoint.
+type Checkpoint struct {
+	Key   Key
+	Data  []byte
+	Parts []string
+}
 
 // inputWidth is how much of an input's digest garbage collection compares.
 const inputWidth = 24
@@ -73,7 +81,7 @@ func (s *Store) Checkpoint(key Key) ([]byte, error) {
 	}
 	var digest string
 	var data []byte
-	hash := key.hash()
+	hash := key.Name()
 	found, err := db.get([]any{&digest, &data}, `SELECT digest, data FROM checkpoints WHERE key = ?`, hash)
 	if !found || digest != seal(hash, data) {
 		return nil, err
@@ -88,7 +96,7 @@ func (s *Store) SaveCheckpoint(key Key, data []byte, parts []string, now time.Ti
 	if err != nil {
 		return err
 	}
-	hash := key.hash()
+	hash := key.Name()
 	return s.write(string(key.Stage)+" checkpoint", func() error {
 		return db.exec(`INSERT OR REPLACE INTO checkpoints VALUES (?, ?, ?, ?, ?, ?, ?, ?)`,
 			hash, string(key.Stage), short(key.Input), key.Fingerprint, now.UnixNano(), shortList(parts), seal(hash, data), data)

@@ -88,7 +88,7 @@ func TestACheckpointIsBoundToItsKey(t *testing.T) {
 	s := open(t)
 	a, b := Key{Stage: Extract, Input: "a"}, Key{Stage: Extract, Input: "b"}
 	must(t, s.SaveCheckpoint(a, []byte("for a"), nil, time.Now()))
-	must(t, s.checkpoints.exec(`UPDATE checkpoints SET key = ?`, b.hash()))
+	must(t, s.checkpoints.exec(`UPDATE checkpoints SET key = ?`, b.Name()))
 	if data, err := s.Checkpoint(b); data != nil || err != nil {
 		t.Fatalf("got %q, %v", data, err)
 	}

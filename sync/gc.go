@@ -20,6 +20,8 @@ type Collected struct {
 	Version int  `json:"version"`
 	Preview bool `json:"preview,omitempty"`
 	manifest.Swept
+	// Store counts the objects in the workers' store.
+	Store   int      `json:"store,omitempty"`
 	Notices []string `json:"notices,omitempty"`
 }
 
@@ -37,6 +39,11 @@ func (e *Engine) GC(ctx context.Context, options GCOptions) (Collected, error) {
 	}
 	report, err := e.withState(ctx, "gc", chooseMode(options.DryRun), func(s openState) error {
 		now := s.events.Started()
+		var err error
+		// The store comes first, since the results that it still has are moved into the state folder.
+		if collected.Store, err = e.coordinator(s).Sweep(ctx, now.Add(-keep.Work), options.DryRun); err != nil {
+			return err
+		}
 		garbage, err := s.ledger.Mark(ctx, manifest.Retention{
 			Work: now.Add(-keep.Work), Archive: now.Add(-keep.Archive), ArchivedBytes: now.Add(-keep.Archive), Runs: now.Add(-keep.Runs),
 			Fingerprints: s.recipe.AllStages(), // work under today's recipe is spared even if no generation has it yet

@@ -102,7 +102,7 @@ func TestCitationsLeadToACommitThatHasTheirText(t *testing.T) {
 	same(t, "the link of the document that failed", link("item00"), at(first, "00.md?plain=1#L1"))
 	same(t, "the link of the document that changed", link("item01"), at(third, "01.md?plain=1#L2"))
 
-	w.erase()
+	w.query(`MATCH (n {collection: $c}) DETACH DELETE n`)
 	w.refresh()
 	same(t, "the link of the document that failed, in a refilled graph", link("item00"), at(first, "00.md?plain=1#L1"))
 	delete(files, "00.md")

@@ -34,6 +34,9 @@ type (
 	Status       = result.Status
 	SourceStatus = result.SourceStatus
 	WatchStatus  = result.WatchStatus
+	Distribution = result.Distribution
+	Worker       = result.Worker
+	Queued       = result.Queued
 	DeadLink     = result.DeadLink
 	Wait         = result.Wait
 	Log          = result.Log

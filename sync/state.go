@@ -12,7 +12,6 @@ import (
 	"time"
 
 	"graphsync/internal/failpoint"
-	"graphsync/internal/prepare"
 	"graphsync/internal/publish"
 	"graphsync/internal/result"
 	"graphsync/manifest"
@@ -20,10 +19,11 @@ import (
 
 // mode holds the parts in which a preview, or a pass of a watch, differs from an ordinary run.
 type mode struct {
-	preview  bool
-	ledger   func(dir string) (*manifest.Store, error)
-	target   func(failpoint.Hook) publish.Target
-	preparer func(*prepare.Recipe, *manifest.Store, *result.Recorder) *prepare.Preparer
+	preview bool
+	ledger  func(dir string) (*manifest.Store, error)
+	target  func(failpoint.Hook) publish.Target
+	// pays is false if the work is only estimated.
+	pays bool
 	// recoveries is how many damaged databases are made anew.
 	recoveries int
 	// idle is set for a pass of a watch. It reports whether the run may be left out of the log.
@@ -33,9 +33,9 @@ type mode struct {
 // chooseMode picks the parts for a command. No stage asks which ones it was given.
 func chooseMode(preview bool) mode {
 	if preview {
-		return mode{preview: true, ledger: manifest.Preview, target: publish.Preview, preparer: prepare.NewEstimator}
+		return mode{preview: true, ledger: manifest.Preview, target: publish.Preview}
 	}
-	return mode{ledger: manifest.Open, target: publish.Live, preparer: prepare.New, recoveries: 2}
+	return mode{ledger: manifest.Open, target: publish.Live, pays: true, recoveries: 2}
 }
 
 // openState is the state folder while a command holds its lock.

@@ -9,7 +9,6 @@ import (
 
 	"graphsync/internal/pipeline"
 	"graphsync/internal/plan"
-	"graphsync/internal/prepare"
 	"graphsync/internal/result"
 	"graphsync/internal/source"
 )
@@ -27,7 +26,7 @@ func (e *Engine) Try(ctx context.Context, options TryOptions) (trial Trial, _ er
 		return trial, result.Usagef("give the files or folders to try")
 	}
 	paying := chooseMode(true)
-	paying.preparer = prepare.New
+	paying.pays = true
 	scale := 1.0
 	report, err := e.withSources(ctx, "try", paying, options.Paths, false, func(p *pipeline.Pipeline, selection source.Selection) (err error) {
 		p.Policy.Trial, p.Policy.RetryFailed, p.Policy.HoldChanges = true, true, false

@@ -84,12 +84,23 @@ func (e *Engine) openPipeline(ctx context.Context, s openState, wanted pipelineO
 	if connected(); err != nil {
 		return err
 	}
-	err = command(&pipeline.Pipeline{
-		Policy: e.policy(s.recipe), Recipe: s.recipe, Sources: sources, Corrections: corrections,
-		Preparer: s.mode.preparer(s.recipe, s.ledger, s.events), Estimator: prepare.NewEstimator(s.recipe, s.ledger, s.events),
-		Publisher: publisher, Ledger: s.ledger, Events: s.events, Workers: e.settings.Workers, Settings: e.settingsDigest(s.recipe, corrections),
-	})
-	return cmp.Or(err, e.recordEffect(ctx, publisher, s.events))
+	p := &pipeline.Pipeline{
+		Policy: e.policy(s.recipe), Recipe: s.recipe, Sources: sources, Corrections: corrections, Estimator: prepare.NewEstimator(s.recipe, s.ledger, s.events),
+		Publisher: publisher, Ledger: s.ledger, Events: s.events, Settings: e.settingsDigest(s.recipe, corrections),
+	}
+	workers := e.coordinator(s)
+	switch {
+	case !s.mode.pays:
+		p.Preparer = prepare.NewEstimator(s.recipe, s.ledger, s.events)
+	case e.settings.Distribute == nil:
+		p.Preparer = prepare.New(s.recipe, s.ledger, s.events)
+	default:
+		p.Preparer = prepare.NewDistributed(s.recipe, s.ledger, s.events, workers)
+	}
+	if !s.mode.preview {
+		p.EraseStore = workers.Erase
+	}
+	return cmp.Or(command(p), workers.Close(ctx), e.recordEffect(ctx, publisher, s.events))
 }
 
 func (e *Engine) recordEffect(ctx context.Context, publisher publish.Publisher, events *result.Recorder) error {

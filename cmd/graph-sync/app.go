@@ -32,7 +32,7 @@ func newApp(t *terminal) *cli.App {
 		Version:   describeVersion(),
 		Commands: []*cli.Command{
 			t.refreshCommand(), t.tryCommand(), t.statusCommand(), t.searchCommand(), t.showCommand(), t.whyCommand(),
-			t.changesCommand(), t.schemaCommand(), t.evalCommand(), t.logCommand(), t.serveCommand(), t.mcpCommand(),
+			t.changesCommand(), t.schemaCommand(), t.evalCommand(), t.logCommand(), t.serveCommand(), t.mcpCommand(), t.workerCommand(),
 			t.deleteCommand(), t.restoreCommand(), t.resolveCommand(), t.verifyCommand(),
 			t.backfillCommand(), t.dedupCommand(), t.exportCommand(), t.reportCommand(),
 			t.gcCommand(), t.dropCommand(), t.initCommand(), t.dbCommand(), t.completionCommand(), t.manCommand(),

@@ -43,7 +43,7 @@ func (t *terminal) renderGC(c sync.Collected) {
 	}
 	switch {
 	case t.Quiet:
-	case c.Generations+c.Checkpoints+c.Snapshots+c.Archived+c.Others+c.Runs == 0:
+	case c.Generations+c.Checkpoints+c.Snapshots+c.Archived+c.Others+c.Runs+c.Store == 0:
 		t.Say("nothing to remove")
 	default:
 		t.Say("%s %s, %s, %s, %s and %s (%s)", verb, render.Plural(c.Generations, "generation"), render.Plural(c.Checkpoints, "checkpoint"),
@@ -51,6 +51,9 @@ func (t *terminal) renderGC(c sync.Collected) {
 	}
 	if c.Others > 0 && !t.Quiet {
 		t.Say("%s %s of what others wrote, which outlasted retention.archive", verb, render.Plural(c.Others, "archived record"))
+	}
+	if c.Store > 0 && !t.Quiet {
+		t.Say("%s %s from the workers' store", verb, render.Plural(c.Store, "object"))
 	}
 	t.SayTrouble(sync.Report{Notices: c.Notices})
 }

@@ -34,6 +34,8 @@ type host struct {
 	runs int
 	// reference is the collection for first builds. It is kept, since its indexes are slow to make.
 	reference string
+	// env holds more variables for its processes.
+	env []string
 }
 
 func newHost(t *testing.T, server neo4jtest.Server, documents int) *host {
@@ -71,6 +73,7 @@ func (h *host) startProgram(program string, args ...string) *process {
 	p := &process{Cmd: exec.CommandContext(h.t.Context(), program, args...), t: h.t, logged: make(chan struct{}, 1<<20), done: make(chan struct{})}
 	p.Dir, p.Stdout = h.dir, &p.stdout
 	p.Env = append(serverEnv(h.server), "PATH="+os.Getenv("PATH"), fmt.Sprintf("SAY_LOG=calls-%d.log", h.runs))
+	p.Env = append(p.Env, h.env...)
 	stderr, err := p.StderrPipe()
 	noError(h.t, err)
 	noError(h.t, p.Start())

@@ -3,6 +3,9 @@ package main
 import (
 	"cmp"
 	"context"
+	"errors"
+	"fmt"
+	"strings"
 
 	"github.com/urfave/cli/v2"
 
@@ -15,11 +18,20 @@ func (t *terminal) statusCommand() *cli.Command {
 	return &cli.Command{
 		Name: "status", Usage: "show each source's state, and what to do next",
 		Description: "It works while a refresh runs and when Neo4j is down.",
-		Action: t.action(func(_ context.Context, c *cli.Context, engine *sync.Engine) error {
+		Action: t.action(func(ctx context.Context, c *cli.Context, engine *sync.Engine) error {
 			if err := expectArguments(c, 0); err != nil {
 				return err
 			}
+			distribution, err := engine.Distribution(ctx)
+			if err != nil {
+				return err
+			}
 			status, err := engine.Status()
+			if distribution != nil && errors.As(err, new(*sync.UsageError)) { // a worker's machine has no state folder
+				status = sync.Status{Version: result.Version, Distribution: distribution, Sources: []sync.SourceStatus{}}
+				return show(t, status, nil, func(sync.Status) { t.renderDistribution(*distribution) })
+			}
+			status.Distribution = distribution
 			return show(t, status, err, t.renderStatus)
 		}),
 	}
@@ -44,6 +56,10 @@ func (t *terminal) renderStatus(s sync.Status) {
 	}
 	if s.SettingsError != "" {
 		t.Say("no refresh can run: %s", s.SettingsError)
+	}
+	if s.Distribution != nil {
+		t.Say("")
+		t.renderDistribution(*s.Distribution)
 	}
 	for _, source := range s.Sources {
 		t.Say("")
@@ -79,4 +95,21 @@ func (t *terminal) renderSource(s sync.SourceStatus) {
 		t.Say("  dead link: %s: %s", l.Document, l.Link)
 	})
 	t.SayOmitted(s.Omitted, s.OmittedCount)
+}
+
+func (t *terminal) renderDistribution(d sync.Distribution) {
+	t.Say("queue %s: %s", d.Queue, cmp.Or(d.Error, render.Plural(len(d.Workers), "worker")))
+	for _, w := range d.Workers {
+		line := fmt.Sprintf("%s now, %s so far, %s", render.Plural(w.Tasks, "task"), render.Plural(w.Calls, "call"), render.Plural(w.Slots, "slot"))
+		if len(w.Lacks) > 0 {
+			line += "; cannot do " + strings.Join(w.Lacks, ", ")
+		}
+		if w.Stopping {
+			line += "; stopping"
+		}
+		t.Say("  %s: %s", w.Name, line)
+	}
+	for _, queued := range d.Queued {
+		t.Say("  %s", queued)
+	}
 }

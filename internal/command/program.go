@@ -10,6 +10,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os/exec"
+	"path/filepath"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -69,6 +72,16 @@ func New(settings Settings) *Program {
 // Fingerprint covers what can change the program's answers.
 func (p *Program) Fingerprint() string {
 	return fact.Fingerprint(append([]string{protocol, p.settings.Identity}, p.settings.Command...)...)
+}
+
+// Check says why the program could not be started. It starts nothing.
+func (p *Program) Check() error {
+	name := p.settings.Command[0]
+	if strings.Contains(name, "/") && !filepath.IsAbs(name) {
+		name = filepath.Join(p.settings.Dir, name)
+	}
+	_, err := exec.LookPath(name)
+	return err
 }
 
 // Extract asks for the facts in a passage.

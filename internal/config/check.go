@@ -66,6 +66,24 @@ func (r *reader) check(c *Config) {
 	r.oneOf("on_change", c.OnChange, "replace", "hold")
 	r.within("max_attempts", c.MaxAttempts, 1, 1_000_000)
 	r.within("workers", c.Workers, 1, 1024)
+	if c.Distribute != nil {
+		r.distribute(*c.Distribute)
+	}
+}
+
+func (r *reader) distribute(d Distribute) {
+	r.matches("distribute.temporal", d.Temporal, `^[^/@\s]+:[0-9]+$`, "a host and a port, such as 127.0.0.1:7233, and put a key in TEMPORAL_API_KEY")
+	r.matches("distribute.queue", d.Queue, `^[A-Za-z0-9][A-Za-z0-9_.-]{0,99}$`, "up to 100 letters, digits, _, . or -")
+	r.required("distribute.store", d.Store, "a folder that all machines mount, or s3://bucket/prefix")
+	r.endpoint("distribute.endpoint", d.Endpoint)
+	if strings.Contains(d.Store, "://") {
+		r.bucket("distribute.store", d.Store)
+	} else if d.Endpoint+d.Region != "" {
+		r.fault("distribute.store", "endpoint and region are only for a store in S3: remove them")
+	}
+	if d.Timeout < time.Second {
+		r.fault("distribute.timeout", "give at least 1s")
+	}
 }
 
 // service has no default address: documents go only where the user says.

@@ -43,6 +43,7 @@ type Config struct {
 	OnChange          string        `yaml:"on_change"`
 	MaxAttempts       int           `yaml:"max_attempts"`
 	Workers           int           `yaml:"workers"`
+	Distribute        *Distribute   `yaml:"distribute"`
 	Retention         Retention     `yaml:"retention"`
 }
 
@@ -209,6 +210,19 @@ type Watch struct {
 	Poll   time.Duration `yaml:"poll"`
 }
 
+// Distribute says how a coordinator and its workers reach each other. An empty Temporal or Namespace is left to Temporal's own variables.
+type Distribute struct {
+	Temporal  string `yaml:"temporal"`
+	Namespace string `yaml:"namespace"`
+	Queue     string `yaml:"queue"`
+	// Store is a folder, or s3://bucket/prefix. Endpoint and Region are for the second.
+	Store    string `yaml:"store"`
+	Endpoint string `yaml:"endpoint"`
+	Region   string `yaml:"region"`
+	// Timeout is how long a worker may be silent, and a run may wait for a worker, for Temporal or for the store.
+	Timeout time.Duration `yaml:"timeout"`
+}
+
 // Budget caps what one run spends, or a watch within a day; 0 is no cap.
 type Budget struct {
 	MaxTokens int `yaml:"max_tokens"`
@@ -258,6 +272,7 @@ func defaultExtract() Extract {
 // defaulter is a section that exists only if the file has it.
 type defaulter interface{ setDefaults() }
 
-func (e *Extract) setDefaults()  { *e = defaultExtract() }
-func (e *Enricher) setDefaults() { e.Timeout = callTimeout }
-func (e *Embed) setDefaults()    { e.Timeout, e.Context = callTimeout, true }
+func (e *Extract) setDefaults()    { *e = defaultExtract() }
+func (e *Enricher) setDefaults()   { e.Timeout = callTimeout }
+func (e *Embed) setDefaults()      { e.Timeout, e.Context = callTimeout, true }
+func (d *Distribute) setDefaults() { d.Queue, d.Timeout = "graph-sync", 30*time.Second }

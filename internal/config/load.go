@@ -154,6 +154,9 @@ func (r *reader) complete(c *Config, getenv func(string) string) {
 	absolute(&c.State)
 	absolute(&c.Neo4j.CAFile)
 	absolute(&c.Corrections)
+	if d := c.Distribute; d != nil && !strings.Contains(d.Store, "://") {
+		absolute(&d.Store)
+	}
 	for i := range c.Extract {
 		absolute(&c.Extract[i].PromptFile)
 	}

@@ -165,6 +165,10 @@ func (c *client) call(ctx context.Context, req request) (response, error) {
 }
 
 func (c *client) try(ctx context.Context, req request) (res response, err error) {
+	meter, metered := ctx.Value(meterKey{}).(*Meter)
+	if metered {
+		req.budget = meter.budget
+	}
 	input := withMargin(req.cost.input)
 	granted, err := req.budget.reserve(ctx, input+req.cost.output, input+req.cost.maxOutput)
 	if err != nil {
@@ -174,10 +178,13 @@ func (c *client) try(ctx context.Context, req request) (res response, err error)
 	// OpenAI and Azure charge max_tokens against the token rate, however short the reply is.
 	room := granted - input
 	charged := req.cost.input + room
-	if err := c.gate.enter(ctx, charged); err != nil {
+	if metered {
+		err = meter.enter(ctx, charged)
+	}
+	if err := cmp.Or(err, c.gate.enter(ctx, charged)); err != nil {
 		return res, err
 	}
-	defer func() { c.gate.charge(max(0, res.tokens-charged)) }()
+	defer func() { c.gate.charge(0, max(0, res.tokens-charged)) }()
 	body, err := req.body(room)
 	if err != nil {
 		return res, err

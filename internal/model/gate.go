@@ -46,10 +46,11 @@ func (g *gate) enter(ctx context.Context, tokens int) error {
 	return ctx.Err()
 }
 
-// charge adds the tokens that a request took beyond its estimate.
-func (g *gate) charge(tokens int) {
+// charge adds the requests and the tokens that a call took beyond those that it entered with.
+func (g *gate) charge(requests, tokens int) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
+	g.nextRequest = g.nextRequest.Add(share(requests, g.requestsPerMinute))
 	g.nextToken = g.nextToken.Add(share(tokens, g.tokensPerMinute))
 }
 

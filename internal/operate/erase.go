@@ -222,5 +222,11 @@ func (e *erasure) drop(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	// The store comes first, since the results that it still has are moved into the state folder.
+	if e.EraseStore != nil {
+		if err := e.EraseStore(ctx); err != nil {
+			return err
+		}
+	}
 	return e.Ledger.Erase(ctx)
 }

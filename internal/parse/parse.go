@@ -85,6 +85,9 @@ func New(settings Settings) *Parser {
 // Close stops the PDF engine if it was started.
 func (p *Parser) Close() error { return p.pdf.Close() }
 
+// CheckOCR says why no scan could be read.
+func (p *Parser) CheckOCR(ctx context.Context) error { return p.ocr.Check(ctx) }
+
 // CheckEncoding validates a source's encoding setting. The empty name is UTF-8.
 func CheckEncoding(name string) error {
 	_, err := decode.Name(name)

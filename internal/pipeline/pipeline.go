@@ -4,7 +4,6 @@ package pipeline
 
 import (
 	"context"
-	"runtime"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -33,7 +32,8 @@ type Pipeline struct {
 	Publisher           publish.Publisher
 	Ledger              *manifest.Store
 	Events              *result.Recorder
-	Workers             int
+	// EraseStore is called as a purge erases the state folder, for what workers may have left in their store. It is nil in a preview.
+	EraseStore func(context.Context) error
 	// Settings returns the digest of all that shapes a source's part of the graph.
 	Settings func(source string) string
 	// Accept is --accept-recipe. AcceptOnce says that it is not remembered for later runs.
@@ -86,6 +86,8 @@ type execution struct {
 	outdated bool
 	// interimEdits counts the interim generations of documents that the consent's notice did not count.
 	interimEdits atomic.Int64
+	// documents and parsers are what Preparer.Parallel returns.
+	documents, parsers int
 	// parsing bounds the documents that are parsed at once, and memory their text until it is committed.
 	parsing, memory *semaphore.Weighted
 	// unparsable holds, by id, the errors that screening met, so that those documents are not parsed again.
@@ -101,9 +103,8 @@ type execution struct {
 }
 
 func newExecution(p *Pipeline) *execution {
-	return &execution{
-		Pipeline: p, parsing: semaphore.NewWeighted(int64(min(runtime.GOMAXPROCS(0), maxParsers))), memory: semaphore.NewWeighted(textInFlight),
-	}
+	documents, parsers := p.Preparer.Parallel()
+	return &execution{Pipeline: p, documents: documents, parsers: parsers, parsing: semaphore.NewWeighted(int64(parsers)), memory: semaphore.NewWeighted(textInFlight)}
 }
 
 // finalize returns plans that are screened, have the steps that links call for, and lack those that need consent.

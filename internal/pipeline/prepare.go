@@ -18,8 +18,6 @@ const (
 	// Their claims and vectors take several times as much.
 	textInFlight = 8 << 20
 	minShare     = 8 << 10
-	// maxParsers bounds the documents that are parsed at once.
-	maxParsers = 4
 	// claimBytes is how many bytes of text take as much memory as one claim.
 	claimBytes = 64
 )

@@ -36,8 +36,7 @@ func (e *execution) publish(ctx context.Context, stage string, steps []*plan.Ste
 	progress := func(n int) { e.Events.Progress(stage, int(done.Add(int64(n))), len(steps)) }
 	progress(0)
 	var preparing sync.WaitGroup
-	// There are more preparers than calls, so that the next documents are always waiting for their turn.
-	for range min(len(steps), e.Workers+16) {
+	for range min(len(steps), e.documents) {
 		preparing.Add(1)
 		group.Go(func() error {
 			defer preparing.Done()

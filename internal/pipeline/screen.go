@@ -51,7 +51,7 @@ func (e *execution) screen(ctx context.Context, p plan.Plan) (plan.Plan, error) 
 		edits: map[string]plan.Edit{}, copyOf: map[string]string{}, gone: map[string]alike.Sketch{}, added: map[string]alike.Sketch{},
 	}
 	group, working := errgroup.WithContext(ctx)
-	group.SetLimit(maxParsers)
+	group.SetLimit(e.parsers)
 	for step := range p.Steps() {
 		if s.concerns(step) && working.Err() == nil {
 			group.Go(func() error { return s.examine(working, step) })

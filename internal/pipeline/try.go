@@ -76,7 +76,7 @@ func (e *execution) tryAll(ctx context.Context, steps []plan.Step) (tried map[st
 	tried, touched = map[string][]fact.Passage{}, map[string]bool{}
 	var mu sync.Mutex
 	group, working := errgroup.WithContext(ctx)
-	group.SetLimit(e.Workers + maxParsers)
+	group.SetLimit(e.documents)
 	for _, s := range steps {
 		if s.Op == nil {
 			e.report(s)

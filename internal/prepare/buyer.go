@@ -3,7 +3,6 @@ package prepare
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"sync"
@@ -13,9 +12,10 @@ import (
 	"graphsync/manifest"
 )
 
-// buyer is the supplier that does the work, and stores each result as a checkpoint.
+// buyer is the supplier that has the work done, once for each distinct input.
 type buyer struct {
 	*Preparer
+	performer performer
 
 	queueMu sync.Mutex // guards what follows
 	// waiting holds the texts that no batch has yet, and queued also those in flight.
@@ -24,21 +24,12 @@ type buyer struct {
 	senders int
 }
 
-func (b *buyer) recognize(_ *Draft, key manifest.Key, ocr func() (string, error)) (string, error) {
-	text, err := ocr()
-	if err != nil {
-		return "", err
-	}
-	b.events.Update(func(r *result.Report) { r.Work.Recognized++ })
-	return text, save(b, key, text, nil)
+func newBuyer(p *Preparer, by performer) *buyer {
+	return &buyer{Preparer: p, performer: by, queued: map[fact.Input]*embedding{}}
 }
 
-func (b *buyer) parsed(d *Draft, key manifest.Key, parts []string) error {
-	for _, p := range d.Passages {
-		parts = append(parts, p.InputDigests()...)
-	}
-	b.events.Update(func(r *result.Report) { r.Work.Parsed++ })
-	return save(b, key, d.parsed, parts)
+func (b *buyer) parse(ctx context.Context, d *Draft, key manifest.Key, how decoding) error {
+	return b.performer.parse(ctx, d, key, how)
 }
 
 // extract goes on after a passage has failed, since the other replies are kept for the next try.
@@ -62,45 +53,32 @@ func (b *buyer) complete(ctx context.Context, d *Draft, x *extraction) error {
 	return b.finish(ctx, d, x, b.reply)
 }
 
-// reply is the replier that makes the call. It stores no failure, and no reply whose ids clash.
-func (b *buyer) reply(key manifest.Key, base fact.Reply, call func() (fact.Reply, error)) (fact.Reply, bool, error) {
+// reply is the replier that makes the call.
+func (b *buyer) reply(ctx context.Context, q request) (fact.Reply, bool, error) {
+	if err := b.performer.ready(ctx); err != nil {
+		return fact.Reply{}, false, err
+	}
 	// Equal passages wait for each other, and the second finds the checkpoint.
-	defer b.exclusive(key)()
-	reply, _, err := b.storedReply(key, base, nil)
+	defer b.exclusive(q.key)()
+	reply, _, err := b.storedReply(ctx, q)
 	if !errors.Is(err, errNoCheckpoint) {
 		return reply, true, err
 	}
-	err = b.pay(key.Stage, func() (err error) {
-		if reply, err = call(); err != nil {
-			return err
-		}
-		return base.Extended(reply).Validate()
+	err = b.pay(q.key.Stage, func() (err error) {
+		reply, err = b.performer.reply(ctx, q)
+		return err
 	})
-	if err != nil {
-		return reply, false, err
-	}
 	b.events.Update(func(r *result.Report) {
-		if key.Stage == manifest.Enrich {
+		if q.extractor != nil && q.extractor.llm == nil { // the budget counts a model's tokens
+			r.Work.TokensSpent += reply.Tokens
+		}
+		switch {
+		case err != nil:
+		case q.extractor == nil:
 			r.Work.Enriched++
-		} else {
+		default:
 			r.Work.Extracted++
 		}
 	})
-	return reply, false, save(b, key, reply, nil)
-}
-
-func save[T checkpointed](b *buyer, key manifest.Key, value T, parts []string) error {
-	data, err := json.Marshal(value)
-	if err != nil {
-		return fmt.Errorf("store the %s result: %w", key.Stage, err)
-	}
-	return b.stopAfter(b.ledger.SaveCheckpoint(key, data, parts, b.events.Now()))
-}
-
-// stopAfter ends all calls if a checkpoint could not be stored, since the next one could not be either.
-func (b *buyer) stopAfter(err error) error {
-	if err != nil {
-		b.stop(err)
-	}
-	return err
+	return reply, false, err
 }

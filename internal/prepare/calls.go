@@ -103,7 +103,7 @@ func (c *calls) pay(stage manifest.Stage, call func() error) error {
 		c.answered[stage] = true
 		return nil
 	}
-	if errors.Is(err, fact.ErrRefused) || c.halt == nil && (errors.Is(err, fact.ErrBudget) || c.outages[stage] >= outagesInARow) {
+	if errors.Is(err, fact.ErrRefused) || errors.As(err, new(*manifest.Error)) || c.halt == nil && (errors.Is(err, fact.ErrBudget) || c.outages[stage] >= outagesInARow) {
 		c.halt = err
 	}
 	return ServiceError{err, stage}

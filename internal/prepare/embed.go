@@ -23,6 +23,12 @@ type embedding struct {
 }
 
 func (b *buyer) embed(ctx context.Context, passages []*fact.Passage) ([]result.Unpaid, error) {
+	if len(passages) == 0 {
+		return nil, nil
+	}
+	if err := b.performer.ready(ctx); err != nil {
+		return nil, err
+	}
 	failures := make([]error, len(passages))
 	for i, e := range b.enqueue(ctx, passages) {
 		<-e.done
@@ -46,7 +52,7 @@ func (b *buyer) enqueue(ctx context.Context, passages []*fact.Passage) []*embedd
 		}
 		all[i] = b.queued[input]
 	}
-	for n := 0; n < len(b.waiting) && b.senders < b.recipe.settings.Workers; n += b.recipe.Embedder.BatchSize() {
+	for n := 0; n < len(b.waiting) && b.senders < b.performer.senders(); n += b.recipe.Embedder.BatchSize() {
 		b.senders++
 		go b.sendBatches(ctx)
 	}
@@ -89,9 +95,8 @@ func (b *buyer) sendBatch(ctx context.Context, batch []*embedding) {
 		inputs[i] = e.input
 	}
 	var vectors [][]float32
-	var tokens int
 	err := b.pay(manifest.Embed, func() (err error) {
-		vectors, tokens, err = b.recipe.Embedder.Embed(ctx, inputs)
+		vectors, err = b.performer.vectors(ctx, inputs)
 		return err
 	})
 	if err != nil && len(batch) > 1 && ctx.Err() == nil && b.Halted() == nil && !errors.Is(err, fact.ErrUnavailable) {
@@ -100,10 +105,9 @@ func (b *buyer) sendBatch(ctx context.Context, batch []*embedding) {
 		b.sendBatch(ctx, batch[len(batch)/2:])
 		return
 	}
-	embedder, _ := b.recipe.Embedding()
 	for i, e := range batch {
 		if e.err = err; err == nil {
-			e.vector, e.err = vectors[i], b.stopAfter(b.ledger.SaveVector(embedder, e.input, vectors[i], tokens/len(batch), b.events.Now()))
+			e.vector = vectors[i]
 			b.events.Update(func(r *result.Report) { r.Work.Embedded++ })
 		}
 	}

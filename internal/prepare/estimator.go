@@ -9,20 +9,19 @@ import (
 )
 
 // estimator is the supplier that does no work, and lists what the buyer would do.
-type estimator struct{ recipe *Recipe }
+type estimator struct{ *Preparer }
 
 func unpaid(stage manifest.Stage, input string, work result.Estimate) result.Unpaid {
 	return result.Unpaid{Key: fact.Fingerprint(string(stage), input), Estimate: work}
 }
 
-func (estimator) recognize(d *Draft, key manifest.Key, _ func() (string, error)) (string, error) {
-	d.Unpaid = append(d.Unpaid, unpaid(manifest.OCR, key.Input, result.Estimate{OCR: 1}))
-	return "The text of the scanned page " + key.Input + ".", nil // it counts as one passage, unlike any other
-}
-
-func (estimator) parsed(d *Draft, key manifest.Key, _ []string) error {
+func (e estimator) parse(ctx context.Context, d *Draft, key manifest.Key, how decoding) error {
+	_, err := e.readSnapshot(ctx, d, how, func(page manifest.Key, _ func() (string, error)) (string, error) {
+		d.Unpaid = append(d.Unpaid, unpaid(manifest.OCR, page.Input, result.Estimate{OCR: 1}))
+		return "The text of the scanned page " + page.Input + ".", nil // it counts as one passage, unlike any other
+	})
 	d.Unpaid = append(d.Unpaid, unpaid(manifest.Parse, key.Input+key.Fingerprint, result.Estimate{Parse: 1}))
-	return nil
+	return err
 }
 
 func (estimator) extract(_ context.Context, d *Draft, passages []extraction) error {

@@ -9,6 +9,7 @@ import (
 	"strconv"
 
 	"graphsync/fact"
+	"graphsync/internal/command"
 	"graphsync/internal/ground"
 	"graphsync/internal/reply"
 	"graphsync/internal/result"
@@ -137,13 +138,23 @@ func (p *Preparer) storedClaims(ctx context.Context, d *Draft, x *extraction, pu
 	return reply != nil, err
 }
 
-// replier returns the reply for a key, which call would make. Base holds the facts so far.
-type replier func(key manifest.Key, base fact.Reply, call func() (fact.Reply, error)) (reply fact.Reply, reused bool, err error)
+// request asks an extractor, or else an enricher, about a passage.
+type request struct {
+	key       manifest.Key
+	input     fact.Input
+	extractor *extractor
+	enricher  *command.Program
+	// facts holds those that an enricher adds to.
+	facts fact.Reply
+}
 
-// storedReply is the replier that makes no call. A reply whose ids clash with base's is a miss.
-func (p *Preparer) storedReply(key manifest.Key, base fact.Reply, _ func() (fact.Reply, error)) (fact.Reply, bool, error) {
-	reply, found, err := load[fact.Reply](p.ledger, key)
-	if err == nil && (!found || base.Extended(reply).Validate() != nil) {
+// replier returns the reply to a request.
+type replier func(ctx context.Context, q request) (reply fact.Reply, reused bool, err error)
+
+// storedReply is the replier that makes no call. A reply whose ids clash with those of the facts so far is a miss.
+func (p *Preparer) storedReply(_ context.Context, q request) (fact.Reply, bool, error) {
+	reply, found, err := load[fact.Reply](p.ledger, q.key)
+	if err == nil && (!found || q.facts.Extended(reply).Validate() != nil) {
 		err = errNoCheckpoint
 	}
 	return reply, true, err
@@ -157,13 +168,7 @@ func (e *extractor) key(in fact.Input) manifest.Key {
 func (p *Preparer) ask(ctx context.Context, d *Draft, x *extraction, m int, get replier) error {
 	e := d.pool.members[m]
 	in := e.view(x.passage.InputTo(fact.Extractor))
-	reply, reused, err := get(e.key(in), fact.Reply{}, func() (fact.Reply, error) {
-		reply, err := e.call(ctx, in)
-		if err == nil && e.llm == nil { // the budget counts a model's tokens
-			p.events.Update(func(r *result.Report) { r.Work.TokensSpent += reply.Tokens })
-		}
-		return reply, err
-	})
+	reply, reused, err := get(ctx, request{key: e.key(in), input: in, extractor: e})
 	if err != nil {
 		return err
 	}
@@ -221,18 +226,20 @@ func (p *Preparer) enrich(ctx context.Context, pool *pool, x *extraction, get re
 		in.Context = ""
 	}
 	for i, e := range pool.enrichers {
-		given, err := json.Marshal(fact.Reply{Entities: facts.Entities, Relationships: facts.Relationships})
-		if err != nil {
-			return facts, err
-		}
-		key := manifest.Key{Stage: manifest.Enrich, Input: input, Fingerprint: e.fingerprint, Given: fact.Digest(given)}
-		additions, _, err := get(key, facts, func() (fact.Reply, error) { return e.Enrich(ctx, in, facts) })
+		key := manifest.Key{Stage: manifest.Enrich, Input: input, Fingerprint: e.fingerprint, Given: fact.Digest(encodeFacts(facts))}
+		additions, _, err := get(ctx, request{key: key, input: in, enricher: e.Program, facts: facts})
 		if err != nil {
 			return facts, fmt.Errorf("enricher %d: %w", i+1, err)
 		}
 		facts, x.enriched = facts.Extended(additions), i+1
 	}
 	return facts, nil
+}
+
+// encodeFacts returns what an enricher is given of a reply.
+func encodeFacts(r fact.Reply) []byte {
+	encoded, _ := json.Marshal(fact.Reply{Entities: r.Entities, Relationships: r.Relationships}) // they have been stored as JSON already
+	return encoded
 }
 
 // renumbered returns a reply's facts with a prefix before each id, so that they can stand beside those of another.

@@ -36,6 +36,8 @@ type extractor struct {
 	call    func(context.Context, fact.Input) (fact.Reply, error)
 	// llm is set if call is a model's.
 	llm *model.Extractor
+	// program is set if call is a command's.
+	program *command.Program
 
 	// alone and pooled are what a generation stores as Claiming if this is its only
 	// extractor and it has no enricher, and if this is one of several.
@@ -98,6 +100,7 @@ func (r *Recipe) equip(e *extractor, given Extractor, getenv func(string) string
 		e.call = func(ctx context.Context, in fact.Input) (fact.Reply, error) { return given.Extract(ctx, in.String()) }
 	case s.Kind == fact.ByCommand:
 		program := r.program(command.Settings{Command: s.Command, Identity: s.Identity, Timeout: s.Timeout})
+		e.program = program
 		// The arguments are left out of the name, since one may be a secret.
 		e.name, e.fingerprint, e.call = s.Kind+" "+filepath.Base(s.Command[0]), fact.Fingerprint("extractor", program.Fingerprint()), program.Extract
 	case s.Kind == fact.ByModel:

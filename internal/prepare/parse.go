@@ -62,44 +62,78 @@ func (p *Preparer) Parse(ctx context.Context, id string, v manifest.Version) (*D
 	key := manifest.Key{Stage: manifest.Parse, Input: v.SHA256, Fingerprint: p.recipe.parsing(how)}
 	// Copies of one file wait for each other, and the second finds the checkpoint.
 	defer p.exclusive(key)()
-	parsed, found, err := load[parsedDocument](p.ledger, key)
-	if found || err != nil {
-		d.setText(parsed)
+	if found, err := p.loadParsed(d, key); found || err != nil {
 		return d, err
 	}
-	data, found := p.ledger.Snapshot(v.SHA256)
+	if err := p.supplier.parse(ctx, d, key, how); err != nil {
+		return nil, err
+	}
+	return d, nil
+}
+
+func (p *Preparer) loadParsed(d *Draft, key manifest.Key) (found bool, _ error) {
+	parsed, found, err := load[parsedDocument](p.ledger, key)
+	if found {
+		d.setText(parsed)
+	}
+	return found, err
+}
+
+// recognizer returns the text of a scanned page, which ocr would read.
+type recognizer func(page manifest.Key, ocr func() (string, error)) (string, error)
+
+// readSnapshot gives a draft its text, and returns the digests of its scanned pages. Recognize gets those that have no checkpoint.
+func (p *Preparer) readSnapshot(ctx context.Context, d *Draft, how decoding, recognize recognizer) ([]string, error) {
+	if err := p.parsing.Acquire(ctx, 1); err != nil {
+		return nil, err
+	}
+	defer p.parsing.Release(1)
+	data, found := p.ledger.Snapshot(d.Pointer.SHA256)
 	if !found {
 		return nil, ErrNoSnapshot
 	}
-	var pages []string
 	var ledgerErr *manifest.Error // the parser does not keep the type of an error
-	parsed.Text, err = p.recipe.parser.Parse(ctx, parse.Input{
-		Data: data, Format: how.format, Encoding: how.encoding, Hidden: how.hidden, Extracted: how.extracted,
-		Recognize: func(page, fingerprint string, ocr func() (string, error)) (string, error) {
-			pages = append(pages, page)
-			text, err := p.recognize(d, manifest.Key{Stage: manifest.OCR, Input: page, Fingerprint: fingerprint}, ocr)
-			errors.As(err, &ledgerErr)
-			return text, err
-		},
+	parsed, pages, err := p.recipe.read(ctx, data, how, func(page manifest.Key, ocr func() (string, error)) (string, error) {
+		defer p.exclusive(page)()
+		text, found, err := load[string](p.ledger, page)
+		if !found && err == nil {
+			text, err = recognize(page, ocr)
+		}
+		errors.As(err, &ledgerErr)
+		return text, err
 	})
 	if ledgerErr != nil {
 		return nil, ledgerErr
 	}
-	if err != nil {
-		return nil, err
+	if err == nil {
+		d.setText(parsed)
 	}
-	parsed.Text = p.recipe.masker.Mask(parsed.Text)
-	if parsed.Spans = split.Spans(parsed.Text, p.recipe.settings.Split.MaxChars); len(parsed.Spans) > maxPassages {
-		return nil, fmt.Errorf("it makes %d passages, over the limit of %d: split the file, or raise split.max_chars", len(parsed.Spans), maxPassages)
-	}
-	d.setText(parsed)
-	return d, p.supplier.parsed(d, key, pages)
+	return pages, err
 }
 
-func (p *Preparer) recognize(d *Draft, key manifest.Key, ocr func() (string, error)) (string, error) {
-	defer p.exclusive(key)()
-	if text, found, err := load[string](p.ledger, key); found || err != nil {
-		return text, err
+// read parses, masks and splits a document. It also returns the digests of its scanned pages.
+func (r *Recipe) read(ctx context.Context, data []byte, how decoding, recognize recognizer) (parsed parsedDocument, pages []string, err error) {
+	parsed.Text, err = r.parser.Parse(ctx, parse.Input{
+		Data: data, Format: how.format, Encoding: how.encoding, Hidden: how.hidden, Extracted: how.extracted,
+		Recognize: func(page, fingerprint string, ocr func() (string, error)) (string, error) {
+			pages = append(pages, page)
+			return recognize(manifest.Key{Stage: manifest.OCR, Input: page, Fingerprint: fingerprint}, ocr)
+		},
+	})
+	if err != nil {
+		return parsed, nil, err
 	}
-	return p.supplier.recognize(d, key, ocr)
+	parsed.Text = r.masker.Mask(parsed.Text)
+	if parsed.Spans = split.Spans(parsed.Text, r.settings.Split.MaxChars); len(parsed.Spans) > maxPassages {
+		err = fmt.Errorf("it makes %d passages, over the limit of %d: split the file, or raise split.max_chars", len(parsed.Spans), maxPassages)
+	}
+	return parsed, pages, err
+}
+
+// parts returns the inputs of the checkpoints that a parsed document leads to, given the digests of its scanned pages.
+func (d *Draft) parts(pages []string) []string {
+	for _, p := range d.Passages {
+		pages = append(pages, p.InputDigests()...)
+	}
+	return pages
 }

@@ -6,8 +6,12 @@ package prepare
 import (
 	"context"
 	"encoding/json"
+	"fmt"
+	"runtime"
 	"slices"
 	"sync"
+
+	"golang.org/x/sync/semaphore"
 
 	"graphsync/fact"
 	"graphsync/internal/records"
@@ -22,37 +26,47 @@ type Preparer struct {
 	ledger   *manifest.Store
 	events   *result.Recorder
 	supplier supplier
+	parsing  *semaphore.Weighted
 	// makers holds the results of makerOf.
 	makers sync.Map
 }
 
 // supplier provides what no checkpoint has: a buyer does the work, and an estimator only lists it.
 type supplier interface {
-	// recognize returns the text of a scanned page.
-	recognize(d *Draft, key manifest.Key, ocr func() (string, error)) (string, error)
-	// parsed is told of a document that was parsed. Pages are the digests of its scanned pages.
-	parsed(d *Draft, key manifest.Key, pages []string) error
+	// parse gives a draft the text of its snapshot.
+	parse(ctx context.Context, d *Draft, key manifest.Key, how decoding) error
 	extract(ctx context.Context, d *Draft, passages []extraction) error
 	embed(ctx context.Context, passages []*fact.Passage) ([]result.Unpaid, error)
 }
 
 // New returns a Preparer that calls the recipe's programs and services.
 func New(recipe *Recipe, ledger *manifest.Store, events *result.Recorder) *Preparer {
-	p := newPreparer(recipe, ledger, events)
-	p.supplier = &buyer{Preparer: p, queued: map[fact.Input]*embedding{}}
+	p := newPreparer(recipe, ledger, events, recipe.settings.Workers)
+	p.supplier = newBuyer(p, local{p})
 	return p
 }
 
 // NewEstimator returns a Preparer that calls, stores and counts nothing. It uses the
 // checkpoints that there are, and lists the rest of the work in each Draft.
 func NewEstimator(recipe *Recipe, ledger *manifest.Store, events *result.Recorder) *Preparer {
-	p := newPreparer(recipe, ledger, events.Silent())
-	p.supplier = estimator{recipe}
+	p := newPreparer(recipe, ledger, events.Silent(), recipe.settings.Workers)
+	p.supplier = estimator{p}
 	return p
 }
 
-func newPreparer(recipe *Recipe, ledger *manifest.Store, events *result.Recorder) *Preparer {
-	return &Preparer{calls: newCalls(recipe.settings.Workers), recipe: recipe, ledger: ledger, events: events}
+func newPreparer(recipe *Recipe, ledger *manifest.Store, events *result.Recorder, calls int) *Preparer {
+	return &Preparer{calls: newCalls(calls), recipe: recipe, ledger: ledger, events: events, parsing: semaphore.NewWeighted(int64(localParsers()))}
+}
+
+// localParsers bounds the documents that this process parses at once.
+func localParsers() int { return min(runtime.GOMAXPROCS(0), 4) }
+
+// Parallel is how many documents are worth preparing at once, and how many of them parsing.
+func (p *Preparer) Parallel() (documents, parsers int) {
+	if b, buys := p.supplier.(*buyer); buys {
+		return b.performer.parallel()
+	}
+	return local{p}.parallel()
 }
 
 // PaysToExtract reports whether Extract calls a program or a model for a new passage.
@@ -134,6 +148,14 @@ func (p *Preparer) storedVector(in fact.Input) (vector []float32, tokens int, er
 // checkpointed are the results that are stored as JSON.
 type checkpointed interface {
 	parsedDocument | fact.Reply | string
+}
+
+func encode[T checkpointed](key manifest.Key, value T, parts []string) (manifest.Checkpoint, error) {
+	data, err := json.Marshal(value)
+	if err != nil {
+		err = fmt.Errorf("store the %s result: %w", key.Stage, err)
+	}
+	return manifest.Checkpoint{Key: key, Data: data, Parts: parts}, err
 }
 
 // load reads a checkpoint. One that this release cannot read is a miss.

@@ -17,6 +17,10 @@ func (p *pool) mappers() []*extractor {
 
 // readRecords gives a draft one passage for each record that its pool's mappings select.
 func (p *Preparer) readRecords(ctx context.Context, d *Draft, how decoding) (err error) {
+	if err := p.parsing.Acquire(ctx, 1); err != nil {
+		return err
+	}
+	defer p.parsing.Release(1)
 	data, found := p.ledger.Snapshot(d.Pointer.SHA256)
 	if !found {
 		return ErrNoSnapshot

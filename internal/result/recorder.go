@@ -24,6 +24,13 @@ type Recorder struct {
 	report    Report
 	listSteps bool
 	estimated map[string]bool
+	last      progress
+	remark    string
+}
+
+type progress struct {
+	stage       string
+	done, total int
 }
 
 // NewRecorder starts the command's clock.
@@ -49,7 +56,24 @@ func (r *Recorder) Started() time.Time { return r.started }
 func (r *Recorder) Log() *slog.Logger { return r.log }
 
 // Progress says how far a stage has come. The total is 0 if it is not known.
-func (r *Recorder) Progress(stage string, done, total int) { r.progress(stage, done, total) }
+func (r *Recorder) Progress(stage string, done, total int) {
+	r.mu.Lock()
+	r.last = progress{stage, done, total}
+	if r.remark != "" {
+		stage += " (" + r.remark + ")"
+	}
+	r.mu.Unlock()
+	r.progress(stage, done, total)
+}
+
+// Remark adds some words to the name of this stage and of later ones, until it is called again.
+func (r *Recorder) Remark(words string) {
+	r.mu.Lock()
+	last := r.last
+	r.remark = words
+	r.mu.Unlock()
+	r.Progress(last.stage, last.done, last.total)
+}
 
 // Phase adds the time until the returned function is called to a phase.
 func (r *Recorder) Phase(name string) (end func()) {

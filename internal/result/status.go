@@ -17,6 +17,8 @@ type Status struct {
 	Running string `json:"running,omitempty"`
 	// Watch is set while a watch runs.
 	Watch *WatchStatus `json:"watch,omitempty"`
+	// Distribution is set by the command, under the setting distribute.
+	Distribution *Distribution `json:"distribution,omitempty"`
 	// LastRefresh is the last refresh that has ended, however it did.
 	LastRefresh *RunRecord     `json:"last_refresh,omitempty"`
 	Sources     []SourceStatus `json:"sources"`

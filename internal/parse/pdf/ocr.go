@@ -23,6 +23,9 @@ const (
 	ocrLimit   = 5 * time.Minute
 )
 
+// ErrNoOCR is matched by the error for a scan on a machine that lacks Tesseract, or a language's data.
+var ErrNoOCR = errors.New("a scan")
+
 // OCR runs the tesseract program.
 type OCR struct {
 	languages []string
@@ -65,6 +68,12 @@ func (o *OCR) recognize(ctx context.Context, scan *image, checkpoint Checkpoint)
 	return tidy(raw), err
 }
 
+// Check says why no scan could be read.
+func (o *OCR) Check(ctx context.Context) error {
+	_, err := o.probe(ctx)
+	return err
+}
+
 // probe checks the languages, since Tesseract goes on without one that it lacks.
 func (o *OCR) probe(ctx context.Context) (*installation, error) {
 	if found := o.installed.Load(); found != nil {
@@ -81,7 +90,7 @@ func (o *OCR) probe(ctx context.Context) (*installation, error) {
 	available := strings.Fields(listed)
 	for _, language := range o.languages {
 		if !slices.Contains(available, language) {
-			return nil, fmt.Errorf("a scan, and Tesseract has no data for the language %q: install it, or change ocr.languages", language)
+			return nil, fmt.Errorf("%w, and Tesseract has no data for the language %q: install it, or change ocr.languages", ErrNoOCR, language)
 		}
 	}
 	found := &installation{segmentation: "3"}
@@ -111,7 +120,7 @@ func tesseract(ctx context.Context, input []byte, arguments ...string) (string, 
 	case limited.Err() != nil:
 		return "", fmt.Errorf("a scan that Tesseract did not read within %v: lower ocr.dpi, or exclude the file", ocrLimit)
 	case errors.Is(err, exec.ErrNotFound):
-		return "", errors.New("a scan, and Tesseract is not installed: install it (apt install tesseract-ocr, or brew install tesseract), or exclude the file")
+		return "", fmt.Errorf("%w, and Tesseract is not installed: install it (apt install tesseract-ocr, or brew install tesseract), or exclude the file", ErrNoOCR)
 	case exited:
 		return "", fmt.Errorf("run tesseract: %w: %.300s", err, prose.Line(string(exit.Stderr)))
 	}

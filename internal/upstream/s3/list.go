@@ -42,7 +42,7 @@ type object struct {
 func (b *Bucket) List(ctx context.Context, req fact.ListRequest) (fact.Listing, error) {
 	var listing fact.Listing
 	found := map[string]object{}
-	err := b.walk(ctx, func(o object) {
+	err := b.walk(ctx, b.prefix, func(o object) {
 		rest, under := strings.CutPrefix(o.Key, b.prefix)
 		path := upstream.EncodePath(rest)
 		if !under || path == "" || strings.HasSuffix(path, "/") || !b.selector.Filter.Takes(path) {
@@ -81,11 +81,11 @@ func (b *Bucket) List(ctx context.Context, req fact.ListRequest) (fact.Listing, 
 	return listing, nil
 }
 
-func (b *Bucket) walk(ctx context.Context, each func(object)) error {
+func (b *Bucket) walk(ctx context.Context, prefix string, each func(object)) error {
 	tokens, firstKeys := map[string]bool{"": true}, map[string]bool{}
 	token := ""
 	for number := 1; number <= maxPages; number++ {
-		query := url.Values{"prefix": {b.prefix}}
+		query := url.Values{"prefix": {prefix}}
 		if token != "" {
 			query.Set("continuation-token", token)
 		}

@@ -1,6 +1,7 @@
 package s3
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"encoding/xml"
@@ -52,6 +53,9 @@ type request struct {
 	method, key string
 	query       url.Values
 	ifMatch     string
+	// body and ifAbsent are for a PUT.
+	body     []byte
+	ifAbsent bool
 }
 
 type response struct {
@@ -77,7 +81,7 @@ func (r *refusal) Error() string {
 	case r.code == "NoSuchKey":
 		remedy = "it was removed after the listing, so refresh again"
 	case r.status == http.StatusForbidden, r.status == http.StatusUnauthorized, r.code == "ExpiredToken":
-		remedy = "check the AWS credentials, which need s3:ListBucket and s3:GetObject"
+		remedy = "check the AWS credentials, which need s3:ListBucket and s3:GetObject, and for workers also s3:PutObject and s3:DeleteObject"
 	case r.passing():
 		remedy = "try again later"
 	}
@@ -131,12 +135,15 @@ func (b *Bucket) sign(ctx context.Context, r request) (signed *http.Request, reg
 	b.mu.Unlock()
 	address := b.address(region, r.key)
 	address.RawQuery = s3utils.QueryEncode(r.query)
-	req, err := http.NewRequestWithContext(ctx, r.method, address.String(), nil)
+	req, err := http.NewRequestWithContext(ctx, r.method, address.String(), bytes.NewReader(r.body))
 	if err != nil {
 		return nil, "", err
 	}
 	req.Header.Set("User-Agent", "graph-sync")
-	req.Header.Set("X-Amz-Content-Sha256", fact.Digest(nil))
+	req.Header.Set("X-Amz-Content-Sha256", fact.Digest(r.body))
+	if r.ifAbsent {
+		req.Header.Set("If-None-Match", "*")
+	}
 	if r.ifMatch != "" {
 		req.Header.Set("If-Match", `"`+r.ifMatch+`"`)
 	}
@@ -164,7 +171,7 @@ func (b *Bucket) send(req *http.Request) (response, error) {
 		return response{}, fmt.Errorf("no answer from %s (%w); check the endpoint and the network", req.URL.Host, errors.Unwrap(err))
 	}
 	defer func() { _ = res.Body.Close() }()
-	if res.StatusCode != http.StatusOK {
+	if res.StatusCode != http.StatusOK && (req.Method != http.MethodDelete || res.StatusCode != http.StatusNoContent) {
 		var detail struct{ Code, Region string }
 		_ = xml.NewDecoder(io.LimitReader(res.Body, 64<<10)).Decode(&detail) // the status is enough
 		if !isWord(detail.Code) {

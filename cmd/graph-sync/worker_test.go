@@ -1,0 +1,310 @@
+//go:build temporal
+
+package main
+
+import (
+	"fmt"
+	"net/http"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	gosync "sync"
+	"sync/atomic"
+	"syscall"
+	"testing"
+	"time"
+
+	"graphsync/internal/distribute/temporaltest"
+	"graphsync/internal/model/modeltest"
+	"graphsync/sync"
+)
+
+// shortTimeout lets a test see a worker given up, with room for a busy machine.
+const shortTimeout = 6 * time.Second
+
+func TestWorkers(t *testing.T) {
+	temporal := temporaltest.Start(t)
+	for name, test := range map[string]func(*testing.T, *temporaltest.Server){
+		"pay once for each passage, in batches":    testBatches,
+		"outlive a killed worker":                  testKilledWorker,
+		"beat through a slow call":                 testSlowCall,
+		"publish the first of two replies":         testFrozenWorker,
+		"fail as one machine does":                 testFailures,
+		"keep the cap and the rate for their sum":  testLimits,
+		"refuse what they cannot make":             testUnfit,
+		"are joined after the coordinator is gone": testKilledCoordinator,
+		"finish their calls when told to stop":     testStop,
+		"store no late result after a purge":       testPurge,
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			test(t, temporal)
+		})
+	}
+}
+
+func testBatches(t *testing.T, _ *temporaltest.Server) {
+	const passages = 600
+	c := newCluster(t, temporaltest.Start(t), passages)
+	c.startWorkers(2)
+	report := c.refresh(exitDone)
+	equal(t, "the calls, those counted, and the tokens", []int{c.model.ChatCalls(), report.Work.Extracted, report.Work.TokensSpent}, []int{passages, passages, c.model.Tokens()})
+	for _, w := range c.distribution().Workers {
+		equal(t, "the stages that a worker lacks", slices.DeleteFunc(w.Lacks, func(stage string) bool { return stage == "ocr" }), nil)
+	}
+	// Each task is a workflow of its own, so no history grows with the collection.
+	histories := strings.Fields(c.temporal.Run("workflow", "list", "--output=jsonl"))
+	if len(histories) == 0 || strings.Count(fmt.Sprint(histories), `"workflowId"`) > passages/2 {
+		t.Errorf("the calls were not batched: %.1000s", histories)
+	}
+	if stored := c.temporal.Stored(); strings.Contains(stored, "item1") || !strings.Contains(stored, "/tasks/") {
+		t.Error("Temporal has a passage, or not even the names of the tasks")
+	}
+	c.requireSameAsAlone()
+	c.temporal.Kill()
+	equal(t, "a run with no change and no Temporal", c.refresh(exitDone).Documents, sync.Counts{Unchanged: passages / 2})
+}
+
+func testKilledWorker(t *testing.T, temporal *temporaltest.Server) {
+	c := newCluster(t, temporal, 80)
+	c.distribute, c.more = fmt.Sprint("timeout: ", shortTimeout), "workers: 2"
+	victim, d := c.startWorkers(1)[0], c.holdAfter(25, answer)
+	run := c.start("refresh", "--json")
+	c.awaitHeld(d, 2)
+	c.startWorkers(1)
+	noError(t, victim.Process.Kill())
+	victim.exit()
+	d.open()
+	report := decodeJSON[reportJSON](t, run.expect(exitDone))
+	// The results that the victim had stored, and not yet reported, are not among them.
+	equal(t, "the repeated calls", c.repeats(), 2)
+	if report.Work.TokensSpent < c.model.Tokens() {
+		t.Errorf("%d tokens were counted, and %d were spent", report.Work.TokensSpent, c.model.Tokens())
+	}
+	c.requireSameAsAlone()
+}
+
+func testSlowCall(t *testing.T, temporal *temporaltest.Server) {
+	c := newCluster(t, temporal, 2)
+	c.distribute = fmt.Sprint("timeout: ", shortTimeout)
+	var paused atomic.Bool
+	c.model.OnChat(func(r modeltest.Request) modeltest.Response {
+		if wordOf(r) == "item0" {
+			time.Sleep(3 * shortTimeout)
+		} else if !paused.Swap(true) {
+			return modeltest.Response{Status: http.StatusTooManyRequests, Header: http.Header{"Retry-After": {fmt.Sprint(3 * shortTimeout.Seconds())}}}
+		}
+		return answer(r)
+	})
+	c.startWorkers(2)
+	c.refresh(exitDone)
+	equal(t, "the requests, of which one was told to pause", c.model.ChatCalls(), 3)
+}
+
+func testFrozenWorker(t *testing.T, temporal *temporaltest.Server) {
+	c := newCluster(t, temporal, 0)
+	c.write("a.md", "pump")
+	c.distribute = fmt.Sprint("timeout: ", shortTimeout)
+	frozen, late := c.startWorkers(1)[0], c.holdAfter(0, func(modeltest.Request) modeltest.Response { return answerWith("pump", "late") })
+	run := c.start("refresh")
+	c.awaitHeld(late, 1)
+	c.model.OnChat(answer)
+	c.startWorkers(1)
+	noError(t, frozen.Process.Signal(syscall.SIGSTOP))
+	_, err := syscall.Wait4(frozen.Process.Pid, nil, syscall.WUNTRACED, nil) // its threads run on for a moment
+	noError(t, err)
+	late.open()
+	run.expect(exitDone)
+	noError(t, frozen.Process.Signal(syscall.SIGCONT))
+	noError(t, frozen.Process.Signal(syscall.SIGTERM))
+	frozen.expect(exitDone)
+	c.refresh(exitDone, "--full")
+	equal(t, "the calls", c.model.ChatCalls(), 2)
+	c.requireSameAsAlone()
+}
+
+func testFailures(t *testing.T, temporal *temporaltest.Server) {
+	c := newCluster(t, temporal, 20)
+	c.more = "workers: 1"
+	c.startWorkers(1)
+	for name, fails := range map[string]func(modeltest.Request) modeltest.Response{
+		"a wrong key": func(modeltest.Request) modeltest.Response { return modeltest.Error(401, "invalid_api_key", "no") },
+		"no quota":    func(modeltest.Request) modeltest.Response { return modeltest.Error(429, "insufficient_quota", "no") },
+		"a cut reply": func(r modeltest.Request) modeltest.Response {
+			if word := wordOf(r); word == "item7" || word == "nothing" {
+				return modeltest.Response{Content: `{"entities": [`, FinishReason: "length"}
+			}
+			return answer(r)
+		},
+	} {
+		c.model.OnChat(fails)
+		distributed := c.alone()
+		c.save(distributed, c.docs.dir, true)
+		var courses [2][]string
+		for i, h := range []*host{c.alone(), distributed} {
+			for range 4 {
+				c.model.Reset()
+				code := h.start("refresh").exit()
+				courses[i] = append(courses[i], fmt.Sprint("exit ", code, ", calls ", c.model.ChatCalls(), ", parked ", h.states()["parked"]))
+			}
+		}
+		equal(t, "four runs with "+name, courses[1], courses[0])
+	}
+}
+
+func testLimits(t *testing.T, temporal *temporaltest.Server) {
+	const passages, limit, perMinute = 60, 12_000, 600
+	c := newCluster(t, temporal, passages)
+	c.extract = "max_output_tokens: 100"
+	c.startWorkers(3)
+	report := c.refresh(exitPartial, "--max-tokens", fmt.Sprint(limit))
+	if spent := c.model.Tokens(); spent > limit || spent < limit*3/4 || report.Work.TokensSpent != spent || report.Documents.Waiting == 0 {
+		t.Fatalf("under a cap of %d, %d tokens were spent: %+v", limit, spent, report)
+	}
+
+	var mu gosync.Mutex
+	var last time.Time
+	c.model.OnChat(func(r modeltest.Request) modeltest.Response {
+		mu.Lock()
+		defer mu.Unlock()
+		last = time.Now()
+		return answer(r)
+	})
+	// Only the coordinator is told the rate.
+	c.extract += fmt.Sprint(", requests_per_minute: ", perMinute)
+	left, started := passages-c.model.ChatCalls(), time.Now()
+	c.refresh(exitDone)
+	if least := time.Duration(left-1) * time.Minute / perMinute; last.Sub(started) < least {
+		t.Errorf("%d calls came within %v, and the rate allows them only in %v", left, last.Sub(started), least)
+	}
+	equal(t, "the repeated calls", c.repeats(), 0)
+	c.requireSameAsAlone()
+}
+
+func testUnfit(t *testing.T, temporal *temporaltest.Server) {
+	c := newCluster(t, temporal, 8)
+	c.distribute, c.more = fmt.Sprint("timeout: ", shortTimeout), "max_attempts: 1"
+	has(t, c.refresh(exitFailed).Error, `no worker on the queue "`+c.collection+`"`, "start graph-sync worker")
+
+	c.extract = "identity: other weights"
+	c.startWorkers(1)
+	c.extract = ""
+	has(t, c.refresh(exitFailed).Error, "the stage extract", "the same model")
+	has(t, c.start("status").expect(exitDone), "1 worker", "extract")
+	equal(t, "the calls, and the documents that failed", []int{c.model.ChatCalls(), c.states()["failed"] + c.states()["parked"]}, []int{0, 0})
+
+	c.startWorkers(1)
+	c.refresh(exitDone)
+	c.requireSameAsAlone()
+}
+
+func testKilledCoordinator(t *testing.T, temporal *temporaltest.Server) {
+	const slots, mostPerTask = 4, 32
+	c := newCluster(t, temporal, 400)
+	c.startWorkers(1)
+	for _, signal := range []syscall.Signal{syscall.SIGKILL, syscall.SIGINT} {
+		d := c.holdAfter(10, answer)
+		run := c.start("refresh")
+		c.awaitHeld(d, slots)
+		c.await("status to show the work", func() bool { return len(c.distribution().Queued) == 1 && c.distribution().Workers[0].Tasks == slots })
+		noError(t, run.Process.Signal(signal))
+		run.expect(-1, exitInterrupted)
+		d.open()
+		c.await("the worker to stop spending", func() bool { return len(c.stored("")) > 0 && c.distribution().Workers[0].Tasks == 0 })
+		if spent := int(d.held.Load()); spent > slots*mostPerTask {
+			t.Fatalf("%d calls were made for no run", spent)
+		}
+	}
+	d := c.holdAfter(0, answer)
+	run := c.start("refresh")
+	c.awaitHeld(d, slots)
+	noError(t, run.Process.Kill())
+	run.exit()
+	run = c.start("refresh")
+	c.await("the new run to join", func() bool {
+		return !slices.ContainsFunc(c.stored(""), func(name string) bool { return strings.Contains(name, "/tasks/") })
+	})
+	d.open()
+	run.expect(exitDone)
+	equal(t, "the repeated calls", c.repeats(), 0)
+	c.await("all workflows to close", func() bool {
+		return !strings.Contains(c.temporal.Run("workflow", "list", "--output=jsonl", "--query=ExecutionStatus='Running'"), c.collection+"/")
+	})
+	c.requireSameAsAlone()
+}
+
+func testStop(t *testing.T, temporal *temporaltest.Server) {
+	const slots = 10
+	c := newCluster(t, temporal, 100)
+	c.more = fmt.Sprint("workers: ", slots)
+	worker, d := c.startWorkers(1)[0], c.holdAfter(20, answer)
+	run := c.start("refresh")
+	c.awaitHeld(d, slots)
+	noError(t, worker.Process.Signal(syscall.SIGTERM))
+	c.await("the worker to say that it stops", func() bool { return c.distribution().Workers[0].Stopping })
+	d.open()
+	worker.expect(exitDone)
+	equal(t, "the calls of the worker", c.model.ChatCalls(), 20+slots)
+	c.startWorkers(1)
+	run.expect(exitDone)
+	equal(t, "the repeated calls", c.repeats(), 0)
+	c.requireSameAsAlone()
+}
+
+func testPurge(t *testing.T, _ *temporaltest.Server) {
+	c := newCluster(t, temporaltest.Start(t), 2)
+	c.write("secret.md", "zebulon")
+	worker := c.startWorkers(1)[0]
+	c.model.OnChat(func(r modeltest.Request) modeltest.Response {
+		if wordOf(r) == "zebulon" {
+			return modeltest.Error(400, "bad", "cannot read "+r.Text)
+		}
+		return answer(r)
+	})
+	has(t, fmt.Sprint(c.refresh(exitPartial).Problems), "cannot read This is about zebulon")
+
+	d := c.holdAfter(0, answer)
+	run := c.start("refresh")
+	c.awaitHeld(d, 1)
+	noError(t, run.Process.Kill())
+	run.exit()
+	if len(c.stored("zebulon")) == 0 {
+		t.Fatal("the task is not in the store")
+	}
+	has(t, c.start("gc", "--dry-run", "--retention", "0s").expect(exitDone), "from the workers' store")
+	// The store is found although it has left the settings.
+	c.save(c.host, c.docs.dir, false)
+	c.run("delete", "docs/secret.md", "--purge", "--confirm")
+	d.open()
+	c.await("the task to end", func() bool { return c.distribution().Workers[0].Tasks == 0 })
+	c.refresh(exitDone)
+	noError(t, worker.Process.Signal(syscall.SIGTERM))
+	worker.expect(exitDone)
+	equal(t, "the store", c.stored(""), nil)
+	files, _ := os.ReadDir(worker.Dir)
+	checkpoints, err := os.ReadFile(filepath.Join(c.dir, ".graph-sync", "checkpoints.db"))
+	noError(t, err)
+	if len(files) != 1 || strings.Contains(c.temporal.Stored()+string(checkpoints)+worker.stderr.String(), "zebulon") {
+		t.Errorf("the text is in Temporal, a checkpoint or the worker's log, or the worker has more files than its settings: %v", files)
+	}
+}
+
+func TestWorkersOutliveTemporal(t *testing.T) {
+	t.Parallel()
+	c := newCluster(t, temporaltest.Start(t), 60)
+	c.distribute = fmt.Sprint("timeout: ", shortTimeout)
+	c.startWorkers(2)
+	d := c.holdAfter(10, answer)
+	run := c.start("refresh")
+	c.awaitHeld(d, 8)
+	c.temporal.Kill()
+	d.open()
+	run.expect(exitFailed)
+	has(t, run.stderr.String(), "the Temporal server at "+c.temporal.Address)
+	c.temporal.Restart()
+	c.distribute = ""
+	c.refresh(exitDone)
+	equal(t, "the repeated calls", c.repeats(), 0)
+	c.requireSameAsAlone()
+}

@@ -1,0 +1,153 @@
+package distribute
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"graphsync/fact"
+	"graphsync/internal/prepare"
+	"graphsync/internal/store"
+)
+
+// session is a coordinator while it is connected.
+type session struct {
+	*Coordinator
+	store   *store.Store
+	storeID string
+	server  connection
+	box     mailbox
+
+	// ctx ends with the reason for which all calls then fail.
+	ctx     context.Context
+	end     context.CancelCauseFunc
+	running sync.WaitGroup
+	// unfinished says that a task was left that a worker may still be at.
+	unfinished atomic.Bool
+
+	mu     sync.Mutex // guards what follows, and the queues
+	roster roster
+	queues map[prepare.Skill]*queue
+}
+
+// pending is a call that has no outcome yet.
+type pending struct {
+	prepare.Call
+	halted func() error
+	done   chan outcome
+	// lost counts the workers that ended while they made it.
+	lost int
+}
+
+type outcome struct {
+	result prepare.Result
+	err    error
+}
+
+func failAll(calls []*pending, err error) {
+	for _, p := range calls {
+		p.done <- outcome{err: err}
+	}
+}
+
+// queue gathers the calls of one skill into tasks. It has no more tasks out than the workers have
+// slots, so a run that stops, or is killed, has left little for them to spend.
+type queue struct {
+	// name is that of Temporal's task queue.
+	name  string
+	skill prepare.Skill
+	// ctx ends with the reason for which the queue's calls fail. Halt lets the tasks that are out finish.
+	ctx  context.Context
+	end  context.CancelCauseFunc
+	halt error
+
+	waiting []*pending
+	// tasks counts those that are out, and sent those of them that have their allowance.
+	tasks int
+	sent  atomic.Int64
+	// since is when the queue last began to have work.
+	since time.Time
+	// perCall is how long a call has lately taken, or 0 if none has ended.
+	perCall time.Duration
+}
+
+// A task is to take about this long: enough to make Temporal's share small, and little enough to spread the last calls evenly.
+const (
+	taskTime  = 2 * time.Second
+	taskCalls = 32
+)
+
+func (s *session) enqueue(p *pending) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	q := s.queues[p.Skill]
+	if q == nil {
+		q = &queue{name: taskQueue(s.Queue, s.storeID, p.Skill), skill: p.Skill}
+		q.ctx, q.end = context.WithCancelCause(s.ctx)
+		s.queues[p.Skill] = q
+	}
+	if len(q.waiting)+q.tasks == 0 {
+		q.since = time.Now()
+	}
+	q.waiting = append(q.waiting, p)
+	s.dispatch(q)
+}
+
+// dispatch starts tasks while there are calls and free slots. The caller holds mu.
+func (s *session) dispatch(q *queue) {
+	if q.halt == nil {
+		q.halt = context.Cause(q.ctx)
+	}
+	if q.halt != nil {
+		failAll(q.waiting, q.halt)
+		q.waiting = nil
+	}
+	slots, _ := s.roster.offer(q.name, s.Timeout)
+	for len(q.waiting) > 0 && q.tasks < slots {
+		size := q.batchSize(slots)
+		batch := slices.Clone(q.waiting[:size])
+		q.waiting, q.tasks = q.waiting[size:], q.tasks+1
+		s.running.Go(func() {
+			ended := s.send(q, batch)
+			s.mu.Lock()
+			defer s.mu.Unlock()
+			q.note(ended)
+			s.dispatch(q)
+		})
+	}
+}
+
+// batchSize is 1 for a service with a rate, since each call must then wait for its turn. A document, which may be large, goes alone too.
+func (q *queue) batchSize(slots int) int {
+	first := q.waiting[0]
+	if lender := first.Lender(); q.perCall == 0 || lender != nil && lender.Paced() || first.Format != "" {
+		return 1
+	}
+	return max(1, min(taskCalls, int(taskTime/q.perCall), len(q.waiting)/slots))
+}
+
+// ending is what became of a task.
+type ending struct {
+	// again holds the calls to send again.
+	again []*pending
+	// perCall is 0 if no call was done. Err is that of the call which failed, if one did.
+	perCall time.Duration
+	err     error
+}
+
+func (q *queue) note(e ending) {
+	q.tasks--
+	if len(e.again) > 0 {
+		q.waiting = slices.Concat(e.again, q.waiting)
+	}
+	if e.perCall > 0 {
+		q.perCall = max(e.perCall, q.perCall/2)
+	}
+	// The run halts on these too, but only once the call has returned, and by then this slot would have its next task.
+	if q.halt == nil && (errors.Is(e.err, fact.ErrRefused) || errors.Is(e.err, fact.ErrBudget)) {
+		q.halt = e.err
+	}
+}
