@@ -1,7 +1,7 @@
 version: "2"
 
 run:
-  build-tags: [ocr, model, s3, gitea, browser]
+  build-tags: [ocr, model, s3, gitea, temporal, browser]
 
 linters:
   default: standard
@@ -184,6 +184,16 @@ linters:
           allow: [graphsync/fact$, graphsync/manifest$, graphsync/internal/adopt$, graphsync/internal/config$, graphsync/internal/graph$, graphsync/internal/pipeline$, graphsync/internal/plan$, graphsync/internal/prepare$, graphsync/internal/publish$, graphsync/internal/purged$, graphsync/internal/result$, graphsync/internal/source$, graphsync/internal/upstream]
           deny:
             - {pkg: graphsync/, desc: "backfill imports no other command"}
+        distribute:
+          files: ["**/internal/distribute/*.go", "!$test"]
+          list-mode: lax
+          allow: [graphsync/fact$, graphsync/manifest$, graphsync/internal/config$, graphsync/internal/model$, graphsync/internal/prepare$, graphsync/internal/result$, graphsync/internal/store$]
+          deny:
+            - {pkg: graphsync/, desc: "a worker knows no graph, no upstream and no plan"}
+        temporal:
+          files: ["$all", "!**/internal/distribute/**"]
+          deny:
+            - {pkg: go.temporal.io, desc: reach Temporal through internal/distribute}
         cli:
           files: ["$all", "!**/cmd/graph-sync/**"]
           deny:

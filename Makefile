@@ -18,7 +18,7 @@ COMMIT  = $(shell git describe --always --dirty --exclude '*')
 # The commit's tag, or else a version that sorts by the number of commits.
 VERSION = $(patsubst v%,%,$(shell git describe --tags --exact-match 2>/dev/null || echo 0.0.$$(git rev-list --count HEAD)))
 
-.PHONY: build demo test test-race simulate test-services test-servers stop-test-server lint bench dist clean help
+.PHONY: build demo test test-race simulate test-services test-workers test-servers stop-test-server lint bench dist clean help
 .NOTPARALLEL:
 
 build: ## build bin/graph-sync
@@ -49,6 +49,10 @@ test-services: ## run the tests that need Tesseract, Chromium, an S3 server, Git
 	$(WITH_SERVER) shared $(GO_TEST) -tags ocr -run OCR ./sync
 	$(WITH_SERVER) shared scripts/test-page.sh
 	$(WITH_SERVER) shared sh -c 'scripts/test-s3.sh && scripts/test-gitea.sh && scripts/test-model.sh'
+
+test-workers: ## run the tests of workers against a real Temporal
+	@$(NEED) cc java mvn tesseract curl micromamba
+	$(WITH_SERVER) shared scripts/test-workers.sh
 
 test-servers: ## run the integration tests on the latest Neo4j, through routing, and over TLS (SERVERS=tls)
 	@$(NEED) cc java mvn git git-lfs rclone $(if $(filter latest,$(SERVERS)),java21)

@@ -4,6 +4,7 @@
 # docker compose run --rm graph-sync search WORDS  any other command
 # DOCS=~/notes docker compose up -d serve          the pages, the API and MCP at http://127.0.0.1:7878, kept in step
 # docker compose exec serve cat .graph-sync/token  the token, unless GRAPH_SYNC_TOKEN gives one
+# DOCS=~/notes docker compose run --rm coordinator Temporal, two workers, and a refresh through them under examples/workers.yaml
 name: graph-sync
 
 services:
@@ -35,7 +36,8 @@ services:
       GRAPH_SYNC_TOKEN: ${GRAPH_SYNC_TOKEN:-}
     volumes:
       - state:/data
-      - type: bind
+      - &docs
+        type: bind
         source: ${DOCS:-./examples/handbook}
         target: /docs
         read_only: true
@@ -56,6 +58,41 @@ services:
       test: [CMD, bash, -c, "exec 3<>/dev/tcp/127.0.0.1/7878 && printf 'GET /healthz HTTP/1.0\\r\\nHost: localhost\\r\\n\\r\\n' >&3 && grep -q '^HTTP/1.0 200' <&3"]
     restart: unless-stopped
     stop_grace_period: 1m
+
+  # This is the development server, which has no sign-in. It is reached only from the other services.
+  temporal:
+    image: temporalio/temporal:1.7.0
+    profiles: [workers]
+    command: [server, start-dev, --ip, 0.0.0.0, --headless]
+    healthcheck:
+      test: [CMD, temporal, operator, cluster, health]
+      interval: 3s
+      retries: 60
+
+  worker:
+    build: .
+    profiles: [workers]
+    command: [worker, --config, /etc/graph-sync.yaml]
+    volumes:
+      - state:/data
+      - &settings ./examples/workers.yaml:/etc/graph-sync.yaml:ro
+    depends_on:
+      temporal:
+        condition: service_healthy
+    deploy: {replicas: 2}
+    restart: unless-stopped
+    stop_grace_period: 10m
+
+  coordinator:
+    <<: *graph-sync
+    profiles: [workers]
+    command: [refresh, --config, /etc/graph-sync.yaml]
+    volumes: ["state:/data", *docs, *settings]
+    depends_on:
+      neo4j:
+        condition: service_healthy
+      worker:
+        condition: service_started
 
 volumes:
   neo4j:

@@ -14,13 +14,14 @@ import (
 	"time"
 )
 
-const usage = `usage: bench [race|growth|model|search|serve|server] [OPTION...]
+const usage = `usage: bench [race|growth|model|search|serve|workers|server] [OPTION...]
 
   race     graph-sync, the floor and the peers on one corpus (the default)
   growth   graph-sync alone, on larger and larger corpora
   model    how busy graph-sync keeps a slow model
   search   how long searches take in a Session
   serve    searches over HTTP beside a first load, and how soon a watch follows saves
+  workers  a load with a slow model on one machine, with one worker and with six
   server   start the benchmark's Neo4j, print its URI, and stop it on Ctrl-C
 `
 
@@ -30,7 +31,7 @@ type options struct {
 	runs, warmUp       int
 	graphSync, peers   string
 	heap, pageCache    string
-	uri                string
+	uri, temporal      string
 	timeout            time.Duration
 	json, search       bool
 }
@@ -55,7 +56,7 @@ func run(ctx context.Context, args []string) error {
 		return timed(ctx, args)
 	case "floor":
 		return floor(ctx, os.Getenv("NEO4J_URI"), corpus(os.Getenv("BENCH_CORPUS")), os.Getenv("BENCH_STATE"))
-	case "race", "growth", "model", "search", "serve", "server":
+	case "race", "growth", "model", "search", "serve", "workers", "server":
 	default:
 		return fmt.Errorf("unknown mode %q\n%s", mode, usage)
 	}
@@ -73,6 +74,9 @@ func run(ctx context.Context, args []string) error {
 	if mode == "serve" {
 		return withServer(ctx, o, func(uri string) error { return measureServing(ctx, o, uri) })
 	}
+	if mode == "workers" {
+		return withServer(ctx, o, func(uri string) error { return measureWorkers(ctx, o, uri) })
+	}
 	return measure(ctx, o)
 }
 
@@ -87,6 +91,8 @@ func parseOptions(mode string, args []string) (options, error) {
 		contenders = "graph-sync-llm"
 	case "search", "serve":
 		sizes = "10000"
+	case "workers":
+		sizes = "300"
 	}
 	o := options{search: mode == "search"}
 	var phases string
@@ -102,6 +108,7 @@ func parseOptions(mode string, args []string) (options, error) {
 	flags.IntVar(&o.warmUp, "warm-up", 1000, "documents in the untimed runs that warm the server; 0 for none")
 	flags.StringVar(&o.graphSync, "graph-sync", "bin/graph-sync", "the binary to measure")
 	flags.StringVar(&o.peers, "peers", "bench/peers", "the folder of the peers' drivers")
+	flags.StringVar(&o.temporal, "temporal", "temporal", "Temporal's command, for the mode workers")
 	flags.StringVar(&o.heap, "heap", "2g", "the server's heap")
 	flags.StringVar(&o.pageCache, "page-cache", "2g", "the server's page cache")
 	flags.StringVar(&o.uri, "erase-server", "", "use, and ERASE, the server at this `URI`, as printed by bench server")

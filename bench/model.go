@@ -15,17 +15,18 @@ const (
 	modelWorkers = 64
 )
 
-// slowModel is a scripted OpenAI-compatible service on loopback. It answers rightly, after modelDelay.
+// slowModel is a scripted OpenAI-compatible service on loopback. It answers rightly, after its delay.
 type slowModel struct {
 	*httptest.Server
 	callsFile string
+	delay     time.Duration
 
 	mu          sync.Mutex
 	first, last time.Time
 }
 
-func startSlowModel(callsFile string) *slowModel {
-	m := &slowModel{callsFile: callsFile}
+func startSlowModel(callsFile string, delay time.Duration) *slowModel {
+	m := &slowModel{callsFile: callsFile, delay: delay}
 	routes := http.NewServeMux()
 	routes.HandleFunc("POST /v1/chat/completions", func(w http.ResponseWriter, r *http.Request) {
 		if err := m.complete(w, r); err != nil {
@@ -62,13 +63,15 @@ func (m *slowModel) complete(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	time.Sleep(modelDelay - time.Since(arrived))
+	time.Sleep(m.delay - time.Since(arrived))
 	if err := m.count(arrived); err != nil {
 		return err
 	}
+	// A count that is near a usual size of context would make graph-sync check, with another call, that the prompt was not cut.
+	promptTokens := promptBytes/24*8 + 4
 	w.Header().Set("Content-Type", "application/json")
 	_, err = fmt.Fprintf(w, `{"choices": [{"finish_reason": "stop", "message": {"role": "assistant", "content": %q}}],
-		"usage": {"prompt_tokens": %d, "completion_tokens": %d}}`, answer, promptBytes/3, len(answer)/3)
+		"usage": {"prompt_tokens": %d, "completion_tokens": %d}}`, answer, promptTokens, len(answer)/3)
 	return err
 }
 

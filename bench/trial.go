@@ -55,7 +55,7 @@ func (t *trial) fill(ctx context.Context, phases []phase, out *outcome) (err err
 	defer os.RemoveAll(t.dir)
 	t.corpus, t.random = corpus(t.path("corpus")), rand.New(rand.NewPCG(2, 2))
 	if t.contender.ours && t.contender.extractor == nil {
-		t.model = startSlowModel(t.path("calls"))
+		t.model = startSlowModel(t.path("calls"), modelDelay)
 		defer t.model.Close()
 	}
 	if err := errors.Join(t.db.erase(ctx), os.Mkdir(t.path("state"), 0o700), t.writeSettings()); err != nil {

@@ -8,4 +8,5 @@ prefix="${XDG_CACHE_HOME:-$HOME/.cache}/graph-sync-test/temporal"
 export TEMPORAL_TEST_PROGRAM=$prefix/bin/temporal
 
 (($#)) || set -- -run Workers ./cmd/graph-sync ./sync ./simulator
-go test -p 1 -count=1 -timeout 20m -tags temporal,ocr "$@"
+# Most of these tests wait for a timeout, so several run at once.
+scripts/with-minio.sh go test -p 1 -parallel 4 -count=1 -timeout 20m -tags temporal,ocr,s3 "$@"

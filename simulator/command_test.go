@@ -232,12 +232,14 @@ func runVictim(config, clock, interruption string, c command) {
 
 // unchecked carries out a command that the oracle is not told of.
 func (w *world) unchecked(config string, words ...string) result {
+	defer w.startWorker(config, words)()
 	return command(words).execute(w.t.Context(), config, w.ahead)
 }
 
 // run carries out a command on the current host.
 func (w *world) run(c command, i *interruption) (r result) {
 	config := w.writeSettings(c.has("--switch-server"))
+	defer w.startWorker(config, c)()
 	if i.how == "kill" {
 		var where, stderr bytes.Buffer
 		process := exec.Command(os.Args[0], append([]string{victim, config, w.ahead.String(), "kill " + i.where}, c...)...)
@@ -263,4 +265,20 @@ func (w *world) run(c command, i *interruption) (r result) {
 	}
 	w.coverage.note(c, i, r)
 	return r
+}
+
+// startWorker runs one for the length of a command that may pay, if the stage has a Temporal server.
+func (w *world) startWorker(config string, c command) (stop func()) {
+	if w.temporal == "" || !c.publishes() && c[0] != "try" {
+		return func() {}
+	}
+	engine, err := sync.Open(sync.Options{ConfigFile: config, Getenv: func(string) string { return "" }})
+	w.must(err)
+	ctx, cancel := context.WithCancel(w.t.Context())
+	ended := make(chan error)
+	go func() { ended <- engine.Work(ctx) }()
+	return func() {
+		cancel()
+		w.must(<-ended)
+	}
 }

@@ -101,7 +101,7 @@ func (w *world) records(h *host) map[string]string {
 	files, records := w.stateFiles(h), map[string]string{}
 	for path, data := range files {
 		switch {
-		case strings.HasPrefix(path, "checkpoints.db"), strings.HasPrefix(path, "staging/"), strings.HasPrefix(path, "git/"), strings.HasPrefix(path, "scratch/"), path == "lock", path == ".gitignore":
+		case strings.HasPrefix(path, "checkpoints.db"), strings.HasPrefix(path, "staging/"), strings.HasPrefix(path, "git/"), strings.HasPrefix(path, "scratch/"), path == "lock", path == "mailbox.json", path == ".gitignore":
 		case strings.HasSuffix(path, "-wal"), strings.HasSuffix(path, "-shm"):
 		case strings.HasSuffix(path, ".db"):
 			records[path] = w.rows(data, files[path+"-wal"])

@@ -1,7 +1,10 @@
 package simulator
 
 import (
+	"encoding/json"
 	"maps"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -192,6 +195,16 @@ func (w *world) searchForPurged(v view) {
 	files := w.stateFiles(w.host)
 	if len(w.purged) > 0 {
 		files["the history"], files["the clone"] = w.unpackedHistory(w.host), w.unpackedClones(w.host)
+	}
+	// Only this host's own mailbox must be empty: another host may have left work there since it last heard of a purge.
+	var record struct{ Mailbox string }
+	if json.Unmarshal([]byte(files["mailbox.json"]), &record) == nil {
+		objects, _ := filepath.Glob(filepath.Join(w.dir, "store", record.Mailbox, "*", "*"))
+		for _, path := range objects {
+			data, err := os.ReadFile(path)
+			w.must(err)
+			files[path] = string(data)
+		}
 	}
 	for p, id := range w.purged {
 		if strings.Contains(v.theirs, p.word()) { // a purge leaves the nodes of others alone

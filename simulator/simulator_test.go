@@ -1,6 +1,7 @@
 package simulator
 
 import (
+	"context"
 	"flag"
 	"fmt"
 	"maps"
@@ -29,16 +30,19 @@ func TestMain(m *testing.M) {
 	os.Exit(m.Run())
 }
 
-func TestSimulator(t *testing.T) {
+func newStage(t *testing.T) stage {
 	// Backfill and dedup work on the whole database, so the server is the simulator's own.
 	server, _ := neo4jtest.Private(t, localdb.Server{NoAuth: true})
 	driver, err := server.Driver()
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer driver.Close(t.Context())
-	s := stage{server, driver, newCoverage()}
+	t.Cleanup(func() { _ = driver.Close(context.Background()) })
+	return stage{server: server, driver: driver, coverage: newCoverage()}
+}
 
+func TestSimulator(t *testing.T) {
+	s := newStage(t)
 	if *scriptFile != "" {
 		s.playFile(t, *scriptFile)
 		return
@@ -47,7 +51,11 @@ func TestSimulator(t *testing.T) {
 	for _, file := range kept {
 		t.Run("kept="+filepath.Base(file), func(t *testing.T) { s.playFile(t, file) })
 	}
-	for seed := *firstSeed; seed < *firstSeed+*histories; seed++ {
+	s.playSeeds(t, *histories)
+}
+
+func (s stage) playSeeds(t *testing.T, count uint64) {
+	for seed := *firstSeed; seed < *firstSeed+count; seed++ {
 		t.Run(fmt.Sprint("seed=", seed), func(t *testing.T) {
 			if outcome := s.play(t, generate(seed)); outcome.violation != nil {
 				t.Fatalf("after %d steps (make simulate SEED=%d HISTORIES=1), shortened:\n%v", len(outcome.played), seed, s.shorten(t, outcome))

@@ -22,6 +22,8 @@ type stage struct {
 	server   neo4jtest.Server
 	driver   neo4j.DriverWithContext
 	coverage *coverage
+	// temporal is the address of a server, if a worker is to make all calls.
+	temporal string
 }
 
 // world is two folders, two hosts and a database, in the course of one history.
@@ -163,6 +165,9 @@ func (w *world) writeSettings(staging bool) string {
 		"retention": "{archive: 9999d, runs: 9999d}", "watch": "{settle: 1ms, poll: 1ms}",
 		"workers": fmt.Sprint(workers), "on_change": w.settings["on_change"],
 		"schema": fmt.Sprintf("{aliases: {%s}, join: [%s]}", onlyIf(w.settings["aliases"], "Bonnie: Adam"), onlyIf(w.settings["join"], "description")),
+	}
+	if w.temporal != "" {
+		settings["distribute"] = fmt.Sprintf("{temporal: %q, store: ../store}", w.temporal)
 	}
 	if w.settings["stemming"] == "off" {
 		settings["language"] = "none"

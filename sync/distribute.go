@@ -17,7 +17,10 @@ func (e *Engine) Work(ctx context.Context) error {
 		if r.recipe.ExtractorErr != nil {
 			return r.recipe.ExtractorErr
 		}
-		return distribute.Work(ctx, e.distribution(), r.recipe, e.settings.Workers)
+		if err := distribute.Work(ctx, e.distribution(), r.recipe, e.settings.Workers); ctx.Err() == nil {
+			return err
+		}
+		return nil
 	})
 }
 

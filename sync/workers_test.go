@@ -19,7 +19,7 @@ func (w *world) startWorker() (stop func()) {
 	engine, ended := w.engine(), make(chan struct{})
 	go func() {
 		defer close(ended)
-		if err := engine.Work(ctx); err != nil && ctx.Err() == nil {
+		if err := engine.Work(ctx); err != nil {
 			w.t.Error(err)
 		}
 	}()
@@ -59,7 +59,7 @@ func TestWorkersDoEveryStage(t *testing.T) {
 	w.writeBytes("scan.pdf", pdfOfPages("", typedPage("Edited"), scannedPage("HOLE"), scannedPage("HELLO")))
 	trial, err := w.engine().Try(t.Context(), TryOptions{Paths: []string{w.path("scan.pdf")}})
 	w.must(err)
-	same(t, "the pages that a trial read after an edit", trial.Report.Work.Recognized, 1)
+	same(t, "the pages that a trial read after an edit", trial.Work.Recognized, 1)
 	same(t, "the pages that were read after it", w.expect(Counts{Changed: 1, Unchanged: 12}).Work.Recognized, 0)
 	same(t, "the citations", w.cited("hello"), []string{"docs/scan.pdf 3"})
 	lacks(t, "the export", w.export(), "Dana")

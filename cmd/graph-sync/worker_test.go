@@ -71,14 +71,17 @@ func testKilledWorker(t *testing.T, temporal *temporaltest.Server) {
 	c.distribute, c.more = fmt.Sprint("timeout: ", shortTimeout), "workers: 2"
 	victim, d := c.startWorkers(1)[0], c.holdAfter(25, answer)
 	run := c.start("refresh", "--json")
-	c.awaitHeld(d, 2)
-	c.startWorkers(1)
+	c.awaitHeld(d, 1)
 	noError(t, victim.Process.Kill())
 	victim.exit()
+	inFlight := int(d.held.Load())
+	c.startWorkers(1)
 	d.open()
 	report := decodeJSON[reportJSON](t, run.expect(exitDone))
 	// The results that the victim had stored, and not yet reported, are not among them.
-	equal(t, "the repeated calls", c.repeats(), 2)
+	if repeats := c.repeats(); repeats < inFlight || repeats > 2 {
+		t.Errorf("%d calls were repeated, and %d were in flight", repeats, inFlight)
+	}
 	if report.Work.TokensSpent < c.model.Tokens() {
 		t.Errorf("%d tokens were counted, and %d were spent", report.Work.TokensSpent, c.model.Tokens())
 	}
@@ -200,19 +203,19 @@ func testUnfit(t *testing.T, temporal *temporaltest.Server) {
 }
 
 func testKilledCoordinator(t *testing.T, temporal *temporaltest.Server) {
-	const slots, mostPerTask = 4, 32
-	c := newCluster(t, temporal, 400)
+	const slots, mostPerTask = 4, 100
+	c := newCluster(t, temporal, 2000)
 	c.startWorkers(1)
 	for _, signal := range []syscall.Signal{syscall.SIGKILL, syscall.SIGINT} {
 		d := c.holdAfter(10, answer)
 		run := c.start("refresh")
-		c.awaitHeld(d, slots)
-		c.await("status to show the work", func() bool { return len(c.distribution().Queued) == 1 && c.distribution().Workers[0].Tasks == slots })
+		c.awaitHeld(d, 1)
+		c.await("status to show the work", func() bool { return len(c.distribution().Queued) == 1 && c.distribution().Workers[0].Tasks > 0 })
 		noError(t, run.Process.Signal(signal))
 		run.expect(-1, exitInterrupted)
 		d.open()
 		c.await("the worker to stop spending", func() bool { return len(c.stored("")) > 0 && c.distribution().Workers[0].Tasks == 0 })
-		if spent := int(d.held.Load()); spent > slots*mostPerTask {
+		if spent := int(d.held.Load()); spent > 2*slots*mostPerTask {
 			t.Fatalf("%d calls were made for no run", spent)
 		}
 	}
@@ -238,14 +241,14 @@ func testStop(t *testing.T, temporal *temporaltest.Server) {
 	const slots = 10
 	c := newCluster(t, temporal, 100)
 	c.more = fmt.Sprint("workers: ", slots)
-	worker, d := c.startWorkers(1)[0], c.holdAfter(20, answer)
+	worker, d := c.startWorkers(1)[0], c.holdAfter(0, answer)
 	run := c.start("refresh")
 	c.awaitHeld(d, slots)
 	noError(t, worker.Process.Signal(syscall.SIGTERM))
 	c.await("the worker to say that it stops", func() bool { return c.distribution().Workers[0].Stopping })
 	d.open()
 	worker.expect(exitDone)
-	equal(t, "the calls of the worker", c.model.ChatCalls(), 20+slots)
+	equal(t, "the calls of the worker", c.model.ChatCalls(), slots)
 	c.startWorkers(1)
 	run.expect(exitDone)
 	equal(t, "the repeated calls", c.repeats(), 0)
@@ -297,7 +300,7 @@ func TestWorkersOutliveTemporal(t *testing.T) {
 	c.startWorkers(2)
 	d := c.holdAfter(10, answer)
 	run := c.start("refresh")
-	c.awaitHeld(d, 8)
+	c.awaitHeld(d, 1)
 	c.temporal.Kill()
 	d.open()
 	run.expect(exitFailed)

@@ -79,7 +79,7 @@ func TestTheManualHasEverySettingWithItsDefault(t *testing.T) {
 }
 
 func TestTheManualsExamplesLoad(t *testing.T) {
-	for _, page := range []string{"settings.md", "rules.md", "extractors.md", "git.md", "rclone.md"} {
+	for _, page := range []string{"settings.md", "rules.md", "extractors.md", "git.md", "rclone.md", "workers.md"} {
 		examples := regexp.MustCompile("(?s)```yaml\n(.*?)```").FindAllStringSubmatch(manual(t, page), -1)
 		if len(examples) == 0 {
 			t.Errorf("%s has no example", page)

@@ -12,6 +12,7 @@ import (
 	"fmt"
 	"log/slog"
 	"strings"
+	"time"
 
 	"graphsync/fact"
 	"graphsync/internal/config"
@@ -100,6 +101,8 @@ type report struct {
 	Done    int
 	Failure *failure
 	Usage   model.Usage
+	// Took is the time of the calls alone.
+	Took time.Duration
 }
 
 // failure is an error on its way from a worker. It still matches the sentinel that decides what becomes of the run.

@@ -42,6 +42,8 @@ type pending struct {
 	lost int
 }
 
+func (p *pending) isPaced() bool { return p.Lender() != nil && p.Lender().Paced() }
+
 type outcome struct {
 	result prepare.Result
 	err    error
@@ -53,8 +55,8 @@ func failAll(calls []*pending, err error) {
 	}
 }
 
-// queue gathers the calls of one skill into tasks. It has no more tasks out than the workers have
-// slots, so a run that stops, or is killed, has left little for them to spend.
+// queue gathers the calls of one skill into tasks. It has at most two tasks out for each slot
+// that the workers have, so a run that stops, or is killed, has left little for them to spend.
 type queue struct {
 	// name is that of Temporal's task queue.
 	name  string
@@ -68,16 +70,20 @@ type queue struct {
 	// tasks counts those that are out, and sent those of them that have their allowance.
 	tasks int
 	sent  atomic.Int64
-	// since is when the queue last began to have work.
-	since time.Time
+	// since is when the queue last began to have work, and due is when the calls that wait may be sent.
+	since, due time.Time
 	// perCall is how long a call has lately taken, or 0 if none has ended.
 	perCall time.Duration
 }
 
-// A task is to take about this long: enough to make Temporal's share small, and little enough to spread the last calls evenly.
+// A task costs Temporal some 50 ms of processor time, so it is to take between these two times. The last ones of a queue
+// are the shorter, so that the workers end together. A worker leaves a task that has taken twice the longer.
 const (
-	taskTime  = 2 * time.Second
-	taskCalls = 32
+	taskTime, shortTaskTime = 5 * time.Second, 2 * time.Second
+	// firstTaskCalls is for a queue whose calls have not been timed yet.
+	taskCalls, firstTaskCalls = 100, 20
+	// gatherTime is how long a call waits for others, since they come in bursts.
+	gatherTime = 50 * time.Millisecond
 )
 
 func (s *session) enqueue(p *pending) {
@@ -92,8 +98,14 @@ func (s *session) enqueue(p *pending) {
 	if len(q.waiting)+q.tasks == 0 {
 		q.since = time.Now()
 	}
-	q.waiting = append(q.waiting, p)
-	s.dispatch(q)
+	if q.waiting = append(q.waiting, p); len(q.waiting) == 1 {
+		q.due = time.Now().Add(gatherTime)
+		time.AfterFunc(gatherTime, func() {
+			s.mu.Lock()
+			defer s.mu.Unlock()
+			s.dispatch(q)
+		})
+	}
 }
 
 // dispatch starts tasks while there are calls and free slots. The caller holds mu.
@@ -106,8 +118,8 @@ func (s *session) dispatch(q *queue) {
 		q.waiting = nil
 	}
 	slots, _ := s.roster.offer(q.name, s.Timeout)
-	for len(q.waiting) > 0 && q.tasks < slots {
-		size := q.batchSize(slots)
+	for len(q.waiting) > 0 && q.hasRoom(slots) && !time.Now().Before(q.due) {
+		size := min(len(q.waiting), q.batchSize(slots))
 		batch := slices.Clone(q.waiting[:size])
 		q.waiting, q.tasks = q.waiting[size:], q.tasks+1
 		s.running.Go(func() {
@@ -120,13 +132,28 @@ func (s *session) dispatch(q *queue) {
 	}
 }
 
+// hasRoom lets a second task for each slot wait in Temporal, so that no worker waits for us. The first
+// calls go without, since they may all be refused, and so do calls that must start at their turn.
+func (q *queue) hasRoom(slots int) bool {
+	return q.tasks < slots || q.tasks < 2*slots && q.perCall > 0 && !q.waiting[0].isPaced()
+}
+
 // batchSize is 1 for a service with a rate, since each call must then wait for its turn. A document, which may be large, goes alone too.
 func (q *queue) batchSize(slots int) int {
-	first := q.waiting[0]
-	if lender := first.Lender(); q.perCall == 0 || lender != nil && lender.Paced() || first.Format != "" {
+	share := func(tasks int) int { return (len(q.waiting) + tasks - 1) / tasks }
+	switch first := q.waiting[0]; {
+	case first.isPaced() || first.Format != "":
 		return 1
+	case q.perCall == 0:
+		return min(share(slots-q.tasks), firstTaskCalls)
+	case q.tasks < slots:
+		return min(share(slots-q.tasks), q.callsIn(taskTime))
 	}
-	return max(1, min(taskCalls, int(taskTime/q.perCall), len(q.waiting)/slots))
+	return min(max(share(2*slots), q.callsIn(shortTaskTime)), q.callsIn(taskTime))
+}
+
+func (q *queue) callsIn(length time.Duration) int {
+	return min(max(1, int(length/q.perCall)), taskCalls)
 }
 
 // ending is what became of a task.

@@ -44,9 +44,7 @@ func (s *session) send(q *queue, batch []*pending) ending {
 		return ending{}
 	}
 	e, err := s.receive(id, batch, objects, &used)
-	if done := len(batch) - len(e.again); done > 0 && e.err == nil {
-		e.perCall = time.Since(started) / time.Duration(done)
-	}
+	s.Log.Debug("task", "stage", q.skill.Stage, "calls", len(batch), "again", len(e.again), "per_call", e.perCall, "took", time.Since(started))
 	if err != nil {
 		s.unfinished.Store(true)
 		_ = s.refuse(err)
@@ -120,6 +118,9 @@ func (s *session) receive(id string, batch []*pending, objects []string, used *m
 	if *used = r.Usage; err != nil {
 		return e, err
 	}
+	if r.Done > 0 {
+		e.perCall = max(r.Took/time.Duration(r.Done), 1)
+	}
 	var results []prepare.Result
 	for i := 0; i < len(batch) && (!reported || i < r.Done); i++ {
 		result, found, err := s.take(ctx, batch[i].Name(), reported)
@@ -153,7 +154,6 @@ func (s *session) receive(id string, batch []*pending, objects []string, used *m
 	case r.Failure != nil && errors.Is(r.Failure, fact.ErrBudget): // the worker's own message counts only its allowance
 		return failFirst(e.again, fmt.Errorf("%w: what was left did not cover a call; run again, or raise --max-tokens or budget.max_tokens", fact.ErrBudget)), nil
 	case r.Failure != nil:
-		s.Log.Debug("a call failed", "worker", r.Worker, "stage", batch[0].Skill.Stage)
 		return failFirst(e.again, onWorker(r)), nil
 	}
 	return e, nil

@@ -117,9 +117,9 @@ type attempt struct {
 
 func (a *attempt) makeCalls(t task) report {
 	ctx, meter := model.WithMeter(a.calling, t.Allowance)
-	r := report{Worker: processName()}
+	r, started := report{Worker: processName()}, time.Now()
 	for i, call := range t.Calls {
-		if i > 0 && !meter.Covers(call.Need) {
+		if i > 0 && (!meter.Covers(call.Need) || time.Since(started) > 2*taskTime) {
 			break
 		}
 		if err := a.makeCall(ctx, i, call); err != nil {
@@ -130,7 +130,7 @@ func (a *attempt) makeCalls(t task) report {
 		}
 		r.Done++
 	}
-	r.Usage = meter.Usage()
+	r.Usage, r.Took = meter.Usage(), time.Since(started)
 	return r
 }
 

@@ -125,11 +125,13 @@ func isGone(err error) bool { return errors.As(err, new(*serviceerror.NotFound))
 
 // isStarted reports whether a worker is at work on a task.
 func (c connection) isStarted(ctx context.Context, id string) (bool, error) {
-	about, err := c.DescribeWorkflowExecution(ctx, workflowID(id), "")
-	if err != nil && !isGone(err) {
+	about, err := c.DescribeWorkflow(ctx, workflowID(id), "")
+	if isGone(err) {
+		return false, nil
+	} else if err != nil {
 		return false, c.explain(err)
 	}
-	for _, activity := range about.GetPendingActivities() {
+	for _, activity := range about.RawResponse.GetPendingActivities() {
 		if activity.GetLastStartedTime() != nil {
 			return true, nil
 		}
