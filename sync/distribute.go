@@ -45,5 +45,5 @@ func (e *Engine) distribution() distribute.Settings {
 }
 
 func (e *Engine) coordinator(s openState) *distribute.Coordinator {
-	return &distribute.Coordinator{Settings: e.distribution(), State: e.settings.State, Collection: e.settings.Collection, Ledger: s.ledger, Events: s.events}
+	return &distribute.Coordinator{Settings: e.distribution(), State: e.settings.State, Collection: e.settings.Collection, Ledger: s.ledger, Events: s.events, Budget: s.recipe.Budget}
 }

@@ -91,7 +91,7 @@ func (e *Engine) openPipeline(ctx context.Context, s openState, wanted pipelineO
 	workers := e.coordinator(s)
 	switch {
 	case !s.mode.pays:
-		p.Preparer = prepare.NewEstimator(s.recipe, s.ledger, s.events)
+		p.Preparer = p.Estimator
 	case e.settings.Distribute == nil:
 		p.Preparer = prepare.New(s.recipe, s.ledger, s.events)
 	default:

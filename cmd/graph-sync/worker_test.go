@@ -35,6 +35,8 @@ func TestWorkers(t *testing.T) {
 		"refuse what they cannot make":             testUnfit,
 		"are joined after the coordinator is gone": testKilledCoordinator,
 		"finish their calls when told to stop":     testStop,
+		"outlast a store that is away":             testStoreOutage,
+		"count toward the day of a watch":          testWatchBudget,
 		"store no late result after a purge":       testPurge,
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -190,6 +192,15 @@ func testUnfit(t *testing.T, temporal *temporaltest.Server) {
 	c.distribute, c.more = fmt.Sprint("timeout: ", shortTimeout), "max_attempts: 1"
 	has(t, c.refresh(exitFailed).Error, `no worker on the queue "`+c.collection+`"`, "start graph-sync worker")
 
+	c.temporal.Run("operator", "namespace", "create", "--namespace=other")
+	c.await("the new namespace", func() bool { return c.temporal.Serves("other") })
+	c.env = []string{"TEMPORAL_NAMESPACE=other"}
+	astray := c.startWorkers(1)[0]
+	c.env = nil
+	has(t, c.refresh(exitFailed).Error, "another Temporal server or namespace")
+	noError(t, astray.Process.Signal(syscall.SIGTERM))
+	astray.expect(exitDone)
+
 	c.extract = "identity: other weights"
 	c.startWorkers(1)
 	c.extract = ""
@@ -253,6 +264,42 @@ func testStop(t *testing.T, temporal *temporaltest.Server) {
 	run.expect(exitDone)
 	equal(t, "the repeated calls", c.repeats(), 0)
 	c.requireSameAsAlone()
+}
+
+func testStoreOutage(t *testing.T, temporal *temporaltest.Server) {
+	c := newCluster(t, temporal, 40)
+	c.startWorkers(1)
+	d := c.holdAfter(0, answer)
+	run := c.start("refresh")
+	c.awaitHeld(d, 4)
+	noError(t, os.Rename(c.store, c.store+".away"))
+	d.open()
+	time.Sleep(shortTimeout) // all replies arrive, and the worker tries to announce itself, while the store is away
+	noError(t, os.Rename(c.store+".away", c.store))
+	run.expect(exitDone)
+	equal(t, "the repeated calls", c.repeats(), 0)
+	c.requireSameAsAlone()
+}
+
+func testWatchBudget(t *testing.T, temporal *temporaltest.Server) {
+	const limit = 30_000
+	c := newCluster(t, temporal, 200)
+	c.extract, c.more = "max_output_tokens: 100", fmt.Sprintf("budget: {max_tokens: %d}", limit)
+	c.startWorkers(1)
+	d := c.holdAfter(0, answer)
+	run := c.start("refresh", "--watch")
+	c.awaitHeld(d, 1)
+	noError(t, run.Process.Kill())
+	run.exit()
+	d.open()
+	c.await("the worker to finish its tasks", func() bool { return len(c.stored("Took")) > 0 })
+	run = c.start("refresh", "--watch")
+	c.await("the budget to be reached", func() bool { return c.states()["waiting"] > 0 })
+	noError(t, run.Process.Signal(syscall.SIGTERM))
+	run.expect(exitDone)
+	if spent := c.model.Tokens(); spent > limit {
+		t.Errorf("%d tokens were spent within a day, under a cap of %d", spent, limit)
+	}
 }
 
 func testPurge(t *testing.T, _ *temporaltest.Server) {

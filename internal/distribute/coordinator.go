@@ -6,6 +6,7 @@ import (
 	"path"
 	"sync"
 
+	"graphsync/internal/model"
 	"graphsync/internal/prepare"
 	"graphsync/internal/result"
 	"graphsync/internal/store"
@@ -21,6 +22,7 @@ type Coordinator struct {
 	State, Collection string
 	Ledger            *manifest.Store
 	Events            *result.Recorder
+	Budget            *model.Budget
 
 	connecting sync.Mutex // guards what follows
 	session    *session
@@ -75,7 +77,7 @@ func (c *Coordinator) Slots(skill prepare.Skill) int {
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	slots, _ := s.roster.offer(taskQueue(s.Queue, s.storeID, skill), s.Timeout)
+	slots, _ := s.roster.offer(s.namespaceID, taskQueue(s.Queue, s.storeID, skill), s.Timeout)
 	return slots
 }
 
@@ -85,7 +87,7 @@ func (c *Coordinator) Close(ctx context.Context) error {
 	if s == nil || s.unfinished.Load() || ctx.Err() != nil {
 		return nil
 	}
-	defer s.release()
+	defer s.store.Close()
 	return c.closeMailbox(ctx, s.store, s.box)
 }
 
@@ -108,10 +110,13 @@ func (s *session) start(ctx context.Context) (err error) {
 	if s.store, err = store.Open(s.location(), s.Getenv); err != nil {
 		return err
 	}
-	if s.storeID, err = identify(ctx, s.store); err != nil {
+	if s.storeID, err = s.store.Attach(ctx, s.Timeout); err != nil {
 		return err
 	}
 	if s.server, err = dial(ctx, s.Settings, slog.New(slog.DiscardHandler)); err != nil {
+		return err
+	}
+	if s.namespaceID, err = s.server.namespaceID(ctx); err != nil {
 		return err
 	}
 	if s.box, err = s.openMailbox(ctx, s.store, s.storeID); err != nil {
@@ -133,7 +138,6 @@ func (s *session) start(ctx context.Context) (err error) {
 func (s *session) release() {
 	if s.server.Client != nil {
 		s.server.Close()
-		s.server.Client = nil
 	}
 	if s.store != nil {
 		_ = s.store.Close() // it only drops idle connections
@@ -142,7 +146,7 @@ func (s *session) release() {
 
 // join ends the tasks of an earlier run. Each worker finishes the call that it is making, and starts no other.
 func (s *session) join(ctx context.Context) error {
-	left, err := s.store.List(ctx, path.Dir(s.box.wanted("any")))
+	left, err := s.store.List(ctx, s.box.allWanted())
 	if err != nil {
 		return err
 	}

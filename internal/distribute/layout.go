@@ -6,11 +6,11 @@
 package distribute
 
 import (
-	"context"
 	"crypto/rand"
 	"errors"
 	"fmt"
 	"log/slog"
+	"slices"
 	"strings"
 	"time"
 
@@ -32,31 +32,13 @@ func (s Settings) location() store.Location {
 	return store.Location{Address: s.Store, Endpoint: s.Endpoint, Region: s.Region}
 }
 
-// The store has:
-//
-//	id                                   a random name, which tells it from other stores
-//	workers/QUEUE/WORKER                 a presence
-//	work/COLLECTION/MAILBOX/...          a mailbox
-//
-// No name holds anything but digests and random digits.
-const idObject = "id"
+// The store has a presence at workers/QUEUE/WORKER, and a mailbox at work/COLLECTION/MAILBOX. Each of those names is a digest.
 
 func workersOf(queue string) string { return "workers/" + fact.Fingerprint(queue) }
 
 func mailboxesOf(collection string) string { return "work/" + fact.Fingerprint(collection) }
 
 func randomName() string { return fact.Fingerprint(rand.Text()) }
-
-// identify returns the store's id, and gives a new store one.
-func identify(ctx context.Context, s *store.Store) (string, error) {
-	id, found, err := s.Get(ctx, idObject)
-	if err == nil && !found {
-		if err = s.Create(ctx, idObject, []byte(randomName())); err == nil {
-			id, _, err = s.Get(ctx, idObject)
-		}
-	}
-	return string(id), err
-}
 
 // mailbox is the folder in the store through which one state folder deals with workers. It lasts until a run
 // has ended with all of its tasks, or until a purge. One that was closed is never used again.
@@ -66,9 +48,12 @@ type mailbox string
 func (m mailbox) open() string { return string(m) + "/open" }
 
 // wanted is an empty object. A worker starts no more of a task's calls once it is gone.
-func (m mailbox) wanted(task string) string { return string(m) + "/wanted/" + task }
+func (m mailbox) wanted(task string) string { return m.allWanted() + "/" + task }
 
-// begun is an empty object. Temporal also counts a task as started if it went to a worker that was already frozen or cut off.
+func (m mailbox) allWanted() string { return string(m) + "/wanted" }
+
+// begun is an empty object that a worker stores before a task's first call. Temporal's own record would not
+// do, since it counts a task as started that went to a worker which was already frozen.
 func (m mailbox) begun(task string) string { return string(m) + "/begun/" + task }
 
 func (m mailbox) task(id string) string { return string(m) + "/tasks/" + id }
@@ -80,7 +65,9 @@ func (m mailbox) snapshot(task string, call int) string {
 }
 
 // result holds a prepare.Result.
-func (m mailbox) result(name string) string { return string(m) + "/results/" + name }
+func (m mailbox) result(name string) string { return m.allResults() + "/" + name }
+
+func (m mailbox) allResults() string { return string(m) + "/results" }
 
 // parseTask takes apart the name of a task's object.
 func parseTask(name string) (_ mailbox, id string, ok bool) {
@@ -108,19 +95,20 @@ type report struct {
 // failure is an error on its way from a worker. It still matches the sentinel that decides what becomes of the run.
 type failure struct {
 	Message string
-	// Sentinel is that error's text, or empty.
-	Sentinel string
+	// Kind is 1 more than that error's place in sentinels, or 0 if there is none.
+	Kind int
+}
+
+func sentinels() []error {
+	return []error{prepare.ErrUnfit, fact.ErrRefused, fact.ErrBudget, fact.ErrUnavailable}
 }
 
 func newFailure(err error) *failure {
-	for _, sentinel := range []error{prepare.ErrUnfit, fact.ErrRefused, fact.ErrBudget, fact.ErrUnavailable} {
-		if errors.Is(err, sentinel) {
-			return &failure{err.Error(), sentinel.Error()}
-		}
-	}
-	return &failure{Message: err.Error()}
+	return &failure{err.Error(), 1 + slices.IndexFunc(sentinels(), func(sentinel error) bool { return errors.Is(err, sentinel) })}
 }
 
 func (f *failure) Error() string { return f.Message }
 
-func (f *failure) Is(target error) bool { return f.Sentinel != "" && target.Error() == f.Sentinel }
+func (f *failure) Is(target error) bool {
+	return f.Kind > 0 && f.Kind == 1+slices.Index(sentinels(), target)
+}

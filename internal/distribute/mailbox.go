@@ -64,23 +64,27 @@ func (c *Coordinator) openMailbox(ctx context.Context, s *store.Store, storeID s
 
 // collect moves all results from a mailbox into the ledger. A checkpoint that the ledger has was stored first, and stays.
 func (c *Coordinator) collect(ctx context.Context, s *store.Store, box mailbox) error {
-	objects, err := s.List(ctx, path.Dir(box.result("any")))
+	objects, err := s.List(ctx, box.allResults())
+	if err != nil {
+		return err
+	}
 	for name := range objects {
 		result, _, err := store.Load[prepare.Result](ctx, s, name)
-		for _, checkpoint := range result.Checkpoints {
-			var stored []byte
-			if stored, err = c.Ledger.Checkpoint(checkpoint.Key); stored == nil && err == nil {
-				err = c.save(checkpoint)
-			}
-			if err != nil {
-				break
-			}
-		}
 		if err != nil {
 			return err
 		}
+		for _, checkpoint := range result.Checkpoints {
+			stored, err := c.Ledger.Checkpoint(checkpoint.Key)
+			if stored == nil && err == nil {
+				err = c.save(checkpoint)
+			}
+			if err != nil {
+				return err
+			}
+		}
+		c.Budget.CountLate(result.Tokens)
 	}
-	return cmp.Or(err, s.Delete(ctx, slices.Collect(maps.Keys(objects))...))
+	return s.Delete(ctx, slices.Collect(maps.Keys(objects))...)
 }
 
 func (c *Coordinator) save(checkpoint manifest.Checkpoint) error {
@@ -108,29 +112,40 @@ func (c *Coordinator) closeRecorded(ctx context.Context, r record) error {
 	if r.Mailbox == "" {
 		return nil
 	}
-	s, err := store.Open(r.Store, c.Getenv)
+	s, err := c.openRecorded(ctx, r)
 	if err != nil {
 		return err
 	}
 	defer s.Close()
-	id, _, err := s.Get(ctx, idObject)
-	if err == nil && string(id) != r.StoreID {
+	return c.closeMailbox(ctx, s, r.Mailbox)
+}
+
+// openRecorded refuses a store that is not mounted, since that would pass for an empty one.
+func (c *Coordinator) openRecorded(ctx context.Context, r record) (*store.Store, error) {
+	s, err := store.Open(r.Store, c.Getenv)
+	if err != nil {
+		return nil, err
+	}
+	id, err := s.ID(ctx)
+	if err == nil && id != r.StoreID {
 		err = fmt.Errorf("the store %s is not the one that an earlier run left documents in", r.Store.Address)
 	}
 	if err != nil {
-		return fmt.Errorf("%w: mount it again or, if it is gone for good, remove %s", err, c.recordPath())
+		return nil, fmt.Errorf("%w: mount it again or, if it is gone for good, remove %s", err, c.recordPath())
 	}
-	return c.closeMailbox(ctx, s, r.Mailbox)
+	return s, nil
 }
 
 // removeAll closes the mailboxes in a folder, and then removes what they hold.
 func removeAll(ctx context.Context, s *store.Store, folder string) error {
-	for _, chosen := range []func(name string) bool{func(name string) bool { return path.Base(name) == "open" }, func(string) bool { return true }} {
-		objects, err := s.List(ctx, folder)
-		maps.DeleteFunc(objects, func(name string, _ time.Time) bool { return !chosen(name) })
-		if err = cmp.Or(err, s.Delete(ctx, slices.Collect(maps.Keys(objects))...)); err != nil {
-			return err
-		}
+	objects, err := s.List(ctx, folder)
+	maps.DeleteFunc(objects, func(name string, _ time.Time) bool { return path.Base(name) != "open" })
+	if err := cmp.Or(err, s.Delete(ctx, slices.Collect(maps.Keys(objects))...)); err != nil {
+		return err
+	}
+	objects, err = s.List(ctx, folder)
+	if err := cmp.Or(err, s.Delete(ctx, slices.Collect(maps.Keys(objects))...)); err != nil {
+		return err
 	}
 	s.RemoveFolder(folder)
 	return nil

@@ -30,24 +30,30 @@ func (s *session) monitor() {
 		known := s.roster
 		s.mu.Unlock()
 		var seen roster
-		err := context.Cause(s.ctx)
+		var namespaceID string
+		asked, err := time.Now(), context.Cause(s.ctx)
 		if err == nil {
 			seen, err = known.reread(s.ctx, s.store, s.Queue)
-			err = cmp.Or(err, s.server.check(s.ctx))
+		}
+		if err == nil {
+			namespaceID, err = s.server.namespaceID(s.ctx)
+		}
+		if err != nil || time.Since(asked) > s.Timeout/beatsPerTimeout {
+			recovered = time.Now()
 		}
 		if err == nil {
 			wasWell = time.Now()
-		} else if recovered = time.Now(); time.Since(wasWell) > s.Timeout {
+		} else if time.Since(wasWell) > s.Timeout {
 			_ = s.refuse(err)
 		}
 
 		s.mu.Lock()
 		if err == nil {
-			s.roster = seen
+			s.roster, s.namespaceID = seen, namespaceID
 		}
 		for _, q := range s.queues {
-			// Workers are silent while Temporal is away, so they get the whole timeout again after that.
-			_, heard := s.roster.offer(q.name, s.Timeout)
+			// Workers are silent while Temporal or the store is away, so they get the whole timeout again after that.
+			_, heard := s.roster.offer(s.namespaceID, q.name, s.Timeout)
 			if len(q.waiting)+q.tasks > 0 && min(time.Since(heard), time.Since(q.since), time.Since(recovered)) > s.Timeout {
 				q.end(s.noWorker(q))
 			}
@@ -74,6 +80,10 @@ func (s *session) noWorker(q *queue) error {
 	others := names(s.roster.alive(s.Timeout))
 	if others == "" {
 		return unfit(fmt.Sprintf("%s, and none has announced itself in the store %s: start graph-sync worker with these settings", missing, s.Store))
+	}
+	astray := slices.DeleteFunc(s.roster.alive(s.Timeout), func(w sighting) bool { return w.Namespace == s.namespaceID })
+	if len(astray) > 0 {
+		return unfit(fmt.Sprintf("%s: some (%s) use another Temporal server or namespace, so give them this host's", missing, names(astray)))
 	}
 	needs := map[manifest.Stage]string{
 		manifest.Parse: "this release, and the same split, redact and ocr", manifest.OCR: "Tesseract with the data for ocr.languages, this release, and the same split, redact and ocr",

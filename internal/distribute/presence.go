@@ -14,6 +14,8 @@ import (
 // of pollers would not do: it keeps a dead worker for minutes, and drops one that is busy.
 type presence struct {
 	Name string
+	// Namespace is the id of the one in Temporal that it polls.
+	Namespace string
 	// Queues are the task queues of its skills, and Slots is how many tasks it takes from each.
 	Queues []string
 	Slots  int
@@ -66,9 +68,9 @@ func (r roster) alive(timeout time.Duration) []sighting {
 }
 
 // offer returns how many tasks of a queue can run at once, and when a worker of that queue was last heard.
-func (r roster) offer(queue string, timeout time.Duration) (slots int, heard time.Time) {
+func (r roster) offer(namespace, queue string, timeout time.Duration) (slots int, heard time.Time) {
 	for _, s := range r {
-		if !slices.Contains(s.Queues, queue) {
+		if s.Namespace != namespace || !slices.Contains(s.Queues, queue) {
 			continue
 		}
 		if s.heard.After(heard) {

@@ -8,6 +8,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"golang.org/x/sync/semaphore"
+
 	"graphsync/fact"
 	"graphsync/internal/prepare"
 	"graphsync/internal/store"
@@ -30,7 +32,9 @@ type session struct {
 
 	mu     sync.Mutex // guards what follows, and the queues
 	roster roster
-	queues map[prepare.Skill]*queue
+	// namespaceID changes if a development server is started again with no database.
+	namespaceID string
+	queues      map[prepare.Skill]*queue
 }
 
 // pending is a call that has no outcome yet.
@@ -38,8 +42,8 @@ type pending struct {
 	prepare.Call
 	halted func() error
 	done   chan outcome
-	// lost counts the workers that ended while they made it.
-	lost int
+	// lost counts the workers that ended while they made it, and unbegun those that took its task and never began.
+	lost, unbegun int
 }
 
 func (p *pending) isPaced() bool { return p.Lender() != nil && p.Lender().Paced() }
@@ -70,6 +74,8 @@ type queue struct {
 	// tasks counts those that are out, and sent those of them that have their allowance.
 	tasks int
 	sent  atomic.Int64
+	// starting bounds the tasks under a rate that have had their turn and have not begun. It is nil for any other.
+	starting *semaphore.Weighted
 	// since is when the queue last began to have work, and due is when the calls that wait may be sent.
 	since, due time.Time
 	// perCall is how long a call has lately taken, or 0 if none has ended.
@@ -93,6 +99,9 @@ func (s *session) enqueue(p *pending) {
 	if q == nil {
 		q = &queue{name: taskQueue(s.Queue, s.storeID, p.Skill), skill: p.Skill}
 		q.ctx, q.end = context.WithCancelCause(s.ctx)
+		if p.isPaced() {
+			q.starting = semaphore.NewWeighted(int64(p.Lender().PerSecond(p.Need)))
+		}
 		s.queues[p.Skill] = q
 	}
 	if len(q.waiting)+q.tasks == 0 {
@@ -117,13 +126,13 @@ func (s *session) dispatch(q *queue) {
 		failAll(q.waiting, q.halt)
 		q.waiting = nil
 	}
-	slots, _ := s.roster.offer(q.name, s.Timeout)
+	slots, _ := s.roster.offer(s.namespaceID, q.name, s.Timeout)
 	for len(q.waiting) > 0 && q.hasRoom(slots) && !time.Now().Before(q.due) {
 		size := min(len(q.waiting), q.batchSize(slots))
 		batch := slices.Clone(q.waiting[:size])
 		q.waiting, q.tasks = q.waiting[size:], q.tasks+1
 		s.running.Go(func() {
-			ended := s.send(q, batch)
+			ended := s.send(q, batch, slots)
 			s.mu.Lock()
 			defer s.mu.Unlock()
 			q.note(ended)

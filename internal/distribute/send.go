@@ -13,12 +13,19 @@ import (
 	"graphsync/internal/store"
 )
 
-// mostLost is how many workers may end over one call before the call is blamed.
-const mostLost = 3
+// A call is blamed once mostLost workers have ended over it. A frozen worker can take a few tasks without beginning
+// them, but after mostUnbegun of those the workers must be unable to read them.
+const mostLost, mostUnbegun = 3, 20
 
 // send has a batch done as one task. Each call gets its outcome, or is in the ending to be sent again.
-func (s *session) send(q *queue, batch []*pending) ending {
-	t, err := s.lend(q, batch)
+func (s *session) send(q *queue, batch []*pending, slots int) ending {
+	id := randomName()
+	ended, err := s.awaitStart(q, id)
+	if err != nil {
+		return failFirst(batch, err)
+	}
+	defer ended()
+	t, err := s.lend(q, batch, slots)
 	if err != nil {
 		return failFirst(batch, err)
 	}
@@ -28,18 +35,16 @@ func (s *session) send(q *queue, batch []*pending) ending {
 	if lender := batch[0].Lender(); lender != nil {
 		defer func() { lender.Settle(t.Allowance, batch[0].Need, used) }()
 	}
-	id, started := randomName(), time.Now()
+	started := time.Now()
 	objects, err := s.post(q.ctx, id, t)
-	if err = cmp.Or(err, batch[0].halted()); err != nil {
-		return failFirst(batch, cmp.Or(context.Cause(q.ctx), s.refuse(s.store.Delete(q.ctx, objects...)), err))
+	if err = cmp.Or(context.Cause(q.ctx), err, batch[0].halted()); err != nil {
+		_ = s.store.Delete(q.ctx, objects...) // whatever stays goes with the mailbox
+		return failFirst(batch, err)
 	}
 	if err := s.server.execute(q.ctx, q.name, id, s.box.task(id), s.Timeout); err != nil && q.ctx.Err() == nil {
 		_ = s.refuse(err)
 	}
-	if cause := context.Cause(q.ctx); cause != nil && (s.ctx.Err() != nil || !s.server.terminate(q.ctx, id)) {
-		s.unfinished.Store(true)
-		s.server.cancel(q.ctx, id)
-		used.Tokens = batch[0].Need.Least // a call may be under way
+	if cause := context.Cause(q.ctx); cause != nil && !s.withdraw(id) {
 		failAll(batch, cause)
 		return ending{}
 	}
@@ -52,6 +57,36 @@ func (s *session) send(q *queue, batch []*pending) ending {
 	return e
 }
 
+// withdraw reports whether a task that is no longer waited for has ended. When the whole run
+// stops it is only asked to, and is left in the store for the next run to join.
+func (s *session) withdraw(id string) bool {
+	if s.ctx.Err() == nil && s.server.terminate(s.ctx, id) {
+		return true
+	}
+	s.unfinished.Store(true)
+	s.server.cancel(s.ctx, id)
+	return false
+}
+
+// awaitStart keeps tasks under a rate from piling up in Temporal, where they would all start at once after
+// a stall. It waits for a place among those that have not begun, and gives that up once this one has.
+func (s *session) awaitStart(q *queue, id string) (ended func(), _ error) {
+	if q.starting == nil {
+		return func() {}, nil
+	}
+	if q.starting.Acquire(q.ctx, 1) != nil {
+		return nil, context.Cause(q.ctx)
+	}
+	ctx, cancel := context.WithCancel(q.ctx)
+	s.running.Go(func() {
+		defer q.starting.Release(1)
+		for begun := false; !begun && ctx.Err() == nil; pause(ctx, 2*gatherTime) {
+			begun, _ = s.store.Has(ctx, s.box.begun(id)) // the task itself meets any fault of the store
+		}
+	})
+	return cancel, nil
+}
+
 func failFirst(batch []*pending, err error) ending {
 	failAll(batch[:1], err)
 	return ending{again: batch[1:], err: err}
@@ -62,12 +97,12 @@ func (s *session) refuse(err error) error {
 	if err == nil {
 		return nil
 	}
-	s.end(fmt.Errorf("%w: %w", fact.ErrRefused, err))
+	s.end(prepare.Refuse(err))
 	return context.Cause(s.ctx)
 }
 
 // lend waits until the budget and the rates allow a batch to start.
-func (s *session) lend(q *queue, batch []*pending) (t task, err error) {
+func (s *session) lend(q *queue, batch []*pending, slots int) (t task, err error) {
 	var needs []model.Need
 	for _, p := range batch {
 		t.Calls, needs = append(t.Calls, p.Call), append(needs, p.Need)
@@ -75,7 +110,7 @@ func (s *session) lend(q *queue, batch []*pending) (t task, err error) {
 	if err := batch[0].halted(); err != nil || batch[0].Lender() == nil {
 		return t, err
 	}
-	t.Allowance, err = batch[0].Lender().Lend(q.ctx, needs, func() int { return int(q.sent.Load()) + 1 })
+	t.Allowance, err = batch[0].Lender().Lend(q.ctx, needs, slots, func() int { return int(q.sent.Load()) + 1 })
 	if err != nil {
 		err = cmp.Or(context.Cause(q.ctx), err)
 	}
@@ -85,10 +120,12 @@ func (s *session) lend(q *queue, batch []*pending) (t task, err error) {
 // post stores a task, and returns the names of its objects. The first is the one that says it is wanted.
 func (s *session) post(ctx context.Context, id string, t task) (objects []string, err error) {
 	put := func(name string, data []byte) {
-		if objects = append(objects, name); err == nil {
-			if err = s.store.Put(ctx, name, data); ctx.Err() == nil {
-				err = s.refuse(err)
-			}
+		objects = append(objects, name)
+		if err == nil {
+			err = s.store.Put(ctx, name, data)
+		}
+		if ctx.Err() == nil {
+			err = s.refuse(err)
 		}
 	}
 	put(s.box.wanted(id), nil)
@@ -115,9 +152,10 @@ func (s *session) receive(id string, batch []*pending, objects []string, used *m
 		return e, err
 	}
 	r, reported, err := store.Load[report](ctx, s.store, s.box.report(id))
-	if *used = r.Usage; err != nil {
+	if err != nil {
 		return e, err
 	}
+	*used = r.Usage
 	if r.Done > 0 {
 		e.perCall = max(r.Took/time.Duration(r.Done), 1)
 	}
@@ -143,11 +181,13 @@ func (s *session) receive(id string, batch []*pending, objects []string, used *m
 		return e, err
 	}
 	for i, result := range results {
-		if batch[i].done <- (outcome{result: result}); !reported {
+		batch[i].done <- outcome{result: result}
+		if !reported {
 			used.Tokens += result.Tokens
 		}
 	}
-	switch e.again = batch[len(results):]; {
+	e.again = batch[len(results):]
+	switch {
 	case len(e.again) == 0:
 	case !reported || len(results) < r.Done:
 		return s.lose(ctx, e.again, begun, used)
@@ -161,7 +201,7 @@ func (s *session) receive(id string, batch []*pending, objects []string, used *m
 
 // onWorker names the worker in an error that may lie in its settings or its server. A document's own error must read the same on each attempt.
 func onWorker(r report) error {
-	if r.Failure.Sentinel == "" {
+	if r.Failure.Kind == 0 {
 		return r.Failure
 	}
 	return fmt.Errorf("on the worker %s: %w", r.Worker, r.Failure)
@@ -187,6 +227,10 @@ func (s *session) lose(ctx context.Context, calls []*pending, begun bool, used *
 		return again, cmp.Or(err, fmt.Errorf("the store %s was emptied, as by a purge on another host: run again", s.Store))
 	}
 	if !begun {
+		if first.unbegun++; first.unbegun == mostUnbegun {
+			return again, fmt.Errorf("workers take tasks, and cannot read them from the store %s: see their logs, and run them as the user that runs this", s.Store)
+		}
+		pause(s.ctx, s.tick())
 		return again, nil
 	}
 	used.Tokens += first.Need.Most

@@ -27,7 +27,7 @@ func Describe(ctx context.Context, s Settings, state string, needs []prepare.Ski
 	defer shared.Close()
 	ctx, cancel := briefly(ctx)
 	defer cancel()
-	id, _, idErr := shared.Get(ctx, idObject)
+	id, idErr := shared.ID(ctx)
 	seen, err := roster{}.reread(ctx, shared, s.Queue)
 	if err = cmp.Or(idErr, err); err != nil {
 		d.Error = err.Error()
@@ -35,7 +35,7 @@ func Describe(ctx context.Context, s Settings, state string, needs []prepare.Ski
 	for _, w := range seen.alive(s.Timeout) {
 		worker := result.Worker{Name: w.Name, Slots: w.Slots, Tasks: w.Busy, Calls: w.Calls, Stopping: w.Stopping}
 		for _, skill := range needs {
-			if !slices.Contains(w.Queues, taskQueue(s.Queue, string(id), skill)) {
+			if !slices.Contains(w.Queues, taskQueue(s.Queue, id, skill)) {
 				worker.Lacks = append(worker.Lacks, string(skill.Stage))
 			}
 		}

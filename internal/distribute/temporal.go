@@ -11,6 +11,7 @@ import (
 
 	"go.temporal.io/api/enums/v1"
 	"go.temporal.io/api/serviceerror"
+	"go.temporal.io/api/workflowservice/v1"
 	"go.temporal.io/sdk/client"
 	"go.temporal.io/sdk/contrib/envconfig"
 	"go.temporal.io/sdk/log"
@@ -48,7 +49,7 @@ func workflowID(task string) string { return "graph-sync-" + task }
 // connection is a client of Temporal.
 type connection struct {
 	client.Client
-	address string
+	address, namespace string
 }
 
 // dial takes TLS, an API key and whatever the settings leave out from Temporal's own variables and profiles.
@@ -59,7 +60,7 @@ func dial(ctx context.Context, s Settings, logger *slog.Logger) (connection, err
 	}
 	options.HostPort, options.Namespace = cmp.Or(s.Temporal, options.HostPort, client.DefaultHostPort), cmp.Or(s.Namespace, options.Namespace, client.DefaultNamespace)
 	options.Logger, options.Identity = log.NewStructuredLogger(logger), processName()
-	c := connection{address: options.HostPort}
+	c := connection{address: options.HostPort, namespace: options.Namespace}
 	if c.Client, err = client.DialContext(ctx, options); err != nil {
 		return c, c.explain(err)
 	}
@@ -89,13 +90,15 @@ func briefly(ctx context.Context) (context.Context, context.CancelFunc) {
 	return context.WithTimeout(context.WithoutCancel(ctx), 3*time.Second)
 }
 
-func (c connection) check(ctx context.Context) error {
+// namespaceID tells this namespace from one of the same name on another server. It also shows that the server answers.
+func (c connection) namespaceID(ctx context.Context) (string, error) {
 	ctx, cancel := briefly(ctx)
 	defer cancel()
-	if _, err := c.CheckHealth(ctx, nil); err != nil {
-		return c.explain(err)
+	about, err := c.WorkflowService().DescribeNamespace(ctx, &workflowservice.DescribeNamespaceRequest{Namespace: c.namespace})
+	if err != nil {
+		return "", c.explain(err)
 	}
-	return nil
+	return about.GetNamespaceInfo().GetId(), nil
 }
 
 // execute returns once a task's workflow has ended in any way, or ctx has. It outlasts an outage of Temporal that is shorter than patience.

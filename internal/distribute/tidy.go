@@ -27,6 +27,9 @@ func (c *Coordinator) Erase(ctx context.Context) error {
 		return err
 	}
 	defer s.Close()
+	if id, err := s.ID(ctx); id == "" && err == nil {
+		c.Events.Notice("the store %s has never been used, or is not mounted: what another host left there goes when that host next refreshes", c.Store)
+	}
 	return removeAll(ctx, s, mailboxesOf(c.Collection))
 }
 
@@ -40,11 +43,10 @@ func (c *Coordinator) Sweep(ctx context.Context, before time.Time, preview bool)
 	if err != nil || c.Store == "" && r.Mailbox == "" {
 		return 0, err
 	}
-	at := c.location()
-	if c.Store == "" {
-		at = r.Store
+	s, err := store.Open(c.location(), c.Getenv)
+	if r.Mailbox != "" {
+		s, err = c.openRecorded(ctx, r)
 	}
-	s, err := store.Open(at, c.Getenv)
 	if err != nil {
 		return 0, err
 	}
@@ -63,7 +65,8 @@ func (c *Coordinator) Sweep(ctx context.Context, before time.Time, preview bool)
 	}
 	maps.DeleteFunc(sizes, func(box mailbox, _ int) bool { return inUse[box] })
 	for box, size := range sizes {
-		switch count += size; {
+		count += size
+		switch {
 		case preview:
 		case box == r.Mailbox:
 			err = c.closeMailbox(ctx, s, box)

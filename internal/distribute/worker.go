@@ -22,14 +22,14 @@ import (
 const grace = 10 * time.Minute
 
 // Work does tasks until ctx ends. It then takes no more, finishes and stores the calls that it has begun, and returns nil.
-// Slots is the setting workers.
+// It makes as many calls at once as it has slots.
 func Work(ctx context.Context, s Settings, recipe *prepare.Recipe, slots int) error {
 	shared, err := store.Open(s.location(), s.Getenv)
 	if err != nil {
 		return err
 	}
 	defer shared.Close()
-	storeID, err := identify(ctx, shared)
+	storeID, err := shared.Attach(ctx, s.Timeout)
 	if err != nil {
 		return err
 	}
@@ -111,13 +111,13 @@ func (a announcer) announce(ctx context.Context, fail context.CancelCauseFunc) {
 	name := workersOf(a.Queue) + "/" + randomName()
 	for lastErr := ""; ctx.Err() == nil; pause(ctx, a.Timeout/beatsPerTimeout) {
 		a.Busy, a.Calls, a.Stopping, a.At = int(a.runner.busy.Load()), int(a.runner.calls.Load()), a.runner.isStopping(), time.Now()
-		id, _, err := a.store.Get(ctx, idObject)
-		if err == nil && string(id) != a.storeID {
-			fail(fatal{fmt.Errorf("the store %s was emptied or replaced: check that it is mounted, and start the worker again", a.Store)})
+		id, err := a.store.ID(ctx)
+		if err == nil && id != a.storeID {
+			fail(fatal{fmt.Errorf("the store %s was replaced by another: start the worker again", a.Store)})
 			continue
 		}
 		if err == nil {
-			err = a.server.check(ctx)
+			a.Namespace, err = a.server.namespaceID(ctx)
 		}
 		if err == nil {
 			err = a.store.Put(ctx, name, store.Encode(a.presence))

@@ -3,6 +3,7 @@ package model
 import (
 	"context"
 	"sync/atomic"
+	"time"
 
 	"graphsync/fact"
 )
@@ -60,11 +61,21 @@ func (l *Lender) Paced() bool {
 	return l.client.service.RequestsPerMinute+l.client.service.TokensPerMinute > 0
 }
 
-// Lend waits until the first of some calls may start. Sharers is the number of allowances that are in use with this one.
-func (l *Lender) Lend(ctx context.Context, needs []Need, sharers func() int) (Allowance, error) {
+// PerSecond is how many calls like one the rates allow in a second, and at least 1.
+func (l *Lender) PerSecond(need Need) int {
+	spacing := max(share(1, l.client.service.RequestsPerMinute), share(need.Most, l.client.service.TokensPerMinute), time.Millisecond)
+	return max(1, int(time.Second/spacing))
+}
+
+// Lend waits until the first of some calls may start. If the budget is low, it covers only some of them, so that each of
+// the workers' slots can have a part. Sharers is the number of allowances that are in use with this one.
+func (l *Lender) Lend(ctx context.Context, needs []Need, slots int, sharers func() int) (Allowance, error) {
 	service, most := l.client.service, (mostRequests-1)*needs[0].Most
 	for _, need := range needs {
 		most += need.Most
+	}
+	if budget := service.Budget; budget.limit > 0 {
+		most = min(most, max(budget.left()/slots, (mostRequests+1)*needs[0].Most))
 	}
 	granted, err := service.Budget.reserve(ctx, needs[0].Least, most)
 	if err != nil {

@@ -58,6 +58,22 @@ func (b *Budget) Spent() int {
 	return b.spent
 }
 
+// CountLate counts toward a watch's day what workers spent for an earlier run, after that run had ended.
+func (b *Budget) CountLate(tokens int) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if b.record != nil && tokens > 0 {
+		b.earlier += tokens
+		b.record(tokens)
+	}
+}
+
+func (b *Budget) left() int {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return b.limit - b.earlier - b.spent
+}
+
 // reserve grants most tokens, waiting for calls in flight to give back what
 // they do not use. With none in flight it grants what is left, down to least.
 func (b *Budget) reserve(ctx context.Context, least, most int) (int, error) {

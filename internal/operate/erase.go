@@ -223,10 +223,12 @@ func (e *erasure) drop(ctx context.Context) error {
 		return err
 	}
 	// The store comes first, since the results that it still has are moved into the state folder.
+	var storeErr error
 	if e.EraseStore != nil {
-		if err := e.EraseStore(ctx); err != nil {
-			return err
-		}
+		storeErr = e.EraseStore(ctx)
 	}
-	return e.Ledger.Erase(ctx)
+	if err := e.Ledger.Erase(ctx); err != nil || storeErr == nil {
+		return err
+	}
+	return fmt.Errorf("the purged text may still be in the workers' store, which the next command tries again: %w", storeErr)
 }

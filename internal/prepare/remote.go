@@ -44,13 +44,20 @@ func (r remote) parallel() (documents, parsers int) { return remoteDocuments, re
 
 func (r remote) senders() int { return max(1, r.workers.Slots(r.recipe.embeddingSkill())) }
 
+// Refuse returns an error that stops the run as a service's refusal does, and reads as err alone.
+func Refuse(err error) error { return refusal{err} }
+
+type refusal struct{ error }
+
+func (r refusal) Unwrap() []error { return []error{r.error, fact.ErrRefused} }
+
 // ready makes a fault of Temporal or the store one that every further call would meet.
 func (r remote) ready(ctx context.Context) error {
 	err := r.workers.Ready(ctx)
 	if err == nil || ctx.Err() != nil || errors.As(err, new(*manifest.Error)) {
 		return err
 	}
-	r.stop(fmt.Errorf("%w: %w", fact.ErrRefused, err))
+	r.stop(Refuse(err))
 	return r.Halted()
 }
 
@@ -58,7 +65,7 @@ func (r remote) ready(ctx context.Context) error {
 func (r remote) paid(ctx context.Context, call Call) error {
 	_, err := r.workers.Do(ctx, call, r.Halted)
 	if errors.Is(err, ErrUnfit) {
-		return fmt.Errorf("%w: %w", fact.ErrRefused, err)
+		return Refuse(err)
 	}
 	return err
 }
@@ -104,14 +111,17 @@ func (r remote) parse(ctx context.Context, d *Draft, key manifest.Key, how decod
 		return err
 	}
 	call := Call{Skill: r.recipe.parsingSkill(manifest.Parse), Keys: []manifest.Key{key}, Format: how.format, Encoding: how.encoding, Hidden: how.hidden}
+	call.Survey = how.format == fact.PDF
+	// A PDF may need OCR, so it goes first to a worker that has it, and otherwise to any.
 	ocr := r.recipe.parsingSkill(manifest.OCR)
-	if call.Survey = how.format == fact.PDF; call.Survey && r.workers.Slots(ocr) > 0 {
-		call.Skill = ocr
+	other := ocr
+	if call.Survey && r.workers.Slots(ocr) > 0 {
+		call.Skill, other = ocr, call.Skill
 	}
 	never := func() error { return nil } // parsing spends no tokens, so it goes on when the budget is reached
 	made, err := r.workers.Do(ctx, call, never)
-	if errors.Is(err, ErrUnfit) && call.Survey && call.Skill != ocr {
-		call.Skill = ocr
+	if errors.Is(err, ErrUnfit) && call.Survey {
+		call.Skill = other
 		made, err = r.workers.Do(ctx, call, never)
 	}
 	if err == nil && len(made.Scans) > 0 {

@@ -11,15 +11,42 @@ import (
 )
 
 // folder is a backend on a file system that all machines mount. Like the state folder, it is readable only by its owner.
-type folder string
+type folder struct {
+	root string
+	// attached says that it has had an id. Without that it is then not mounted, which is not the same as empty.
+	attached bool
+}
 
-func (f folder) path(name string) string { return filepath.Join(string(f), filepath.Clean("/"+name)) }
+func (f *folder) checkMounted() error {
+	if _, err := os.Stat(f.path(idObject)); f.attached && errors.Is(err, fs.ErrNotExist) {
+		return errors.New("it is no longer mounted, or was removed")
+	}
+	return nil
+}
 
-func (f folder) Get(_ context.Context, name string) ([]byte, error) { return os.ReadFile(f.path(name)) }
+func (f *folder) path(name string) string { return filepath.Join(f.root, filepath.Clean("/"+name)) }
 
-// Put writes under another name first, so that no reader sees a part. A link, unlike a rename, fails if its name is taken.
-func (f folder) Put(_ context.Context, name string, data []byte, replace bool) error {
-	path := f.path(name)
+func (f *folder) Get(_ context.Context, name string) ([]byte, error) {
+	data, err := os.ReadFile(f.path(name))
+	if err != nil {
+		err = cmp.Or(f.checkMounted(), err)
+	}
+	return data, err
+}
+
+func (f *folder) Put(_ context.Context, name string, data []byte, replace bool) error {
+	if err := f.checkMounted(); err != nil {
+		return err
+	}
+	err := f.write(f.path(name), data, replace)
+	if errors.Is(err, fs.ErrNotExist) { // this is a failure here, and not an answer
+		return errors.New("its folder was removed during a write")
+	}
+	return err
+}
+
+// write uses another name first, so that no reader sees a part. A link, unlike a rename, fails if its name is taken.
+func (*folder) write(path string, data []byte, replace bool) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return err
 	}
@@ -38,27 +65,28 @@ func (f folder) Put(_ context.Context, name string, data []byte, replace bool) e
 	return os.Link(file.Name(), path)
 }
 
-func (f folder) Delete(_ context.Context, name string) error {
-	return ignoreMissing(os.Remove(f.path(name)))
+func (f *folder) Delete(_ context.Context, name string) error {
+	return cmp.Or(ignoreMissing(os.Remove(f.path(name))), f.checkMounted())
 }
 
 // Objects lists half-written files too, so that a purge removes those that a killed process left.
-func (f folder) Objects(_ context.Context, dir string) (map[string]time.Time, error) {
+func (f *folder) Objects(_ context.Context, dir string) (map[string]time.Time, error) {
 	objects := map[string]time.Time{}
-	return objects, filepath.WalkDir(f.path(dir), func(path string, entry fs.DirEntry, err error) error {
+	err := filepath.WalkDir(f.path(dir), func(path string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.IsDir() {
 			return ignoreMissing(err)
 		}
 		info, err := entry.Info()
 		if err == nil {
-			name, _ := filepath.Rel(string(f), path) // the walk stays within the folder
+			name, _ := filepath.Rel(f.root, path) // the walk stays within the folder
 			objects[filepath.ToSlash(name)] = info.ModTime()
 		}
 		return ignoreMissing(err)
 	})
+	return objects, cmp.Or(err, f.checkMounted())
 }
 
-func (folder) Close() error { return nil }
+func (*folder) Close() error { return nil }
 
 func ignoreMissing(err error) error {
 	if errors.Is(err, fs.ErrNotExist) {

@@ -1,12 +1,15 @@
 package store
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"os"
 	"slices"
+	"strings"
 	"sync"
 	"testing"
+	"time"
 )
 
 func must(t *testing.T, err error) {
@@ -57,5 +60,25 @@ func checkStore(t *testing.T, s *Store) {
 	objects, err := s.List(ctx, "a")
 	if names := slices.Collect(maps.Keys(objects)); !slices.Equal(names, []string{"a/empty"}) || objects["a/empty"].IsZero() {
 		t.Errorf("the listing is %v: %v", objects, err)
+	}
+}
+
+func TestAnUnmountedFolderIsWaitedForAndIsNotEmpty(t *testing.T) {
+	ctx, dir := t.Context(), t.TempDir()+"/store"
+	s, err := Open(Location{Address: dir}, os.Getenv)
+	must(t, err)
+	_, err = s.Attach(ctx, 0)
+	must(t, errors.Join(err, s.Put(ctx, "a/b", nil), os.Rename(dir, dir+".away")))
+	_, _, getErr := s.Get(ctx, "a/b")
+	_, listErr := s.List(ctx, "a")
+	for _, err := range []error{getErr, listErr, s.Put(ctx, "a/c", nil), s.Delete(ctx, "a/b")} {
+		if err == nil || !strings.Contains(err.Error(), "no longer mounted") {
+			t.Errorf("got %v", err)
+		}
+	}
+	s.patience = time.Minute
+	time.AfterFunc(50*time.Millisecond, func() { _ = os.Rename(dir+".away", dir) })
+	if found, err := s.Has(ctx, "a/b"); !found {
+		t.Errorf("once it is back: %v", err)
 	}
 }

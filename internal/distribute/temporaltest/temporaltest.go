@@ -12,6 +12,7 @@ import (
 	"testing"
 	"time"
 
+	"go.temporal.io/api/enums/v1"
 	"go.temporal.io/sdk/client"
 	"go.temporal.io/sdk/log"
 )
@@ -47,19 +48,22 @@ func (s *Server) Restart() {
 	if err := s.process.Start(); err != nil {
 		s.t.Fatalf("start Temporal: %v: run scripts/test-workers.sh", err)
 	}
-	for deadline := time.Now().Add(2 * time.Minute); ; time.Sleep(100 * time.Millisecond) {
-		c, err := client.DialContext(s.t.Context(), client.Options{HostPort: s.Address, Logger: log.NewStructuredLogger(slog.New(slog.DiscardHandler))})
-		if err == nil {
-			_, err = c.DescribeTaskQueue(s.t.Context(), "any", 1)
-			c.Close()
-		}
-		if err == nil {
-			return
-		}
+	for deadline := time.Now().Add(2 * time.Minute); !s.Serves(client.DefaultNamespace); time.Sleep(100 * time.Millisecond) {
 		if time.Now().After(deadline) {
-			s.t.Fatalf("Temporal does not serve: %v", err)
+			s.t.Fatal("Temporal does not serve")
 		}
 	}
+}
+
+// Serves reports whether a worker could poll a namespace.
+func (s *Server) Serves(namespace string) bool {
+	c, err := client.DialContext(s.t.Context(), client.Options{HostPort: s.Address, Namespace: namespace, Logger: log.NewStructuredLogger(slog.New(slog.DiscardHandler))})
+	if err != nil {
+		return false
+	}
+	defer c.Close()
+	_, err = c.DescribeTaskQueue(s.t.Context(), "any", enums.TASK_QUEUE_TYPE_WORKFLOW)
+	return err == nil
 }
 
 // Kill ends the server at once.
