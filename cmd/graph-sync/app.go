@@ -60,9 +60,9 @@ func commonFlags() []cli.Flag {
 	return []cli.Flag{
 		&cli.StringFlag{Name: "config", Usage: "read the settings from `FILE`, not graph-sync.yaml", Category: common, TakesFile: true},
 		&cli.BoolFlag{Name: "json", Usage: "print the result as JSON", Category: common, DisableDefaultText: true},
-		&cli.BoolFlag{Name: "quiet", Aliases: []string{"q"}, Usage: "print only what is new and wants attention", Category: common, DisableDefaultText: true},
+		&cli.BoolFlag{Name: "quiet", Aliases: []string{"q"}, Usage: "print only errors, new problems, holds and large losses; previews and answers still print", Category: common, DisableDefaultText: true},
 		&cli.StringFlag{Name: "timeout", Usage: "stop after `DURATION`, such as 90m, and keep finished work", Category: common},
-		&cli.BoolFlag{Name: "switch-server", Usage: "allow another server than the state folder remembers", Category: common, DisableDefaultText: true},
+		&cli.BoolFlag{Name: "switch-server", Usage: "allow a different server, database or collection from the one that the state folder remembers", Category: common, DisableDefaultText: true},
 		&cli.StringFlag{Name: "log-level", Value: "info", Usage: "log from `LEVEL` up: debug, info, warn or error", Category: common},
 		&cli.StringFlag{Name: "log-format", Value: "text", Usage: "write logs in `FORMAT`: text or json", Category: common},
 	}

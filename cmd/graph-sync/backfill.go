@@ -12,13 +12,14 @@ import (
 func (t *terminal) backfillCommand() *cli.Command {
 	return &cli.Command{
 		Name: "backfill", ArgsUsage: "[DIR]",
-		Usage:       "preview, or with --confirm apply, provenance for a graph that another pipeline wrote",
-		Description: "It calls no model, and deletes nothing unless told to prune. With DIR, that folder becomes a source.",
+		Usage: "preview or confirm the adoption of a graph that another tool built",
+		Description: "It ties the existing facts to the passages that state them. It calls no model, and deletes nothing unless told to prune. " +
+			"With DIR, that folder becomes a source.",
 		Flags: []cli.Flag{
-			switchFlag("confirm", "apply it"),
-			switchFlag("undo", "take back what backfill added"),
-			switchFlag("prune-unattributed", "also archive and remove what no document gives evidence of"),
-			&cli.StringFlag{Name: "manifest", Usage: "import the other pipeline's manifest.json from `FILE`", TakesFile: true},
+			switchFlag("confirm", "apply the changes"),
+			switchFlag("undo", "remove what backfill added"),
+			switchFlag("prune-unattributed", "also archive and remove the nodes and relationships that no document supports"),
+			&cli.StringFlag{Name: "manifest", Usage: "import a MERGE-per-page pipeline's manifest.json from `FILE`", TakesFile: true},
 		},
 		Action: t.action(func(ctx context.Context, c *cli.Context, engine *sync.Engine) error {
 			if err := expectArguments(c, 0, 1); err != nil {

@@ -12,12 +12,13 @@ import (
 func (t *terminal) changesCommand() *cli.Command {
 	return &cli.Command{
 		Name: "changes", ArgsUsage: "[NAME]",
-		Usage:       "show the facts and sentences that were added, changed and withdrawn",
-		Description: "NAME is a document, a folder, a glob or an entity, present or gone. What came and went again is left out.",
+		Usage: "show the facts and sentences that were added, changed and withdrawn",
+		Description: "NAME is a document, a folder, a glob or an entity, even one that has been deleted. " +
+			"A change that was undone within the period is left out.",
 		Flags: []cli.Flag{
 			&cli.StringFlag{Name: "since", Usage: "start after the run or at the date `WHEN`, such as 12, 2026-01-31 or 30d", DefaultText: "the start of the history"},
 			&cli.StringFlag{Name: "until", Usage: "end after the run or at the date `WHEN`", DefaultText: "now"},
-			switchFlag("entity", "take NAME for an entity's, even if a document has it"),
+			switchFlag("entity", "treat NAME as an entity, even if a document has that name"),
 			&cli.IntFlag{Name: "limit", Usage: "print up to `N` documents", DefaultText: "all"},
 			offsetFlag(),
 		},

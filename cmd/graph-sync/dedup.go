@@ -15,9 +15,9 @@ import (
 func (t *terminal) dedupCommand() *cli.Command {
 	return &cli.Command{
 		Name:        "dedup",
-		Usage:       "preview, or with --confirm apply, relabelling and merging of nodes that others wrote",
-		Description: "For the collection's own entities it only suggests aliases, which can be taken back.",
-		Flags:       []cli.Flag{switchFlag("confirm", "apply it, and save what changes to the archive")},
+		Usage:       "find duplicate entities, and merge those that another tool wrote",
+		Description: "For the collection's own entities, it only suggests lines for schema.aliases.",
+		Flags:       []cli.Flag{switchFlag("confirm", "relabel and merge the other tool's nodes, and archive them as they were")},
 		Action: t.action(func(ctx context.Context, c *cli.Context, engine *sync.Engine) error {
 			if err := expectArguments(c, 0); err != nil {
 				return err

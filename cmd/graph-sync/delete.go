@@ -13,14 +13,14 @@ import (
 func (t *terminal) deleteCommand() *cli.Command {
 	return &cli.Command{
 		Name: "delete", ArgsUsage: "[ID...]",
-		Usage: "preview, or with --confirm apply, the held deletions or the named documents",
-		Description: "A document is named by its id, its path, its URL, a folder or a glob. " +
-			"One that is still upstream stays out until it is restored.",
+		Usage: "preview or confirm the deletion of held or named documents",
+		Description: "With no ID, it takes the documents that the guard holds, except those that have come back. " +
+			"A document that you name stays out of the graph until you restore it, even while its source has it.",
 		Flags: []cli.Flag{
 			switchFlag("confirm", "apply the deletion"),
-			switchFlag("purge", "keep no copy in the archive, the checkpoints or the log"),
-			&cli.StringFlag{Name: "source", Usage: "take all documents of the source `NAME`"},
-			&cli.StringFlag{Name: "expect", Usage: "refuse any set but the one whose preview printed `DIGEST`"},
+			switchFlag("purge", "erase the text from the graph and the state folder, with no way to restore it"),
+			&cli.StringFlag{Name: "source", Usage: "delete all documents of the source `NAME`"},
+			&cli.StringFlag{Name: "expect", Usage: "exit 2 unless the documents are those of the preview that printed `DIGEST`"},
 		},
 		Action: t.action(func(ctx context.Context, c *cli.Context, engine *sync.Engine) error {
 			options := sync.DeleteOptions{

@@ -13,9 +13,10 @@ import (
 
 func (t *terminal) dropCommand() *cli.Command {
 	return &cli.Command{
-		Name: "drop", Usage: "preview, or with --confirm remove, the whole collection and its indexes",
-		Description: "Others' nodes and other collections stay. So does the state folder, from which a refresh builds the collection again.",
-		Flags:       []cli.Flag{switchFlag("confirm", "remove it")},
+		Name:        "drop",
+		Usage:       "preview or confirm the removal of the whole collection and its indexes",
+		Description: "Other collections, and nodes that others wrote, stay. So does the state folder, from which a refresh builds the collection again.",
+		Flags:       []cli.Flag{switchFlag("confirm", "remove the collection")},
 		Action: t.action(func(ctx context.Context, c *cli.Context, engine *sync.Engine) error {
 			if c.NArg() > 0 {
 				return usagef("drop takes no name: it removes the collection that the settings name")

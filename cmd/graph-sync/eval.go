@@ -19,7 +19,7 @@ const questionForm = `{"question": "…", "needs": [{"document": "docs/a.md", "w
 
 func (t *terminal) evalCommand() *cli.Command {
 	return &cli.Command{
-		Name: "eval", ArgsUsage: "QUESTIONS", Usage: "score search by your own questions",
+		Name: "eval", ArgsUsage: "QUESTIONS", Usage: "measure how often search finds the answers to your own questions",
 		Description: "Each line of the file is one question:  " + questionForm,
 		Flags: []cli.Flag{
 			&cli.StringFlag{Name: "mode", Usage: "score only `MODE`: graph, keyword, vector or hybrid", DefaultText: "each that is set up"},

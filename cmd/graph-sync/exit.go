@@ -50,7 +50,7 @@ func exitCode(ctx context.Context, err error) int {
 	return exitFailed
 }
 
-// failure is what --json prints for a command that has no result.
+// failure is printed by a command that fails with no result.
 type failure struct {
 	Version int    `json:"version"`
 	Error   string `json:"error"`

@@ -12,7 +12,9 @@ import (
 
 func (t *terminal) gcCommand() *cli.Command {
 	return &cli.Command{
-		Name: "gc", Usage: "remove from the state folder what is old and no longer needed",
+		Name:        "gc",
+		Usage:       "remove old data from the state folder",
+		Description: "The retention settings say what is old. Whatever a published or archived document needs is kept.",
 		Flags: []cli.Flag{
 			switchFlag("dry-run", "count what would go, and remove nothing"),
 			&cli.StringFlag{Name: "retention", Usage: "keep unneeded work for `DURATION`, such as 0s or 7d", DefaultText: "retention.work"},

@@ -15,13 +15,13 @@ import (
 	"graphsync/internal/upstream"
 )
 
-// written is the result of a command that writes a file.
+// written names the settings file that was written.
 type written struct {
 	Version int    `json:"version"`
 	File    string `json:"file"`
 }
 
-// suggested is the result of init for a file of records, if there are settings already.
+// suggested holds the extractor for a file of records, if there are settings already.
 type suggested struct {
 	Version   int    `json:"version"`
 	Extractor string `json:"extractor"`
@@ -29,7 +29,10 @@ type suggested struct {
 
 func (t *terminal) initCommand() *cli.Command {
 	return &cli.Command{
-		Name: "init", ArgsUsage: "[DIR | FILE]", Usage: "write a first graph-sync.yaml for the documents in DIR or ./docs, or with a mapping for a FILE of records",
+		Name: "init", ArgsUsage: "[DIR | FILE]",
+		Usage: "write a first graph-sync.yaml",
+		Description: "Its source is DIR, or ./docs. Given a FILE of records, such as CSV or YAML, it writes a mapping for that file. " +
+			"It never overwrites settings: if you have some, it prints the mapping for you to add.",
 		Action: func(c *cli.Context) error {
 			if err := cmp.Or(t.configure(c), expectArguments(c, 0, 1)); err != nil {
 				return err

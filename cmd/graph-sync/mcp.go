@@ -17,10 +17,10 @@ import (
 
 func (t *terminal) mcpCommand() *cli.Command {
 	return &cli.Command{
-		Name: "mcp", Usage: "serve an assistant on standard input and output, by the Model Context Protocol",
-		Description: "The assistant's program starts this command. Its tools only read.",
+		Name: "mcp", Usage: "serve an assistant over the Model Context Protocol (MCP), on standard input and output",
+		Description: "The assistant's client starts this command, and closes its input to stop it. The tools only read.",
 		Flags: []cli.Flag{
-			switchFlag("print-config", "print the settings for a desktop client, and exit"),
+			switchFlag("print-config", "print the entry for a desktop client's settings, and exit"),
 			&cli.StringFlag{Name: "dir", Usage: "work in `FOLDER`, since a client starts the command elsewhere", TakesFile: true},
 		},
 		Before: func(c *cli.Context) error {

@@ -15,17 +15,19 @@ import (
 func (t *terminal) refreshCommand() *cli.Command {
 	return &cli.Command{
 		Name: "refresh", ArgsUsage: "[PATH...]",
-		Usage:       "bring the graph up to date with the documents",
-		Description: "With PATH, refreshes only those files and folders; a folder that is in no source, or a git repository's address, becomes one. Without, refreshes every source.",
+		Usage: "bring the graph up to date with the documents",
+		Description: "With no PATH, it refreshes every source. A PATH inside a source refreshes only that file or folder. " +
+			"Any other folder, or the address of a git repository, becomes a source and is remembered. " +
+			"A document that fails keeps its old facts and does not stop the others.",
 		Flags: []cli.Flag{
-			switchFlag("watch", "stay, and keep the graph in step"),
+			switchFlag("watch", "keep running, and refresh whenever a document changes"),
 			switchFlag("dry-run", "print the plan and its cost; call no model and change nothing"),
-			switchFlag("full", "read every byte and trust no timestamp or ETag"),
+			switchFlag("full", "read every document again, whatever its timestamp or ETag says"),
 			switchFlag("retry-failed", "try parked documents again"),
-			switchFlag("accept-recipe", "pay again after an upgrade or a change of model or prompt; overrule the collection's settings"),
-			switchFlag("reextract", "replace adopted claims by extracting their passages"),
-			switchFlag("ignore-unadopted", "extract although another pipeline's graph is there to adopt"),
-			switchFlag("switch-folder", "let a folder take the place of another with the same name and other documents"),
+			switchFlag("accept-recipe", "agree to pay for extracting or embedding again after an upgrade or a change of model or prompt; also impose this host's settings on a shared collection"),
+			switchFlag("reextract", "replace the facts that backfill adopted with newly extracted ones"),
+			switchFlag("ignore-unadopted", "extract even though the database holds another tool's graph that backfill could adopt"),
+			switchFlag("switch-folder", "let a source's name point to another folder, with different documents"),
 			&cli.IntFlag{Name: "max-tokens", Usage: "stop calling models after `N` tokens", DefaultText: "budget.max_tokens"},
 			&cli.StringFlag{Name: "metrics-file", Usage: "write Prometheus metrics to `FILE`, on failure too", TakesFile: true},
 			onTroubleFlag(),

@@ -18,8 +18,9 @@ import (
 
 func (t *terminal) reportCommand() *cli.Command {
 	return &cli.Command{
-		Name: "report", Usage: "write one run, and the state now, as an HTML page that needs no network",
-		Description: "It works while a refresh runs and when Neo4j is down. The page quotes your documents.",
+		Name:        "report",
+		Usage:       "write a run and the current state as a self-contained HTML page",
+		Description: "The page quotes your documents, including text that the run withdrew.",
 		Flags: []cli.Flag{
 			&cli.Int64Flag{Name: "run", Usage: "show the run `ID`", DefaultText: "the newest"},
 			&cli.StringFlag{Name: "output", Usage: "write to `FILE`, not to stdout", TakesFile: true},

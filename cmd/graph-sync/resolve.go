@@ -11,7 +11,7 @@ import (
 func (t *terminal) resolveCommand() *cli.Command {
 	return &cli.Command{
 		Name: "resolve", ArgsUsage: "ID... --replace | --new-document",
-		Usage: "settle a conflict under on_change: hold",
+		Usage: "publish an edited document that on_change: hold has kept waiting",
 		Flags: []cli.Flag{
 			switchFlag("replace", "publish the new version in place of the old"),
 			switchFlag("new-document", "publish the new version, and keep the old as a document of its own"),

@@ -13,8 +13,9 @@ import (
 
 func (t *terminal) searchCommand() *cli.Command {
 	return &cli.Command{
-		Name: "search", ArgsUsage: "QUERY", Usage: "find published passages, with citations",
-		Description: "The query is plain text, with no operators. Put -- before one that starts with a hyphen.",
+		Name: "search", ArgsUsage: "QUERY",
+		Usage:       "find the passages that best match a query, with citations",
+		Description: "The query is plain text, with no operators. Put -- before one that starts with a hyphen. Finding nothing exits 0.",
 		Flags: []cli.Flag{
 			&cli.StringFlag{Name: "mode", Usage: "search by `MODE`: graph, keyword, vector or hybrid", DefaultText: "graph"},
 			hopsFlag(),

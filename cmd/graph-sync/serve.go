@@ -20,12 +20,14 @@ import (
 
 func (t *terminal) serveCommand() *cli.Command {
 	return &cli.Command{
-		Name: "serve", ArgsUsage: "[PATH...]", Usage: "serve the pages, the API and the assistants' tools over HTTP",
-		Description: "Every request needs the token: GRAPH_SYNC_TOKEN, or else one that is kept in the state folder. PATH is for --watch, as in refresh.",
+		Name: "serve", ArgsUsage: "[PATH...]",
+		Usage: "serve the web pages, the API and MCP over HTTP",
+		Description: "Clients need the token, which is GRAPH_SYNC_TOKEN or else is generated in the state folder. " +
+			"PATH needs --watch, and means what it does for refresh.",
 		Flags: []cli.Flag{
 			&cli.StringFlag{Name: "listen", Value: "127.0.0.1:7878", Usage: "listen on `ADDRESS`"},
-			&cli.StringFlag{Name: "public-url", Usage: "also answer to `URL`, at which a proxy offers the server"},
-			switchFlag("watch", "also refresh, and keep the graph in step"),
+			&cli.StringFlag{Name: "public-url", Usage: "also accept requests for `URL`, the address of a proxy in front of the server"},
+			switchFlag("watch", "also refresh whenever a document changes"),
 		},
 		Action: t.action(t.serve),
 	}

@@ -12,9 +12,10 @@ import (
 
 func (t *terminal) showCommand() *cli.Command {
 	return &cli.Command{
-		Name: "show", ArgsUsage: "NAME | DOCUMENT", Usage: "print an entity with all that is said of it, or a document in order",
+		Name: "show", ArgsUsage: "NAME | DOCUMENT",
+		Usage: "print an entity's values and relationships, or a document's passages",
 		Flags: []cli.Flag{
-			switchFlag("entity", "take a document's id for the name of its Page"),
+			switchFlag("entity", "given a document's id, show its Page entity instead of its text"),
 			&cli.IntFlag{Name: "limit", Usage: "print up to `N` relationships or passages", DefaultText: "50 relationships, all passages"},
 			offsetFlag(),
 		},
@@ -37,7 +38,7 @@ func (t *terminal) showCommand() *cli.Command {
 }
 
 func offsetFlag() cli.Flag {
-	return &cli.IntFlag{Name: "offset", Usage: "skip the first `N` of them", DefaultText: "none"}
+	return &cli.IntFlag{Name: "offset", Usage: "skip the first `N` items", DefaultText: "none"}
 }
 
 func (t *terminal) renderDocument(d sync.ShownDocument, offset int) {

@@ -16,8 +16,10 @@ import (
 
 func (t *terminal) statusCommand() *cli.Command {
 	return &cli.Command{
-		Name: "status", Usage: "show each source's state, and what to do next",
-		Description: "It works while a refresh runs and when Neo4j is down.",
+		Name:  "status",
+		Usage: "show each source's state and problems, and the command to run next",
+		Description: "It also lists dead links, and content that was hidden or could not be read. " +
+			"It exits 0 whatever it finds. It does not look at the sources: for that, run graph-sync refresh --dry-run.",
 		Action: t.action(func(ctx context.Context, c *cli.Context, engine *sync.Engine) error {
 			if err := expectArguments(c, 0); err != nil {
 				return err

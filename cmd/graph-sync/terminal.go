@@ -36,9 +36,10 @@ type terminal struct {
 	concluded reportJSON
 }
 
-// reportJSON is what --json prints of a report.
+// reportJSON is the result of a run.
 type reportJSON struct {
 	sync.Report
+	// Error is set if the run ended halfway.
 	Error string `json:"error,omitempty"`
 }
 

@@ -16,8 +16,9 @@ import (
 func (t *terminal) tryCommand() *cli.Command {
 	return &cli.Command{
 		Name: "try", ArgsUsage: "PATH...",
-		Usage:       "extract some documents with today's settings, and print how the facts would change",
-		Description: "It publishes nothing and gives no consent. It does call the extractors, and a later refresh reuses their replies.",
+		Usage: "show how the current settings would change the facts of some documents",
+		Description: "It publishes nothing. It does call the extractors, and a later refresh reuses their replies. " +
+			"It also estimates what a refresh of everything would cost.",
 		Flags: []cli.Flag{
 			&cli.IntFlag{Name: "limit", Value: 200, Usage: "print up to `N` lines of each list"},
 			&cli.IntFlag{Name: "max-tokens", Usage: "stop calling models after `N` tokens", DefaultText: "budget.max_tokens"},

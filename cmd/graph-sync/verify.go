@@ -11,8 +11,10 @@ import (
 
 func (t *terminal) verifyCommand() *cli.Command {
 	return &cli.Command{
-		Name: "verify", Usage: "check the graph against the checkpoints and its own claims",
-		Flags: []cli.Flag{switchFlag("repair", "mend the differences, with no extraction")},
+		Name:        "verify",
+		Usage:       "check the graph against the state folder and the passages' claims",
+		Description: "It names each difference, such as an edit that someone made by hand, and exits 3 if any remains.",
+		Flags:       []cli.Flag{switchFlag("repair", "repair the differences, with no extraction")},
 		Action: t.action(func(ctx context.Context, c *cli.Context, engine *sync.Engine) error {
 			if err := expectArguments(c, 0); err != nil {
 				return err

@@ -16,9 +16,10 @@ import (
 func (t *terminal) whyCommand() *cli.Command {
 	return &cli.Command{
 		Name: "why", ArgsUsage: "NAME [TYPE NAME]",
-		Usage:       "show the passages behind an entity's values, or behind a relationship",
-		Description: "Put quotes around a name of several words. Of what the graph has lost, it says when and why that went.",
-		Flags:       []cli.Flag{&cli.IntFlag{Name: "limit", Value: 5, Usage: "cite up to `N` passages in each list"}, offsetFlag()},
+		Usage: "quote the passages that state an entity and its values, or a relationship",
+		Description: "For a relationship, give three arguments: graph-sync why 'Tarn pump' LINKS_TO Tellick. Case does not matter. " +
+			"For a fact that is no longer in the graph, it says when and why the fact was withdrawn.",
+		Flags: []cli.Flag{&cli.IntFlag{Name: "limit", Value: 5, Usage: "cite up to `N` passages in each list"}, offsetFlag()},
 		Action: t.action(func(ctx context.Context, c *cli.Context, engine *sync.Engine) error {
 			if c.NArg() != 1 && c.NArg() != 3 {
 				return usagef(`give a name, or a name, a type and a name, with quotes around several words: graph-sync why "Norvane Ltd" OWNS Tellick`)

@@ -2,34 +2,38 @@ package result
 
 import "fmt"
 
-// Distribution is the state of the workers, under the setting distribute.
+// Distribution is the state of the workers.
 type Distribution struct {
 	Queue   string   `json:"queue"`
 	Workers []Worker `json:"workers"`
-	// Queued is what the run that holds the state folder has for them.
+	// Queued is the work of the run that is under way.
 	Queued []Queued `json:"queued,omitempty"`
 	// Error says why the store could not be read.
 	Error string `json:"error,omitempty"`
 }
 
-// Worker is a process of graph-sync worker.
+// Worker is one worker process.
 type Worker struct {
-	// Name is its host's, with its process id.
+	// Name is its host's name and its process id.
 	Name string `json:"name"`
-	// Slots is its setting workers. Tasks counts those that it has now, and Calls all that it has made.
+	// Slots is its `workers` setting.
 	Slots int `json:"slots"`
+	// Tasks counts the tasks that it has now.
 	Tasks int `json:"tasks"`
+	// Calls counts all the calls that it has made.
 	Calls int `json:"calls"`
-	// Lacks names the stages that it cannot do as this host's settings have them.
+	// Lacks names the stages that it cannot do with this host's settings.
 	Lacks    []string `json:"lacks,omitempty"`
 	Stopping bool     `json:"stopping,omitempty"`
 }
 
-// Queued is the work of one stage: the Calls that wait for a worker, and the Tasks that workers have.
+// Queued is the outstanding work of one stage.
 type Queued struct {
 	Stage string `json:"stage"`
-	Calls int    `json:"calls"`
-	Tasks int    `json:"tasks"`
+	// Calls counts the calls that wait for a worker.
+	Calls int `json:"calls"`
+	// Tasks counts the tasks that workers have now.
+	Tasks int `json:"tasks"`
 }
 
 func (q Queued) String() string {

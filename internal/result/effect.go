@@ -7,21 +7,22 @@ const MaxExamples = 8
 type Effect struct {
 	Entities      Tally `json:"entities"`
 	Relationships Tally `json:"relationships"`
-	// Values are single properties, of entities and relationships alike.
+	// Values counts properties, of both entities and relationships.
 	Values Tally `json:"values"`
-	// Foreign counts the relationships of others that went with nodes of ours.
+	// Foreign counts the relationships that others added and that left with a deleted node.
 	Foreign int    `json:"foreign_relationships"`
 	Others  Others `json:"others,omitzero"`
-	// Withdrawn holds examples of what went or changed.
+	// Withdrawn holds examples of what was removed or changed.
 	Withdrawn []string `json:"withdrawn,omitempty"`
 }
 
-// Others counts the labels, properties, relationships and nodes that others wrote, by what happened to them.
+// Others counts the labels, properties, relationships and nodes that others added, by what happened to them.
 type Others struct {
 	Archived int `json:"archived"`
 	PutBack  int `json:"put_back"`
-	// Purged went with a purged document, and Credentials are not archived because they are secret.
-	Purged      int `json:"purged"`
+	// Purged counts those erased with a purged document.
+	Purged int `json:"purged"`
+	// Credentials counts the secrets that were not archived.
 	Credentials int `json:"credentials"`
 }
 
@@ -44,13 +45,13 @@ func (t *Tally) Count(action Action) {
 	}
 }
 
-// Losses are what a refresh took out of the graph that an operator should hear of.
+// Losses describes a large loss that the guard allowed.
 type Losses struct {
-	// Folders had several documents, and have none now.
 	Folders []LostFolder `json:"folders,omitempty"`
-	// Facts counts the entities, relationships and values that were withdrawn, Of those that there were. Both are 0 unless the share is large.
+	// Facts counts the withdrawn facts, if their share is large.
 	Facts int `json:"facts,omitempty"`
-	Of    int `json:"of,omitempty"`
+	// Of counts the facts that there were before.
+	Of int `json:"of,omitempty"`
 }
 
 // LostFolder is a folder whose documents were all deleted.

@@ -6,7 +6,7 @@ import (
 	"strings"
 )
 
-// Question is one whose answer is known.
+// Question is a line of the file that `eval` reads.
 type Question struct {
 	Question string `json:"question"`
 	Needs    []Need `json:"needs"`
@@ -25,10 +25,11 @@ func (q Question) Check() error {
 	return nil
 }
 
-// Need is a passage that an answer needs: any of a document's, or one that has some words.
+// Need is a passage that an answer needs.
 type Need struct {
 	Document string `json:"document"`
-	Words    string `json:"words,omitempty"`
+	// Words is text that the passage must contain. Without it, any passage of the document counts.
+	Words string `json:"words,omitempty"`
 }
 
 // Evaluation says how well search finds what some questions need.
@@ -41,7 +42,7 @@ type Evaluation struct {
 	Notices []string    `json:"notices,omitempty"`
 }
 
-// ModeScore holds means over all questions, from 0 to 1.
+// ModeScore holds one search mode's means over all questions, from 0 to 1.
 type ModeScore struct {
 	Mode SearchMode `json:"mode"`
 	// Recall is the share of a question's needs that its hits meet.

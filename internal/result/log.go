@@ -10,14 +10,15 @@ import (
 // Log is the record of past runs.
 type Log struct {
 	Version int `json:"version"`
-	// Runs are the newest first.
+	// Runs starts with the newest.
 	Runs []RunRecord `json:"runs"`
-	// Events are a run's first of each action, or a document's last, of EventCount in all.
-	Events     []Event `json:"events,omitempty"`
-	EventCount int     `json:"event_count,omitempty"`
+	// Events holds a run's first events of each action, or a document's last events.
+	Events []Event `json:"events,omitempty"`
+	// EventCount counts all the events.
+	EventCount int `json:"event_count,omitempty"`
 }
 
-// RunRecord is one run. One that was killed has no counts.
+// RunRecord is one run. A run that was killed has no counts.
 type RunRecord struct {
 	ID        int64     `json:"id"`
 	Operation string    `json:"operation"`
@@ -25,12 +26,13 @@ type RunRecord struct {
 	Who       string    `json:"who"`
 	Started   time.Time `json:"started"`
 	Finished  time.Time `json:"finished,omitzero"`
-	Outcome   Outcome   `json:"outcome"`
-	Error     string    `json:"error,omitempty"`
-	Documents Counts    `json:"documents"`
-	Graph     Effect    `json:"graph"`
-	Work      Work      `json:"work"`
-	Losses    Losses    `json:"losses,omitzero"`
+	// Outcome is `done`, `partly done`, `held`, `failed`, `interrupted`, `running` or `killed`.
+	Outcome   Outcome `json:"outcome"`
+	Error     string  `json:"error,omitempty"`
+	Documents Counts  `json:"documents"`
+	Graph     Effect  `json:"graph"`
+	Work      Work    `json:"work"`
+	Losses    Losses  `json:"losses,omitzero"`
 }
 
 // Event is what one run did to one document.
@@ -38,22 +40,23 @@ type Event struct {
 	Run      int64     `json:"run"`
 	At       time.Time `json:"at"`
 	Document string    `json:"document"`
-	Action   Action    `json:"action"`
-	Reason   string    `json:"reason"`
-	// Added and Withdrawn are the first of what the document began and ceased to
-	// say. The graph keeps a withdrawn fact that another document also says.
-	Added          []Statement `json:"added,omitempty"`
+	// Action is one of the names in [Counts](#counts), or `observed` for a change that another host made.
+	Action Action `json:"action"`
+	Reason string `json:"reason"`
+	// Added holds the first statements that the document gained.
+	Added []Statement `json:"added,omitempty"`
+	// Withdrawn holds the first that it lost. The graph keeps those that another document also makes.
 	Withdrawn      []Statement `json:"withdrawn,omitempty"`
 	AddedCount     int         `json:"added_count"`
 	WithdrawnCount int         `json:"withdrawn_count"`
-	// Sentences are the first that an edit changed, of SentenceCount in all.
+	// Sentences holds the first sentences that an edit changed.
 	Sentences     []Rewording `json:"sentences,omitempty"`
 	SentenceCount int         `json:"sentence_count,omitempty"`
-	// Expired says that the state folder lacks the versions to compare.
+	// Expired is true if the state folder no longer has the versions to compare.
 	Expired bool `json:"expired,omitempty"`
 }
 
-// Rewording is a sentence as it was and as it is. One of the two is empty if it came or went.
+// Rewording is a sentence before and after an edit. An added or removed sentence has only one of the fields.
 type Rewording struct {
 	Was string `json:"was,omitempty"`
 	Is  string `json:"is,omitempty"`
@@ -67,7 +70,7 @@ type Statement struct {
 	To           Mention    `json:"to,omitzero"`
 	Property     string     `json:"property,omitempty"`
 	Value        fact.Value `json:"value,omitempty"`
-	// Key and ToKey tell entities of one type apart, which their names may not.
+	// Key tells entities of one type apart, which their names may not.
 	Key   string `json:"key"`
 	ToKey string `json:"to_key,omitempty"`
 	// Passage is the text of the first passage that says so.

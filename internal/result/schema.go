@@ -6,7 +6,7 @@ type Schema struct {
 	Collection string `json:"collection"`
 	Documents  int    `json:"documents"`
 	Passages   int    `json:"passages"`
-	// TextProperty is the property of a Source node that holds the passage's text.
+	// TextProperty is the property of a `Source` node that holds the passage's text.
 	TextProperty  string             `json:"text_property"`
 	Types         []EntityType       `json:"types"`
 	Relationships []RelationshipType `json:"relationships"`
@@ -28,10 +28,11 @@ type RelationshipType struct {
 	Properties []Property `json:"properties"`
 }
 
-// Property is one that Count of the entities or relationships of a type have.
+// Property is a property of a type of entity or relationship.
 type Property struct {
 	Name string `json:"name"`
-	// Types are those of its values, as Cypher names them.
+	// Types lists the types of its values, as Cypher names them.
 	Types []string `json:"types"`
-	Count int      `json:"count"`
+	// Count counts the entities or relationships that have it.
+	Count int `json:"count"`
 }

@@ -23,24 +23,25 @@ const (
 type SearchResult struct {
 	Version int        `json:"version"`
 	Mode    SearchMode `json:"mode"`
-	// Base is the mode that Graph started with.
+	// Base is the mode that the mode `graph` started with.
 	Base    SearchMode `json:"base,omitempty"`
 	Hits    []Hit      `json:"hits"`
 	Notices []string   `json:"notices,omitempty"`
 }
 
-// Hit is a published passage.
+// Hit is a passage that search found.
 type Hit struct {
 	Document string `json:"document"`
+	// SourceID is the passage's id.
 	SourceID string `json:"source_id"`
-	// Page is 0 in a format that has no pages.
+	// Page is the PDF page or the slide, from 1. It is 0 in other formats.
 	Page int `json:"page"`
 	Location
 	Score float64 `json:"score"`
 	Text  string  `json:"text"`
-	// Excerpt is the sentence of Text that best fits the query.
+	// Excerpt is the sentence that best fits the query.
 	Excerpt string `json:"excerpt"`
-	// Marks are the query's words in Excerpt, each as its first character and the one after its last, counted from 0.
+	// Marks locates the query's words in the excerpt. Each pair is the first character and the one after the last, from 0.
 	Marks    [][2]int  `json:"marks"`
 	Entities []Mention `json:"entities"`
 	// Via is set if the graph led to the passage.
@@ -49,12 +50,13 @@ type Hit struct {
 
 // Via is the step through the graph from one passage to another.
 type Via struct {
+	// Kind is `entity`, `link` or `title`.
 	Kind ViaKind `json:"kind"`
-	// Name is that of the entity, the title as the passage wrote it, or the id of the linked document.
+	// Name is the entity's name, the id of the linked document, or the title.
 	Name string `json:"name"`
-	// Type is the entity's.
+	// Type is the entity's type.
 	Type string `json:"type,omitempty"`
-	// From is the source id of the passage that the step starts at.
+	// From is the id of the passage at which the step starts.
 	From string `json:"from"`
 }
 
@@ -73,19 +75,19 @@ const (
 
 // Location tells a person where to find a passage.
 type Location struct {
-	// Title is the document's, or else its file's name.
+	// Title is the document's title, or else its file's name.
 	Title string `json:"title"`
-	// Headings are those that the passage starts under, the outermost first.
+	// Headings lists the headings above the passage, the outermost first.
 	Headings []string `json:"headings"`
 	// URI is the address at which the document can be opened.
 	URI string `json:"uri"`
-	// Lines are the passage's first and last in its file, if the format has lines.
+	// Lines holds the passage's first and last line, if the format has lines.
 	Lines fact.Lines `json:"lines,omitzero"`
-	// Date is when the document last changed upstream.
+	// Date is when the document last changed in its source.
 	Date time.Time `json:"date,omitzero"`
 }
 
-// Mention is an entity as one passage names it.
+// Mention names an entity.
 type Mention struct {
 	Type string `json:"type"`
 	Name string `json:"name"`

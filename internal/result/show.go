@@ -9,19 +9,20 @@ type Shown struct {
 	Entities []ShownEntity  `json:"entities"`
 }
 
-// ShownEntity is an entity with its values, and a page of its relationships.
+// ShownEntity is an entity with its values and relationships.
 type ShownEntity struct {
 	Explained
-	// Total counts the relationships in both directions. The outgoing ones come first.
-	Total         int         `json:"total"`
+	// Total counts its relationships before `--offset` and `--limit` apply.
+	Total int `json:"total"`
+	// Relationships starts with the outgoing ones.
 	Relationships []Explained `json:"relationships"`
 }
 
-// ShownDocument is a page of a document's passages, in their order.
+// ShownDocument is a document with its passages in order.
 type ShownDocument struct {
 	ID string `json:"id"`
 	Location
-	// Total counts all its passages.
+	// Total counts its passages before `--offset` and `--limit` apply.
 	Total    int            `json:"total"`
 	Passages []ShownPassage `json:"passages"`
 	// Offset counts the passages before these.
@@ -31,7 +32,7 @@ type ShownDocument struct {
 	Format     fact.Format `json:"-"`
 }
 
-// ShownPassage is a passage of a ShownDocument.
+// ShownPassage is one of a document's passages.
 type ShownPassage struct {
 	SourceID string `json:"source_id"`
 	Page     int    `json:"page"`

@@ -6,33 +6,30 @@ import (
 	"graphsync/fact"
 )
 
-// Status is the state folder's view of its sources. It needs neither the lock
-// nor the graph.
+// Status is what the state folder knows of its sources.
 type Status struct {
 	Version    int    `json:"version"`
 	Collection string `json:"collection"`
 	// Server is a URI, or empty for the local server.
 	Server string `json:"server"`
-	// Running describes the run that holds the state folder, if one does.
-	Running string `json:"running,omitempty"`
-	// Watch is set while a watch runs.
-	Watch *WatchStatus `json:"watch,omitempty"`
-	// Distribution is set by the command, under the setting distribute.
-	Distribution *Distribution `json:"distribution,omitempty"`
-	// LastRefresh is the last refresh that has ended, however it did.
-	LastRefresh *RunRecord     `json:"last_refresh,omitempty"`
-	Sources     []SourceStatus `json:"sources"`
-	// Unfinished names work that was begun for the whole collection, if there is any.
+	// Running describes the run that is under way.
+	Running string       `json:"running,omitempty"`
+	Watch   *WatchStatus `json:"watch,omitempty"`
+	// Distribution is set only by the `status` command, and only with the `distribute` setting.
+	Distribution *Distribution  `json:"distribution,omitempty"`
+	LastRefresh  *RunRecord     `json:"last_refresh,omitempty"`
+	Sources      []SourceStatus `json:"sources"`
+	// Unfinished names work on the whole collection that was begun and not finished.
 	Unfinished string `json:"unfinished,omitempty"`
 	// SettingsError says why no refresh could run now, such as a fault in the corrections.
 	SettingsError string `json:"settings_error,omitempty"`
 }
 
-// WatchStatus is the process that keeps the graph in step.
+// WatchStatus is the watch that is running.
 type WatchStatus struct {
 	PID   int       `json:"pid"`
 	Since time.Time `json:"since"`
-	// PollSeconds is how often it lists everything.
+	// PollSeconds is how often it lists every source.
 	PollSeconds float64 `json:"poll_seconds"`
 }
 
@@ -50,38 +47,34 @@ const (
 	ForService Wait = "service"
 )
 
-// SourceStatus is one source.
+// SourceStatus is the state of one source. Each list holds at most its first 1,000 items.
 type SourceStatus struct {
 	Name string `json:"name"`
-	// Foreign sources are another state folder's.
+	// Foreign is true if the source belongs to another state folder.
 	Foreign bool `json:"foreign,omitempty"`
-	// LastGood is the end of the last refresh that listed the source whole and
-	// held nothing. Single documents may have failed in it.
+	// LastGood is the end of the last refresh that listed the whole source and held nothing. Single documents may have
+	// failed in it.
 	LastGood time.Time `json:"last_good,omitzero"`
-	// Outdated says that no refresh has covered it under today's settings, corrections and release.
+	// Outdated is true if no refresh has covered it with the current settings, corrections and release.
 	Outdated bool `json:"outdated,omitempty"`
-	// Polled says why the watch finds the source's changes only when it lists everything.
+	// Polled says why the watch gets no file events from it.
 	Polled string `json:"polled,omitempty"`
-	// Documents counts by state: pending, processed, failed, parked, ambiguous,
-	// conflict, held, waiting, kept and excluded.
-	Documents map[string]int `json:"documents"`
-	HeldSince time.Time      `json:"held_since,omitzero"`
-	// Held are the first documents that are held, each with what would take its facts.
-	Held []Problem `json:"held,omitempty"`
-	// HeldReasons counts the held documents by what would take their facts, and Waiting those that wait by what for.
-	HeldReasons fact.Drops   `json:"held_reasons,omitempty"`
-	Waiting     map[Wait]int `json:"waiting,omitempty"`
-	// Kept are the first documents that an operator has kept although upstream lacks them.
-	Kept []string `json:"kept,omitempty"`
-	// Problems are the first failures, conflicts and gaps, of Troubled in all.
+	// Documents counts its documents by [state](commands.md#document-states).
+	Documents   map[string]int `json:"documents"`
+	HeldSince   time.Time      `json:"held_since,omitzero"`
+	Held        []Problem      `json:"held,omitempty"`
+	HeldReasons fact.Drops     `json:"held_reasons,omitempty"`
+	// Waiting counts the documents that wait for `budget`, `consent` or a `service`.
+	Waiting map[Wait]int `json:"waiting,omitempty"`
+	// Kept lists the restored documents that the source no longer has.
+	Kept     []string  `json:"kept,omitempty"`
 	Problems []Problem `json:"problems"`
-	Troubled int       `json:"troubled"`
-	// DeadLinks are the first links that lead nowhere, of DeadLinkCount in all.
+	// Troubled counts all its problems.
+	Troubled      int        `json:"troubled"`
 	DeadLinks     []DeadLink `json:"dead_links"`
 	DeadLinkCount int        `json:"dead_link_count"`
-	// Omitted are the first published documents whose passages lack something, of OmittedCount in all.
-	Omitted      []Omission `json:"omitted"`
-	OmittedCount int        `json:"omitted_count"`
+	Omitted       []Omission `json:"omitted"`
+	OmittedCount  int        `json:"omitted_count"`
 }
 
 // DeadLink is a link that leads nowhere, as its document writes it.

@@ -1,17 +1,17 @@
 package result
 
-// Verification is how the graph compares with what its documents claim.
+// Verification counts what `verify` checked, and lists the differences.
 type Verification struct {
-	Version int `json:"version"`
-	// What was checked.
+	Version       int `json:"version"`
 	Documents     int `json:"documents"`
 	Passages      int `json:"passages"`
 	Entities      int `json:"entities"`
 	Relationships int `json:"relationships"`
-	// Found counts the differences, and Differences names the first of them.
-	Found       int          `json:"found"`
+	// Found counts the differences.
+	Found int `json:"found"`
+	// Differences holds the first of them.
 	Differences []Difference `json:"differences"`
-	// Remaining is Found, or after a repair what it could not mend.
+	// Remaining counts those that were not repaired.
 	Remaining int      `json:"remaining"`
 	Notices   []string `json:"notices,omitempty"`
 }

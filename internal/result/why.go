@@ -6,38 +6,38 @@ import "graphsync/fact"
 type Explanation struct {
 	Version int         `json:"version"`
 	Facts   []Explained `json:"facts"`
-	// Corrections are those that bear on what was asked, also if they deny it.
+	// Corrections lists those that affect what was asked for.
 	Corrections []Correction `json:"corrections,omitempty"`
-	// Withdrawn is set if the graph has lost what was asked for. It is the latest first.
+	// Withdrawn is set if the graph has lost what was asked for. It starts with the latest.
 	Withdrawn []Withdrawal `json:"withdrawn,omitempty"`
 }
 
-// Correction is an operator's, with what it overrules.
+// Correction is an entry in the file of corrections, with what it overrules.
 type Correction struct {
-	// Says is the correction in words, as in: deny Company "The Company".
+	// Says is the correction in words.
 	Says   string `json:"says"`
 	Reason string `json:"reason,omitempty"`
 	Location
-	// Documents counts those that say otherwise, and Overruled are the first of their statements.
+	// Documents counts the documents that say otherwise.
 	Documents int         `json:"documents"`
 	Overruled []Overruled `json:"overruled"`
 }
 
-// Overruled is what a passage states and a correction takes out. Property is set if that is a value.
+// Overruled is a statement that a correction overrules.
 type Overruled struct {
+	// Property is set for a value.
 	Property string `json:"property,omitempty"`
 	Citation
 }
 
-// Explained is an entity, or a relationship from it.
+// Explained is an entity, or a relationship from it, with its evidence.
 type Explained struct {
-	Entity Mention `json:"entity"`
-	// Relationship and To are set for a relationship.
+	Entity       Mention  `json:"entity"`
 	Relationship string   `json:"relationship,omitempty"`
 	To           *Mention `json:"to,omitempty"`
-	// Claims counts the passages that state it, and Passages are the first of them.
-	// There are none for a relationship that someone else added.
-	Claims   int              `json:"claims"`
+	// Claims counts the passages that state it. It is 0 for a relationship that someone else added.
+	Claims int `json:"claims"`
+	// Passages cites the first of them.
 	Passages []Citation       `json:"passages"`
 	Values   []ExplainedValue `json:"values"`
 }
@@ -54,11 +54,12 @@ func Subject(entity Mention, relationship string, to *Mention) string {
 type ExplainedValue struct {
 	Property string     `json:"property"`
 	Value    fact.Value `json:"value"`
-	// From is empty for a property that someone else wrote or changed.
+	// From is empty for a value that someone else wrote.
 	From []Citation `json:"from"`
-	// Losers counts the claims of another value, and Lost are the first of them.
-	Losers int        `json:"losers"`
-	Lost   []Citation `json:"lost,omitempty"`
+	// Losers counts the claims of another value.
+	Losers int `json:"losers"`
+	// Lost cites the first of them.
+	Lost []Citation `json:"lost,omitempty"`
 }
 
 // Citation is a passage, and the words in it that state a fact.
@@ -68,13 +69,12 @@ type Citation struct {
 	Page     int    `json:"page,omitempty"`
 	Location
 	Words string `json:"words"`
-	// PassageOnly says that no words were found that state the fact, so that Words
-	// is the whole passage.
+	// PassageOnly is true if no words were found that state the fact. `words` is then the whole passage.
 	PassageOnly bool       `json:"passage_only,omitempty"`
 	Value       fact.Value `json:"value,omitempty"`
-	// By names the extractors that found the fact, if the collection has several, or is "corrections".
+	// By names the extractors that found the fact, if there are several, or is `corrections`.
 	By []string `json:"by,omitempty"`
-	// Inferred says that backfill attributed the fact to the passage by evidence.
+	// Inferred is true if `backfill` inferred this passage from the names in it.
 	Inferred bool `json:"inferred,omitempty"`
 	// Passage is the whole text, and Marks are the ranges of its bytes that state the fact.
 	Passage string   `json:"-"`
