@@ -29,6 +29,7 @@ archives:
       - LICENSE
       - README.md
       - CHANGELOG.md
+      - CONTRIBUTING.md
       - docs
       - {src: bin/extras/*, dst: share, strip_parent: true}
       - {src: "packaging/*.{service,timer}", dst: systemd, strip_parent: true}
@@ -57,6 +58,7 @@ nfpms:
       - {src: LICENSE, dst: /usr/share/doc/graph-sync/copyright}
       - {src: README.md, dst: /usr/share/doc/graph-sync/README.md}
       - {src: CHANGELOG.md, dst: /usr/share/doc/graph-sync/CHANGELOG.md}
+      - {src: CONTRIBUTING.md, dst: /usr/share/doc/graph-sync/CONTRIBUTING.md}
       - {src: docs, dst: /usr/share/doc/graph-sync/docs, type: tree}
 
 changelog:

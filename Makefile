@@ -18,7 +18,7 @@ COMMIT  = $(shell git describe --always --dirty --exclude '*')
 # The commit's tag, or else a version that sorts by the number of commits.
 VERSION = $(patsubst v%,%,$(shell git describe --tags --exact-match 2>/dev/null || echo 0.0.$$(git rev-list --count HEAD)))
 
-.PHONY: build demo test test-race simulate test-services test-workers test-servers stop-test-server lint bench dist clean help
+.PHONY: build demo test test-race simulate test-services test-workers test-servers stop-test-server lint docs bench dist clean help
 .NOTPARALLEL:
 
 build: ## build bin/graph-sync
@@ -69,6 +69,10 @@ lint: ## check formatting, import layers and types
 	$(TOOL) ruff check --no-cache bench
 	$(TOOL) ruff format --no-cache --check bench
 	$(TOOL) mypy --config-file bench/pyproject.toml bench
+
+docs: ## rewrite the generated pages of docs/reference
+	@$(NEED) cc
+	go test ./cmd/graph-sync -count=1 -run TestManualReferenceIsUpToDate -write-reference
 
 bench: build ## race graph-sync against its peers (BENCH='growth', BENCH='race -docs 100'; see bench/README.md)
 	@$(NEED) java mvn python3

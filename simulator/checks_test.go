@@ -6,7 +6,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 )
 
-// check is a way to break the promise. A number is that of a rule in docs/guarantees.md.
+// check is a way to break the promise. A number is that of a guarantee in docs/design.md.
 type check string
 
 const (

@@ -82,7 +82,7 @@ type statements map[string]values
 
 func (s statements) equal(other statements) bool { return maps.EqualFunc(s, other, maps.Equal) }
 
-// view is a dump read as docs/graph.md describes it. Of the entities it has only
+// view is a dump read as docs/reference/graph.md describes it. Of the entities it has only
 // the Things; the rules extractor's pages are compared with a first build instead.
 type view struct {
 	text      string

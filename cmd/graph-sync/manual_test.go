@@ -2,102 +2,107 @@ package main
 
 import (
 	"bytes"
+	"cmp"
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"reflect"
 	"regexp"
 	"slices"
 	"strings"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
-	"github.com/urfave/cli/v2"
+	"github.com/yuin/goldmark"
+	"github.com/yuin/goldmark/ast"
+	"github.com/yuin/goldmark/extension"
+	"github.com/yuin/goldmark/text"
 
+	"graphsync/internal/config"
 	"graphsync/internal/neo4jtest"
 	"graphsync/sync"
 )
 
+const root = "../../"
+
+// readPage takes a path from the top of the repository.
 func readPage(t *testing.T, name string) string {
-	page, err := os.ReadFile("../../docs/" + name)
+	page, err := os.ReadFile(root + name)
 	noError(t, err)
 	return string(page)
 }
 
-func TestManualHasEveryCommandAndFlag(t *testing.T) {
-	names := func(flags []cli.Flag) (all []string) {
-		for _, flag := range flags {
-			all = append(all, flag.Names()[0])
-		}
-		slices.Sort(all)
-		return all
+func manualPages(t *testing.T) (pages []string) {
+	for _, pattern := range []string{"*.md", "docs/*.md", "docs/*/*.md", "bench/README.md"} {
+		found, err := fs.Glob(os.DirFS(root), pattern)
+		noError(t, err)
+		pages = append(pages, found...)
 	}
-	common := names(commonFlags())
-	want := map[string][]string{"": common}
-	for _, command := range newApp(&terminal{}).Commands {
-		if len(command.Subcommands) == 0 {
-			want[command.Name] = append([]string(nil), slices.DeleteFunc(names(command.Flags), func(name string) bool { return slices.Contains(common, name) })...)
-		}
-		for _, sub := range command.Subcommands {
-			want[command.Name+" "+sub.Name] = nil
-		}
-	}
+	return pages
+}
 
-	// A command is a heading in code type, and its flags start the rows of a table under it.
-	got, command := map[string][]string{}, ""
-	heading, row := regexp.MustCompile("^#+ `([a-z]+(?: [a-z]+)?)[ `]"), regexp.MustCompile("^\\| `--([a-z-]+)")
-	for line := range strings.Lines(readPage(t, "commands.md")) {
-		if match := heading.FindStringSubmatch(line); match != nil {
-			command = match[1]
-			got[command] = nil
-		} else if match := row.FindStringSubmatch(line); match != nil {
-			got[command] = slices.Sorted(slices.Values(append(got[command], match[1])))
+// linksAndAnchors returns the targets of a page's links, and the anchors that GitHub gives its headings.
+func linksAndAnchors(page string) (links, anchors []string) {
+	source, punctuation := []byte(page), regexp.MustCompile(`[^\pL\pN _-]`)
+	document := goldmark.New(goldmark.WithExtensions(extension.Table)).Parser().Parse(text.NewReader(source))
+	_ = ast.Walk(document, func(node ast.Node, entering bool) (ast.WalkStatus, error) {
+		if !entering {
+			return ast.WalkContinue, nil
 		}
+		switch node := node.(type) {
+		case *ast.Link:
+			links = append(links, string(node.Destination))
+		case *ast.Image:
+			links = append(links, string(node.Destination))
+		case *ast.Heading:
+			words := punctuation.ReplaceAllString(string(node.Lines().Value(source)), "")
+			anchors = append(anchors, strings.ToLower(strings.ReplaceAll(words, " ", "-")))
+		}
+		return ast.WalkContinue, nil
+	})
+	return links, anchors
+}
+
+func TestManualLinksResolve(t *testing.T) {
+	links, anchors := map[string][]string{}, map[string][]string{}
+	for _, page := range manualPages(t) {
+		links[page], anchors[page] = linksAndAnchors(readPage(t, page))
 	}
-	if diff := cmp.Diff(want, got); diff != "" {
-		t.Fatalf("docs/commands.md differs from the code (-code +manual):\n%s", diff)
+	for page := range links {
+		for _, link := range slices.DeleteFunc(links[page], func(link string) bool { return strings.Contains(link, "://") }) {
+			file, anchor, _ := strings.Cut(link, "#")
+			target := filepath.Join(filepath.Dir(page), cmp.Or(file, filepath.Base(page)))
+			if _, err := os.Stat(root + target); err != nil || anchor != "" && !slices.Contains(anchors[target], anchor) {
+				t.Errorf("%s: the link to %s leads nowhere", page, link)
+			}
+		}
 	}
 }
 
-func TestManualHasEveryJSONField(t *testing.T) {
-	page := readPage(t, "commands.md")
-	var check func(reflect.Type)
-	check = func(kind reflect.Type) {
-		if kind.Kind() == reflect.Pointer || kind.Kind() == reflect.Slice {
-			check(kind.Elem())
-		}
-		for i := 0; kind.Kind() == reflect.Struct && i < kind.NumField(); i++ {
-			field := kind.Field(i)
-			name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
-			if name != "" && name != "-" && !strings.Contains(page, "`"+name+"`") {
-				t.Errorf("docs/commands.md lacks the field %q of %s", name, kind)
-			}
-			if field.IsExported() && name != "-" {
-				check(field.Type)
+// A block of YAML is settings, unless its first line is a comment that names another file.
+func TestManualExamplesOfSettingsLoad(t *testing.T) {
+	file := filepath.Join(t.TempDir(), config.DefaultFile)
+	for _, page := range manualPages(t) {
+		for _, example := range regexp.MustCompile("(?s)```yaml\n([^#].*?)```").FindAllStringSubmatch(readPage(t, page), -1) {
+			noError(t, os.WriteFile(file, []byte(example[1]), 0o600))
+			if _, err := config.Load(file, func(string) string { return "" }); err != nil {
+				t.Errorf("%s: %v\n%s", page, err, example[1])
 			}
 		}
-	}
-	for _, result := range []any{
-		sync.Report{}, sync.Status{}, sync.SearchResult{}, sync.Explanation{}, sync.Log{}, sync.Verification{},
-		sync.Collected{}, sync.Backfilled{}, sync.Deduplicated{}, sync.Server{}, sync.Trial{},
-		sync.Changes{}, sync.Dropped{}, sync.Shown{}, sync.Schema{}, sync.Evaluation{}, failure{}, written{}, suggested{},
-	} {
-		check(reflect.TypeOf(result))
 	}
 }
 
 func TestCronLineExitsAsTheRefreshDoes(t *testing.T) {
 	t.Parallel()
-	match := regexp.MustCompile("```cron\n(?:\\S+ ){5}(.*)\n```").FindStringSubmatch(readPage(t, "operations.md"))
+	match := regexp.MustCompile("```cron\n(?:\\S+ ){5}(.*)\n```").FindStringSubmatch(readPage(t, "docs/guides/nightly.md"))
 	if match == nil || strings.Contains(match[1], "%") { // cron ends a command at a percent sign
-		t.Fatalf("docs/operations.md has no usable cron line: %q", match)
+		t.Fatalf("docs/guides/nightly.md has no usable cron line: %q", match)
 	}
 	checkNights(t, match[1])
 }
 
 func TestSystemdUnitExitsAsTheRefreshDoes(t *testing.T) {
 	t.Parallel()
-	match := regexp.MustCompile(`(?s)\nEnvironment=(\S+)\n.*\nExecStart=(.*?[^\\])\n`).FindStringSubmatch(readPage(t, "../packaging/graph-sync.service"))
+	match := regexp.MustCompile(`(?s)\nEnvironment=(\S+)\n.*\nExecStart=(.*?[^\\])\n`).FindStringSubmatch(readPage(t, "packaging/graph-sync.service"))
 	if match == nil {
 		t.Fatal("the unit has no Environment and ExecStart")
 	}
@@ -109,7 +114,7 @@ func TestAlertsUseMetricsThatExist(t *testing.T) {
 	noError(t, metrics{status: sync.Status{Sources: []sync.SourceStatus{{Name: "docs", Documents: map[string]int{"waiting": 0}}}}}.write(file, exitDone))
 	written, err := os.ReadFile(file)
 	noError(t, err)
-	selectors := regexp.MustCompile(`(graph_sync_\w+)(?:\{(.*?)\})?`).FindAllStringSubmatch(readPage(t, "../packaging/graph-sync.rules.yml"), -1)
+	selectors := regexp.MustCompile(`(graph_sync_\w+)(?:\{(.*?)\})?`).FindAllStringSubmatch(readPage(t, "packaging/graph-sync.rules.yml"), -1)
 	for _, selector := range selectors {
 		if !regexp.MustCompile(`(?m)^` + selector[1] + `\{.*` + selector[2]).Match(written) {
 			t.Errorf("no sample fits %s", selector[0])
@@ -149,13 +154,17 @@ func checkNights(t *testing.T, command string) {
 	night("no connection", exitFailed)
 }
 
-// TestTutorial types the tutorial's commands into one shell, and compares what they print.
+// TestTutorial types the tutorial's commands into one shell, and compares what they print. Before the last block,
+// which cleans up, it follows the guides that continue in the tutorial's folder.
 func TestTutorial(t *testing.T) {
 	t.Parallel()
 	const separator = "--- next command ---\n"
 	var script strings.Builder
 	var commands, outputs []string
-	for _, block := range regexp.MustCompile("(?s)```console(\n.*?)\n```").FindAllStringSubmatch(readPage(t, "tutorial.md"), -1) {
+	console := regexp.MustCompile("(?s)```console(\n.*?)\n```")
+	blocks := console.FindAllStringSubmatch(readPage(t, "docs/tutorial.md"), -1)
+	guides := console.FindAllStringSubmatch(readPage(t, "docs/guides/shaping.md")+readPage(t, "docs/guides/held-deletion.md"), -1)
+	for _, block := range slices.Insert(blocks, len(blocks)-1, guides...) {
 		for _, step := range strings.Split(block[1], "\n$ ")[1:] {
 			command, output, _ := strings.Cut(step, "\n")
 			if strings.HasSuffix(command, "<<'END'") {
@@ -168,7 +177,7 @@ func TestTutorial(t *testing.T) {
 	var stderr bytes.Buffer
 	shell := exec.CommandContext(t.Context(), "sh", "-c", script.String())
 	// Should the tutorial fail, its server ends when this folder goes.
-	shell.Dir, shell.Env, shell.Stderr = "../..", append(localServerEnv(), "TMPDIR="+t.TempDir()), &stderr
+	shell.Dir, shell.Env, shell.Stderr = root, append(localServerEnv(), "TMPDIR="+t.TempDir()), &stderr
 	stdout, err := shell.Output()
 	printed := strings.Split(string(stdout), separator)
 	if err != nil || len(commands) == 0 || len(printed) != len(commands)+1 {

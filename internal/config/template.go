@@ -28,7 +28,7 @@ const modelExtractor = `  - kind: llm
     api_key_env: MODEL_KEY
 `
 
-const template = `# Settings for graph-sync; docs/settings.md lists them all.
+const template = `# Settings for graph-sync; docs/reference/settings.md lists them all.
 # Paths are relative to this file. Secrets come from the environment.
 
 sources:

@@ -1,5 +1,7 @@
 // Package result holds what commands return, and the Recorder that gathers a
 // command's events into its Report. Package sync gives each type under the same name.
+//
+// `make docs` writes docs/reference/json.md from these types and their comments.
 package result
 
 import (
@@ -14,52 +16,52 @@ const Version = 1
 // Report says what a command did, or for a preview what it would do.
 type Report struct {
 	Version int `json:"version"`
-	// Run is the id in the log. A preview has none.
+	// Run is the run's number in the log. A preview has none.
 	Run     int64 `json:"run,omitempty"`
 	Preview bool  `json:"preview,omitempty"`
 
 	Documents Counts `json:"documents"`
 	Graph     Effect `json:"graph"`
 	Work      Work   `json:"work"`
-	// Estimate is the work that a preview would do, or that waits for --accept-recipe.
+	// Estimate is the work that a preview would do, or that waits for `--accept-recipe`.
 	Estimate *Estimate `json:"estimate,omitempty"`
 
 	// Steps lists the documents of a preview, a deletion or a restore.
 	Steps []Step `json:"steps,omitempty"`
-	// Digest identifies the set of documents that a deletion takes.
+	// Digest identifies the set of documents in a deletion, for `delete --expect`.
 	Digest string `json:"digest,omitempty"`
 
-	// Losses are those that passed the guard and are large. A quiet run prints them.
 	Losses Losses `json:"losses,omitzero"`
 
 	Holds    []Hold    `json:"holds,omitempty"`
 	Problems []Problem `json:"problems,omitempty"`
 	Notices  []string  `json:"notices,omitempty"`
-	// Warnings are faults in documents that were published all the same. Each is reported once.
 	Warnings []Warning `json:"warnings,omitempty"`
-	// Omitted counts what the documents that this run built have, and their passages lack.
+	// Omitted says what was hidden, unreadable or masked in the documents that this run read.
 	Omitted []Omission `json:"omitted,omitempty"`
-	// DeadLinks counts the links that lead nowhere, in the documents that this run built.
+	// DeadLinks counts the links in those documents that lead nowhere.
 	DeadLinks int `json:"dead_links,omitempty"`
-	// Skipped counts the files that are no documents, by type or by reason, and SkippedFiles names them under the same keys.
-	Skipped      fact.Drops          `json:"skipped,omitempty"`
+	// Skipped counts the files that are not documents, by type or reason.
+	Skipped fact.Drops `json:"skipped,omitempty"`
+	// SkippedFiles names those files, under the same keys.
 	SkippedFiles map[string][]string `json:"skipped_files,omitempty"`
-	// Dropped counts what replies held that could not be kept as it was, and DroppedFrom does so by document.
-	Dropped     fact.Drops            `json:"dropped,omitempty"`
+	// Dropped counts the items of extractors' replies that were dropped or rewritten, by reason.
+	Dropped fact.Drops `json:"dropped,omitempty"`
+	// DroppedFrom gives the same counts for each document.
 	DroppedFrom map[string]fact.Drops `json:"dropped_from,omitempty"`
-	// Seconds holds the duration of each phase, and the "total".
+	// Seconds holds the duration of each phase, and the `total`.
 	Seconds map[string]float64 `json:"seconds,omitempty"`
 }
 
-// Dropped says what the drop of a collection did, or for a preview what it would do.
+// Dropped says what `drop` did, or for a preview what it would do.
 type Dropped struct {
 	Report
 	Collection string `json:"collection"`
 	// Server is a URI, or empty for the local server.
 	Server string `json:"server"`
-	// Existed says that the database had the collection.
+	// Existed is true if the database had the collection.
 	Existed bool `json:"existed"`
-	// Indexes names the indexes and constraints that go.
+	// Indexes names the indexes and constraints that are removed.
 	Indexes []string `json:"indexes"`
 }
 
@@ -114,25 +116,31 @@ func Between(before, after bool, gone Action) Action {
 	return Changed
 }
 
-// Counts are documents by Action. Failed includes the parked.
+// Counts counts documents by what a run did to them.
 type Counts struct {
-	Added      int `json:"added"`
-	Changed    int `json:"changed"`
-	Unchanged  int `json:"unchanged"`
-	Moved      int `json:"moved"`
-	Deleted    int `json:"deleted"`
-	Held       int `json:"held"`
-	Failed     int `json:"failed"`
-	Parked     int `json:"parked"`
-	Conflict   int `json:"conflict"`
-	Waiting    int `json:"waiting"`
-	Unknown    int `json:"unknown"`
-	Excluded   int `json:"excluded"`
-	Restored   int `json:"restored"`
-	Refilled   int `json:"refilled"`
-	Spared     int `json:"spared"`
+	Added     int `json:"added"`
+	Changed   int `json:"changed"`
+	Unchanged int `json:"unchanged"`
+	Moved     int `json:"moved"`
+	Deleted   int `json:"deleted"`
+	Held      int `json:"held"`
+	// Failed includes the parked documents.
+	Failed   int `json:"failed"`
+	Parked   int `json:"parked"`
+	Conflict int `json:"conflict"`
+	Waiting  int `json:"waiting"`
+	// Unknown counts the documents that could not be listed.
+	Unknown  int `json:"unknown"`
+	Excluded int `json:"excluded"`
+	Restored int `json:"restored"`
+	// Refilled counts those published again because the graph had lost them.
+	Refilled int `json:"refilled"`
+	// Spared counts those that were held and came back before the confirmation.
+	Spared int `json:"spared"`
+	// Superseded counts those that another host changed first.
 	Superseded int `json:"superseded"`
-	Relinked   int `json:"relinked"`
+	// Relinked counts those that were not edited, but have a link whose target was added, moved or deleted.
+	Relinked int `json:"relinked"`
 }
 
 // ByAction returns the counter of each action.
@@ -157,17 +165,19 @@ func (c *Counts) Add(action Action, n int) {
 
 // Step is one document's part in a plan.
 type Step struct {
+	// Action is one of the names in [Counts](#counts).
 	Action   Action `json:"action"`
 	Document string `json:"document"`
 	Reason   string `json:"reason"`
 }
 
-// Work counts what a run computed, and what checkpoints spared it.
+// Work counts what a run computed, and what it reused.
 type Work struct {
-	// Parsed counts documents, and Recognized pages given to OCR.
-	Parsed     int `json:"parsed"`
+	// Parsed counts documents.
+	Parsed int `json:"parsed"`
+	// Recognized counts the pages sent to OCR.
 	Recognized int `json:"recognized"`
-	// Extracted, Enriched and Embedded count the passages that were sent.
+	// Extracted counts the passages sent to extractors.
 	Extracted int `json:"extracted"`
 	Enriched  int `json:"enriched"`
 	Embedded  int `json:"embedded"`
@@ -177,7 +187,7 @@ type Work struct {
 	TokensSaved int `json:"tokens_saved"`
 }
 
-// Estimate is work not yet done. Its tokens are a guess from the text's length.
+// Estimate is work that is not done yet. Its tokens are estimated from the length of the text.
 type Estimate struct {
 	Parse        int `json:"parse"`
 	OCR          int `json:"ocr"`
@@ -191,34 +201,36 @@ type Estimate struct {
 	Cost float64 `json:"cost"`
 }
 
-// Hold is the guard's refusal for one source.
+// Hold describes the deletions that the guard holds in one source.
 type Hold struct {
 	Source string `json:"source"`
-	// Count documents are held, Of those published; Limit may go unconfirmed.
+	// Count counts the held documents.
 	Count int `json:"count"`
-	Of    int `json:"of"`
+	// Of counts the source's published documents.
+	Of int `json:"of"`
+	// Limit is how many may be lost without confirmation.
 	Limit int `json:"limit"`
-	// Earlier counts the losses that passed within guard.window, and that count toward the limit too.
+	// Earlier counts the losses within `guard.window`, which count toward the limit too.
 	Earlier int `json:"earlier,omitempty"`
-	// EmptyFolders lost all their documents and are still there, as a dropped mount is.
+	// EmptyFolders names the folders that still exist and have lost all their documents.
 	EmptyFolders []string `json:"empty_folders,omitempty"`
-	// Reasons counts the held documents by what would take their facts.
+	// Reasons counts the held documents by reason.
 	Reasons fact.Drops `json:"reasons"`
 }
 
-// Problem is something that kept a run from being whole.
+// Problem is something that kept a run from finishing all its work.
 type Problem struct {
-	// Action is Failed, Parked, Unknown, Conflict, Waiting or Remains.
+	// Action is `failed`, `parked`, `unknown`, `conflict`, `waiting`, or `remains` for text that a purge could not erase.
 	Action Action `json:"action"`
 	// Subject is a document, a folder or a source.
 	Subject string    `json:"subject"`
 	Reason  string    `json:"reason"`
 	Since   time.Time `json:"since"`
-	// New is false if an earlier run reported the same.
+	// New is false if an earlier run reported the same problem.
 	New bool `json:"new"`
 }
 
-// Warning is a fault at a line of a document.
+// Warning is a fault in a document that was published anyway. It is reported once.
 type Warning struct {
 	Document string `json:"document"`
 	Line     int    `json:"line,omitempty"`

@@ -1,5 +1,5 @@
 // Package search ranks the passages of a collection for a question, within one read of the graph.
-// Its constants were chosen on the questions that docs/search-quality.md describes.
+// Its constants were chosen on the questions that docs/measurements.md describes.
 package search
 
 import (
