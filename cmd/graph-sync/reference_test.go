@@ -189,8 +189,8 @@ func asYAML(value any) string {
 	case []string:
 		return "[" + strings.Join(v, ", ") + "]"
 	case time.Duration:
-		if days := v / (24 * time.Hour); v == days*24*time.Hour {
-			return fmt.Sprintf("%dd", days)
+		if day := 24 * time.Hour; v%day == 0 {
+			return fmt.Sprintf("%dd", v/day)
 		}
 		return strings.Replace(v.String(), "m0s", "m", 1)
 	}
@@ -198,10 +198,10 @@ func asYAML(value any) string {
 }
 
 func (r *reference) results() {
-	var objects []reflect.Type
+	var linked, pending []reflect.Type
 	link := func(kind reflect.Type) string {
-		if !slices.Contains(objects, kind) {
-			objects = append(objects, kind)
+		if !slices.Contains(linked, kind) {
+			linked, pending = append(linked, kind), append(pending, kind)
 		}
 		return fmt.Sprintf("[%s](#%s)", objectName(kind), strings.ToLower(objectName(kind)))
 	}
@@ -220,8 +220,9 @@ func (r *reference) results() {
 	}
 	r.paragraph("## Objects")
 	r.table(rows, "Command", "Prints")
-	for i := 0; i < len(objects); i++ { // link adds to them
-		kind := objects[i]
+	for len(pending) > 0 {
+		kind := pending[0]
+		pending = pending[1:]
 		r.paragraph("### " + objectName(kind))
 		r.paragraph(predicate(r.comment(kind, "")))
 		r.paragraph(r.fields(kind, link))
