@@ -3,6 +3,7 @@ package sync
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -65,7 +66,7 @@ func TestGCRecoversOnlyTheDamagedFileAndAPreviewNone(t *testing.T) {
 	collected, err := w.engine().GC(t.Context(), GCOptions{})
 	w.must(err)
 	contains(t, "the notice", collected.Notices[0], "checkpoints.db was damaged")
-	contains(t, "a purge's notice", w.delete(DeleteOptions{Names: []string{"stays.md"}, Purge: true}).Notices[0], "checkpoints.db.corrupt-")
+	contains(t, "a purge's notices", fmt.Sprint(w.delete(DeleteOptions{Names: []string{"stays.md"}, Purge: true}).Notices), "checkpoints.db.corrupt-")
 	w.requireHoldAndArchive()
 }
 

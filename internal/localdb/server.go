@@ -45,6 +45,8 @@ type Server struct {
 	AnyPort bool
 	// ForTests spends less processor time on small graphs, and is slower on large ones. It is implied in tests.
 	ForTests bool
+	// Fresh discards the data of earlier runs whenever the server starts.
+	Fresh bool
 }
 
 // Info says how to reach a server. For a stopped one, it describes the last run, if there was one.
@@ -90,6 +92,11 @@ func (s Server) start(ctx context.Context, h home) (started bool, err error) {
 	// An interrupted command may have left a server half way up, and a signal one half way down.
 	if err := h.awaitReady(ctx); !errors.Is(err, errExited) {
 		return false, err
+	}
+	if s.Fresh {
+		if err := h.erase(); err != nil {
+			return false, err
+		}
 	}
 	return true, s.startAnew(ctx, h)
 }

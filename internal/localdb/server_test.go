@@ -168,6 +168,14 @@ func TestLifeOfAServer(t *testing.T) {
 		wantData(t)
 	})
 
+	stage("a fresh start discards the data, and joining it does not", func(t *testing.T) {
+		must(server.Kill(t.Context()))(t)
+		server.Fresh = true
+		client(must(server.Start(t.Context()))(t)).Query(t, `CREATE (:Kept)`, nil)
+		info = must(server.Start(t.Context()))(t)
+		wantData(t)
+	})
+
 	stage("it ends when its home is deleted", func(t *testing.T) {
 		check(t, os.RemoveAll(server.Home))
 		eventually(t, "it has ended", func() bool { return syscall.Kill(info.PID, 0) != nil })

@@ -76,10 +76,11 @@ func Acquire(ctx context.Context) (Server, func(context.Context) error, error) {
 	}, nil
 }
 
-// SharedLocal describes the local server that all test processes share.
+// SharedLocal describes the local server that all test processes share. It starts empty, because a purge
+// reads the whole database, and what a killed test left there would slow every later run.
 func SharedLocal() (localdb.Server, error) {
 	cache, err := localdb.CacheDir()
-	return localdb.Server{Home: filepath.Join(cache, "test-server"), AnyPort: true, ForTests: true}, err
+	return localdb.Server{Home: filepath.Join(cache, "test-server"), AnyPort: true, ForTests: true, Fresh: true}, err
 }
 
 // VersionVariable names the release that Private starts, if not the default.
