@@ -79,8 +79,8 @@ type failure struct{ message string }
 
 func (f *failure) Error() string { return f.message }
 
-// run returns the errors that rclone logged, which it can do and still exit 0.
-func (r *Remote) run(ctx context.Context, read func(io.Reader) error, args ...string) (logged []logEntry, _ error) {
+// execute returns the errors that rclone logged, which it can do and still exit 0. It calls advanced for each file that rclone has copied.
+func (r *Remote) execute(ctx context.Context, read func(io.Reader) error, advanced func(), args ...string) (logged []logEntry, _ error) {
 	const mostLogged, lastWords = 10_000, "Failed to "
 	var last string
 	c := program.Command{
@@ -93,6 +93,8 @@ func (r *Remote) run(ctx context.Context, read func(io.Reader) error, args ...st
 				last = line[max(0, strings.Index(line, lastWords)):]
 			case strings.HasPrefix(entry.Msg, lastWords) || entry.Level == "critical":
 				last = entry.Msg
+			case entry.Level == "info":
+				advanced()
 			}
 			if entry.Level == "error" && len(logged) < mostLogged {
 				logged = append(logged, entry)

@@ -224,6 +224,32 @@ func TestAFileThatAFailedBatchCutShortIsDownloadedAgain(t *testing.T) {
 	same(t, "the texts", r.read(), map[string]string{"a.md": "nearly all of it, and the end"})
 }
 
+func TestADownloadEndsWhenItsServerIsGone(t *testing.T) {
+	r := newRig(t)
+	for i := range 500 {
+		r.write(fmt.Sprint(i, ".md"), "text")
+	}
+	server := rclonetest.Serve(t, "webdav", r.dir)
+	r.use(server.Address)
+	r.MaxTime = 2 * time.Minute // rclone by itself would go on trying for most of an hour
+	r.Before("copy", `set -- "$@" --tpslimit=20`)
+	remote := New(r.Settings)
+	entries := r.listWith(remote).Entries
+	go func() {
+		defer server.Kill()
+		for t.Context().Err() == nil {
+			if arrived, _ := os.ReadDir(filepath.Join(r.Scratch, "files")); len(arrived) > 0 {
+				return
+			}
+			time.Sleep(10 * time.Millisecond)
+		}
+	}()
+	err := remote.ReadBatch(t.Context(), entries, func(int, fact.Content, error) { t.Error("a file of the broken batch was delivered") })
+	if !strings.Contains(fmt.Sprint(err), "connection refused") {
+		t.Fatalf("the error is %v", err)
+	}
+}
+
 func TestAStampNeedsAHashOrATimeThatIsPast(t *testing.T) {
 	now := longAgo()
 	at := func(age time.Duration) string { return now.Add(-age).Format(time.RFC3339) }

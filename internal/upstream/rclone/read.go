@@ -85,7 +85,7 @@ func (r *Remote) copyBatch(ctx context.Context, files []wanted, size int64, deli
 	into := filepath.Join(r.Scratch, "files")
 	// The limit on the transfer ends an export that turns out to be huge.
 	_, err = r.run(ctx, nil, "copy", root, into, "--files-from-raw="+names, "--ignore-size", "--ignore-checksum", "--no-check-dest",
-		fmt.Sprintf("--max-transfer=%dB", 2*size+fact.MaxFileBytes), "--cutoff-mode=hard")
+		fmt.Sprintf("--max-transfer=%dB", 2*size+fact.MaxFileBytes), "--cutoff-mode=hard", "--log-level=INFO")
 	_, failed := errors.AsType[*failure](err)
 	if err != nil && !failed {
 		return nil, err
@@ -178,12 +178,6 @@ func (r *Remote) readSingly(ctx context.Context, files []wanted, deliver upstrea
 		})
 	}
 	return group.Wait()
-}
-
-// probe tells a remote that is gone from a file that cannot be had.
-func (r *Remote) probe(ctx context.Context) error {
-	_, err := r.run(ctx, nil, "lsjson", root, "--dirs-only", "--no-modtime", "--no-mimetype")
-	return err
 }
 
 // check allows another size than the listed one, as SharePoint serves, but not an error's text in place of the file.
