@@ -17,8 +17,8 @@ type Binding struct {
 	Server     string `json:"server"`
 	Database   string `json:"database"`
 	Collection string `json:"collection"`
-	// Folders are the sources that were given on the command line, by name. Each is a folder's path or a repository's address.
-	Folders map[string]string `json:"folders,omitempty"`
+	// Remembered are the sources that were given on the command line, by name. Each is a folder's path or a repository's address.
+	Remembered map[string]string `json:"folders,omitempty"`
 }
 
 func bindingPath(dir string) string { return filepath.Join(dir, "home.json") }

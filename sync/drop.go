@@ -22,7 +22,7 @@ func (e *Engine) Drop(ctx context.Context, options DropOptions) (dropped Dropped
 		return dropped, err
 	}
 	dropped.Report, err = e.withState(ctx, "drop", chooseMode(!options.Confirm), func(s openState) error {
-		return e.openPipeline(ctx, s, pipelineOptions{folders: s.binding.Folders, thorough: true}, func(p *pipeline.Pipeline) (err error) {
+		return e.openPipeline(ctx, s, pipelineOptions{remembered: s.binding.Remembered, thorough: true}, func(p *pipeline.Pipeline) (err error) {
 			if err := backfill.CheckFinished(p.Publisher.Collection.State()); err != nil {
 				return err
 			}

@@ -81,7 +81,7 @@ func TestARememberedFolderInsideASourceIsForgottenAndHeld(t *testing.T) {
 	contains(t, "the notice", w.expect(Counts{Added: 1, Held: 1}).Notices[0], `no longer the source "hr"`)
 	home, err := manifest.ReadBinding(w.state())
 	w.must(err)
-	same(t, "remembered folders", len(home.Folders), 0)
+	same(t, "remembered folders", len(home.Remembered), 0)
 	w.delete(DeleteOptions{Confirm: true})
 	w.requireFresh()
 }

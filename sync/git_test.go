@@ -212,7 +212,7 @@ func TestAnAddressOnTheCommandLineBecomesASource(t *testing.T) {
 	remembered := func() []string {
 		binding, err := manifest.ReadBinding(w.state())
 		w.must(err)
-		return slices.Collect(maps.Values(binding.Folders))
+		return slices.Collect(maps.Values(binding.Remembered))
 	}
 	server.Require("ada", "first-token")
 	report := refreshWith("wrong-token")

@@ -104,5 +104,5 @@ func (e *Engine) readLedger(read func(history.History, manifest.Binding) error) 
 }
 
 func (e *Engine) history(ledger *manifest.Store, binding manifest.Binding) history.History {
-	return history.History{Dir: e.settings.State, Ledger: ledger, Sources: source.Definitions(e.settings, binding.Folders), Masker: e.masker}
+	return history.History{Dir: e.settings.State, Ledger: ledger, Sources: source.Definitions(e.settings, binding.Remembered), Masker: e.masker}
 }

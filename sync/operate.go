@@ -74,7 +74,7 @@ func (e *Engine) operate(ctx context.Context, operation string, m mode, command 
 		return Report{Version: result.Version}, err
 	}
 	return e.withState(ctx, operation, m, func(s openState) error {
-		return e.withPipeline(ctx, s, pipelineOptions{folders: s.binding.Folders}, func(p *pipeline.Pipeline) error {
+		return e.withPipeline(ctx, s, pipelineOptions{remembered: s.binding.Remembered}, func(p *pipeline.Pipeline) error {
 			if err := backfill.CheckFinished(p.Publisher.Collection.State()); err != nil {
 				return err
 			}

@@ -81,7 +81,7 @@ func (e *Engine) selectSources(paths []string) (source.Selection, error) {
 	if len(paths)+len(e.settings.Sources)+len(e.options.Upstreams) == 0 && !manifest.Exists(e.settings.State) {
 		return source.Selection{}, source.ErrNone()
 	}
-	return source.Select(e.settings, binding.Folders, paths)
+	return source.Select(e.settings, binding.Remembered, paths)
 }
 
 // withSelection runs a command on the sources that choose picks under the lock, given the remembered folders.
@@ -89,14 +89,14 @@ func (e *Engine) withSelection(
 	ctx context.Context, operation string, m mode, choose func(map[string]string) (source.Selection, error), thorough bool, command func(*pipeline.Pipeline, source.Selection) error,
 ) (Report, error) {
 	return e.withState(ctx, operation, m, func(s openState) error {
-		selection, err := choose(s.binding.Folders)
+		selection, err := choose(s.binding.Remembered)
 		if err != nil {
 			return err
 		}
 		for _, notice := range selection.Notices {
 			s.events.Notice("%s", notice)
 		}
-		return e.withPipeline(ctx, s, pipelineOptions{folders: selection.Folders, needSources: true, thorough: thorough}, func(p *pipeline.Pipeline) error {
+		return e.withPipeline(ctx, s, pipelineOptions{remembered: selection.Remembered, needSources: true, thorough: thorough}, func(p *pipeline.Pipeline) error {
 			if err := p.Sources.CheckMissing(selection); err != nil {
 				return err
 			}
@@ -145,7 +145,7 @@ func (e *Engine) refresh(ctx context.Context, p *pipeline.Pipeline, selection so
 		}
 		plans[i] = p.Policy.Refresh(survey)
 	}
-	if err := p.Sources.RememberFolders(); err != nil {
+	if err := p.Sources.Remember(); err != nil {
 		return err
 	}
 	outcomes, err := p.Run(ctx, "publishing", plans...)

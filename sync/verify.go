@@ -50,7 +50,7 @@ func (e *Engine) check(ctx context.Context) (Verification, error) {
 func (e *Engine) repair(ctx context.Context) (Verification, error) {
 	var found verify.Findings
 	report, err := e.withState(ctx, "verify", chooseMode(false), func(s openState) error {
-		return e.withPipeline(ctx, s, pipelineOptions{folders: s.binding.Folders, thorough: true}, func(p *pipeline.Pipeline) (err error) {
+		return e.withPipeline(ctx, s, pipelineOptions{remembered: s.binding.Remembered, thorough: true}, func(p *pipeline.Pipeline) (err error) {
 			checker := newChecker(p.Publisher.Collection.Graph, s.ledger, s.recipe, s.events)
 			if found, err = checker.Check(ctx); err != nil || found.Found == 0 {
 				return err

@@ -159,7 +159,7 @@ func (w *watching) targets(e *Engine, selection source.Selection) (targets []wat
 	for _, file := range e.settingsFiles() {
 		targets = append(targets, watch.Target{Root: file})
 	}
-	for name, definition := range source.Definitions(e.settings, selection.Folders) {
+	for name, definition := range source.Definitions(e.settings, selection.Remembered) {
 		if _, chosen := selection.Scopes[name]; definition.Path == "" || len(selection.Scopes) > 0 && !chosen {
 			continue
 		}
@@ -187,7 +187,7 @@ func (w *watching) follow() error {
 	if today == e && len(w.options.Paths) > 0 {
 		return nil
 	}
-	if selection, err := today.selectSources(w.options.Paths); err != nil || today == e && maps.Equal(selection.Folders, w.selection.Folders) {
+	if selection, err := today.selectSources(w.options.Paths); err != nil || today == e && maps.Equal(selection.Remembered, w.selection.Remembered) {
 		return err
 	}
 	return cmp.Or(w.adopt(today), errReplaced)
@@ -198,7 +198,7 @@ func (w *watching) describe() error {
 	settings, polled := w.session.settings, map[string]string{}
 	names := slices.Collect(maps.Keys(w.selection.Scopes))
 	if len(names) == 0 {
-		names = slices.AppendSeq(slices.Collect(maps.Keys(source.Definitions(settings, w.selection.Folders))), maps.Keys(w.session.options.Upstreams))
+		names = slices.AppendSeq(slices.Collect(maps.Keys(source.Definitions(settings, w.selection.Remembered))), maps.Keys(w.session.options.Upstreams))
 	}
 	for _, name := range names {
 		if watched, reason := w.watcher.Watches(name); !watched {

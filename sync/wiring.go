@@ -36,8 +36,8 @@ func (e *Engine) openPublisher(ctx context.Context, s openState, sources []strin
 
 // pipelineOptions say how a command wants its pipeline.
 type pipelineOptions struct {
-	// folders are the remembered folders that are sources.
-	folders map[string]string
+	// remembered holds the folders and repositories from command lines that are sources.
+	remembered map[string]string
 	// needSources refuses to connect if there is none.
 	needSources bool
 	// thorough reads all of the graph's pointers, whatever its revision says.
@@ -68,7 +68,7 @@ func (e *Engine) openPipeline(ctx context.Context, s openState, wanted pipelineO
 	for name, upstream := range e.options.Upstreams {
 		given[name] = upstream
 	}
-	sources, err := source.Open(source.Settings{Config: e.settings, Folders: wanted.folders, Given: given, Getenv: e.options.Getenv}, s.ledger, s.events)
+	sources, err := source.Open(source.Settings{Config: e.settings, Remembered: wanted.remembered, Given: given, Getenv: e.options.Getenv}, s.ledger, s.events)
 	if err != nil {
 		return err
 	}

@@ -41,7 +41,7 @@ func (b Backfill) attribute(ctx context.Context, finished bool) (*attribution, e
 	a := &attribution{candidates: map[string]*candidate{}, finished: finished}
 	locator, err := b.findCandidates(ctx, a.candidates)
 	if err == nil {
-		err = b.Sources.RememberFolders()
+		err = b.Sources.Remember()
 	}
 	if err == nil {
 		a.foreign, err = b.readForeign(ctx, finished)

@@ -9,7 +9,6 @@ import (
 	"graphsync/internal/model"
 	"graphsync/internal/prepare"
 	"graphsync/internal/result"
-	"graphsync/internal/store"
 	"graphsync/manifest"
 )
 
@@ -107,13 +106,7 @@ func (c *Coordinator) disconnect() *session {
 
 // start leaves a session that release can be called on, even after an error.
 func (s *session) start(ctx context.Context) (err error) {
-	if s.store, err = store.Open(s.location(), s.Getenv); err != nil {
-		return err
-	}
-	if s.storeID, err = s.store.Attach(ctx, s.Timeout); err != nil {
-		return err
-	}
-	if s.server, err = dial(ctx, s.Settings, slog.New(slog.DiscardHandler)); err != nil {
+	if err := s.open(ctx, s.Settings, slog.New(slog.DiscardHandler)); err != nil {
 		return err
 	}
 	if s.namespaceID, err = s.server.namespaceID(ctx); err != nil {
@@ -132,16 +125,6 @@ func (s *session) start(ctx context.Context) (err error) {
 	s.ctx, s.end = context.WithCancelCause(context.WithoutCancel(ctx))
 	s.running.Go(s.monitor)
 	return nil
-}
-
-// release closes the connections. The store's opens again if it is used.
-func (s *session) release() {
-	if s.server.Client != nil {
-		s.server.Close()
-	}
-	if s.store != nil {
-		_ = s.store.Close() // it only drops idle connections
-	}
 }
 
 // join ends the tasks of an earlier run. Each worker finishes the call that it is making, and starts no other.

@@ -2,6 +2,7 @@ package distribute
 
 import (
 	"context"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -25,6 +26,40 @@ type presence struct {
 	Stopping bool
 	// At is when it wrote this, by its own clock.
 	At time.Time
+}
+
+// announcer keeps a worker's presence in the store.
+type announcer struct {
+	Settings
+	presence
+	services
+	runner *taskRunner
+}
+
+// announce goes on until ctx ends. It is silent while Temporal is out of reach, since no task could come.
+func (a announcer) announce(ctx context.Context, fail context.CancelCauseFunc) {
+	name := workersOf(a.Queue) + "/" + randomName()
+	for lastErr := ""; ctx.Err() == nil; pause(ctx, a.Timeout/beatsPerTimeout) {
+		a.Busy, a.Calls, a.Stopping, a.At = int(a.runner.busy.Load()), int(a.runner.calls.Load()), a.runner.isStopping(), time.Now()
+		id, err := a.store.ID(ctx)
+		if err == nil && id != a.storeID {
+			fail(fatal{fmt.Errorf("the store %s was replaced by another: start the worker again", a.Store)})
+			continue
+		}
+		if err == nil {
+			a.Namespace, err = a.server.namespaceID(ctx)
+		}
+		if err == nil {
+			err = a.store.Put(ctx, name, store.Encode(a.presence))
+		}
+		if err != nil && ctx.Err() == nil && err.Error() != lastErr {
+			a.Log.Warn("coordinators cannot see this worker", "error", err)
+		}
+		lastErr = fmt.Sprint(err)
+	}
+	ctx, cancel := briefly(ctx)
+	defer cancel()
+	_ = a.store.Delete(ctx, name) // a presence that stays is soon too old to count
 }
 
 // roster holds the workers that a process has seen, by the names of their objects.

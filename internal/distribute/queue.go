@@ -12,16 +12,13 @@ import (
 
 	"graphsync/fact"
 	"graphsync/internal/prepare"
-	"graphsync/internal/store"
 )
 
 // session is a coordinator while it is connected.
 type session struct {
 	*Coordinator
-	store   *store.Store
-	storeID string
-	server  connection
-	box     mailbox
+	services
+	box mailbox
 
 	// ctx ends with the reason for which all calls then fail.
 	ctx     context.Context

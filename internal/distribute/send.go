@@ -186,22 +186,22 @@ func (s *session) receive(id string, batch []*pending, objects []string, used *m
 			used.Tokens += result.Tokens
 		}
 	}
-	e.again = batch[len(results):]
-	switch {
+	switch e.again = batch[len(results):]; {
 	case len(e.again) == 0:
 	case !reported || len(results) < r.Done:
 		return s.lose(ctx, e.again, begun, used)
-	case r.Failure != nil && errors.Is(r.Failure, fact.ErrBudget): // the worker's own message counts only its allowance
-		return failFirst(e.again, fmt.Errorf("%w: what was left did not cover a call; run again, or raise --max-tokens or budget.max_tokens", fact.ErrBudget)), nil
 	case r.Failure != nil:
-		return failFirst(e.again, onWorker(r)), nil
+		return failFirst(e.again, explainFailure(r)), nil
 	}
 	return e, nil
 }
 
-// onWorker names the worker in an error that may lie in its settings or its server. A document's own error must read the same on each attempt.
-func onWorker(r report) error {
-	if r.Failure.Kind == 0 {
+// explainFailure names the worker in an error that may lie in its settings or its server.
+func explainFailure(r report) error {
+	switch {
+	case errors.Is(r.Failure, fact.ErrBudget): // the worker's own message counts only its allowance
+		return fmt.Errorf("%w: what was left did not cover a call; run again, or raise --max-tokens or budget.max_tokens", fact.ErrBudget)
+	case r.Failure.Kind == 0: // a document's own error must read the same on each attempt
 		return r.Failure
 	}
 	return fmt.Errorf("on the worker %s: %w", r.Worker, r.Failure)

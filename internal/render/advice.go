@@ -75,7 +75,7 @@ func Remarks(s result.SourceStatus) (remarks []Remark) {
 	}
 	if line := counts(
 		count{s.Waiting[result.ForBudget], "for budget"}, count{s.Waiting[result.ForConsent], "for --accept-recipe"},
-		count{s.Waiting[result.ForService], "for a service that refused its calls"},
+		count{s.Waiting[result.ForService], "for a service or a worker"},
 	); line != "" {
 		remarks = append(remarks, Remark{"waiting", line, time.Time{}, true})
 	}

@@ -37,8 +37,8 @@ func Definitions(settings config.Config, folders map[string]string) map[string]c
 
 // Selection is what the paths on a command line stand for.
 type Selection struct {
-	// Folders are the remembered folders, with those that the paths add.
-	Folders map[string]string
+	// Remembered holds the folders and repositories of earlier command lines, and those that the paths add.
+	Remembered map[string]string
 	// Scopes holds the part of each source that the paths name. It is empty if there were none.
 	Scopes map[string]Scope
 	// Missing holds the paths that are not on disk, by the document id that they would have.
@@ -52,13 +52,13 @@ type Selection struct {
 // Sources must not overlap, or one would publish what the other excludes or has deleted.
 func Select(settings config.Config, remembered map[string]string, paths []string) (Selection, error) {
 	s := Selection{Scopes: map[string]Scope{}, Missing: map[string]string{}}
-	s.Folders, s.Notices = standaloneFolders(settings, remembered)
+	s.Remembered, s.Notices = standaloneFolders(settings, remembered)
 	for _, path := range paths {
 		if path == "" {
 			// An unset variable in a script must not stand for the working folder.
 			return s, result.Usagef("a path is empty: give a file or a folder")
 		}
-		sources := Definitions(settings, s.Folders)
+		sources := Definitions(settings, s.Remembered)
 		if isAddress(path) {
 			if err := s.addRepository(settings, sources, path); err != nil {
 				return s, err
@@ -110,7 +110,7 @@ func (s *Selection) addFolder(settings config.Config, sources map[string]config.
 	if below, err := filepath.Rel(filepath.Dir(settings.State), path); err == nil && filepath.IsLocal(below) {
 		path = filepath.Join("..", below)
 	}
-	s.Folders[name], s.Scopes[name] = path, nil
+	s.Remembered[name], s.Scopes[name] = path, nil
 	return nil
 }
 

@@ -34,7 +34,7 @@ func (s *Set) All(owned func(name string) bool) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := cmp.Or(s.forgetFolders(inUse), s.forgetClones()); err != nil {
+	if err := cmp.Or(s.forgetRemembered(inUse), s.forgetClones()); err != nil {
 		return nil, err
 	}
 	names := s.Names()
@@ -51,9 +51,9 @@ func (s *Set) All(owned func(name string) bool) ([]string, error) {
 	return slices.Sorted(slices.Values(names)), nil
 }
 
-// forgetFolders drops the remembered folders that are gone, and the remembered repositories, if they have no documents left.
-func (s *Set) forgetFolders(inUse []string) error {
-	for name := range s.folders {
+// forgetRemembered drops the remembered folders that are gone, and the remembered repositories, if they have no documents left.
+func (s *Set) forgetRemembered(inUse []string) error {
+	for name := range s.remembered {
 		_, err := os.Stat(s.definitions[name].Path)
 		if s.definitions[name].Git == "" && !os.IsNotExist(err) || len(s.upstreams) == 1 {
 			continue
@@ -65,7 +65,7 @@ func (s *Set) forgetFolders(inUse []string) error {
 		if delete(counts, manifest.Excluded); slices.Contains(inUse, name) && len(counts) > 0 {
 			continue
 		}
-		delete(s.folders, name)
+		delete(s.remembered, name)
 		delete(s.upstreams, name)
 		if s.definitions[name].Git != "" {
 			s.events.Notice("the repository of the source %q has no documents in the graph: it is forgotten", name)
@@ -76,23 +76,23 @@ func (s *Set) forgetFolders(inUse []string) error {
 	return nil
 }
 
-// RememberFolders stores the command's folders, and its repositories without their credentials. Call it once Observe has
+// Remember stores the command's folders, and its repositories without their credentials. Call it once Observe has
 // accepted them. A repository that has never been read is left out, since its address may be misspelt.
-func (s *Set) RememberFolders() error {
+func (s *Set) Remember() error {
 	return s.ledger.Bind(func(b *manifest.Binding) {
-		folders := maps.Clone(s.folders)
-		for name := range s.folders {
+		folders := maps.Clone(s.remembered)
+		for name := range s.remembered {
 			switch d := s.definitions[name]; {
 			case d.Git == "":
 			case !slices.ContainsFunc(s.records[name].Gaps, func(g manifest.Gap) bool { return g.Path == "" }):
 				folders[name] = d.WithoutSecrets().Git
-			case b.Folders[name] != "":
-				folders[name] = b.Folders[name]
+			case b.Remembered[name] != "":
+				folders[name] = b.Remembered[name]
 			default:
 				delete(folders, name)
 			}
 		}
-		b.Folders = folders
+		b.Remembered = folders
 	})
 }
 

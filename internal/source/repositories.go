@@ -30,7 +30,7 @@ func (s *Selection) addRepository(settings config.Config, sources map[string]con
 	for _, name := range slices.Sorted(maps.Keys(sources)) {
 		if other, otherErr := git.ParseAddress(sources[name].Git); err == nil && otherErr == nil && address.Same(other) {
 			if s.Scopes[name], known = nil, true; !isConfigured(settings, name) && git.IsPlainly(raw) {
-				s.Folders[name] = raw // it may have another token, or another protocol
+				s.Remembered[name] = raw // it may have another token, or another protocol
 			}
 		}
 	}
@@ -45,7 +45,7 @@ func (s *Selection) addRepository(settings config.Config, sources map[string]con
 	if _, taken := sources[name]; taken {
 		return result.Usagef("there is already another source named %q: add %s to %s, under a name of its own or in that source's place", name, address, file)
 	}
-	s.Folders[name], s.Scopes[name] = raw, nil
+	s.Remembered[name], s.Scopes[name] = raw, nil
 	return nil
 }
 

@@ -26,8 +26,8 @@ type Upstream interface {
 // Settings say what the sources are.
 type Settings struct {
 	Config config.Config
-	// Folders are the remembered folders, as manifest.Binding has them.
-	Folders map[string]string
+	// Remembered holds the sources from command lines, as manifest.Binding has them.
+	Remembered map[string]string
 	// Given are a program's own upstreams, by name.
 	Given  map[string]Upstream
 	Getenv func(name string) string
@@ -40,7 +40,7 @@ type Set struct {
 	// state is the path of the state folder.
 	state string
 
-	folders     map[string]string
+	remembered  map[string]string
 	definitions map[string]config.Source
 	upstreams   map[string]Upstream
 	filters     map[string]upstream.Filter
@@ -55,8 +55,8 @@ type Set struct {
 // Open connects each source to its upstream, and reads nothing there yet.
 func Open(settings Settings, ledger *manifest.Store, events *result.Recorder) (_ *Set, err error) {
 	s := &Set{
-		ledger: ledger, events: events, state: settings.Config.State, folders: maps.Clone(settings.Folders),
-		definitions: Definitions(settings.Config, settings.Folders), upstreams: map[string]Upstream{}, filters: map[string]upstream.Filter{},
+		ledger: ledger, events: events, state: settings.Config.State, remembered: maps.Clone(settings.Remembered),
+		definitions: Definitions(settings.Config, settings.Remembered), upstreams: map[string]Upstream{}, filters: map[string]upstream.Filter{},
 		mapped: settings.Config.Mapped(), commits: map[string]Commit{},
 	}
 	defer func() {

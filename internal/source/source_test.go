@@ -67,7 +67,7 @@ func TestSelect(t *testing.T) {
 		remembered  names
 		want        Selection
 	}{
-		{"no paths select no scope", "", notes, Selection{Folders: notes}},
+		{"no paths select no scope", "", notes, Selection{Remembered: notes}},
 		{"a source's folder is all of it", "docs", nil, Selection{Scopes: scopes{"docs": nil}}},
 		{"files and folders add up", "docs/a.md ./docs/guides/", nil, Selection{Scopes: scopes{"docs": {"a.md", "guides"}}}},
 		{"the whole source wins over a part, in either order", "docs/a.md docs docs/guides", nil, Selection{Scopes: scopes{"docs": nil}}},
@@ -78,8 +78,8 @@ func TestSelect(t *testing.T) {
 		{"a broken link is on disk", "docs/broken", nil, Selection{Scopes: scopes{"docs": {"broken"}}}},
 		{"a missing path may be a deletion", "docs/old/x.md", nil, Selection{Scopes: scopes{"docs": {"old/x.md"}}, Missing: names{"docs/old/x.md": "docs/old/x.md"}}},
 		{"a missing path is found through a link", "shortcut/x.md", nil, Selection{Scopes: scopes{"docs": {"x.md"}}, Missing: names{"docs/x.md": "shortcut/x.md"}}},
-		{"a folder in no source becomes one", "notes notes/c.md", nil, Selection{Folders: notes, Scopes: scopes{"notes": nil}}},
-		{"a remembered folder is a source", "notes/c.md", notes, Selection{Folders: notes, Scopes: scopes{"notes": {"c.md"}}}},
+		{"a folder in no source becomes one", "notes notes/c.md", nil, Selection{Remembered: notes, Scopes: scopes{"notes": nil}}},
+		{"a remembered folder is a source", "notes/c.md", notes, Selection{Remembered: notes, Scopes: scopes{"notes": {"c.md"}}}},
 		{"the settings take over a remembered name", "", names{"docs": "../other/docs"}, Selection{}},
 		{"a remembered folder inside a source is forgotten", "", names{"guides": "../docs/guides"}, Selection{Notices: []string{
 			"the folder " + filepath.Join(settings.Sources[0].Path, "guides") + ` is part of the source "docs", so it is no longer the source "guides"`,
