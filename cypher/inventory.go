@@ -24,9 +24,9 @@ func CountRelationshipShapes() Statement {
 // CountFacts returns [how many] for the first $limit entities: themselves, our relationships from
 // them, and the values of both. A tally has one line for each value, and ends in a line break.
 func CountFacts() Statement {
-	return Statement{"count facts", eachEntity + `
+	return Statement{"count facts", pinned + eachEntity + `
 		WITH e LIMIT $limit
-		UNWIND [e._winners] + [(e)-[r]->() WHERE r._claims IS NOT NULL | r._winners] AS tally
+		UNWIND [e._winners] + [(e)-[r:!FROM_SOURCE]->() WHERE r._claims IS NOT NULL | r._winners] AS tally
 		RETURN [sum(size(split(coalesce(tally, ''), '\n')))]`}
 }
 

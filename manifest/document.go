@@ -15,6 +15,8 @@ type Document struct {
 	Seen Version `json:"seen,omitzero"`
 	// Published is the newest generation known to have committed.
 	Published fact.Pointer `json:"published,omitzero"`
+	// Answers says where each of Published.Links leads. It counts only if it has the fingerprint Published.Resolved.
+	Answers []string `json:"answers,omitempty"`
 	// GraphGeneration is the generation that the graph has. It differs from that of
 	// Published after the graph was emptied, or restored from a backup.
 	GraphGeneration fact.Token `json:"tip,omitempty"`

@@ -3,11 +3,8 @@ package manifest
 import (
 	"bytes"
 	"cmp"
-	"database/sql"
 	"fmt"
-	"iter"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -57,49 +54,21 @@ func (s *Store) PassageDigests(token fact.Token) ([]PassageDigest, error) {
 	return digestPassages(data), nil
 }
 
-// TextIndex finds the generations that may hold a passage, by a hash of its input.
-type TextIndex struct {
-	tokens []fact.Token
-	// entries is sorted. Each is the hash in its upper half, and a place in tokens in its lower.
-	entries []uint64
-}
-
-// IndexTexts indexes the generations that were made under one of the recipes.
-func (s *Store) IndexTexts(recipes []string) (TextIndex, error) {
-	var index TextIndex
-	err := traverse(s.ledger,
-		func(rows *sql.Rows, row *[3]string) error { return rows.Scan(&row[0], &row[1], &row[2]) },
-		func(row [3]string) string { return row[0] },
-		func(row [3]string) error {
-			if slices.ContainsFunc(strings.Fields(row[1]), func(f string) bool { return slices.Contains(recipes, f) }) {
-				for digest := range strings.FieldsSeq(row[2]) {
-					index.entries = append(index.entries, textHash(digest)|uint64(len(index.tokens)))
-				}
-				index.tokens = append(index.tokens, fact.Token(row[0]))
-			}
-			return nil
-		},
-		`SELECT token, fingerprints, inputs FROM generations WHERE token > ?1 ORDER BY token LIMIT ?2`)
-	slices.Sort(index.entries)
-	return index, err
-}
-
-func textHash(digest string) uint64 {
-	hash, _ := strconv.ParseUint(digest[:min(8, len(digest))], 16, 32) // a damaged digest only finds nothing
-	return hash << 32
-}
-
-// Candidates yields the generations whose hashes match the input's.
-func (x TextIndex) Candidates(in fact.Input) iter.Seq[fact.Token] {
-	return func(yield func(fact.Token) bool) {
-		hash := textHash(in.Digest())
-		at, _ := slices.BinarySearch(x.entries, hash)
-		for _, entry := range x.entries[at:] {
-			if entry>>32 != hash>>32 || !yield(x.tokens[uint32(entry)]) {
-				return
-			}
+// GenerationsWith returns the generations that may hold a passage with an input, and that have one of some fingerprints.
+func (s *Store) GenerationsWith(in fact.Input, fingerprints []string) (tokens []fact.Token, _ error) {
+	rows, err := collect(s.ledger, scanPair,
+		`SELECT token, fingerprints FROM inputs JOIN generations USING (token) WHERE prefix = substr(?, 1, 12) ORDER BY token`, in.Digest())
+	for _, row := range rows {
+		if slices.ContainsFunc(strings.Fields(row[1]), func(f string) bool { return slices.Contains(fingerprints, f) }) {
+			tokens = append(tokens, fact.Token(row[0]))
 		}
 	}
+	return tokens, err
+}
+
+// HasGenerations reports whether any generation is stored.
+func (s *Store) HasGenerations() (bool, error) {
+	return s.ledger.get([]any{new(int)}, `SELECT 1 FROM generations LIMIT 1`)
 }
 
 // HasGeneration reports whether a generation is stored, without checking it.

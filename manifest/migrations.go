@@ -76,6 +76,18 @@ func ledgerMigrations() []string {
 			record ->> '$.seen.blank' OR coalesce(record ->> '$.seen.sha256' = record ->> '$.decision.sha256', record ->> '$.seen.sha256' IS NULL), 'kept', 'pending')
 		WHERE state = 'processed' AND proof = '' AND CASE WHEN json_valid(record) THEN
 			record ->> '$.decision.verdict' = 'restored' AND record ->> '$.seen.sha256' IS NOT record ->> '$.published.sha256' END;
+	`, `
+		-- This index finds the generations that hold a passage, by the first 12 digits of its input's digest.
+		CREATE TABLE inputs (prefix TEXT NOT NULL, token TEXT NOT NULL, PRIMARY KEY (prefix, token)) STRICT, WITHOUT ROWID;
+		CREATE VIEW generation_inputs AS SELECT substr(value, 1, 12) AS prefix, token
+			FROM generations, json_each('[' || replace(json_quote(rtrim(generations.inputs)), ' ', '","') || ']');
+		INSERT OR IGNORE INTO inputs SELECT * FROM generation_inputs ORDER BY 1;
+		CREATE TRIGGER generation_added AFTER INSERT ON generations BEGIN
+			INSERT INTO inputs SELECT * FROM generation_inputs WHERE token = new.token ON CONFLICT DO NOTHING;
+		END;
+		CREATE TRIGGER generation_removed BEFORE DELETE ON generations BEGIN
+			DELETE FROM inputs WHERE token = old.token AND prefix IN (SELECT prefix FROM generation_inputs WHERE token = old.token);
+		END;
 	`}
 }
 

@@ -128,7 +128,8 @@ func copyReadable(from, to string, migrations []string) (copied int, err error) 
 	}
 	defer damaged.Close()
 	damaged.SetMaxOpenConns(1)
-	tables, err := collect(fresh, scanText, `SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT LIKE 'sqlite%'`)
+	// Triggers fill the table inputs.
+	tables, err := collect(fresh, scanText, `SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT LIKE 'sqlite%' AND name != 'inputs'`)
 	if err != nil {
 		return 0, err
 	}

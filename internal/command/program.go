@@ -17,6 +17,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"golang.org/x/sync/semaphore"
+
 	"graphsync/fact"
 	"graphsync/internal/reply"
 )
@@ -24,6 +26,8 @@ import (
 const (
 	protocol       = "command/1"
 	defaultTimeout = 2 * time.Minute
+	// soloTime is how long the first process works alone. A few quick calls are over before more processes would have started.
+	soloTime = 100 * time.Millisecond
 )
 
 var errClosed = errors.New("it was closed")
@@ -47,9 +51,11 @@ type Settings struct {
 // safe for concurrent use.
 type Program struct {
 	settings Settings
-	slots    chan struct{}
-	large    chan struct{} // holds a place for each large answer in memory
-	worked   atomic.Bool   // some process has taken a request
+	slots    *semaphore.Weighted
+	// open frees the slots of all processes but the first, after soloTime.
+	open   func()
+	large  chan struct{} // holds a place for each large answer in memory
+	worked atomic.Bool   // some process has taken a request
 
 	mu     sync.Mutex
 	idle   []*process
@@ -63,9 +69,12 @@ func New(settings Settings) *Program {
 	if settings.Stderr != nil {
 		settings.Stderr = &serialWriter{to: settings.Stderr}
 	}
+	settings.Workers = max(1, settings.Workers)
+	slots, others := semaphore.NewWeighted(int64(settings.Workers)), int64(settings.Workers-1)
+	slots.TryAcquire(others)
 	return &Program{
-		settings: settings, busy: map[*process]bool{},
-		slots: make(chan struct{}, max(1, settings.Workers)), large: make(chan struct{}, largeAnswers),
+		settings: settings, busy: map[*process]bool{}, slots: slots, large: make(chan struct{}, largeAnswers),
+		open: sync.OnceFunc(func() { time.AfterFunc(soloTime, func() { slots.Release(others) }) }),
 	}
 }
 
@@ -120,12 +129,11 @@ func (p *Program) call(ctx context.Context, text string, request any, read func(
 }
 
 func (p *Program) ask(ctx context.Context, request []byte, room *room) (reply.Line, error) {
-	select {
-	case p.slots <- struct{}{}:
-		defer func() { <-p.slots }()
-	case <-ctx.Done():
-		return reply.Line{}, ctx.Err()
+	p.open()
+	if err := p.slots.Acquire(ctx, 1); err != nil {
+		return reply.Line{}, err
 	}
+	defer p.slots.Release(1)
 	for reuse := true; ctx.Err() == nil; reuse = false {
 		proc, fresh, err := p.acquire(reuse)
 		if err != nil {
@@ -152,7 +160,7 @@ func (p *Program) acquire(reuse bool) (proc *process, fresh bool, err error) {
 	if p.closed {
 		return nil, false, fmt.Errorf("%w: %w", fact.ErrRefused, errClosed)
 	}
-	if last := len(p.idle) - 1; last >= 0 && (reuse || len(p.idle)+len(p.busy) >= cap(p.slots)) {
+	if last := len(p.idle) - 1; last >= 0 && (reuse || len(p.idle)+len(p.busy) >= p.settings.Workers) {
 		proc, p.idle = p.idle[last], p.idle[:last]
 		if reuse {
 			p.busy[proc] = true

@@ -102,6 +102,10 @@ func (e *execution) relink(ctx context.Context, plans []plan.Plan) ([]plan.Plan,
 		}
 		everywhere = everywhere || unsettled[i] && slices.ContainsFunc(sites, func(s rules.Site) bool { return s.Source == p.Source() })
 	}
+	if e.linksSettled = !everywhere && !slices.Contains(unsettled, true); e.linksSettled {
+		e.links.Has = e.isTarget
+		return plans, nil
+	}
 	relinked := slices.Clone(plans)
 	for i, p := range plans {
 		if p.Source() != "" && (everywhere || unsettled[i]) {
@@ -121,6 +125,27 @@ func (e *execution) relink(ctx context.Context, plans []plan.Plan) ([]plan.Plan,
 		}
 	}
 	return relinked, nil
+}
+
+// isTarget reports whether links can reach a document, as the ledger stands.
+func (e *execution) isTarget(id string) (bool, error) {
+	row, err := e.Ledger.Document(id)
+	_, reachable := plan.Step{Row: row}.Target()
+	return reachable, err
+}
+
+// knownAnswers returns where the links of a step's published version lead, if that cannot have changed.
+// An edit then needs no index of all documents, unless it adds a link that is not an exact path.
+func (e *execution) knownAnswers(s plan.Step) map[string]string {
+	was, answers := s.Row.Published, s.Row.Answers
+	if !e.linksSettled || was.Recipe != e.Recipe.Of(s.Row.ID, was.Format) || prepare.Resolved(s.Row.ID, answers) != was.Resolved {
+		return nil
+	}
+	known := make(map[string]string, len(answers))
+	for i, answer := range answers {
+		known[was.Links[i]] = answer
+	}
+	return known
 }
 
 // noteSites reports whether the sites have changed. No source's links are then known to be right.
@@ -173,7 +198,7 @@ func (e *execution) staleLinks(source string) (stale []manifest.Document, _ erro
 		return nil, err
 	}
 	err = e.Ledger.Documents(source, manifest.Linked(), func(row manifest.Document) error {
-		if prepare.Resolved(row.ID, row.Published.Links, e.links) != row.Published.Resolved {
+		if prepare.Resolved(row.ID, prepare.Answers(row.Published.Links, e.links.Resolve)) != row.Published.Resolved {
 			stale = append(stale, row)
 		}
 		return nil

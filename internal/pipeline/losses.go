@@ -27,9 +27,9 @@ func (p *Pipeline) NoteLosses(ctx context.Context, outcomes plan.Outcomes, effec
 	withdrawn := effect.Entities.Removed + effect.Relationships.Removed + effect.Values.Removed
 	if withdrawn >= fewestLost {
 		var now int
-		err = p.Publisher.Collection.Graph.View(ctx, func(tx *graph.Tx) (err error) {
-			// The count may stop here, because the share of a larger graph would not be reported.
-			now, err = tx.CountFacts(10*withdrawn + added)
+		err = p.Publisher.Collection.Graph.Peek(ctx, func(tx *graph.Tx) (err error) {
+			// The share of a larger graph would not be reported, and each entity is two facts with its name.
+			now, err = tx.CountFacts(max(9*(withdrawn-added), withdrawn+added)/2 + 1)
 			return err
 		})
 		// What came makes up for what went, as in a rolling folder of daily notes, but not for half of all.

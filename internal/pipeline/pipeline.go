@@ -79,7 +79,9 @@ func (p *Pipeline) Run(ctx context.Context, stage string, plans ...plan.Plan) (p
 type execution struct {
 	*Pipeline
 	links *rules.Index
-	moves map[string]plan.Successor
+	// linksSettled says that all published links are right, and that the plans leave their targets as they are.
+	linksSettled bool
+	moves        map[string]plan.Successor
 	// inspection is set in a trial.
 	inspection *prepare.Inspection
 	// outdated says that some plan has a document of another release.

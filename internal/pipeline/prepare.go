@@ -71,6 +71,7 @@ func (e *execution) prepare(ctx context.Context, s plan.Step, into *prepared) er
 	if into.Update = publish.NewUpdate(s, pointer, d.Passages, e.Events.Now()); s.Risk != "" && !s.Permit.Granted() {
 		return errAtRisk
 	}
+	into.Answers = d.Answers
 	// An extractor's claims can outweigh the text many times over.
 	if err := e.reserve(ctx, into, claimBytes*pointer.Claims); err != nil {
 		return err
@@ -159,7 +160,7 @@ func (e *execution) draft(ctx context.Context, s plan.Step, extractor *prepare.P
 	if err != nil {
 		return nil, err
 	}
-	job := prepare.Job{Base: op.Base, Reextract: op.Reextract, KeepPaid: op.KeepPaid, Links: e.links, Inspection: e.inspection}
+	job := prepare.Job{Base: op.Base, Reextract: op.Reextract, KeepPaid: op.KeepPaid, Links: e.links, Answers: e.knownAnswers(s), Inspection: e.inspection}
 	if op.Base.Adopted || extractor.Reuses(d, op.Base) {
 		previous, _, err := e.generation(ctx, op.Base)
 		if job.Previous = previous.Passages; err != nil {

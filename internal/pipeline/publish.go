@@ -59,17 +59,26 @@ func (e *execution) publish(ctx context.Context, stage string, steps []*plan.Ste
 			return nil
 		})
 	}
-	go func() {
+	warming, stopWarming := context.WithCancel(working)
+	defer stopWarming()
+	group.Go(func() error {
 		preparing.Wait()
 		close(ready)
-	}()
+		return nil
+	})
 	group.Go(func() error {
-		// The server plans its statements while the first documents are prepared. A removal needs no preparing.
-		if !steps[0].Removes() {
-			if err := e.Publisher.Documents.Warm(working); err != nil {
-				return err
-			}
+		// The server plans an edit's statements while its documents are prepared. After a load it plans them for
+		// the next command, once the processor has time. A removal would be there before the plans.
+		if !steps[0].Previous().Live() {
+			preparing.Wait()
 		}
+		if !steps[0].Removes() {
+			e.Publisher.Documents.Warm(warming)
+		}
+		return nil
+	})
+	group.Go(func() error {
+		defer stopWarming()
 		return e.commitAll(working, ready, progress)
 	})
 	err := cmp.Or(group.Wait(), context.Cause(ctx), e.refusal())

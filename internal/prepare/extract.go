@@ -28,6 +28,8 @@ type Job struct {
 	KeepPaid bool
 	// Links is the index that the document's links are resolved in.
 	Links *rules.Index
+	// Answers holds those of the index's answers that are known already, which may spare building it.
+	Answers map[string]string
 	// Inspection, if set, is told the details.
 	Inspection *Inspection
 }

@@ -82,6 +82,8 @@ type Draft struct {
 	Passages []fact.Passage
 	// Stages are the fingerprints of the checkpoints that it is made from.
 	Stages []string
+	// Answers says where each of Pointer.Links leads.
+	Answers []string
 	// Unpaid lists the work that an estimator left undone.
 	Unpaid []result.Unpaid
 

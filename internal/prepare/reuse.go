@@ -17,7 +17,8 @@ type maker struct {
 	// set, is that of generations in which they are the extractor's share.
 	alone  []string
 	pooled string
-	index  func() (manifest.TextIndex, error)
+	// anyStored is asked once, since a generation that this command stores has checkpoints for its new work.
+	anyStored func() (bool, error)
 }
 
 func (p *Preparer) makerOf(e *extractor, pool *pool) *maker {
@@ -28,8 +29,7 @@ func (p *Preparer) makerOf(e *extractor, pool *pool) *maker {
 	if known, ok := p.makers.Load(claiming + pooled); ok {
 		return known.(*maker)
 	}
-	m := &maker{extractor: e, alone: p.recipe.withFirstRelease(claiming), pooled: pooled}
-	m.index = sync.OnceValues(func() (manifest.TextIndex, error) { return p.ledger.IndexTexts(append([]string{pooled}, m.alone...)) })
+	m := &maker{extractor: e, alone: p.recipe.withFirstRelease(claiming), pooled: pooled, anyStored: sync.OnceValues(p.ledger.HasGenerations)}
 	known, _ := p.makers.LoadOrStore(claiming+pooled, m)
 	return known.(*maker)
 }
@@ -91,19 +91,8 @@ func (r *reusable) add(g manifest.Generation) {
 // find returns the maker's claims for an input as a reply, or nil if no generation has them.
 func (r *reusable) find(in fact.Input) (*fact.Reply, error) {
 	if _, found := r.claims[in]; !found {
-		index, err := r.index()
-		if err != nil {
+		if err := r.search(in); err != nil {
 			return nil, err
-		}
-		for token := range index.Candidates(in) {
-			if _, found := r.claims[in]; found || r.read[token] {
-				continue
-			}
-			g, _, err := r.ledger.Generation(token)
-			if g.Token = token; err != nil {
-				return nil, err
-			}
-			r.add(g)
 		}
 	}
 	claims, found := r.claims[in]
@@ -111,4 +100,23 @@ func (r *reusable) find(in fact.Input) (*fact.Reply, error) {
 		return nil, nil
 	}
 	return new(r.extractor.mended(fact.ReplyOf(claims), in)), nil
+}
+
+// search reads stored generations until one has the input.
+func (r *reusable) search(in fact.Input) error {
+	if stored, err := r.anyStored(); !stored {
+		return err
+	}
+	tokens, err := r.ledger.GenerationsWith(in, append([]string{r.pooled}, r.alone...))
+	for _, token := range tokens {
+		if _, found := r.claims[in]; found || r.read[token] {
+			continue
+		}
+		g, _, err := r.ledger.Generation(token)
+		if g.Token = token; err != nil {
+			return err
+		}
+		r.add(g)
+	}
+	return err
 }

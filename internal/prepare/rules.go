@@ -18,15 +18,22 @@ const maxWarnings = 20
 func (p *Preparer) applyRules(d *Draft, e *extractor, job Job) (func(passage int) fact.Reply, error) {
 	index, pointer, first := job.Links, &d.Pointer, d.Pointer.Resolved == ""
 	document := rules.Document{ID: d.id, URI: pointer.URI, Format: pointer.Format, Text: d.parsed.Text, Spans: d.parsed.Spans, NameProperty: p.recipe.settings.Schema.NameProperty}
+	resolve := func(link string) string {
+		if answer, known := job.Answers[link]; known {
+			return answer
+		}
+		return index.Resolve(link)
+	}
 	read := e.rules.Extract(document, func(link string) string {
 		pointer.Links = append(pointer.Links, link)
-		return index.Resolve(link)
+		return resolve(link)
 	})
 	if err := index.Err(); err != nil {
 		return nil, fmt.Errorf("resolve links: %w", err)
 	}
 	pointer.Links = slices.Compact(slices.Sorted(slices.Values(pointer.Links)))
-	pointer.Resolved = Resolved(d.id, pointer.Links, index)
+	d.Answers = Answers(pointer.Links, resolve)
+	pointer.Resolved = Resolved(d.id, d.Answers)
 	pointer.DeadLinks, pointer.LinkNames = slices.Compact(slices.Sorted(slices.Values(append(pointer.DeadLinks, read.DeadLinks...)))), read.Names
 	if first {
 		p.tellOfReading(d, job.Base, read)
@@ -69,12 +76,16 @@ func (r *Recipe) Sites() (sites []rules.Site) {
 	return sites
 }
 
+// Answers returns where each of a document's links leads.
+func Answers(links []string, resolve func(link string) string) (answers []string) {
+	for _, link := range links {
+		answers = append(answers, resolve(link))
+	}
+	return answers
+}
+
 // Resolved is the fingerprint of where a document's links lead. It shows that a target has
 // come, moved or gone, without the document being read.
-func Resolved(id string, links []string, index *rules.Index) string {
-	targets := make([]string, 0, 1+len(links))
-	for _, link := range links {
-		targets = append(targets, index.Resolve(link))
-	}
-	return fact.Fingerprint(append(targets, id)...)
+func Resolved(id string, answers []string) string {
+	return fact.Fingerprint(append(slices.Clip(answers), id)...)
 }

@@ -23,6 +23,8 @@ type Documents struct{ c *Collection }
 type Update struct {
 	Step   plan.Step
 	Change graph.Change
+	// Answers is for the document's row.
+	Answers []string
 }
 
 // NewUpdate returns the update that gives a step's document a pointer, which is a
@@ -32,7 +34,7 @@ func NewUpdate(s plan.Step, p fact.Pointer, passages []fact.Passage, now time.Ti
 	if s.KeepStatus && !p.Deleted {
 		p.Hold = s.Row.Hold
 	}
-	u := Update{s, graph.Change{Pointer: p, Passages: passages, Expect: s.Row.GraphGeneration}}
+	u := Update{Step: s, Change: graph.Change{Pointer: p, Passages: passages, Expect: s.Row.GraphGeneration}}
 	if from := s.From; from != nil {
 		tombstone := fact.Pointer{ID: from.ID, Generation: from.NextToken(now), Deleted: true, MovedTo: p.ID, Decision: plan.Cleared(from.Decision, now)}
 		u.Change.From = &graph.Change{Pointer: tombstone, Expect: from.GraphGeneration}
@@ -73,7 +75,7 @@ type attempt struct {
 }
 
 // Warm lets the server plan the statements of a commit ahead of time.
-func (d *Documents) Warm(ctx context.Context) error { return d.c.Target.warm(ctx, d.c.Graph) }
+func (d *Documents) Warm(ctx context.Context) { d.c.Target.warm(ctx, d.c.Graph) }
 
 // Commit publishes whole documents in one transaction, or in several if that is too
 // large. The ledger calls them ambiguous until the outcome is known. After an error,

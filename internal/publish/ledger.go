@@ -158,9 +158,9 @@ func (d *Documents) confirm(updates []Update, a attempt) ([]Outcome, error) {
 
 // committedRow is a row once the graph has its new pointer.
 func (u Update) committedRow(row manifest.Document, p fact.Pointer) manifest.Document {
-	row.Published, row.GraphGeneration, row.Decision = p, p.Generation, p.Decision
+	row.Published, row.GraphGeneration, row.Decision, row.Answers = p, p.Generation, p.Decision, u.Answers
 	if row.ID != u.Step.Row.ID {
-		row.Seen = manifest.Version{}
+		row.Seen, row.Answers = manifest.Version{}, nil
 	}
 	if !u.Step.KeepStatus || p.Deleted {
 		row.Failure, row.Hold, row.Conflict = manifest.Failure{}, fact.Hold{}, time.Time{}

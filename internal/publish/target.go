@@ -16,7 +16,7 @@ type Target interface {
 	// write runs a step that changes the graph.
 	write(step string, do func() error) error
 	// warm readies the server for commits.
-	warm(ctx context.Context, store *graph.Store) error
+	warm(ctx context.Context, store *graph.Store)
 	// beginEffects returns what adds up the batches of a transaction, which may not commit.
 	beginEffects() *effects
 	// committed is told of each batch of documents.
@@ -46,12 +46,12 @@ type live struct {
 	effects effects
 }
 
-func (l *live) write(step string, do func() error) error           { return l.hook.Around(step, do) }
-func (l *live) warm(ctx context.Context, store *graph.Store) error { return store.Warm(ctx) }
-func (l *live) beginEffects() *effects                             { return l.effects.begin() }
-func (l *live) committed(_ []Update, a attempt)                    { l.effects.merge(a.effects) }
-func (l *live) CountNet()                                          { l.effects = newEffects(true) }
-func (l *live) ExpectMove(from, to string)                         { l.effects.expectMove(from, to) }
+func (l *live) write(step string, do func() error) error     { return l.hook.Around(step, do) }
+func (l *live) warm(ctx context.Context, store *graph.Store) { store.Warm(ctx) }
+func (l *live) beginEffects() *effects                       { return l.effects.begin() }
+func (l *live) committed(_ []Update, a attempt)              { l.effects.merge(a.effects) }
+func (l *live) CountNet()                                    { l.effects = newEffects(true) }
+func (l *live) ExpectMove(from, to string)                   { l.effects.expectMove(from, to) }
 
 func (l *live) effect(context.Context, *Collection) (*effects, error) { return &l.effects, nil }
 
@@ -64,11 +64,11 @@ type preview struct {
 	updates map[string]Update
 }
 
-func (p *preview) write(string, func() error) error         { return nil }
-func (p *preview) warm(context.Context, *graph.Store) error { return nil }
-func (p *preview) beginEffects() *effects                   { return nil }
-func (p *preview) ExpectMove(string, string)                {}
-func (p *preview) CountNet()                                { p.updates = map[string]Update{} }
+func (p *preview) write(string, func() error) error   { return nil }
+func (p *preview) warm(context.Context, *graph.Store) {}
+func (p *preview) beginEffects() *effects             { return nil }
+func (p *preview) ExpectMove(string, string)          {}
+func (p *preview) CountNet()                          { p.updates = map[string]Update{} }
 
 func (p *preview) committed(updates []Update, _ attempt) {
 	for _, u := range updates {

@@ -41,6 +41,9 @@ type Site struct {
 // Index answers the questions of Extract. It lists a source when it is first asked about it, and its
 // answers do not depend on the order of that list. Resolve is safe for concurrent use.
 type Index struct {
+	// Has, if set, reports whether the list has a document. A link to an exact path is then answered without listing the source.
+	Has func(id string) (bool, error)
+
 	sites   []site
 	list    func(source string) ([]Target, error)
 	sources sync.Map
@@ -94,6 +97,9 @@ func (x *Index) Resolve(link string) string {
 	kind, name, _ := strings.Cut(link, ":")
 	switch kind + ":" {
 	case askPath:
+		if id := x.exactly(name); id != "" {
+			return id
+		}
 		return x.of(name).atPath(name)
 	case askRoute:
 		return x.of(name).atRoute(name)
@@ -115,6 +121,18 @@ func (x *Index) Resolve(link string) string {
 		}
 	}
 	return ""
+}
+
+// exactly returns the document that Has finds under a path as it is written, if any.
+func (x *Index) exactly(name string) string {
+	if x.Has == nil {
+		return ""
+	}
+	return exactPath(name, func(id string) bool {
+		has, err := x.Has(id)
+		x.note(err)
+		return has
+	})
 }
 
 func isDocument(answer string) bool { return answer != "" && answer != elsewhere }

@@ -13,7 +13,7 @@ import (
 
 // spellings holds the ways in which links can name the documents of one source.
 type spellings struct {
-	ids                map[string]struct{}
+	ids                map[string]bool
 	paths, names, urls claims
 	// routes are made only once a link is not found by its path, since most sources never need them.
 	routes func() *routes
@@ -45,7 +45,7 @@ func (c claims) first(spellings ...string) string {
 }
 
 func newSpellings(targets []Target, fail func(error)) *spellings {
-	s := &spellings{ids: map[string]struct{}{}, paths: claims{}, names: claims{}, urls: claims{}}
+	s := &spellings{ids: map[string]bool{}, paths: claims{}, names: claims{}, urls: claims{}}
 	for _, t := range targets {
 		s.add(t.ID, t.URI)
 	}
@@ -58,7 +58,7 @@ func newSpellings(targets []Target, fail func(error)) *spellings {
 }
 
 func (s *spellings) add(id, uri string) {
-	s.ids[id] = struct{}{}
+	s.ids[id] = true
 	if u := webURL(uri); u != nil {
 		exact, loose := urlKeys(u)
 		s.urls.add(exact, id, 0)
@@ -107,11 +107,18 @@ func (s *spellings) addNames(key, id string, rank int) {
 	}
 }
 
-func (s *spellings) atPath(name string) string {
+func exactPath(name string, has func(id string) bool) string {
 	for _, id := range [...]string{name, name + ".md"} {
-		if _, ok := s.ids[id]; ok {
+		if has(id) {
 			return id
 		}
+	}
+	return ""
+}
+
+func (s *spellings) atPath(name string) string {
+	if id := exactPath(name, func(id string) bool { return s.ids[id] }); id != "" {
+		return id
 	}
 	key := fact.Key(name)
 	bare := strings.TrimSuffix(key, "/")
