@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"unicode"
 
 	"graphsync/fact"
@@ -27,14 +28,14 @@ type spelling struct {
 type form struct{ label, numbers, text string }
 
 var (
-	arabic  = regexp.MustCompile(`(\B-)?[.,]?\pN+([.,:/-]\pN+)*`)
-	roman   = regexp.MustCompile(`\b[IVX]{2,}\b| [IVX]$`)
-	initial = regexp.MustCompile(`(^| )\p{Lu}\.`)
+	arabic  = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(\B-)?[.,]?\pN+([.,:/-]\pN+)*`) })
+	roman   = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\b[IVX]{2,}\b| [IVX]$`) })
+	initial = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(^| )\p{Lu}\.`) })
 )
 
 func spell(e Named) *spelling {
 	s := &spelling{Named: e, words: words(e.Name)}
-	s.numbers = strings.Join(append(arabic.FindAllString(fact.Loose(e.Name), -1), roman.FindAllString(e.Name, -1)...), " ")
+	s.numbers = strings.Join(append(arabic().FindAllString(fact.Loose(e.Name), -1), roman().FindAllString(e.Name, -1)...), " ")
 	if !s.isPerson() {
 		s.stem = withoutLegalForm(s.words)
 		return s
@@ -54,7 +55,7 @@ func (s *spelling) legalForm() string {
 	return strings.NewReplacer("limited", "ltd", "incorporated", "inc", "corporation", "corp", "company", "co").Replace(strings.Join(s.words[len(s.stem):], ""))
 }
 
-func (s *spelling) hasInitial() bool { return initial.MatchString(s.Name) }
+func (s *spelling) hasInitial() bool { return initial().MatchString(s.Name) }
 
 func (s *spelling) form(words ...string) form {
 	return form{s.Label, s.numbers, strings.Join(words, " ")}

@@ -60,7 +60,7 @@ func (tx *Tx) CutEntityPage(after Cursor) ([]Named, Cursor, error) {
 
 func (tx *Tx) entityPage(statement cypher.Statement, more Params, after Cursor) ([]Named, Cursor, error) {
 	const pageEntities, pageClaims = 2000, 20000
-	params := tx.store.pageOf(after, tx.pageSize(pageEntities))
+	params := tx.pageOf(after, tx.pageSize(pageEntities))
 	maps.Copy(params, more)
 	list, err := tx.List(statement, params)
 	var page []Named

@@ -34,7 +34,7 @@ func (tx *Tx) Documents(ids []string) (map[string]Document, error) {
 
 // DocumentPage reads the next live documents, or tombstones. An empty page is the end.
 func (tx *Tx) DocumentPage(tombstones bool, after Cursor, limit int) ([]Document, Cursor, error) {
-	list, err := tx.List(cypher.PagePointers(tombstones), tx.store.pageOf(after, limit))
+	list, err := tx.List(cypher.PagePointers(tombstones), tx.pageOf(after, limit))
 	documents := make([]Document, len(list))
 	for i, row := range list.Rows() {
 		documents[i] = readDocument(row)

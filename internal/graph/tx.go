@@ -46,6 +46,8 @@ type Tx struct {
 
 	// halvings is how much smaller than usual its pages are.
 	halvings int
+	// within, if set, narrows its pages of documents and entities.
+	within *uidRange
 
 	// mark is nil unless the transaction is to commit between marks.
 	mark *mark

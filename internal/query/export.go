@@ -77,10 +77,10 @@ func (r Reader) Export(ctx context.Context, w io.Writer) (oneRevision bool, err 
 		if err := sorter.Reset(); err != nil {
 			return err
 		}
-		if err := graph.Walk(page, exportDocuments, add); err != nil {
+		if err := graph.WalkBothHalves(page, exportDocuments, add); err != nil {
 			return err
 		}
-		return graph.Walk(page, exportEntities, add)
+		return graph.WalkBothHalves(page, exportEntities, add)
 	})
 	if err != nil {
 		return false, err

@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/theory/jsonpath"
 	"github.com/theory/jsonpath/spec"
@@ -29,7 +30,7 @@ type match struct {
 	keyed bool
 }
 
-var dottedField = regexp.MustCompile(`\.([\pL_][\pL\pN_]*)`)
+var dottedField = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\.([\pL_][\pL\pN_]*)`) })
 
 func parsePath(text string, name template) (path, error) {
 	parsed, err := jsonpath.Parse(text)
@@ -38,7 +39,7 @@ func parsePath(text string, name template) (path, error) {
 	}
 	p := path{segments: parsed.Query().Segments(), usesRoot: strings.Count(text, "$") > 1}
 	_, filters, _ := strings.Cut(text, "?")
-	for _, field := range dottedField.FindAllStringSubmatch(filters, -1) {
+	for _, field := range dottedField().FindAllStringSubmatch(filters, -1) {
 		p.filtered = append(p.filtered, field[1])
 	}
 	if !slices.Contains(name, part{field: recordKey}) && !slices.Contains(name, part{field: wholeRecord}) {

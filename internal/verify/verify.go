@@ -62,7 +62,14 @@ func (c Checker) Check(ctx context.Context) (Findings, error) {
 	if err := c.checkNothingLost(page, &f); err != nil {
 		return f, err
 	}
-	state, err := c.checkDocuments(ctx, page, links, &f)
+	var state graph.State
+	err := page(func(tx *graph.Tx) error {
+		state = tx.State
+		return nil
+	})
+	if err == nil {
+		err = c.checkDocuments(ctx, page, links, &f)
+	}
 	if err == nil {
 		err = c.checkEntities(page, &f)
 	}
@@ -120,34 +127,39 @@ func (c Checker) checkNothingLost(page graph.Pager, f *Findings) error {
 	return check()
 }
 
-func (c Checker) checkDocuments(ctx context.Context, page graph.Pager, links *rules.Index, f *Findings) (state graph.State, err error) {
-	var passages map[string][]graph.Passage
-	var mislisted map[string][]graph.Difference
-	err = graph.Walk(page, func(tx *graph.Tx, after graph.Cursor) (documents []graph.Document, next graph.Cursor, err error) {
-		state = tx.State
-		documents, passages, next, err = tx.DocumentsWithPassages(after, graph.Everything)
-		mislisted = tx.CheckListings(documents, passages)
-		return documents, next, err
-	}, func(documents []graph.Document) error {
-		for _, d := range documents {
-			differences, err := c.checkDocument(ctx, d.Pointer, passages[d.ID], links)
-			vectors, vectorErr := c.checkVectors(passages[d.ID], state)
+// documentPage is some documents as one transaction saw them. Its maps go by document id.
+type documentPage struct {
+	state     graph.State
+	documents []graph.Document
+	passages  map[string][]graph.Passage
+	mislisted map[string][]graph.Difference
+}
+
+func readDocuments(tx *graph.Tx, after graph.Cursor) (documentPage, graph.Cursor, error) {
+	documents, passages, next, err := tx.DocumentsWithPassages(after, graph.Everything)
+	return documentPage{tx.State, documents, passages, tx.CheckListings(documents, passages)}, next, err
+}
+
+func (c Checker) checkDocuments(ctx context.Context, page graph.Pager, links *rules.Index, f *Findings) error {
+	return graph.WalkBothHalves(page, readDocuments, func(p documentPage) error {
+		for _, d := range p.documents {
+			differences, err := c.checkDocument(ctx, d.Pointer, p.passages[d.ID], links)
+			vectors, vectorErr := c.checkVectors(p.passages[d.ID], p.state)
 			if err = cmp.Or(err, vectorErr); err != nil {
 				return err
 			}
 			if len(differences) == 0 { // a wrong text explains its wrong terms
-				differences = mislisted[d.ID]
+				differences = p.mislisted[d.ID]
 			}
 			if differences = append(differences, vectors...); len(differences) > 0 {
 				f.documents[d.ID] = true
 			}
 			f.add(differences...)
-			f.Documents, f.Passages = f.Documents+1, f.Passages+len(passages[d.ID])
+			f.Documents, f.Passages = f.Documents+1, f.Passages+len(p.passages[d.ID])
 		}
 		c.Events.Progress("checking documents", f.Documents, 0)
 		return nil
 	})
-	return state, err
 }
 
 func (c Checker) checkEntities(page graph.Pager, f *Findings) error {
@@ -162,17 +174,28 @@ func (c Checker) checkEntities(page graph.Pager, f *Findings) error {
 	for _, id := range strays {
 		f.add(differencef(id, "is in no document"))
 	}
-	var batch *graph.Batch
-	var differences []graph.Difference
-	return graph.Walk(page, func(tx *graph.Tx, after graph.Cursor) (entities []graph.Named, next graph.Cursor, err error) {
-		if entities, next, err = tx.EntityPage(after); err == nil {
-			batch, differences, err = tx.Audit(graph.IDsOf(entities))
-		}
-		return entities, next, err
-	}, func(entities []graph.Named) error {
-		f.add(differences...)
-		f.Entities, f.Relationships = f.Entities+len(entities), f.Relationships+batch.Relationships()
+	return graph.WalkBothHalves(page, auditEntities, func(a audit) error {
+		f.add(a.differences...)
+		f.Entities, f.Relationships = f.Entities+a.entities, f.Relationships+a.relationships
 		c.Events.Progress("checking entities", f.Entities, 0)
 		return nil
 	})
+}
+
+// audit is the result of checking one page of entities.
+type audit struct {
+	entities, relationships int
+	differences             []graph.Difference
+}
+
+func auditEntities(tx *graph.Tx, after graph.Cursor) (audit, graph.Cursor, error) {
+	entities, next, err := tx.EntityPage(after)
+	if err != nil {
+		return audit{}, next, err
+	}
+	batch, differences, err := tx.Audit(graph.IDsOf(entities))
+	if err != nil {
+		return audit{}, next, err
+	}
+	return audit{len(entities), batch.Relationships(), differences}, next, nil
 }

@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"graphsync/fact"
 )
@@ -22,30 +23,35 @@ const (
 	storeSignature
 )
 
+// pattern compiles an expression when it is first used, so that commands which read no site start sooner.
+func pattern(expression string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
+}
+
 // digested matches what stands for a token's value in a path.
-var digested = regexp.MustCompile(`^digest-[0-9a-f]{16}$`)
+var digested = pattern(`^digest-[0-9a-f]{16}$`)
 
 // These patterns match a parameter's name in lower case, with no - or _.
 var (
-	credentialName = regexp.MustCompile(`^(.*(signature|secret|password|apikey|accesskey|(access|security|session|[cx]srf|authenticity)token)` +
+	credentialName = pattern(`^(.*(signature|secret|password|apikey|accesskey|(access|security|session|[cx]srf|authenticity)token)` +
 		`|sig|hmac|authkey|tempauth|hdnts|hdnea)$`)
-	tokenName = regexp.MustCompile(`^(.*token|jwt|auth)$`)
+	tokenName = pattern(`^(.*token|jwt|auth)$`)
 	// A cursor is called a token, but it names a page of a list and grants nothing.
-	cursorName = regexp.MustCompile(`(page|paging|pagination|next|continuation|skip)token$`)
+	cursorName = pattern(`(page|paging|pagination|next|continuation|skip)token$`)
 	// The names from here on have other uses, so they count only beside a secret.
-	expiryName = regexp.MustCompile(`^(expires|expiry|expiration|exp|timestamp|nonce)$`)
-	stores     = []struct{ marker, parts *regexp.Regexp }{
+	expiryName = pattern(`^(expires|expiry|expiration|exp|timestamp|nonce)$`)
+	stores     = []struct{ marker, parts func() *regexp.Regexp }{
 		{ // S3, Google Cloud Storage and their imitators, in both versions of their signatures.
-			regexp.MustCompile(`^(x(amz|goog|oss)signature|(aws|oss)accesskeyid|googleaccessid)$`),
-			regexp.MustCompile(`^(x(amz|goog|oss).*|(aws|oss)accesskeyid|googleaccessid|xid|response(content|cache|expires).*)$`),
+			pattern(`^(x(amz|goog|oss)signature|(aws|oss)accesskeyid|googleaccessid)$`),
+			pattern(`^(x(amz|goog|oss).*|(aws|oss)accesskeyid|googleaccessid|xid|response(content|cache|expires).*)$`),
 		},
 		{ // CloudFront.
-			regexp.MustCompile(`^keypairid$`),
-			regexp.MustCompile(`^(keypairid|policy|hashalgorithm|response(content|cache|expires).*)$`),
+			pattern(`^keypairid$`),
+			pattern(`^(keypairid|policy|hashalgorithm|response(content|cache|expires).*)$`),
 		},
 		{ // Azure's shared access signatures.
-			regexp.MustCompile(`^s[ev]$`),
-			regexp.MustCompile(`^(s[eiprstv]|sip|spr|srt|sdd|ses|sk[estv]|s[aku]oid|sktid|scid|sduoid|skdutid|rsc[cdelt])$`),
+			pattern(`^s[ev]$`),
+			pattern(`^(s[eiprstv]|sip|spr|srt|sdd|ses|sk[estv]|s[aku]oid|sktid|scid|sduoid|skdutid|rsc[cdelt])$`),
 		},
 	}
 )
@@ -56,7 +62,7 @@ func unsign(address string) string {
 	return rewrite(address, func(p parameter) string {
 		if p.role > token {
 			return ""
-		} else if digested.MatchString(p.value) {
+		} else if digested().MatchString(p.value) {
 			return p.value
 		}
 		value, _ := url.PathUnescape(escape(p.value)) // canonical escapes are valid
@@ -115,11 +121,11 @@ type parameter struct {
 }
 
 // A semicolon separates parameters only before a name, since values hold semicolons too.
-var separator = regexp.MustCompile(`&|;[\w.-]+=`)
+var separator = pattern(`&|;[\w.-]+=`)
 
 func parametersOf(query string) []parameter {
 	query = "&" + query
-	starts := append(separator.FindAllStringIndex(query, -1), []int{len(query)})
+	starts := append(separator().FindAllStringIndex(query, -1), []int{len(query)})
 	parameters, names := make([]parameter, len(starts)-1), make([]string, len(starts)-1)
 	for i := range parameters {
 		written := query[starts[i][0]:starts[i+1][0]]
@@ -129,21 +135,21 @@ func parametersOf(query string) []parameter {
 			names[i] = strings.ReplaceAll(strings.ReplaceAll(strings.ToLower(name), "-", ""), "_", "")
 		}
 	}
-	signed, tokens := slices.ContainsFunc(names, credentialName.MatchString), slices.ContainsFunc(names, isToken)
+	signed, tokens := slices.ContainsFunc(names, credentialName().MatchString), slices.ContainsFunc(names, isToken)
 	for i, name := range names {
 		switch {
-		case credentialName.MatchString(name), signed && name == "expires":
+		case credentialName().MatchString(name), signed && name == "expires":
 			parameters[i].role = credential
-		case isToken(name), (signed || tokens) && expiryName.MatchString(name):
+		case isToken(name), (signed || tokens) && expiryName().MatchString(name):
 			parameters[i].role = token
 		}
 	}
 	for _, store := range stores {
-		if !signed || !slices.ContainsFunc(names, store.marker.MatchString) {
+		if !signed || !slices.ContainsFunc(names, store.marker().MatchString) {
 			continue
 		}
 		for i, name := range names {
-			if store.parts.MatchString(name) {
+			if store.parts().MatchString(name) {
 				parameters[i].role = storeSignature
 			}
 		}
@@ -151,12 +157,14 @@ func parametersOf(query string) []parameter {
 	return parameters
 }
 
-func isToken(name string) bool { return tokenName.MatchString(name) && !cursorName.MatchString(name) }
+func isToken(name string) bool {
+	return tokenName().MatchString(name) && !cursorName().MatchString(name)
+}
 
 var (
-	linkTarget = regexp.MustCompile(`\]\([^\s()]*\?[^\s()]*`)
+	linkTarget = pattern(`\]\([^\s()]*\?[^\s()]*`)
 	// A query in running text ends before the punctuation of its sentence.
-	bareQuery = regexp.MustCompile("\\?[^\\s()<>\"'`#]*[^\\s()<>\"'`#.,;:!\\]]")
+	bareQuery = pattern("\\?[^\\s()<>\"'`#]*[^\\s()<>\"'`#.,;:!\\]]")
 )
 
 // unsignText removes secrets from the links in a page's Markdown. Where an address
@@ -165,10 +173,10 @@ var (
 func unsignText(text string, links []string) string {
 	linked := map[string]bool{}
 	for _, link := range links {
-		linked[bareQuery.FindString(link)] = true
+		linked[bareQuery().FindString(link)] = true
 	}
-	text = linkTarget.ReplaceAllStringFunc(text, withoutSecrets)
-	return bareQuery.ReplaceAllStringFunc(text, func(query string) string {
+	text = linkTarget().ReplaceAllStringFunc(text, withoutSecrets)
+	return bareQuery().ReplaceAllStringFunc(text, func(query string) string {
 		if linked[query] || holds(query, storeSignature) {
 			return withoutSecrets(query)
 		}

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -86,8 +85,8 @@ func parseXMLSitemap(data []byte) (sitemap, error) {
 }
 
 var (
-	startsAsAddress = regexp.MustCompile(`(?i)^https?://`)
-	hasSecondField  = regexp.MustCompile(`(?i)\t| https?://`)
+	startsAsAddress = pattern(`(?i)^https?://`)
+	hasSecondField  = pattern(`(?i)\t| https?://`)
 )
 
 // parseTextSitemap accepts nothing but one full address on each line. Otherwise
@@ -99,7 +98,7 @@ func parseTextSitemap(data []byte) (sitemap, error) {
 	}
 	lines := strings.Split(text, "\n")
 	for i, line := range lines {
-		if line = strings.TrimSpace(line); line != "" && (!startsAsAddress.MatchString(line) || hasSecondField.MatchString(line)) {
+		if line = strings.TrimSpace(line); line != "" && (!startsAsAddress().MatchString(line) || hasSecondField().MatchString(line)) {
 			return sitemap{}, fmt.Errorf("%w: line %d is not one full address; mend it, or check the source's headers", errNoSitemap, i+1)
 		}
 	}
