@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -179,5 +180,42 @@ func TestOnlyTheOwnerCanReadTheDatabases(t *testing.T) {
 			}
 		}
 		must(t, s.Close())
+	}
+}
+
+func TestAnInputFindsItsGenerationsThroughAMigrationARecoveryAndADrop(t *testing.T) {
+	const beforeTheIndex = 4
+	dir, shared := t.TempDir(), fact.Passage{Text: "shared"}
+	save := func(s *Store, token fact.Token, fingerprint string) {
+		passages := []fact.Passage{shared, shared, {Text: string(token)}}
+		must(t, s.SaveGeneration(Generation{Token: token, Passages: passages, Fingerprints: []string{"parser", fingerprint}}, time.Now()))
+	}
+	require := func(s *Store, text string, want ...fact.Token) {
+		t.Helper()
+		if got, err := s.GenerationsWith(fact.Input{Text: text}, []string{"", "ours"}); err != nil || !slices.Equal(got, want) {
+			t.Fatalf("%q is in %v, want %v: %v", text, got, want, err)
+		}
+	}
+	older, err := openDatabase(filepath.Join(dir, ledgerFile), ledgerMigrations()[:beforeTheIndex])
+	must(t, err)
+	save(&Store{ledger: older}, "g1", "ours")
+	must(t, older.close())
+
+	s, err := Open(dir)
+	must(t, err)
+	save(s, "g2", "ours")
+	save(s, "g2", "ours")
+	save(s, "g3", "theirs")
+	require(s, "shared", "g1", "g2")
+	require(s, "g2", "g2")
+	require(s, "new")
+	must(t, s.Close())
+
+	s, _ = recovered(t, dir)
+	require(s, "shared", "g1", "g2")
+	must(t, s.Update("test", func(l *Ledger) error { return l.DropGenerations([]fact.Token{"g1", "g3"}) }))
+	left, err := collect(s.ledger, scanText, `SELECT token FROM inputs`)
+	if !slices.Equal(left, []string{"g2", "g2"}) {
+		t.Fatalf("the index still has %v: %v", left, err)
 	}
 }

@@ -98,6 +98,7 @@ func TestWhyShowsACorrectionAndWhatTheDocumentsSay(t *testing.T) {
 		`docs/a.md born: Person "Ada" has born "1958".`, `docs/a.md title: Person "Ada" has title "Dr".`,
 	}, job...))
 	same(t, "who states the value", ada.Facts[0].Values[0].From[0].By, []string{"corrections"})
+	same(t, "where it is stated", ada.Facts[0].Values[0].From[0].Title, "the corrections")
 	same(t, "a denied relationship", told(w.explain("Ada", "WORKS_AT", "Tellick")), job)
 	same(t, "a denied entity", told(w.explain("the company")), []string{`3 deny Company "The Company" ()`, `docs/b.md : Person "Bo" WORKS_AT Company "The Company".`})
 }

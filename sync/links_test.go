@@ -51,6 +51,25 @@ func TestDeadLinksFollowTheirTargets(t *testing.T) {
 	w.requireLinks("docs/guides/a.md has dead ../b/")
 }
 
+func TestAnEditReadsNoRowButThoseOfItsNewLinks(t *testing.T) {
+	w := newLinkedWorld(t)
+	const links = "[[B]] [gone](gone.md) <https://example.org/>"
+	w.write("a.md", links)
+	w.write("deep/b.md", "Here.")
+	w.write("c.md", "There.")
+	w.write("z.md", "Unrelated.")
+	w.refresh()
+	// Reading this row would make the refresh recover the ledger, and say so.
+	w.damage("manifest.db", `UPDATE documents SET record = '{' WHERE id = 'docs/z.md'`)
+	w.write("a.md", links, "And [c](c.md).")
+	same(t, "the notices", w.expect(Counts{Changed: 1, Unchanged: 3}).Notices, nil)
+
+	w.write("a.md", links, "And [c](c.md), and [[Z]].")
+	contains(t, "the notices after a link that needs all names", fmt.Sprint(w.refresh().Notices), "manifest.db was damaged")
+	w.requireLinks("docs/a.md to docs/c.md", "docs/a.md to docs/deep/b.md", "docs/a.md to docs/z.md", "docs/a.md has dead gone.md")
+	w.requireFresh()
+}
+
 func TestAFaultInFrontMatterIsNamedOnce(t *testing.T) {
 	w := newLinkedWorld(t)
 	w.writeBytes("a.md", []byte("---\nauthor: Dana Holt\ntitle: Pumps: a guide\n---\n[[b]]\n"))

@@ -36,7 +36,7 @@ func (t *terminal) renderTrial(trial sync.Trial, limit int) {
 	for _, change := range trial.Facts {
 		counts[change.Action]++
 	}
-	t.Say("tried %s: %s would come, %s change and %s go; nothing was published", render.Plural(trial.Tried, "document"),
+	t.Say("tried %s: %s would come, %s would change and %s would go; nothing was published", render.Plural(trial.Tried, "document"),
 		render.Plural(counts[sync.Added], "fact"), render.Number(counts[sync.Changed]), render.Number(counts[sync.Deleted]))
 	render.List(t.Printer, trial.Facts, len(trial.Facts), limit, func(c sync.FactChange) { t.Say("  %s", factChange(c)) })
 	if len(trial.Drops) > 0 {

@@ -64,7 +64,7 @@ func (p Plan) Relink(stale []manifest.Document) Plan {
 	}
 	p.steps = slices.Clone(p.steps)
 	for _, row := range stale {
-		s := Step{Action: result.Relinked, Reason: "a link of it leads elsewhere now", Op: rebuild(row), Row: row, Decision: row.Decision, KeepStatus: true}
+		s := Step{Action: result.Relinked, Reason: "one of its links now has another target", Op: rebuild(row), Row: row, Decision: row.Decision, KeepStatus: true}
 		switch i, planned := at[row.ID]; {
 		case !planned:
 			p.steps, p.unchanged = append(p.steps, s), max(0, p.unchanged-1)

@@ -27,7 +27,7 @@ func TestRelink(t *testing.T) {
 	kept, renamed := a.gone().restored(), file("n").holding("a")
 	check(t, []example{
 		{"without stale links the plan stays as it is", refresh(a).relink(nil), "a: unchanged"},
-		{"a document whose link leads elsewhere is built", refresh().relink(a), relinked + " | leads elsewhere now | saves nothing"},
+		{"a document whose link leads elsewhere is built", refresh().relink(a), relinked + " | now has another target | saves nothing"},
 		{"its unchanged step is replaced, and its new stamp is still saved", refresh(a.touched()).relink(a), relinked + " | saves version a"},
 		{"a restored document stays restored", refresh(kept).relink(kept), relinked},
 		{"an edited document is built once", refresh(a.edited()).relink(a), "a: changed, build a2"},

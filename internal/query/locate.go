@@ -39,7 +39,11 @@ func (r Reader) locatorOf(tx *graph.Tx, documents map[string]graph.Document) loc
 func (l locator) locate(sourceID string, p fact.Passage) result.Location {
 	id := fact.DocumentOf(sourceID)
 	d, lines := l.documents[id], l.positions[id][sourceID].Lines
+	title := graph.Title(d.Pointer)
+	if id == fact.CorrectionsID { // that id names no file
+		title = "the corrections"
+	}
 	return result.Location{
-		Title: graph.Title(d.Pointer), Headings: split.Headings(p, d.Format), URI: d.Link(l.publicURLs, l.permalinks, lines), Lines: lines, Date: d.Date(),
+		Title: title, Headings: split.Headings(p, d.Format), URI: d.Link(l.publicURLs, l.permalinks, lines), Lines: lines, Date: d.Date(),
 	}
 }
