@@ -12,7 +12,7 @@ import (
 // The figures in the manual are for a corpus of this shape.
 func TestCorpusShape(t *testing.T) {
 	c := corpus(t.TempDir())
-	if err := c.generate(1000); err != nil {
+	if err := c.generate(1000, false); err != nil {
 		t.Fatal(err)
 	}
 	g, err := readBareGraph(c)
@@ -45,7 +45,7 @@ func TestAuditFindsEachKindOfFault(t *testing.T) {
 	server := neo4jtest.Shared(t)
 	name := server.Collection(t)
 	c := corpus(t.TempDir())
-	if err := c.generate(1); err != nil {
+	if err := c.generate(1, false); err != nil {
 		t.Fatal(err)
 	}
 	kept := `Person "a" KNOWS Person "b". Person "a" has code "z1". filler.`

@@ -21,9 +21,11 @@ type contender struct {
 
 	// ours marks graph-sync, which has subcommands and reads a settings file.
 	ours bool
-	// extractor is graph-sync's command extractor. Without one it asks the scripted model.
+	// extractor is graph-sync's command extractor. Without one, or the rules, it asks the scripted model.
 	extractor []string
-	loadOnly  bool
+	// rules gives graph-sync the rules extractor, and the corpus links for it to read. That graph is not audited.
+	rules    bool
+	loadOnly bool
 	// slowLoad marks one whose load takes minutes.
 	slowLoad bool
 	// exact makes a fault in the audit fail the benchmark. A peer's faults are only reported.
@@ -38,12 +40,12 @@ func findContender(ctx context.Context, name string, o options) (c contender, er
 		return c, err
 	}
 	switch name {
-	case "graph-sync", "graph-sync-llm":
+	case "graph-sync", "graph-sync-llm", "graph-sync-rules":
 		binary, err := filepath.Abs(o.graphSync)
 		if err != nil {
 			return c, err
 		}
-		c.command, c.ours, c.exact = []string{binary}, true, true
+		c.command, c.ours, c.exact, c.rules = []string{binary}, true, true, name == "graph-sync-rules"
 		if name == "graph-sync" {
 			python, err := environment(ctx, name, "")
 			c.extractor = []string{python, filepath.Join(peers, "extractor.py")}
@@ -61,7 +63,7 @@ func findContender(ctx context.Context, name string, o options) (c contender, er
 	case "cocoindex":
 		c.layout, c.slowLoad = layout{"Entity", "Chunk", "%[1]s.type"}, true
 	default:
-		return c, fmt.Errorf("unknown contender %q: choose from graph-sync, graph-sync-llm, floor, neo4j-graphrag, cocoindex and langchain", name)
+		return c, fmt.Errorf("unknown contender %q: choose from graph-sync, graph-sync-llm, graph-sync-rules, floor, neo4j-graphrag, cocoindex and langchain", name)
 	}
 	python, err := environment(ctx, name, filepath.Join(peers, name+".txt"))
 	c.command = []string{python, filepath.Join(peers, "run_"+strings.ReplaceAll(name, "-", "_")+".py")}

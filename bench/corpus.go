@@ -22,16 +22,23 @@ func (c corpus) files() ([]string, error) {
 	return filepath.Glob(filepath.Join(string(c), "*", "*.md"))
 }
 
-func (c corpus) generate(documents int) error {
+func documentPath(n int) string { return fmt.Sprintf("%02d/doc%06d.md", n%100, n) }
+
+// generate writes the documents. If they are linked, each ends in a link by path, a wiki link, a dead link and a web address.
+func (c corpus) generate(documents int, linked bool) error {
 	random := rand.New(rand.NewPCG(1, 1))
 	for i := range documents {
-		file := filepath.Join(string(c), fmt.Sprintf("%02d", i%100), fmt.Sprintf("doc%06d.md", i))
+		file := filepath.Join(string(c), documentPath(i))
 		if err := os.MkdirAll(filepath.Dir(file), 0o700); err != nil {
 			return err
 		}
 		paragraphs := make([]string, paragraphsPerDocument)
 		for j := range paragraphs {
 			paragraphs[j] = paragraph(random, documents)
+		}
+		if linked {
+			paragraphs = append(paragraphs, fmt.Sprintf("See [this](../%s), [[doc%06d]], [that](gone.md) and <https://example.org/>.",
+				documentPath(random.IntN(documents)), random.IntN(documents)))
 		}
 		if err := writeParagraphs(file, paragraphs); err != nil {
 			return err
@@ -51,7 +58,7 @@ func (c corpus) edit(random *rand.Rand, count int) error {
 		if err != nil {
 			return err
 		}
-		paragraphs[random.IntN(len(paragraphs))] = paragraph(random, len(files))
+		paragraphs[random.IntN(paragraphsPerDocument)] = paragraph(random, len(files))
 		if err := writeParagraphs(files[i], paragraphs); err != nil {
 			return err
 		}

@@ -32,7 +32,7 @@ func defaultPhases(mode string) []string {
 
 func findPhases(names []string) ([]phase, error) {
 	known := map[string]phase{
-		"load":          {change: func(_ context.Context, t *trial) error { return t.corpus.generate(t.documents) }},
+		"load":          {change: func(_ context.Context, t *trial) error { return t.corpus.generate(t.documents, t.contender.rules) }},
 		"no-change":     {},
 		"edit-one":      {change: func(_ context.Context, t *trial) error { return t.corpus.edit(t.random, 1) }},
 		"edit-1pct":     {change: func(_ context.Context, t *trial) error { return t.corpus.edit(t.random, max(1, t.documents/100)) }},

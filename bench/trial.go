@@ -54,7 +54,7 @@ func (t *trial) fill(ctx context.Context, phases []phase, out *outcome) (err err
 	}
 	defer os.RemoveAll(t.dir)
 	t.corpus, t.random = corpus(t.path("corpus")), rand.New(rand.NewPCG(2, 2))
-	if t.contender.ours && t.contender.extractor == nil {
+	if t.contender.ours && t.contender.extractor == nil && !t.contender.rules {
 		t.model = startSlowModel(t.path("calls"), modelDelay)
 		defer t.model.Close()
 	}
@@ -83,6 +83,9 @@ func (t *trial) fill(ctx context.Context, phases []phase, out *outcome) (err err
 		}
 	}
 
+	if t.contender.rules {
+		return nil
+	}
 	found, err := audit(ctx, t.db, t.contender.layout, t.corpus)
 	if err != nil {
 		return err
@@ -154,6 +157,9 @@ func (t *trial) writeSettings() error {
 	if t.model != nil {
 		settings["extract"] = map[string]string{"kind": "llm", "base_url": t.model.URL + "/v1", "model": "scripted"}
 		settings["workers"] = modelWorkers
+	}
+	if t.contender.rules {
+		settings["extract"] = map[string]string{"kind": "rules"}
 	}
 	content, err := json.Marshal(settings)
 	if err != nil {

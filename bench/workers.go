@@ -39,7 +39,7 @@ func measureWorkers(ctx context.Context, o options, uri string) (err error) {
 	_, port, _ := net.SplitHostPort(d.temporal)
 	server := exec.CommandContext(ctx, o.temporal, "server", "start-dev", "--ip=127.0.0.1", "--port="+port, "--headless", "--db-filename="+filepath.Join(d.dir, "temporal.db"))
 	d.program, err = filepath.Abs(o.graphSync)
-	if err := errors.Join(err, listener.Close(), corpus(filepath.Join(d.dir, "corpus")).generate(d.documents), server.Start()); err != nil {
+	if err := errors.Join(err, listener.Close(), corpus(filepath.Join(d.dir, "corpus")).generate(d.documents, false), server.Start()); err != nil {
 		return err
 	}
 	defer terminate(server)
