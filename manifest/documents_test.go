@@ -10,12 +10,13 @@ import (
 	"time"
 
 	"graphsync/fact"
+	"graphsync/internal/expect"
 )
 
 func save(t *testing.T, s *Store, rows ...Document) {
 	t.Helper()
 	for _, row := range rows {
-		must(t, s.Update("test", func(l *Ledger) error { return l.Save(row) }))
+		expect.NoError(t, s.Update("test", func(l *Ledger) error { return l.Save(row) }))
 	}
 }
 
@@ -29,7 +30,7 @@ func movedRow(id, to string) Document {
 
 func TestMergingHolds(t *testing.T) {
 	s := open(t)
-	must(t, s.SaveGeneration(Generation{Token: "g2"}, time.Now()))
+	expect.NoError(t, s.SaveGeneration(Generation{Token: "g2"}, time.Now()))
 	pointer := func(generation fact.Token, digest string, kind fact.HoldKind, revision fact.Token) fact.Pointer {
 		return fact.Pointer{Generation: generation, SHA256: digest, Hold: fact.Hold{Kind: kind}, HoldRevision: revision}
 	}
@@ -59,7 +60,7 @@ func TestMergingHolds(t *testing.T) {
 		{"or has other bytes", recovered, pointer("g3", "y", "", ""), "", false},
 	} {
 		got, err := s.Merged(c.row, c.graph)
-		if must(t, err); got.Hold.Kind != c.want || got.HoldUnshared() != c.unshared {
+		if expect.NoError(t, err); got.Hold.Kind != c.want || got.HoldUnshared() != c.unshared {
 			t.Errorf("%s: the hold is %q, unshared %v; want %q, %v", c.name, got.Hold.Kind, got.HoldUnshared(), c.want, c.unshared)
 		}
 	}
@@ -103,7 +104,7 @@ func TestNamesFollowMoves(t *testing.T) {
 func TestTheSecondFormatTakesMovesFromTheLog(t *testing.T) {
 	dir := t.TempDir()
 	db, err := openDatabase(filepath.Join(dir, ledgerFile), ledgerMigrations()[:1])
-	must(t, err)
+	expect.NoError(t, err)
 	for _, old := range []struct {
 		id, reason, after string
 		live              bool
@@ -115,15 +116,15 @@ func TestTheSecondFormatTakesMovesFromTheLog(t *testing.T) {
 		{"s/live", "to be sure", "t", true},
 	} {
 		record := fmt.Sprintf(`{"id":%q,"tip":"t","published":{"id":%[1]q,"generation":"t","deleted":%t}}`, old.id, !old.live)
-		must(t, db.exec(`INSERT INTO documents VALUES (?, 'gone', 'gone', 0, 0, '', '', ?)`, old.id, record))
-		must(t, db.exec(`INSERT INTO events VALUES (1, 0, ?, 'moved', ?, '', ?, ?)`, old.id, old.reason, old.after, old.live))
+		expect.NoError(t, db.exec(`INSERT INTO documents VALUES (?, 'gone', 'gone', 0, 0, '', '', ?)`, old.id, record))
+		expect.NoError(t, db.exec(`INSERT INTO events VALUES (1, 0, ?, 'moved', ?, '', ?, ?)`, old.id, old.reason, old.after, old.live))
 	}
-	must(t, db.exec(`INSERT INTO documents VALUES ('s/damaged', 'gone', 'gone', 0, 0, '', '', '{"id');
+	expect.NoError(t, db.exec(`INSERT INTO documents VALUES ('s/damaged', 'gone', 'gone', 0, 0, '', '', '{"id');
 		INSERT INTO events VALUES (1, 0, 's/damaged', 'moved', 'to s/b', '', 't', 0)`))
-	must(t, db.close())
+	expect.NoError(t, db.close())
 
 	s, err := Open(dir)
-	must(t, err)
+	expect.NoError(t, err)
 	defer s.Close()
 	expectNames(t, s, "s/a s/b s/c", "s/reused", "s/deleted", "s/live")
 }
@@ -140,9 +141,9 @@ func TestVersionsReachBackThroughMoves(t *testing.T) {
 		{Document: "s/old", After: "h1", Live: true}, // another document takes the name
 		{Document: "s/other", Before: "h0"},
 	} {
-		must(t, s.Update("test", func(l *Ledger) error { return l.Log(e) }))
+		expect.NoError(t, s.Update("test", func(l *Ledger) error { return l.Log(e) }))
 	}
-	must(t, s.Update("test", func(l *Ledger) error {
+	expect.NoError(t, s.Update("test", func(l *Ledger) error {
 		return l.Archive(Archived{Pointer: fact.Pointer{ID: "s/unlogged", Generation: "u1"}})
 	}))
 	for ids, want := range map[string]string{"s/new": "[g1 g2 g3]", "s/old": "[h1]", "s/unlogged s/unknown": "[u1 u2]", "": "[]"} {

@@ -11,20 +11,14 @@ import (
 	"time"
 
 	"graphsync/fact"
+	"graphsync/internal/expect"
 )
-
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
 
 func open(t *testing.T) *Store {
 	t.Helper()
 	s, err := Open(filepath.Join(t.TempDir(), "odd ?#% name"))
-	must(t, err)
-	t.Cleanup(func() { must(t, s.Close()) })
+	expect.NoError(t, err)
+	t.Cleanup(func() { expect.NoError(t, s.Close()) })
 	return s
 }
 
@@ -38,11 +32,11 @@ func TestMigrationsAreAllOrNothingAndANewerFormatIsRefused(t *testing.T) {
 		return db.close()
 	}
 	const first, second = `CREATE TABLE a (x)`, `CREATE TABLE b (x)`
-	must(t, migrate(first))
+	expect.NoError(t, migrate(first))
 	if migrate(first, second, `not SQL`) == nil {
 		t.Fatal("a bad step went through")
 	}
-	must(t, migrate(first, second)) // it would fail had the table stayed
+	expect.NoError(t, migrate(first, second)) // it would fail had the table stayed
 	err := migrate(first)
 	var fault *Error
 	if !errors.As(err, &fault) || fault.Corrupt || !strings.Contains(err.Error(), "format 2, and this graph-sync reads up to 1") {
@@ -53,16 +47,16 @@ func TestMigrationsAreAllOrNothingAndANewerFormatIsRefused(t *testing.T) {
 func TestATraversalVisitsOneSourceInOrderAndMayWrite(t *testing.T) {
 	s := open(t)
 	const rows = 2*pageSize + 1
-	must(t, s.Update("test", func(l *Ledger) error {
+	expect.NoError(t, s.Update("test", func(l *Ledger) error {
 		for i := range rows {
 			for _, source := range []string{"doc", "docs", "docs-2", "docs0"} {
-				must(t, l.Save(Document{ID: fmt.Sprintf("%s/%05d", source, i), Seen: Version{SHA256: "x"}}))
+				expect.NoError(t, l.Save(Document{ID: fmt.Sprintf("%s/%05d", source, i), Seen: Version{SHA256: "x"}}))
 			}
 		}
 		return nil
 	}))
 	visited := 0
-	must(t, s.Documents("docs", All(), func(d Document) error {
+	expect.NoError(t, s.Documents("docs", All(), func(d Document) error {
 		if want := fmt.Sprintf("docs/%05d", visited); d.ID != want {
 			t.Fatalf("got %s, want %s", d.ID, want)
 		}
@@ -70,7 +64,7 @@ func TestATraversalVisitsOneSourceInOrderAndMayWrite(t *testing.T) {
 		return s.Update("test", func(l *Ledger) error { return l.Save(d) })
 	}))
 	names, err := s.SourcesInUse()
-	if must(t, err); visited != rows || fmt.Sprint(names) != "[doc docs-2 docs docs0]" {
+	if expect.NoError(t, err); visited != rows || fmt.Sprint(names) != "[doc docs-2 docs docs0]" {
 		t.Fatalf("visited %d, sources %v", visited, names)
 	}
 }
@@ -88,8 +82,8 @@ func TestNewBytesDoNotInheritAState(t *testing.T) {
 func TestACheckpointIsBoundToItsKey(t *testing.T) {
 	s := open(t)
 	a, b := Key{Stage: Extract, Input: "a"}, Key{Stage: Extract, Input: "b"}
-	must(t, s.SaveCheckpoint(a, []byte("for a"), nil, time.Now()))
-	must(t, s.checkpoints.exec(`UPDATE checkpoints SET key = ?`, b.Name()))
+	expect.NoError(t, s.SaveCheckpoint(a, []byte("for a"), nil, time.Now()))
+	expect.NoError(t, s.checkpoints.exec(`UPDATE checkpoints SET key = ?`, b.Name()))
 	if data, err := s.Checkpoint(b); data != nil || err != nil {
 		t.Fatalf("got %q, %v", data, err)
 	}
@@ -98,12 +92,12 @@ func TestACheckpointIsBoundToItsKey(t *testing.T) {
 func TestAnAlteredSnapshotIsAMiss(t *testing.T) {
 	s := open(t)
 	digest := fact.Digest([]byte("text"))
-	must(t, s.Stage(digest, []byte("text")))
-	must(t, s.ArchiveSnapshot(digest))
+	expect.NoError(t, s.Stage(digest, []byte("text")))
+	expect.NoError(t, s.ArchiveSnapshot(digest))
 	if data, _ := s.Snapshot(digest); string(data) != "text" {
 		t.Fatalf("got %q", data)
 	}
-	must(t, os.WriteFile(s.snapshotPath(archiveFolder, digest), []byte("tex"), 0o600))
+	expect.NoError(t, os.WriteFile(s.snapshotPath(archiveFolder, digest), []byte("tex"), 0o600))
 	if data, found := s.Snapshot(digest); found {
 		t.Fatalf("got %q", data)
 	}
@@ -112,7 +106,7 @@ func TestAnAlteredSnapshotIsAMiss(t *testing.T) {
 func TestTheLockNamesItsHolder(t *testing.T) {
 	dir := t.TempDir()
 	lock, err := Acquire(dir, "the first run")
-	must(t, err)
+	expect.NoError(t, err)
 	var held *HeldError
 	if _, err := Acquire(dir, "the second"); !errors.As(err, &held) || held.Holder != "the first run" || Holder(dir) != held.Holder {
 		t.Fatalf("the error is %v", err)
@@ -126,8 +120,8 @@ func TestAPreviewReadsItsOwnWritesAndKeepsNone(t *testing.T) {
 	for _, dir := range []string{filled(t), t.TempDir()} {
 		before, _ := os.ReadFile(filepath.Join(dir, ledgerFile))
 		s, err := Preview(dir)
-		must(t, err)
-		must(t, s.Update("test", func(l *Ledger) error { return l.SetNote(EraseDue, "due") }))
+		expect.NoError(t, err)
+		expect.NoError(t, s.Update("test", func(l *Ledger) error { return l.SetNote(EraseDue, "due") }))
 		undone := errors.New("undone")
 		if err := s.Update("test", func(l *Ledger) error { return errors.Join(l.SetNote(EraseDue, "other"), undone) }); !errors.Is(err, undone) {
 			t.Fatal(err)
@@ -136,10 +130,10 @@ func TestAPreviewReadsItsOwnWritesAndKeepsNone(t *testing.T) {
 			t.Fatalf("the note is %q: %v", note, err)
 		}
 		// SQLite rolls back by itself after some errors.
-		if must(t, s.ledger.exec(`ROLLBACK`)); s.Update("test", func(l *Ledger) error { return l.SetNote(EraseDue, "due") }) == nil {
+		if expect.NoError(t, s.ledger.exec(`ROLLBACK`)); s.Update("test", func(l *Ledger) error { return l.SetNote(EraseDue, "due") }) == nil {
 			t.Fatal("a write after the end of the transaction was committed")
 		}
-		must(t, s.Close())
+		expect.NoError(t, s.Close())
 		if after, _ := os.ReadFile(filepath.Join(dir, ledgerFile)); string(after) != string(before) || Exists(dir) != (before != nil) {
 			t.Fatal("the ledger has changed")
 		}
@@ -149,12 +143,12 @@ func TestAPreviewReadsItsOwnWritesAndKeepsNone(t *testing.T) {
 func TestADurableUpdateSyncsItsCommitBesideAReader(t *testing.T) {
 	s := open(t)
 	reader, err := Preview(s.dir)
-	must(t, err)
+	expect.NoError(t, err)
 	defer reader.Close()
 	_, err = reader.Note(EraseDue)
-	must(t, err)
+	expect.NoError(t, err)
 	level := func(update func(string, func(*Ledger) error) error) (level int) {
-		must(t, update("test", func(l *Ledger) error {
+		expect.NoError(t, update("test", func(l *Ledger) error {
 			return errors.Join(l.SetNote(EraseDue, "due"), l.conn.QueryRowContext(t.Context(), `PRAGMA synchronous`).Scan(&level))
 		}))
 		return level
@@ -169,17 +163,17 @@ func TestOnlyTheOwnerCanReadTheDatabases(t *testing.T) {
 	for _, dir := range []string{t.TempDir(), filled(t)} {
 		_ = os.Chmod(filepath.Join(dir, ledgerFile), 0o644) // the first folder has none yet
 		s, err := Open(dir)
-		must(t, err)
-		must(t, s.SaveCheckpoint(Key{}, []byte("text"), nil, time.Now()))
-		must(t, s.Update("test", func(l *Ledger) error { return l.SetNote(EraseDue, "due") }))
+		expect.NoError(t, err)
+		expect.NoError(t, s.SaveCheckpoint(Key{}, []byte("text"), nil, time.Now()))
+		expect.NoError(t, s.Update("test", func(l *Ledger) error { return l.SetNote(EraseDue, "due") }))
 		entries, err := os.ReadDir(dir)
-		must(t, err)
+		expect.NoError(t, err)
 		for _, entry := range entries {
 			if info, err := entry.Info(); err != nil || info.Mode().Perm() != 0o600 {
 				t.Errorf("%s has the mode %v: %v", entry.Name(), info.Mode(), err)
 			}
 		}
-		must(t, s.Close())
+		expect.NoError(t, s.Close())
 	}
 }
 
@@ -188,7 +182,7 @@ func TestAnInputFindsItsGenerationsThroughAMigrationARecoveryAndADrop(t *testing
 	dir, shared := t.TempDir(), fact.Passage{Text: "shared"}
 	save := func(s *Store, token fact.Token, fingerprint string) {
 		passages := []fact.Passage{shared, shared, {Text: string(token)}}
-		must(t, s.SaveGeneration(Generation{Token: token, Passages: passages, Fingerprints: []string{"parser", fingerprint}}, time.Now()))
+		expect.NoError(t, s.SaveGeneration(Generation{Token: token, Passages: passages, Fingerprints: []string{"parser", fingerprint}}, time.Now()))
 	}
 	require := func(s *Store, text string, want ...fact.Token) {
 		t.Helper()
@@ -197,23 +191,23 @@ func TestAnInputFindsItsGenerationsThroughAMigrationARecoveryAndADrop(t *testing
 		}
 	}
 	older, err := openDatabase(filepath.Join(dir, ledgerFile), ledgerMigrations()[:beforeTheIndex])
-	must(t, err)
+	expect.NoError(t, err)
 	save(&Store{ledger: older}, "g1", "ours")
-	must(t, older.close())
+	expect.NoError(t, older.close())
 
 	s, err := Open(dir)
-	must(t, err)
+	expect.NoError(t, err)
 	save(s, "g2", "ours")
 	save(s, "g2", "ours")
 	save(s, "g3", "theirs")
 	require(s, "shared", "g1", "g2")
 	require(s, "g2", "g2")
 	require(s, "new")
-	must(t, s.Close())
+	expect.NoError(t, s.Close())
 
 	s, _ = recovered(t, dir)
 	require(s, "shared", "g1", "g2")
-	must(t, s.Update("test", func(l *Ledger) error { return l.DropGenerations([]fact.Token{"g1", "g3"}) }))
+	expect.NoError(t, s.Update("test", func(l *Ledger) error { return l.DropGenerations([]fact.Token{"g1", "g3"}) }))
 	left, err := collect(s.ledger, scanText, `SELECT token FROM inputs`)
 	if !slices.Equal(left, []string{"g2", "g2"}) {
 		t.Fatalf("the index still has %v: %v", left, err)

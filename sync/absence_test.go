@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"graphsync/fact"
+	"graphsync/internal/expect"
 	"graphsync/internal/upstream/folder"
 )
 
@@ -29,17 +30,17 @@ func TestADroppedMountDeletesNothing(t *testing.T) {
 	}{{".", Counts{Held: 100}}, {"b", Counts{Held: 30, Unchanged: 70}}} {
 		mount := filepath.Join(w.docs, c.folder)
 		w.must(errors.Join(os.Rename(mount, away), os.Mkdir(mount, 0o700)))
-		same(t, "outcome", w.expect(c.want).Outcome(), OutcomeHeld)
-		same(t, "the graph", w.export(), whole)
+		expect.Same(t, "outcome", w.expect(c.want).Outcome(), OutcomeHeld)
+		expect.Same(t, "the graph", w.export(), whole)
 		w.must(errors.Join(os.Remove(mount), os.Rename(away, mount)))
-		same(t, "outcome", w.expect(Counts{Unchanged: 100}).Outcome(), OutcomeDone)
+		expect.Same(t, "outcome", w.expect(Counts{Unchanged: 100}).Outcome(), OutcomeDone)
 	}
 
 	w.must(os.Rename(w.docs, away))
-	same(t, "outcome with no root", w.expect(Counts{Unknown: 100}).Outcome(), OutcomePartial)
+	expect.Same(t, "outcome with no root", w.expect(Counts{Unknown: 100}).Outcome(), OutcomePartial)
 	w.must(os.Rename(away, w.docs))
 	w.expect(Counts{Unchanged: 100})
-	same(t, "calls", w.calls(), 0)
+	expect.Same(t, "calls", w.calls(), 0)
 }
 
 func TestHeldDeletionsStayHeldHoweverTheSourceGrows(t *testing.T) {
@@ -86,10 +87,10 @@ func TestAnUnreadableFolderIsKeptAndReportedWithItsAge(t *testing.T) {
 	w.wrapFolder(func(u Upstream) Upstream { return blinkered{u, "locked/"} })
 	w.remove("lockedout/03.md")
 	first := w.expect(Counts{Deleted: 1, Unchanged: 9, Unknown: 10}).Problems
-	same(t, "problems", fmt.Sprint(len(first), first[0].Subject, first[0].New), fmt.Sprint(1, "docs/locked/", true))
+	expect.Same(t, "problems", fmt.Sprint(len(first), first[0].Subject, first[0].New), fmt.Sprint(1, "docs/locked/", true))
 	for range 4 {
 		again := w.expect(Counts{Unchanged: 9, Unknown: 10})
-		same(t, "problems", again.Problems, []Problem{{Action: Unknown, Subject: "docs/locked/", Reason: "permission denied", Since: first[0].Since}})
+		expect.Same(t, "problems", again.Problems, []Problem{{Action: Unknown, Subject: "docs/locked/", Reason: "permission denied", Since: first[0].Since}})
 	}
 	contains(t, "the export", w.export(), "locked 9")
 }
@@ -107,11 +108,11 @@ func TestEmptyingIsDeleting(t *testing.T) {
 		w.writeBytes(fmt.Sprintf("a/%02d.md", i), []byte([]string{"", "\n", "\uFEFF\r\n"}[i%3]))
 	}
 	w.expect(Counts{Held: 19, Unchanged: 1})
-	same(t, "the graph", w.export(), before)
+	expect.Same(t, "the graph", w.export(), before)
 
 	confirmed := w.delete(DeleteOptions{Confirm: true})
-	same(t, "confirmed", confirmed.Documents, Counts{Changed: 19})
-	same(t, "entities", w.query(entityNames), nil)
+	expect.Same(t, "confirmed", confirmed.Documents, Counts{Changed: 19})
+	expect.Same(t, "entities", w.query(entityNames), nil)
 	w.expect(Counts{Unchanged: 20})
 	w.writeMany("a", 20)
 	w.expect(Counts{Changed: 20})
@@ -126,8 +127,8 @@ func TestARenamedFolderIsAMove(t *testing.T) {
 	w.calls()
 	w.rename("old", "new")
 	report := w.expect(Counts{Moved: 80, Unchanged: 20})
-	same(t, "calls", w.calls(), 0)
-	same(t, "effect", report.Graph, Effect{})
+	expect.Same(t, "calls", w.calls(), 0)
+	expect.Same(t, "effect", report.Graph, Effect{})
 	w.requireFresh()
 }
 
@@ -147,7 +148,7 @@ func TestADroppedSourceIsHeldAndAnotherHostsIsLeftAlone(t *testing.T) {
 	}
 	w.expect(Counts{Unchanged: 2, Held: 1})
 	w.delete(DeleteOptions{Confirm: true})
-	same(t, "notices", w.expect(Counts{Unchanged: 2}).Notices, nil)
+	expect.Same(t, "notices", w.expect(Counts{Unchanged: 2}).Notices, nil)
 	w.requireFresh()
 }
 
@@ -165,7 +166,7 @@ func TestOnlyChangedTextIsPaidFor(t *testing.T) {
 
 	w.writeMany("a", 300)
 	w.expect(Counts{Unchanged: 302})
-	same(t, "calls after touching", w.calls(), 0)
+	expect.Same(t, "calls after touching", w.calls(), 0)
 
 	pump := filepath.Join(w.docs, "pump.md")
 	info, err := os.Stat(pump)
@@ -173,12 +174,12 @@ func TestOnlyChangedTextIsPaidFor(t *testing.T) {
 	w.write("pump.md", `Pump "P" has pressure "12 bar".`)
 	w.must(os.Chtimes(pump, time.Time{}, info.ModTime()))
 	w.expect(Counts{Changed: 1, Unchanged: 301})
-	same(t, "calls after an edit in disguise", w.calls(), 1)
+	expect.Same(t, "calls after an edit in disguise", w.calls(), 1)
 	contains(t, "the export", w.export(), `"pressure":"12 bar"`)
 
 	w.write("long.md", append([]string{long[0], long[1] + " One more sentence."}, long[2:]...)...)
 	w.refresh()
-	same(t, "calls after an insertion", w.calls(), 1)
+	expect.Same(t, "calls after an insertion", w.calls(), 1)
 }
 
 // counted counts the reads of an upstream.
@@ -205,8 +206,8 @@ func TestAStampSparesReadingUnlessFull(t *testing.T) {
 		w.refresh()
 	}
 	before := len(reads)
-	same(t, "counts", w.refresh(RefreshOptions{Full: true}).Documents, Counts{Unchanged: 3})
-	same(t, "reads", len(reads)-before, 3)
+	expect.Same(t, "counts", w.refresh(RefreshOptions{Full: true}).Documents, Counts{Unchanged: 3})
+	expect.Same(t, "reads", len(reads)-before, 3)
 }
 
 func TestARunWithNoChangeSendsOneStatement(t *testing.T) {
@@ -218,5 +219,5 @@ func TestARunWithNoChangeSendsOneStatement(t *testing.T) {
 		e.log = slog.New(slog.NewTextHandler(&log, &slog.HandlerOptions{Level: slog.LevelDebug}))
 	}
 	w.expect(Counts{Unchanged: 30})
-	same(t, "statements", strings.Count(log.String(), "msg=statement"), 1)
+	expect.Same(t, "statements", strings.Count(log.String(), "msg=statement"), 1)
 }

@@ -11,6 +11,7 @@ import (
 
 	"graphsync/cypher"
 	"graphsync/fact"
+	"graphsync/internal/expect"
 	"graphsync/internal/localdb"
 	"graphsync/internal/model/modeltest"
 	"graphsync/internal/neo4jtest"
@@ -82,7 +83,7 @@ func adoptsBesideTakenNames(w *world) {
 		w.t.Fatalf("hits: %+v", found.Hits)
 	}
 	w.backfill(BackfillOptions{Confirm: true, Undo: true})
-	same(w.t, "the indexes after undoing", w.query(`SHOW INDEXES YIELD name`), indexes)
+	expect.Same(w.t, "the indexes after undoing", w.query(`SHOW INDEXES YIELD name`), indexes)
 }
 
 func adoptsByRecord(w *world, shape string, p otherPipeline) {
@@ -93,36 +94,36 @@ func adoptsByRecord(w *world, shape string, p otherPipeline) {
 	requireUsageError(t, err, "graph-sync backfill")
 
 	preview := w.backfill(BackfillOptions{})
-	same(t, "the graph after a refusal and a preview", w.database(), theirs)
-	same(t, "nodes", verdictCounts(preview.Nodes), map[string]int{"by record": 4})
-	same(t, "relationships", verdictCounts(preview.Relationships), map[string]int{"by record": 3})
+	expect.Same(t, "the graph after a refusal and a preview", w.database(), theirs)
+	expect.Same(t, "nodes", verdictCounts(preview.Nodes), map[string]int{"by record": 4})
+	expect.Same(t, "relationships", verdictCounts(preview.Relationships), map[string]int{"by record": 3})
 	if len(preview.Recognized) != 1 || preview.Recognized[shape] == 0 || preview.Documents != 3 || preview.Unextracted != 0 {
 		t.Fatalf("preview: %+v", preview)
 	}
 
 	w.backfill(BackfillOptions{Confirm: true})
 	w.backfill(BackfillOptions{Confirm: true, Undo: true})
-	same(t, "the graph after undoing", w.database(), theirs)
+	expect.Same(t, "the graph after undoing", w.database(), theirs)
 
 	w.backfill(BackfillOptions{Confirm: true})
 	adopted := w.database()
-	same(t, "documents in a second run", w.backfill(BackfillOptions{Confirm: true}).Documents, 0)
-	same(t, "the graph after a second run", w.database(), adopted)
+	expect.Same(t, "documents in a second run", w.backfill(BackfillOptions{Confirm: true}).Documents, 0)
+	expect.Same(t, "the graph after a second run", w.database(), adopted)
 	w.expect(Counts{Unchanged: 3})
-	same(t, "calls so far", w.calls(), 0)
-	same(t, "the names that their queries use", w.query(`MATCH (e {key: 'quill'}) RETURN e.`+p.naming+` AS n`), []string{`{"n":"Quill"}`})
+	expect.Same(t, "calls so far", w.calls(), 0)
+	expect.Same(t, "the names that their queries use", w.query(`MATCH (e {key: 'quill'}) RETURN e.`+p.naming+` AS n`), []string{`{"n":"Quill"}`})
 	w.query(`MATCH (e:__Entity__) REMOVE e.id, e.title`) // they stay theirs, and a first build has none
 	w.requireFresh()
 
 	w.write("sub/b.md", `Person "Ada Byron" WORKS_AT Company "Tellick".`, `Person "Ada Byron" has city "Oslo".`)
 	w.remove("c.md")
 	w.expect(Counts{Changed: 1, Deleted: 1, Unchanged: 1})
-	same(t, "calls for one new passage", w.calls(), 1)
+	expect.Same(t, "calls for one new passage", w.calls(), 1)
 	w.requireFresh()
 	left := strings.Join(w.database(), "\n")
 	lacks(t, "the database", left, "Quill", `WORKS_AT Company \"Norvane`, "c.md\"}")
 	if shape != "MERGE-per-page" {
-		same(t, "their chunks", w.query(`MATCH (c:Chunk|Document) WHERE c.text IS NOT NULL RETURN count(c) AS n`), []string{`{"n":2}`})
+		expect.Same(t, "their chunks", w.query(`MATCH (c:Chunk|Document) WHERE c.text IS NOT NULL RETURN count(c) AS n`), []string{`{"n":2}`})
 	}
 	ledger, err := os.ReadFile(filepath.Join(w.state(), "manifest.db"))
 	w.must(err)
@@ -131,8 +132,8 @@ func adoptsByRecord(w *world, shape string, p otherPipeline) {
 	_, err = w.engine().Backfill(t.Context(), BackfillOptions{Confirm: true, Undo: true})
 	requireUsageError(t, err, "can no longer be undone")
 	w.refresh(RefreshOptions{Reextract: true})
-	same(t, "calls to replace the adopted claims", w.calls(), 3)
-	same(t, "adopted claims", w.query(`MATCH ()-[c:FROM_SOURCE]->() WHERE c.origin IS NOT NULL RETURN c`), nil)
+	expect.Same(t, "calls to replace the adopted claims", w.calls(), 3)
+	expect.Same(t, "adopted claims", w.query(`MATCH ()-[c:FROM_SOURCE]->() WHERE c.origin IS NOT NULL RETURN c`), nil)
 	w.requireFresh()
 }
 
@@ -143,15 +144,15 @@ func adoptsByEvidence(w *world) {
 	w.load(otherPipeline{naming: "name"}, w.writeCompanies()...)
 	w.query(`MATCH (a {name: 'Ada Byron'}) SET a.api_key = 'marker-secret', a.seen = date('2020-01-02') CREATE (:Topic {name: 'Go'}), (:Topic {name: 'Withdrawn'})`)
 	result := w.backfill(BackfillOptions{Confirm: true})
-	same(w.t, "nodes", result.Nodes[1:], []Attribution{{Verdict: "no evidence", Count: 1, Names: []string{`Topic "Withdrawn"`}}, {Verdict: "short name", Count: 1, Names: []string{`Topic "Go"`}}})
-	same(w.t, "embedder calls", service.EmbedCalls(), 0)
+	expect.Same(w.t, "nodes", result.Nodes[1:], []Attribution{{Verdict: "no evidence", Count: 1, Names: []string{`Topic "Withdrawn"`}}, {Verdict: "short name", Count: 1, Names: []string{`Topic "Go"`}}})
+	expect.Same(w.t, "embedder calls", service.EmbedCalls(), 0)
 
 	w.must(os.RemoveAll(w.state()))
 	w.expect(Counts{Unchanged: 3})
 	w.write("a.md", owns, `Company "Norvane" has code "ZX-42".`)
 	w.expect(Counts{Changed: 1, Unchanged: 2})
-	same(w.t, "calls, even with the state folder lost", w.calls(), 1)
-	same(w.t, "the export, but for their date", strings.Replace(w.export(), `,"seen":"2020-01-02"`, "", 1), w.firstBuild())
+	expect.Same(w.t, "calls, even with the state folder lost", w.calls(), 1)
+	expect.Same(w.t, "the export, but for their date", strings.Replace(w.export(), `,"seen":"2020-01-02"`, "", 1), w.firstBuild())
 	w.requireSound()
 
 	why, err := w.engine().Why(w.t.Context(), WhyOptions{Name: "ada byron"})
@@ -165,7 +166,7 @@ func adoptsByEvidence(w *world) {
 	w.must(err)
 	contains(w.t, "the archive", string(ledger), "2020-01-02")
 	lacks(w.t, "the archive", string(ledger), "marker-secret")
-	same(w.t, "what was left alone", w.query(`MATCH (n:Topic) RETURN n.name AS n, n.uid AS uid`), []string{`{"n":"Go","uid":null}`, `{"n":"Withdrawn","uid":null}`})
+	expect.Same(w.t, "what was left alone", w.query(`MATCH (n:Topic) RETURN n.name AS n, n.uid AS uid`), []string{`{"n":"Go","uid":null}`, `{"n":"Withdrawn","uid":null}`})
 }
 
 func mendsKnownDamage(w *world) {
@@ -196,25 +197,25 @@ func mendsKnownDamage(w *world) {
 	options := BackfillOptions{Confirm: true, Manifest: staged}
 	w.backfill(options)
 	w.backfill(BackfillOptions{Confirm: true, Undo: true})
-	same(t, "the graph after undoing", w.database(), theirs)
+	expect.Same(t, "the graph after undoing", w.database(), theirs)
 	result := w.backfill(options)
-	same(t, "repaired, duplicates, passages to extract", []int{result.Repaired, result.Duplicates, result.Unextracted}, []int{1, 1, 2})
-	same(t, "the relabelled page", w.query(`MATCH (s {source_id: 'file://a.md'}) RETURN labels(s) AS l`), []string{`{"l":["Source"]}`})
+	expect.Same(t, "repaired, duplicates, passages to extract", []int{result.Repaired, result.Duplicates, result.Unextracted}, []int{1, 1, 2})
+	expect.Same(t, "the relabelled page", w.query(`MATCH (s {source_id: 'file://a.md'}) RETURN labels(s) AS l`), []string{`{"l":["Source"]}`})
 	w.requireSound()
 	w.expect(Counts{Changed: 1, Unchanged: 3, Failed: 1, Parked: 1})
-	same(t, "calls for the edited document", w.calls(), 1)
+	expect.Same(t, "calls for the edited document", w.calls(), 1)
 
 	titles := func() []string { return w.query(`MATCH (n:Company) RETURN n.title AS t, n.code AS code`) }
 	w.remove("a.md")
 	w.remove("failed.md")
 	w.write("new.md", `Company "Łódź Mills" has code "3".`)
 	w.refresh()
-	same(t, "with the twin left", len(titles()), 6)
+	expect.Same(t, "with the twin left", len(titles()), 6)
 	w.remove("twin.md")
 	w.remove("old.md")
 	w.refresh()
-	same(t, "at last", titles(), []string{`{"code":"2","t":"Edited"}`, `{"code":"3","t":"Łódź Mills"}`})
-	same(t, "their bookkeeping", w.query(`MATCH (n:ProcessedDocument|PipelineRun) WHERE n.uid IS NULL RETURN count(n) AS n`), []string{`{"n":2}`})
+	expect.Same(t, "at last", titles(), []string{`{"code":"2","t":"Edited"}`, `{"code":"3","t":"Łódź Mills"}`})
+	expect.Same(t, "their bookkeeping", w.query(`MATCH (n:ProcessedDocument|PipelineRun) WHERE n.uid IS NULL RETURN count(n) AS n`), []string{`{"n":2}`})
 	w.requireFresh()
 }
 
@@ -222,9 +223,9 @@ func extractsWhatWasEditedSince(w *world) {
 	w.load(pipelines()["neo4j-graphrag"], w.writeCompanies()...)
 	w.writeBytes("c.md", []byte(`Company "Quill" SUPPLIES Company "Norvane". It says so in many new words.`))
 	w.write("new.md", `Company "Norvane" has city "Bergen".`)
-	same(w.t, "passages to extract", w.backfill(BackfillOptions{Confirm: true}).Unextracted, 2)
+	expect.Same(w.t, "passages to extract", w.backfill(BackfillOptions{Confirm: true}).Unextracted, 2)
 	w.expect(Counts{Added: 1, Changed: 1, Unchanged: 2})
-	same(w.t, "calls", w.calls(), 2)
+	expect.Same(w.t, "calls", w.calls(), 2)
 	w.requireFresh()
 }
 
@@ -237,10 +238,10 @@ func adoptsBesideExtraction(w *world) {
 	contains(w.t, "the export", w.export(), `"key":"zephyr"`, `"type":"OWNS"`)
 	w.requireSound()
 	w.backfill(BackfillOptions{Confirm: true, Undo: true})
-	same(w.t, "the export after undoing", w.export(), extracted)
-	same(w.t, "their node", w.query(`MATCH (n:Product) RETURN labels(n) AS l, properties(n) AS p`), []string{`{"l":["Product"],"p":{"name":"Zephyr"}}`})
+	expect.Same(w.t, "the export after undoing", w.export(), extracted)
+	expect.Same(w.t, "their node", w.query(`MATCH (n:Product) RETURN labels(n) AS l, properties(n) AS p`), []string{`{"l":["Product"],"p":{"name":"Zephyr"}}`})
 	w.refresh()
-	same(w.t, "calls", w.calls(), 1)
+	expect.Same(w.t, "calls", w.calls(), 1)
 	w.requireFresh()
 }
 
@@ -267,18 +268,18 @@ func survivesCrashes(w *world) {
 			requireUsageError(w.t, err, "not finished")
 		}
 		w.must(command(false)())
-		same(w.t, "the export after a crash "+step, w.export(), want)
+		expect.Same(w.t, "the export after a crash "+step, w.export(), want)
 		w.must(command(true)())
-		same(w.t, "the graph, undone, after a crash "+step, w.database(), theirs)
+		expect.Same(w.t, "the graph, undone, after a crash "+step, w.database(), theirs)
 	})
 	w.crashEverywhere(func() {
 		reset()
 		w.must(command(false)())
 	}, command(true), func(step string) {
 		w.must(command(true)())
-		same(w.t, "the graph after a crash in undoing, "+step, w.database(), theirs)
+		expect.Same(w.t, "the graph after a crash in undoing, "+step, w.database(), theirs)
 	})
-	same(w.t, "calls", w.calls(), 0)
+	expect.Same(w.t, "calls", w.calls(), 0)
 }
 
 func prunesOnlyWhatHasNoEvidence(w *world) {
@@ -287,8 +288,8 @@ func prunesOnlyWhatHasNoEvidence(w *world) {
 	w.remove("c.md")
 	theirs, prune := w.database(), BackfillOptions{PruneUnattributed: true}
 	preview := w.backfill(prune)
-	same(w.t, "the preview", *preview.Pruned, Pruned{Nodes: 1, Relationships: 2, Records: 2})
-	same(w.t, "unmatched", preview.Unmatched, []string{filepath.Join(w.docs, "c.md")})
+	expect.Same(w.t, "the preview", *preview.Pruned, Pruned{Nodes: 1, Relationships: 2, Records: 2})
+	expect.Same(w.t, "unmatched", preview.Unmatched, []string{filepath.Join(w.docs, "c.md")})
 
 	prune.Confirm = true
 	w.writeBytes("unreadable.md", []byte{0xff, 0, 1})
@@ -318,12 +319,12 @@ func prunesOnlyWhatHasNoEvidence(w *world) {
 	w.write("NOT_MOUNTED.txt", "The share is not mounted.")
 	refused("has none of the documents")
 	w.must(errors.Join(os.RemoveAll(w.docs), os.Rename(away, w.docs)))
-	same(w.t, "the graph after a preview and the refusals", w.database(), theirs)
-	same(w.t, "what was pruned", w.backfill(prune).Pruned, preview.Pruned)
+	expect.Same(w.t, "the graph after a preview and the refusals", w.database(), theirs)
+	expect.Same(w.t, "what was pruned", w.backfill(prune).Pruned, preview.Pruned)
 	left := strings.Join(w.database(), "\n")
 	lacks(w.t, "the database", left, "Quill")
 	contains(w.t, "the database", left, "LIKES")
-	same(w.t, "a second pruning", *w.backfill(prune).Pruned, Pruned{})
+	expect.Same(w.t, "a second pruning", *w.backfill(prune).Pruned, Pruned{})
 	w.requireFresh()
 }
 
@@ -347,7 +348,7 @@ func restoresWhatWasPruned(w *world) {
 	}
 	run := prune()
 	contains(w.t, "the notice", w.restore(run).Notices[0], "nodes: 5, relationships: 8")
-	same(w.t, "the database", theirs(), before)
+	expect.Same(w.t, "the database", theirs(), before)
 	contains(w.t, "a second restore", w.restore(run).Notices[0], "nothing to restore")
 
 	run = prune()
@@ -356,7 +357,7 @@ func restoresWhatWasPruned(w *world) {
 	contains(w.t, "with two ends renamed", fmt.Sprint(w.restore(run).Notices), "1 relationships that others wrote were not put back")
 	w.query(`MATCH (t) WHERE t.name ENDS WITH ' away' SET t.name = replace(t.name, ' away', '')`)
 	w.restore(run)
-	same(w.t, "the database, once that end is back", theirs(), before)
+	expect.Same(w.t, "the database, once that end is back", theirs(), before)
 
 	for _, step := range []string{"after salvage", "after commit", "before unarchive"} {
 		run := prune()
@@ -371,7 +372,7 @@ func restoresWhatWasPruned(w *world) {
 		}
 		w.failpoint = nil
 		w.restore(run)
-		same(w.t, "the database, with a restore that died "+step, theirs(), before)
+		expect.Same(w.t, "the database, with a restore that died "+step, theirs(), before)
 	}
 }
 
@@ -383,11 +384,11 @@ func archivesChunks(w *world) {
 	theirs := w.query(chunk)
 	w.remove("c.md")
 	deleted := w.refresh()
-	same(w.t, "the chunk", w.query(`MATCH (c:Chunk {note: 'their-note'}) RETURN c.text`), nil)
+	expect.Same(w.t, "the chunk", w.query(`MATCH (c:Chunk {note: 'their-note'}) RETURN c.text`), nil)
 	w.restore(RestoreOptions{Run: deleted.Run})
-	same(w.t, "the chunk, with its entities and its document, after a restore", w.query(chunk), theirs)
+	expect.Same(w.t, "the chunk, with its entities and its document, after a restore", w.query(chunk), theirs)
 	w.delete(DeleteOptions{Names: []string{"docs/c.md"}, Confirm: true})
-	same(w.t, "the chunk after a second deletion", w.query(`MATCH (c:Chunk {note: 'their-note'}) RETURN c.text`), nil)
+	expect.Same(w.t, "the chunk after a second deletion", w.query(`MATCH (c:Chunk {note: 'their-note'}) RETURN c.text`), nil)
 	contains(w.t, "where the note is", strings.Join(w.traces("their-note"), " "), "manifest.db")
 	w.delete(DeleteOptions{Names: []string{"docs/c.md"}, Purge: true, Confirm: true})
 	w.requireNoTrace("their-note")
@@ -417,26 +418,26 @@ func dedupKeepsProvenance(w *world) {
 	ours, before := w.export(), w.database()
 	preview, err := w.engine().Dedup(t.Context(), false)
 	w.must(err)
-	same(t, "the graph after a preview", w.database(), before)
-	same(t, "changes", []int{preview.Relabelled, preview.Merged}, []int{2, 1})
-	same(t, "aliases", preview.Aliases, []Alias{{
+	expect.Same(t, "the graph after a preview", w.database(), before)
+	expect.Same(t, "changes", []int{preview.Relabelled, preview.Merged}, []int{2, 1})
+	expect.Same(t, "aliases", preview.Aliases, []Alias{{
 		Type: "Company", Alias: "Norvane Ltd", Name: "Norvane", Reason: "legal suffix",
 		AliasStated: Stated{Passages: 1, Document: "docs/b.md"}, NameStated: Stated{Passages: 1, Document: "docs/a.md"},
 	}})
 
 	_, err = w.engine().Dedup(t.Context(), true)
 	w.must(err)
-	same(t, "their nodes", w.query(`
+	expect.Same(t, "their nodes", w.query(`
 		MATCH (n) WHERE n.collection IS NULL
 		RETURN labels(n) + COLLECT { MATCH (n)-[r]->() RETURN type(r) + coalesce(r.since, '') AS t ORDER BY t } + coalesce(n.context, []) AS n`), []string{
 		`{"n":["Company","FROM_SOURCE","FROM_SOURCE","KNOWS","OWNS2020","two\none"]}`,
 		`{"n":["Job"]}`, `{"n":["Job"]}`, `{"n":["Odd"]}`, `{"n":["Source"]}`, `{"n":["Source"]}`, `{"n":["Topic"]}`,
 	})
-	same(t, "our export", w.export(), ours)
+	expect.Same(t, "our export", w.export(), ours)
 	w.remove("a.md")
 	w.refresh()
 	lacks(t, "the export", w.export(), "tellick")
-	same(t, "internal labels in the entity index", w.query(`
+	expect.Same(t, "internal labels in the entity index", w.query(`
 		MATCH (s:SyncState) CALL db.index.fulltext.queryNodes(s.entity_index, '*:*') YIELD node UNWIND labels(node) AS l RETURN DISTINCT l`),
 		[]string{`{"l":"Company"}`, `{"l":"Tag"}`, `{"l":"__Entity__"}`})
 	w.requireSound()

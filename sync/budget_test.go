@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"testing"
 
+	"graphsync/internal/expect"
 	"graphsync/internal/model/modeltest"
 )
 
@@ -19,9 +20,9 @@ func TestBudgetStopsARunAndTheNextGoesOn(t *testing.T) {
 
 	preview := w.refresh(RefreshOptions{DryRun: true})
 	w.sent(0, 0)
-	same(t, "nodes after a dry run", w.query(`MATCH (n {collection: $c}) RETURN count(n) AS n`), []string{`{"n":0}`})
+	expect.Same(t, "nodes after a dry run", w.query(`MATCH (n {collection: $c}) RETURN count(n) AS n`), []string{`{"n":0}`})
 	e := preview.Estimate
-	same(t, "the estimate's documents and calls", []int{preview.Documents.Added, e.Extract, e.Embed}, []int{21, 20, 20})
+	expect.Same(t, "the estimate's documents and calls", []int{preview.Documents.Added, e.Extract, e.Embed}, []int{21, 20, 20})
 	if want := float64(2*e.InputTokens+8*e.OutputTokens+e.EmbedTokens) / 1e6; want == 0 || math.Abs(e.Cost-want) > 1e-12 {
 		t.Errorf("the estimate costs %v, want %v", e.Cost, want)
 	}
@@ -36,9 +37,9 @@ func TestBudgetStopsARunAndTheNextGoesOn(t *testing.T) {
 			t.Fatalf("run %d spent %d tokens of %d", runs, report.Work.TokensSpent, limit)
 		}
 		added, spent = added+report.Documents.Added, spent+report.Work.TokensSpent
-		same(t, "waiting documents", report.Documents.Waiting, 21-added)
+		expect.Same(t, "waiting documents", report.Documents.Waiting, 21-added)
 		if added < 21 {
-			same(t, "outcome", report.Outcome(), OutcomePartial)
+			expect.Same(t, "outcome", report.Outcome(), OutcomePartial)
 			contains(t, "the reason", reasonGiven(t, report, "budget"), "budget.max_tokens")
 			contains(t, "the status", w.advice(), fmt.Sprint(21-added, " waiting"), "token budget")
 		}
@@ -47,8 +48,8 @@ func TestBudgetStopsARunAndTheNextGoesOn(t *testing.T) {
 		t.Errorf("%d runs reported %d tokens; the server counted %d, and the estimate was %d", runs, spent, w.model.Tokens(), estimated)
 	}
 	w.sent(20, 20)
-	same(t, "the status when all is done", w.advice(), "21 processed[Nothing to do.]")
-	same(t, "the estimate when all is done", *w.refresh(RefreshOptions{DryRun: true}).Estimate, Estimate{})
+	expect.Same(t, "the status when all is done", w.advice(), "21 processed[Nothing to do.]")
+	expect.Same(t, "the estimate when all is done", *w.refresh(RefreshOptions{DryRun: true}).Estimate, Estimate{})
 
 	// The flag replaces the setting.
 	w.writeMany("b", 1)
@@ -76,16 +77,16 @@ func TestChangedModelWaitsForConsentWhileEditsGoThrough(t *testing.T) {
 	w.remove("a/02.md")
 	want := Counts{Added: 1, Changed: 1, Moved: 1, Deleted: 1, Waiting: 9}
 	preview := w.refresh(RefreshOptions{DryRun: true})
-	same(t, "the preview", preview.Documents, want)
-	same(t, "the preview's calls, with those that wait", preview.Estimate.Extract, 12)
+	expect.Same(t, "the preview", preview.Documents, want)
+	expect.Same(t, "the preview's calls, with those that wait", preview.Estimate.Extract, 12)
 	report := w.expect(want)
 	w.sent(2, 0)
 	contains(t, "the reason", reasonGiven(t, report, "docs"), "10 of 12", "--accept-recipe")
-	same(t, "the calls that wait", report.Estimate.Extract, 10)
+	expect.Same(t, "the calls that wait", report.Estimate.Extract, 10)
 	contains(t, "the export", w.export(), `"edited"`, `"added"`, "docs/moved.md", `"a 11"`)
 
 	// A preview's consent is none.
-	same(t, "the preview with consent", w.refresh(RefreshOptions{DryRun: true, AcceptRecipe: true}).Documents, Counts{Changed: 10, Unchanged: 2})
+	expect.Same(t, "the preview with consent", w.refresh(RefreshOptions{DryRun: true, AcceptRecipe: true}).Documents, Counts{Changed: 10, Unchanged: 2})
 	w.expect(Counts{Waiting: 10, Unchanged: 2})
 	w.refresh(RefreshOptions{Paths: []string{w.path("added.md")}})
 	contains(t, "the status after a refresh of another file", w.advice(), "10 waiting", "refresh --accept-recipe")
@@ -115,7 +116,7 @@ func TestChangedModelWaitsForConsentWhileEditsGoThrough(t *testing.T) {
 	w.useChat("old")
 	w.expect(Counts{Changed: 12})
 	w.sent(2, 0)
-	same(t, "the status at the end", w.advice(), "12 processed[Nothing to do.]")
+	expect.Same(t, "the status at the end", w.advice(), "12 processed[Nothing to do.]")
 	w.requireFresh()
 }
 
@@ -130,24 +131,24 @@ func TestRepliesWithNoFactsAreHeld(t *testing.T) {
 	w.useChat("mute")
 	w.model.Reset()
 	report := w.refresh(RefreshOptions{AcceptRecipe: true})
-	same(t, "counts", report.Documents, Counts{Held: 10})
-	same(t, "outcome", report.Outcome(), OutcomeHeld)
+	expect.Same(t, "counts", report.Documents, Counts{Held: 10})
+	expect.Same(t, "outcome", report.Outcome(), OutcomeHeld)
 	w.expect(Counts{Held: 10})
 	w.sent(10, 0)
-	same(t, "the export while held", w.export(), before)
+	expect.Same(t, "the export while held", w.export(), before)
 
 	w.useChat("good")
-	same(t, "outcome with the good model back", w.expect(Counts{Unchanged: 10}).Outcome(), OutcomeDone)
+	expect.Same(t, "outcome with the good model back", w.expect(Counts{Unchanged: 10}).Outcome(), OutcomeDone)
 
 	w.useChat("mute")
 	w.expect(Counts{Held: 10})
 	confirmed, err := w.engine().Delete(t.Context(), DeleteOptions{Confirm: true})
 	w.must(err)
-	same(t, "outcome of the confirmation", confirmed.Outcome(), OutcomeDone)
-	same(t, "passages and entities", w.query(`RETURN COUNT { (:Source {collection: $c}) } AS passages, COUNT { (:__Entity__ {collection: $c}) } AS entities`),
+	expect.Same(t, "outcome of the confirmation", confirmed.Outcome(), OutcomeDone)
+	expect.Same(t, "passages and entities", w.query(`RETURN COUNT { (:Source {collection: $c}) } AS passages, COUNT { (:__Entity__ {collection: $c}) } AS entities`),
 		[]string{`{"entities":0,"passages":10}`})
-	same(t, "holds afterwards", w.expect(Counts{Unchanged: 10}).Holds, nil)
+	expect.Same(t, "holds afterwards", w.expect(Counts{Unchanged: 10}).Holds, nil)
 	w.sent(0, 0)
-	same(t, "the first document", w.find(Keyword, "0")[0].Document, "docs/a/00.md")
+	expect.Same(t, "the first document", w.find(Keyword, "0")[0].Document, "docs/a/00.md")
 	w.requireSound()
 }

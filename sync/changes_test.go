@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"graphsync/internal/expect"
 	"graphsync/internal/render"
 )
 
@@ -38,14 +39,14 @@ func TestChangesAreTheGraphsAndNotOneDocuments(t *testing.T) {
 	w.remove("a.md")
 	w.refresh()
 	want := []string{"deleted docs/a.md", `~ Company "Norvane" city: "Oslo" → "Bergen" in docs/b.md`}
-	same(t, "the changes", w.changes(ChangesOptions{SinceRun: first}), want)
-	same(t, "the changes from the state folder alone", w.changes(ChangesOptions{SinceRun: first, WithoutGraph: true}), want)
+	expect.Same(t, "the changes", w.changes(ChangesOptions{SinceRun: first}), want)
+	expect.Same(t, "the changes from the state folder alone", w.changes(ChangesOptions{SinceRun: first, WithoutGraph: true}), want)
 
 	// A later change of the other document leaves that stretch as it was.
 	w.write("b.md", `Company "Norvane" has city "Turku".`)
 	w.refresh()
-	same(t, "the changes until then", w.changes(ChangesOptions{SinceRun: first, UntilRun: first + 1}), want)
-	same(t, "the changes of an entity", w.changes(ChangesOptions{SinceRun: first, Name: "ADA"}),
+	expect.Same(t, "the changes until then", w.changes(ChangesOptions{SinceRun: first, UntilRun: first + 1}), want)
+	expect.Same(t, "the changes of an entity", w.changes(ChangesOptions{SinceRun: first, Name: "ADA"}),
 		[]string{"changed docs/b.md", `- Person "Ada"`, `- Person "Ada" WORKS_AT Company "Norvane"`})
 }
 
@@ -61,7 +62,7 @@ func TestChangesFollowADocumentThroughItsMoves(t *testing.T) {
 	}
 	write("b.md", "Bo")
 	reused := w.refresh().Run
-	same(t, "the changes", w.changes(ChangesOptions{SinceRun: first, Name: "a.md"}), []string{"moved docs/c.md"})
+	expect.Same(t, "the changes", w.changes(ChangesOptions{SinceRun: first, Name: "a.md"}), []string{"moved docs/c.md"})
 	contains(t, "the changes under a later name", w.changes(ChangesOptions{UntilRun: first, Name: "c.md"})[0], "added docs/a.md")
 	_, err := w.engine().Why(t.Context(), WhyOptions{Name: "docs/a.md"})
 	contains(t, "why", fmt.Sprint(err), "has moved to docs/c.md")
@@ -74,10 +75,10 @@ func TestChangesFollowADocumentThroughItsMoves(t *testing.T) {
 	for _, d := range all.Documents {
 		got = append(got, fmt.Sprint(d.Action, " ", d.ID, " in run ", d.Facts[0].Run))
 	}
-	same(t, "the documents", got, []string{fmt.Sprint("deleted docs/a.md in run ", last), fmt.Sprint("added docs/b.md in run ", reused)})
+	expect.Same(t, "the documents", got, []string{fmt.Sprint("deleted docs/a.md in run ", last), fmt.Sprint("added docs/b.md in run ", reused)})
 	why, err := w.engine().Why(t.Context(), WhyOptions{Name: "Ada"})
 	w.must(err)
-	same(t, "the withdrawals", len(why.Withdrawn), 2)
+	expect.Same(t, "the withdrawals", len(why.Withdrawn), 2)
 }
 
 func TestAFactIsListedUnderADocumentThatIsThere(t *testing.T) {
@@ -88,7 +89,7 @@ func TestAFactIsListedUnderADocumentThatIsThere(t *testing.T) {
 	w.refresh()
 	w.remove("passing.md")
 	w.refresh()
-	same(t, "the changes", w.changes(ChangesOptions{}), []string{"added docs/stays.md", `+ Company "Norvane"`, `+ Company "Norvane" city = "Oslo"`})
+	expect.Same(t, "the changes", w.changes(ChangesOptions{}), []string{"added docs/stays.md", `+ Company "Norvane"`, `+ Company "Norvane" city = "Oslo"`})
 }
 
 func TestChangesIncludeThoseOfOtherHosts(t *testing.T) {
@@ -97,13 +98,13 @@ func TestChangesIncludeThoseOfOtherHosts(t *testing.T) {
 	w.refresh()
 	other := w.host()
 	first := other.refresh().Run
-	same(t, "a new state folder's history", other.changes(ChangesOptions{}), nil)
+	expect.Same(t, "a new state folder's history", other.changes(ChangesOptions{}), nil)
 
 	w.write("a.md", `Company "Norvane" has city "Bergen".`)
 	w.refresh()
 	contains(t, "the changes before a refresh", fmt.Sprint(other.changes(ChangesOptions{})), "has not seen")
 	other.expect(Counts{Unchanged: 1})
-	same(t, "the changes", other.changes(ChangesOptions{SinceRun: first}), []string{"changed docs/a.md", `~ Company "Norvane" city: "Oslo" → "Bergen"`})
+	expect.Same(t, "the changes", other.changes(ChangesOptions{SinceRun: first}), []string{"changed docs/a.md", `~ Company "Norvane" city: "Oslo" → "Bergen"`})
 }
 
 func TestChangesMaskWhatANewRuleMasks(t *testing.T) {
@@ -135,7 +136,7 @@ func TestAPurgeReachesIntoTheHistory(t *testing.T) {
 	_, err := w.engine().GC(t.Context(), GCOptions{Retention: new(time.Duration)})
 	w.must(err)
 	w.delete(DeleteOptions{Names: []string{"secret.md"}, Confirm: true, Purge: true})
-	same(t, "the changes", w.changes(ChangesOptions{SinceRun: runs[0]}),
+	expect.Same(t, "the changes", w.changes(ChangesOptions{SinceRun: runs[0]}),
 		[]string{"changed docs/a.md (incomplete)", `~ Company "A" city: "Oslo" → "Turku"`, "deleted docs/secret.md (incomplete)"})
 }
 
@@ -153,7 +154,7 @@ func TestTheHistoryHidesAPurgeThatWasCutShort(t *testing.T) {
 	contains(t, "the purge's error", fmt.Sprint(err), "cut short")
 	log, err := w.engine().Log(LogOptions{Document: "secret.md"})
 	w.must(err)
-	same(t, "the events", len(log.Events), 2)
+	expect.Same(t, "the events", len(log.Events), 2)
 	lacks(t, "the history", fmt.Sprint(log, w.changes(ChangesOptions{UntilRun: 1})), "Xyzzy")
 }
 
@@ -173,7 +174,7 @@ func TestNothingToDoIsTrue(t *testing.T) {
 	w.refresh()
 	_, err := w.engine().Restore(t.Context(), RestoreOptions{Names: []string{"b.md"}})
 	w.must(err)
-	same(t, "with a restored document", w.advice(), "1 kept, 1 processed[Nothing to do.]")
+	expect.Same(t, "with a restored document", w.advice(), "1 kept, 1 processed[Nothing to do.]")
 
 	corrections := filepath.Join(w.dir, "corrections.yaml")
 	w.settings["corrections"] = corrections

@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"graphsync/fact"
+	"graphsync/internal/expect"
 	"graphsync/internal/model/modeltest"
 )
 
@@ -47,12 +48,12 @@ func TestModelsAndEmbeddersAreToldWhereAPassageStands(t *testing.T) {
 	w.writeBytes("secret-folder/a.md", manual("Fell", "Tarn"))
 	w.refresh()
 	chats, embedded := w.told("Tighten")
-	same(t, "equal texts under two headings", []int{len(chats), len(embedded)}, []int{2, 2})
+	expect.Same(t, "equal texts under two headings", []int{len(chats), len(embedded)}, []int{2, 2})
 	contains(t, "the requests", strings.Join(chats, ""), "Service › Fell", "Service › Tarn")
 	contains(t, "the embedded texts", strings.Join(embedded, ""), "Service › Fell\n\nTighten", "Service › Tarn\n\nTighten")
 	chats, embedded = w.told("secret-folder")
-	same(t, "requests with the path", len(chats)+len(embedded), 0)
-	same(t, "the passages whose context grounds the name", len(w.query(`MATCH (:Pump {collection: $c})-[:FROM_SOURCE]->(s) RETURN s.source_id`)), 1)
+	expect.Same(t, "requests with the path", len(chats)+len(embedded), 0)
+	expect.Same(t, "the passages whose context grounds the name", len(w.query(`MATCH (:Pump {collection: $c})-[:FROM_SOURCE]->(s) RETURN s.source_id`)), 1)
 	w.model.Reset()
 
 	w.rename("secret-folder/a.md", "b.md")
@@ -73,7 +74,7 @@ func TestModelsAndEmbeddersAreToldWhereAPassageStands(t *testing.T) {
 	w.useEmbedder("other", 16)
 	w.refresh(RefreshOptions{AcceptRecipe: true})
 	_, embedded = w.told("Service › Mere\n\nTighten")
-	same(t, "passages that a new embedder got with their context", len(embedded), 1)
+	expect.Same(t, "passages that a new embedder got with their context", len(embedded), 1)
 	w.requireSound()
 }
 
@@ -93,7 +94,7 @@ func TestAProgramGetsTheContextOnlyWhenAsked(t *testing.T) {
 	w.tune = func(e *Engine) { e.options.Extractor = w }
 	w.calls()
 	w.expect(Counts{Waiting: 1})
-	same(t, "calls without consent", w.calls(), 0)
+	expect.Same(t, "calls without consent", w.calls(), 0)
 	w.refresh(RefreshOptions{AcceptRecipe: true})
 	contains(t, "the texts", strings.Join(texts, ""), "Service › Tarn\n\nTighten")
 }
@@ -114,11 +115,11 @@ func TestAContextForStoredWorkWaitsWhileEditsGoThrough(t *testing.T) {
 	setContext(true)
 	report := w.expect(Counts{Changed: 1, Waiting: 2})
 	w.sent(0, 0)
-	same(t, "the price", []int{report.Estimate.Extract, report.Estimate.Embed}, []int{8, 8})
+	expect.Same(t, "the price", []int{report.Estimate.Extract, report.Estimate.Embed}, []int{8, 8})
 	w.requireSound()
 	before := w.query(`MATCH (s:SyncState {collection: $c}) RETURN s.revision`)
 	w.expect(Counts{Unchanged: 1, Waiting: 2})
-	same(t, "the revision after a run that only waits", w.query(`MATCH (s:SyncState {collection: $c}) RETURN s.revision`), before)
+	expect.Same(t, "the revision after a run that only waits", w.query(`MATCH (s:SyncState {collection: $c}) RETURN s.revision`), before)
 
 	w.writeBytes("edited.md", append(manual("Mere", "Beck"), paragraph(`Item "new" IN Folder "a".`)...))
 	w.rename("a.md", "moved.md")
@@ -138,7 +139,7 @@ func TestAContextForStoredWorkWaitsWhileEditsGoThrough(t *testing.T) {
 	w.expect(Counts{Added: 1, Changed: 3})
 	w.model.Reset()
 	setContext(true)
-	same(t, "documents that wait for a second consent", w.refresh().Documents.Waiting, 1)
+	expect.Same(t, "documents that wait for a second consent", w.refresh().Documents.Waiting, 1)
 	w.sent(0, 0)
 }
 
@@ -164,13 +165,13 @@ func TestAnInsertedLineMovesCitationsAndRewritesFewPassages(t *testing.T) {
 	lines := strings.Split(string(file), "\r\n")
 	explanation, err := w.engine().Why(t.Context(), WhyOptions{Name: "parts", Limit: 200})
 	w.must(err)
-	same(t, "citations", len(explanation.Facts[0].Passages), 200)
+	expect.Same(t, "citations", len(explanation.Facts[0].Passages), 200)
 	for _, c := range explanation.Facts[0].Passages {
 		contains(t, "the last cited line", lines[c.Lines[1]-1], c.Words)
 	}
 	found, err := w.engine().Search(t.Context(), SearchOptions{Query: "p7"})
 	w.must(err)
-	same(t, "the hit's location", found.Hits[0].Location, Location{
+	expect.Same(t, "the hit's location", found.Hits[0].Location, Location{
 		Title: "Parts", Headings: []string{"Parts", "Part 7"}, URI: "https://example.org/wiki/my%20parts.md", Lines: fact.Lines{35, 37}, Date: w.modified("my parts.md"),
 	})
 }

@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"graphsync/internal/expect"
 )
 
 // correct saves the corrections outside the state folder's parent, where a first build finds them too.
@@ -42,7 +44,7 @@ func TestCorrectionsOverruleAndCanBeTakenBack(t *testing.T) {
 	before := w.export()
 	w.correct(setBorn, denyJob, denyFirm, addJob)
 	report := w.expect(Counts{Added: 1, Changed: 2, Unchanged: 1})
-	same(t, "the notices", report.Notices, nil)
+	expect.Same(t, "the notices", report.Notices, nil)
 	contains(t, "what is withdrawn", fmt.Sprint(report.Graph.Withdrawn), `Person "Ada" WORKS_AT Company "Tellick"`)
 	corrected := w.export()
 	contains(t, "the export", corrected, `"properties":{"born":1985,"name":"Ada"}`, `"key":"ada"},"type":"WORKS_AT","to":{"type":"Company","key":"norvane"}`)
@@ -52,12 +54,12 @@ func TestCorrectionsOverruleAndCanBeTakenBack(t *testing.T) {
 
 	w.query(`MATCH (n {collection: $c}) DETACH DELETE n`)
 	w.refresh()
-	same(t, "the export after a refill", w.export(), corrected)
+	expect.Same(t, "the export after a refill", w.export(), corrected)
 
 	w.must(os.RemoveAll(w.state()))
 	delete(w.settings, "corrections")
 	w.expect(Counts{Changed: 2, Deleted: 1, Unchanged: 1})
-	same(t, "the export without them", w.export(), before)
+	expect.Same(t, "the export without them", w.export(), before)
 	w.sent(0, 0)
 	w.requireSound()
 }
@@ -93,21 +95,21 @@ func TestWhyShowsACorrectionAndWhatTheDocumentsSay(t *testing.T) {
 	}
 	job := []string{`2 deny Person "Ada" WORKS_AT Company "Tellick" ()`, `docs/a.md : Person "Ada" WORKS_AT Company "Tellick".`}
 	ada := w.explain("Ada")
-	same(t, "Ada", told(ada), append([]string{
+	expect.Same(t, "Ada", told(ada), append([]string{
 		`1 Person "ada": set born = 1985, unset title (the handbook is wrong)`,
 		`docs/a.md born: Person "Ada" has born "1958".`, `docs/a.md title: Person "Ada" has title "Dr".`,
 	}, job...))
-	same(t, "who states the value", ada.Facts[0].Values[0].From[0].By, []string{"corrections"})
-	same(t, "where it is stated", ada.Facts[0].Values[0].From[0].Title, "the corrections")
-	same(t, "a denied relationship", told(w.explain("Ada", "WORKS_AT", "Tellick")), job)
-	same(t, "a denied entity", told(w.explain("the company")), []string{`3 deny Company "The Company" ()`, `docs/b.md : Person "Bo" WORKS_AT Company "The Company".`})
+	expect.Same(t, "who states the value", ada.Facts[0].Values[0].From[0].By, []string{"corrections"})
+	expect.Same(t, "where it is stated", ada.Facts[0].Values[0].From[0].Title, "the corrections")
+	expect.Same(t, "a denied relationship", told(w.explain("Ada", "WORKS_AT", "Tellick")), job)
+	expect.Same(t, "a denied entity", told(w.explain("the company")), []string{`3 deny Company "The Company" ()`, `docs/b.md : Person "Bo" WORKS_AT Company "The Company".`})
 }
 
 func TestACorrectionThatChangesNothingIsReported(t *testing.T) {
 	w := withWrongFacts(t)
 	w.correct(denyFirm, addJob, `- {entity: {type: Person, name: Ada}, set: {born: "1985"}}`, `- {entity: {type: Person, name: Adda}, set: {born: 1}}`)
 	notices := w.refresh().Notices
-	same(t, "the notices", len(notices), 1)
+	expect.Same(t, "the notices", len(notices), 1)
 	contains(t, "the notice", notices[0], "corrections.yaml:4: no document mentions")
 	w.write("a.md", `Person "Ada" has born "1985".`, `Person "Ada" WORKS_AT Company "Norvane".`)
 	w.write("b.md", `Person "Bo" WORKS_AT Company "Norvane".`)
@@ -141,7 +143,7 @@ func TestABrokenFileOfCorrectionsChangesNothing(t *testing.T) {
 	w.must(os.Remove(w.settings["corrections"]))
 	_, err := w.engine().Refresh(t.Context(), RefreshOptions{})
 	contains(t, "the error", fmt.Sprint(err), "there is no file")
-	same(t, "the export", w.export(), before)
+	expect.Same(t, "the export", w.export(), before)
 }
 
 func TestAPurgeTakesWhatACorrectionHides(t *testing.T) {

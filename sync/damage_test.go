@@ -9,6 +9,7 @@ import (
 	"slices"
 	"testing"
 
+	"graphsync/internal/expect"
 	"graphsync/manifest"
 )
 
@@ -32,7 +33,7 @@ func withHoldAndArchive(t *testing.T) *world {
 func (w *world) requireHoldAndArchive() {
 	w.t.Helper()
 	w.expect(Counts{Held: 8, Unchanged: 1})
-	same(w.t, "restored", w.restore(RestoreOptions{Names: []string{"docs/gone.md"}}).Documents.Restored, 1)
+	expect.Same(w.t, "restored", w.restore(RestoreOptions{Names: []string{"docs/gone.md"}}).Documents.Restored, 1)
 	w.settings["schema"] = "{aliases: {unused: other}}"
 	w.expect(Counts{Held: 8, Changed: 2})
 	contains(w.t, "the export", w.export(), `"key":"gone"`)
@@ -45,7 +46,7 @@ func TestRecordsThatDoNotParseCostNoHoldAndNoArchive(t *testing.T) {
 	w.damage("manifest.db", `UPDATE sources SET record = '{'`)
 	contains(t, "the notice", w.refresh().Notices[0], "manifest.db was damaged", "kept as manifest.db.corrupt-")
 	w.requireHoldAndArchive()
-	same(t, "calls", w.calls(), 0)
+	expect.Same(t, "calls", w.calls(), 0)
 }
 
 func TestGCRecoversOnlyTheDamagedFileAndAPreviewNone(t *testing.T) {
@@ -62,7 +63,7 @@ func TestGCRecoversOnlyTheDamagedFileAndAPreviewNone(t *testing.T) {
 		t.Fatalf("the error is %v", err)
 	}
 	after, _ := os.ReadFile(path)
-	same(t, "the file after a preview", after, damaged)
+	expect.Same(t, "the file after a preview", after, damaged)
 	collected, err := w.engine().GC(t.Context(), GCOptions{})
 	w.must(err)
 	contains(t, "the notice", collected.Notices[0], "checkpoints.db was damaged")

@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"graphsync/internal/expect"
 )
 
 func (w *world) delete(options DeleteOptions) Report {
@@ -48,7 +50,7 @@ func (w *world) traces(word string) []string {
 
 func (w *world) requireNoTrace(word string) {
 	w.t.Helper()
-	same(w.t, "traces of "+word, w.traces(word), nil)
+	expect.Same(w.t, "traces of "+word, w.traces(word), nil)
 }
 
 func TestHeldDeletionsArePreviewedConfirmedAndUndone(t *testing.T) {
@@ -67,24 +69,24 @@ func TestHeldDeletionsArePreviewedConfirmedAndUndone(t *testing.T) {
 	w.calls()
 
 	preview := w.delete(DeleteOptions{})
-	same(t, "the graph after a preview", w.export(), whole)
+	expect.Same(t, "the graph after a preview", w.export(), whole)
 	want := Effect{Entities: Tally{Changed: 1, Removed: 11}, Relationships: Tally{Removed: 10}, Values: Tally{Changed: 1, Removed: 11}, Foreign: 1}
 	want.Others, want.Withdrawn = Others{Archived: 3}, preview.Graph.Withdrawn
-	same(t, "the preview", preview.Graph, want)
+	expect.Same(t, "the preview", preview.Graph, want)
 	_, err := w.engine().Delete(t.Context(), DeleteOptions{Confirm: true, Expect: "other"})
-	same(t, "another digest is refused", errors.As(err, new(*UsageError)), true)
+	expect.Same(t, "another digest is refused", errors.As(err, new(*UsageError)), true)
 
 	done := w.delete(DeleteOptions{Confirm: true, Expect: preview.Digest})
-	same(t, "the effect", done.Graph, want)
+	expect.Same(t, "the effect", done.Graph, want)
 	w.requireFresh()
 	w.restore(RestoreOptions{Run: done.Run})
-	same(t, "the export after restore", w.export(), whole)
-	same(t, "what others had added", w.query(added), others)
+	expect.Same(t, "the export after restore", w.export(), whole)
+	expect.Same(t, "what others had added", w.query(added), others)
 
 	w.expect(Counts{Unchanged: 22})
 	w.must(os.RemoveAll(w.state()))
 	w.expect(Counts{Unchanged: 22})
-	same(t, "calls", w.calls(), 0)
+	expect.Same(t, "calls", w.calls(), 0)
 	w.writeMany("a", 1)
 	w.expect(Counts{Unchanged: 22})
 	w.remove("a")
@@ -101,7 +103,7 @@ func TestAConfirmationSparesWhatCameBackAndTakesNoMore(t *testing.T) {
 	digest := w.delete(DeleteOptions{}).Digest
 	w.writeMany("a", 3)
 	w.remove("b/00.md")
-	same(t, "counts", w.delete(DeleteOptions{Confirm: true, Expect: digest}).Documents, Counts{Deleted: 7, Spared: 3})
+	expect.Same(t, "counts", w.delete(DeleteOptions{Confirm: true, Expect: digest}).Documents, Counts{Deleted: 7, Spared: 3})
 	contains(t, "the export", w.export(), `"a 2"`, `"b 0"`)
 	w.expect(Counts{Deleted: 1, Unchanged: 12})
 	w.requireFresh()
@@ -115,9 +117,9 @@ func TestADeletedDocumentStaysOutUntilRestored(t *testing.T) {
 	_, err := w.engine().Delete(t.Context(), DeleteOptions{Names: []string{"docs/c.md"}, Confirm: true})
 	contains(t, "the error", fmt.Sprint(err), "did you mean docs/b.md")
 	for _, name := range []string{"docs/a", "a/*.md", filepath.Join(w.docs, "a"), "**/0?.md"} {
-		same(t, "documents for "+name, w.delete(DeleteOptions{Names: []string{name}}).Documents, Counts{Deleted: 3})
+		expect.Same(t, "documents for "+name, w.delete(DeleteOptions{Names: []string{name}}).Documents, Counts{Deleted: 3})
 	}
-	same(t, "documents of the source", w.delete(DeleteOptions{Source: "docs"}).Documents, Counts{Deleted: 4})
+	expect.Same(t, "documents of the source", w.delete(DeleteOptions{Source: "docs"}).Documents, Counts{Deleted: 4})
 
 	w.delete(DeleteOptions{Names: []string{"docs/b.md"}, Confirm: true})
 	out := Counts{Unchanged: 3, Excluded: 1}
@@ -132,9 +134,9 @@ func TestADeletedDocumentStaysOutUntilRestored(t *testing.T) {
 
 	w.calls()
 	w.restore(RestoreOptions{Names: []string{"moved.md"}})
-	same(t, "citations", w.query(ownership), []string{`{"cites":"docs/moved.md"}`})
+	expect.Same(t, "citations", w.query(ownership), []string{`{"cites":"docs/moved.md"}`})
 	w.refresh()
-	same(t, "calls", w.calls(), 0)
+	expect.Same(t, "calls", w.calls(), 0)
 	w.requireFresh()
 }
 
@@ -155,7 +157,7 @@ func TestAPurgeLeavesNoTrace(t *testing.T) {
 	w.refresh()
 	w.write("secret.md", `Company "Norvane" has code "xyzzy 3".`, "POISON xyzzy")
 	w.refresh()
-	same(t, "there are traces to remove", len(w.traces("xyzzy")) > 4, true)
+	expect.Same(t, "there are traces to remove", len(w.traces("xyzzy")) > 4, true)
 	w.stageCalls(service)
 
 	report := w.delete(DeleteOptions{Names: []string{"secret.md"}, Confirm: true, Purge: true})
@@ -168,14 +170,14 @@ func TestAPurgeLeavesNoTrace(t *testing.T) {
 	}
 	w.settings["schema"] = "{aliases: {unused: other}}"
 	w.expect(Counts{Changed: 1, Excluded: 1})
-	same(t, "calls for what live documents say", w.stageCalls(service), map[string]int{})
+	expect.Same(t, "calls for what live documents say", w.stageCalls(service), map[string]int{})
 }
 
 func TestADryRunChangesNothing(t *testing.T) {
 	w := newWorld(t)
 	w.writeMany("a", 3)
-	same(t, "a first plan", w.refresh(RefreshOptions{DryRun: true}).Documents, Counts{Added: 3})
-	same(t, "nodes", w.query(`MATCH (n {collection: $c}) RETURN 1`), nil)
+	expect.Same(t, "a first plan", w.refresh(RefreshOptions{DryRun: true}).Documents, Counts{Added: 3})
+	expect.Same(t, "nodes", w.query(`MATCH (n {collection: $c}) RETURN 1`), nil)
 	w.refresh()
 	w.calls()
 	before := w.backUpGraph()
@@ -183,13 +185,13 @@ func TestADryRunChangesNothing(t *testing.T) {
 	w.rename("a/01.md", "b.md")
 	w.write("a/02.md", owns, owns)
 	plan := w.refresh(RefreshOptions{DryRun: true})
-	same(t, "steps", plan.Steps, []Step{
+	expect.Same(t, "steps", plan.Steps, []Step{
 		{Action: Deleted, Document: "docs/a/00.md", Reason: "no longer upstream"},
 		{Action: Changed, Document: "docs/a/02.md", Reason: "its bytes changed"},
 		{Action: Moved, Document: "docs/b.md", Reason: "from docs/a/01.md"},
 	})
-	same(t, "estimate", *plan.Estimate, Estimate{Parse: 1, Extract: 1})
-	same(t, "calls", w.calls(), 0)
-	same(t, "the graph", w.backUpGraph(), before)
+	expect.Same(t, "estimate", *plan.Estimate, Estimate{Parse: 1, Extract: 1})
+	expect.Same(t, "calls", w.calls(), 0)
+	expect.Same(t, "the graph", w.backUpGraph(), before)
 	w.expect(plan.Documents)
 }

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"graphsync/fact"
+	"graphsync/internal/expect"
 	"graphsync/internal/failpoint"
 	"graphsync/internal/graph"
 	"graphsync/internal/model/modeltest"
@@ -68,13 +69,13 @@ func TestDocumentIsPublishedOnlyWithAllItsVectors(t *testing.T) {
 			return modeltest.Response{}
 		})
 		contains(t, "the reason", reasonGiven(t, w.expect(Counts{Failed: 1}), "docs/a.md"), reason)
-		same(t, "the export", w.export(), before)
+		expect.Same(t, "the export", w.export(), before)
 	}
 	w.model.OnEmbed(func(modeltest.Request) modeltest.Response { return modeltest.Response{} })
 	w.model.Reset()
 	w.expect(Counts{Changed: 1})
 	w.sent(0, 1)
-	same(t, "vectors", w.vectorsBySeed(), map[int]int{0: 3})
+	expect.Same(t, "vectors", w.vectorsBySeed(), map[int]int{0: 3})
 
 	passages := make([]string, 100)
 	for i := range passages {
@@ -82,7 +83,7 @@ func TestDocumentIsPublishedOnlyWithAllItsVectors(t *testing.T) {
 	}
 	w.write("long.md", passages...)
 	w.expect(Counts{Added: 1, Unchanged: 1})
-	same(t, "requests for 100 passages", w.model.EmbedCalls(), 4)
+	expect.Same(t, "requests for 100 passages", w.model.EmbedCalls(), 4)
 }
 
 func TestAPassageThatTheEmbedderFailsOnCostsOnlyItsDocuments(t *testing.T) {
@@ -115,10 +116,10 @@ func TestAPassageThatTheEmbedderFailsOnCostsOnlyItsDocuments(t *testing.T) {
 	w.model.SetEmbedding(16, 1)
 	w.useEmbedder("other", 16)
 	contains(t, "the reason", reasonGiven(t, w.refresh(), "vectors"), "docs/short.md", "NaN")
-	same(t, "vectors", w.vectorsBySeed(), map[int]int{-1: 1, 1: 18})
+	expect.Same(t, "vectors", w.vectorsBySeed(), map[int]int{-1: 1, 1: 18})
 	w.writeBytes("short.md", []byte("Reworded."))
-	same(t, "outcome", w.expect(Counts{Changed: 1, Unchanged: 18}).Outcome(), OutcomeDone)
-	same(t, "vectors", w.vectorsBySeed(), map[int]int{1: 19})
+	expect.Same(t, "outcome", w.expect(Counts{Changed: 1, Unchanged: 18}).Outcome(), OutcomeDone)
+	expect.Same(t, "vectors", w.vectorsBySeed(), map[int]int{1: 19})
 }
 
 func TestNewEmbedderReplacesVectorsWithNoExtraction(t *testing.T) {
@@ -130,9 +131,9 @@ func TestNewEmbedderReplacesVectorsWithNoExtraction(t *testing.T) {
 	requireVectors := func(seed int) {
 		t.Helper()
 		w.expect(Counts{Unchanged: 6})
-		same(t, "vectors", w.vectorsBySeed(), map[int]int{seed: 6})
-		same(t, "the nearest passage", w.find(Vector, paragraph(`Item "a 4" IN Folder "a".`))[0].Document, "docs/a/04.md")
-		same(t, "extractor calls", w.calls(), 0)
+		expect.Same(t, "vectors", w.vectorsBySeed(), map[int]int{seed: 6})
+		expect.Same(t, "the nearest passage", w.find(Vector, paragraph(`Item "a 4" IN Folder "a".`))[0].Document, "docs/a/04.md")
+		expect.Same(t, "extractor calls", w.calls(), 0)
 	}
 	w.useEmbedder("first", 16)
 	requireVectors(0)
@@ -151,12 +152,12 @@ func TestNewEmbedderReplacesVectorsWithNoExtraction(t *testing.T) {
 	w.model.OnEmbed(func(modeltest.Request) modeltest.Response { return modeltest.Response{Body: "<html>Welcome</html>"} })
 	_, err = w.engine().Refresh(t.Context(), RefreshOptions{})
 	contains(t, "the error", fmt.Sprint(err), "old vectors are kept")
-	same(t, "vectors", w.vectorsBySeed(), map[int]int{0: 6})
+	expect.Same(t, "vectors", w.vectorsBySeed(), map[int]int{0: 6})
 	w.model.OnEmbed(func(modeltest.Request) modeltest.Response { return modeltest.Response{} })
 
 	w.useEmbedder("second", 8)
 	w.model.Reset()
-	same(t, "the estimate", w.refresh(RefreshOptions{DryRun: true}).Estimate.Embed, 6)
+	expect.Same(t, "the estimate", w.refresh(RefreshOptions{DryRun: true}).Estimate.Embed, 6)
 	w.requireKeywordsOnly()
 	w.sent(0, 0)
 	requireVectors(1)
@@ -168,13 +169,13 @@ func TestNewEmbedderReplacesVectorsWithNoExtraction(t *testing.T) {
 	}
 	other.requireKeywordsOnly()
 	w.sent(0, 0)
-	same(t, "the export", w.export(), export)
+	expect.Same(t, "the export", w.export(), export)
 	w.writeMany("a", 1)
 
 	delete(w.settings, "embed")
 	w.expect(Counts{Unchanged: 6})
-	same(t, "vectors", w.vectorsBySeed(), map[int]int{-1: 6})
-	same(t, "vector indexes", w.query(`SHOW VECTOR INDEXES YIELD name WHERE name ENDS WITH $c RETURN name`), nil)
+	expect.Same(t, "vectors", w.vectorsBySeed(), map[int]int{-1: 6})
+	expect.Same(t, "vector indexes", w.query(`SHOW VECTOR INDEXES YIELD name WHERE name ENDS WITH $c RETURN name`), nil)
 	w.requireKeywordsOnly()
 
 	// The first embedder's vectors are still in the state folder.
@@ -238,16 +239,16 @@ func TestChangeOfEmbedderResumesAfterEachStep(t *testing.T) {
 		if vectors[0] > 0 && vectors[1] > 0 {
 			t.Fatalf("step %d, %s: the vectors of two models are in the graph: %v", step, last, vectors)
 		}
-		same(t, "keyword hits", len(w.find(Keyword, "item")), 6)
+		expect.Same(t, "keyword hits", len(w.find(Keyword, "item")), 6)
 		if vectors[1-seed] > 0 {
 			w.requireKeywordsOnly()
 		}
 		w.model.Reset()
 		w.expect(Counts{Unchanged: 6})
 		w.sent(0, 6-paid)
-		same(t, "vectors", w.vectorsBySeed(), map[int]int{seed: 6})
+		expect.Same(t, "vectors", w.vectorsBySeed(), map[int]int{seed: 6})
 	}
-	same(t, "extractor calls", w.calls(), 0)
+	expect.Same(t, "extractor calls", w.calls(), 0)
 
 	// At its budget the pass stops, says so, and the default search does without vectors.
 	w.model.SetEmbedding(16, 2)
@@ -260,7 +261,7 @@ func TestChangeOfEmbedderResumesAfterEachStep(t *testing.T) {
 		t.Errorf("the default search while vectors are missing: %+v", result)
 	}
 	delete(w.settings, "budget")
-	same(t, "outcome", w.expect(Counts{Unchanged: 6}).Outcome(), OutcomeDone)
+	expect.Same(t, "outcome", w.expect(Counts{Unchanged: 6}).Outcome(), OutcomeDone)
 	w.sent(0, 6)
-	same(t, "vectors", w.vectorsBySeed(), map[int]int{2: 6})
+	expect.Same(t, "vectors", w.vectorsBySeed(), map[int]int{2: 6})
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"graphsync/internal/expect"
 	"graphsync/internal/model/modeltest"
 )
 
@@ -39,13 +40,13 @@ func TestEachExtractorDoesOnlyItsOwnWork(t *testing.T) {
 	lacks(t, "the export", w.export(), `"key":"fell"`)
 
 	owning := w.explain("Norvane", "OWNS", "Tellick").Facts[0]
-	same(t, "who stated the relationship", owning.Passages[0].By, []string{"llm m"})
+	expect.Same(t, "who stated the relationship", owning.Passages[0].By, []string{"llm m"})
 	firm, by := w.explain("Norvane").Facts[0], map[string]string{}
 	for _, c := range firm.Passages {
 		by[c.Document] = strings.Join(c.By, ", ")
 	}
-	same(t, "who stated the entity", by, map[string]string{"docs/guides/a.md": "rules, llm m", "docs/guides/copy.md": "rules, llm m", "docs/other.md": "rules"})
-	same(t, "the first extractor's value stands", fmt.Sprint(firm.Values[0].Value, firm.Values[0].From[0].By), `"ruled"[rules]`)
+	expect.Same(t, "who stated the entity", by, map[string]string{"docs/guides/a.md": "rules, llm m", "docs/guides/copy.md": "rules, llm m", "docs/other.md": "rules"})
+	expect.Same(t, "the first extractor's value stands", fmt.Sprint(firm.Values[0].Value, firm.Values[0].From[0].By), `"ruled"[rules]`)
 
 	// The graph alone gives back the model's share, with the value that lost.
 	w.must(os.RemoveAll(w.state()))
@@ -73,7 +74,7 @@ func TestAFailureOfOneExtractorKeepsTheOldVersionWhole(t *testing.T) {
 	w.script(map[string]modeltest.Response{"Norvane": {Content: "no JSON"}})
 	w.write("a.md", owns)
 	contains(t, "the reason", reasonGiven(t, w.expect(Counts{Failed: 1}), "docs/a.md"), "extract with llm m")
-	same(t, "the export", w.export(), before)
+	expect.Same(t, "the export", w.export(), before)
 }
 
 func TestAModelThatFindsNothingIsDoubtedBesideTheRules(t *testing.T) {
@@ -98,12 +99,12 @@ func TestEnrichersSeeTheFactsOfAllExtractors(t *testing.T) {
 	w.settings["enrich"] = "[{" + w.program("tagger") + "}]"
 	w.write("a.md", owns)
 	w.refresh()
-	same(t, "who stated the tag", w.explain("tagger saw 3").Facts[0].Passages[0].By, []string{"enrichers"})
+	expect.Same(t, "who stated the tag", w.explain("tagger saw 3").Facts[0].Passages[0].By, []string{"enrichers"})
 	contains(t, "who stated the firm", fmt.Sprint(w.explain("Tellick").Facts[0].Passages[0].By), "[command sync.test]")
 	w.programCalls()
 	w.settings["schema"] = "{aliases: {Tellick: Fell}}"
 	w.expect(Counts{Changed: 1})
-	same(t, "calls", w.programCalls(), map[string]int{})
+	expect.Same(t, "calls", w.programCalls(), map[string]int{})
 	w.requireFresh()
 }
 
@@ -112,5 +113,5 @@ func TestAnExtractorThatIsForNoDocumentIsReportedOnce(t *testing.T) {
 	w.useExtractors("{kind: rules}", w.chat("m", "match: [guides/**]"))
 	w.write("guides/a.md", owns)
 	contains(t, "the warnings", fmt.Sprint(w.refresh().Warnings), `"llm m" is for no document`, "docs/**")
-	same(t, "the next run's", len(w.refresh().Warnings), 0)
+	expect.Same(t, "the next run's", len(w.refresh().Warnings), 0)
 }

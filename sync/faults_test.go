@@ -7,6 +7,7 @@ import (
 	"sync"
 	"testing"
 
+	"graphsync/internal/expect"
 	"graphsync/internal/model/modeltest"
 )
 
@@ -114,7 +115,7 @@ func TestARefreshSurvivesAFaultAtEveryStep(t *testing.T) {
 		w.requireSound()
 		first := w.stageCalls(service)
 		w.refresh()
-		same(t, "the export after "+step, w.export(), want)
+		expect.Same(t, "the export after "+step, w.export(), want)
 		repeated := 0
 		for stage, n := range w.stageCalls(service) {
 			repeated, first[stage] = repeated+first[stage]*n, first[stage]+n
@@ -144,7 +145,7 @@ func TestAFirstRefreshAndAChangeOfSettingsSurviveAFaultAtEveryStep(t *testing.T)
 	finish := func(want string) func(string) {
 		return func(step string) {
 			w.refresh()
-			same(t, "the export after "+step, w.export(), want)
+			expect.Same(t, "the export after "+step, w.export(), want)
 			w.requireSound()
 		}
 	}
@@ -182,8 +183,8 @@ func TestDeleteAndRestoreSurviveAFaultAtEveryStep(t *testing.T) {
 		return err
 	}
 	restored := func(step string) {
-		same(t, "the export after "+step, w.export(), whole)
-		same(t, "the hand-made relationship after "+step, len(w.query(`MATCH ({collection: $c})-[r:ADMIRES]->() RETURN 1`)), 1)
+		expect.Same(t, "the export after "+step, w.export(), whole)
+		expect.Same(t, "the hand-made relationship after "+step, len(w.query(`MATCH ({collection: $c})-[r:ADMIRES]->() RETURN 1`)), 1)
 	}
 
 	command, check := again(deleting(true), func(string) { w.requireNoTrace("xyzzy") })
@@ -205,7 +206,7 @@ func TestEachSettingRepeatsExactlyItsStages(t *testing.T) {
 	w.write("a.md", owns, `Company "Norvane" has code "1".`)
 	w.refresh()
 	all := map[string]int{"extract": 2, "first": 2, "second": 2, "embed": 2}
-	same(t, "the first build's calls", w.stageCalls(service), all)
+	expect.Same(t, "the first build's calls", w.stageCalls(service), all)
 	first, second := "{"+w.program("first")+"}", "{"+w.program("second")+"}"
 	embed := func(more string) string { return fmt.Sprintf("{base_url: %q, dimensions: 8, %s}", service.URL, more) }
 
@@ -239,9 +240,9 @@ func TestEachSettingRepeatsExactlyItsStages(t *testing.T) {
 		w.settings[c.key] = c.value
 		report := w.refresh()
 		what := c.key + ": " + c.value
-		same(t, "outcome of "+what, report.Outcome(), OutcomeDone)
-		same(t, "calls for "+what, fmt.Sprint(w.stageCalls(service)), fmt.Sprint(c.calls))
-		same(t, "parsing for "+what, report.Work.Parsed, c.parsed)
+		expect.Same(t, "outcome of "+what, report.Outcome(), OutcomeDone)
+		expect.Same(t, "calls for "+what, fmt.Sprint(w.stageCalls(service)), fmt.Sprint(c.calls))
+		expect.Same(t, "parsing for "+what, report.Work.Parsed, c.parsed)
 		w.requireSound()
 	}
 	w.requireFresh()

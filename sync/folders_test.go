@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"testing"
 
+	"graphsync/internal/expect"
 	"graphsync/manifest"
 )
 
@@ -28,15 +29,15 @@ func TestAnotherFolderOfTheSameNameIsRefused(t *testing.T) {
 	before := w.export()
 	for _, host := range []*world{w, w.host()} {
 		host.requireRefusal(second, "lacks 4 of its 4 documents")
-		same(t, "the export", w.export(), before)
+		expect.Same(t, "the export", w.export(), before)
 	}
 	w.expect(Counts{Unchanged: 4}) // the first folder is still the one that is remembered
 
 	w.rename("first", "moved")
 	w.remove("moved/docs/00.md")
-	same(t, "after a move", w.refresh(RefreshOptions{Dir: filepath.Join(w.docs, "moved/docs")}).Documents, Counts{Changed: 3, Deleted: 1})
+	expect.Same(t, "after a move", w.refresh(RefreshOptions{Dir: filepath.Join(w.docs, "moved/docs")}).Documents, Counts{Changed: 3, Deleted: 1})
 	second.SwitchFolder = true
-	same(t, "after a switch", w.refresh(second).Documents, Counts{Added: 1, Changed: 2, Deleted: 1})
+	expect.Same(t, "after a switch", w.refresh(second).Documents, Counts{Added: 1, Changed: 2, Deleted: 1})
 	w.expect(Counts{Unchanged: 3})
 }
 
@@ -60,11 +61,11 @@ func TestAFolderInsideASourceIsNoSecondSource(t *testing.T) {
 	w.must(os.Symlink(t.TempDir(), filepath.Join(w.docs, "out")))
 	for i, dir := range []string{filepath.Join(w.docs, "hr"), link} {
 		w.write(fmt.Sprintf("hr/%d.md", i), fmt.Sprint("Note ", i))
-		same(t, "counts", w.refresh(RefreshOptions{Dir: dir}).Documents, Counts{Added: 1, Unchanged: 1 + i})
+		expect.Same(t, "counts", w.refresh(RefreshOptions{Dir: dir}).Documents, Counts{Added: 1, Unchanged: 1 + i})
 	}
 	for _, dir := range []string{"hr/private", "out"} {
 		report := w.refresh(RefreshOptions{Dir: filepath.Join(w.docs, dir)})
-		same(t, "counts", report.Documents, Counts{})
+		expect.Same(t, "counts", report.Documents, Counts{})
 		contains(t, "the notice", report.Notices[0], `"docs" has no document under `+dir)
 	}
 	w.requireFresh()
@@ -81,7 +82,7 @@ func TestARememberedFolderInsideASourceIsForgottenAndHeld(t *testing.T) {
 	contains(t, "the notice", w.expect(Counts{Added: 1, Held: 1}).Notices[0], `no longer the source "hr"`)
 	home, err := manifest.ReadBinding(w.state())
 	w.must(err)
-	same(t, "remembered folders", len(home.Remembered), 0)
+	expect.Same(t, "remembered folders", len(home.Remembered), 0)
 	w.delete(DeleteOptions{Confirm: true})
 	w.requireFresh()
 }

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"graphsync/fact"
+	"graphsync/internal/expect"
 )
 
 // pdfOfPages has a US Letter page for each content stream.
@@ -44,14 +45,14 @@ func TestPDFIsCitedByPageAndOutlivesBadCopies(t *testing.T) {
 	pump, valve := typedPage(`Pump "Tarn" has pressure "10 bar".`), typedPage(`Valve "Sill" has size "DN50".`)
 	w.writeBytes("manual.pdf", pdfOfPages("", pump, "", valve))
 	w.expect(Counts{Added: 1})
-	same(t, "citations", append(w.cited("Tarn"), w.cited("Sill")...), []string{"docs/manual.pdf 1", "docs/manual.pdf 3"})
-	same(t, "calls", w.calls(), 2)
+	expect.Same(t, "citations", append(w.cited("Tarn"), w.cited("Sill")...), []string{"docs/manual.pdf 1", "docs/manual.pdf 3"})
+	expect.Same(t, "calls", w.calls(), 2)
 
 	whole := pdfOfPages("", typedPage("A new cover."), pump, "", valve)
 	w.writeBytes("manual.pdf", whole)
 	w.expect(Counts{Changed: 1})
-	same(t, "citations behind a new page", append(w.cited("Tarn"), w.cited("Sill")...), []string{"docs/manual.pdf 2", "docs/manual.pdf 4"})
-	same(t, "calls", w.calls(), 1)
+	expect.Same(t, "citations behind a new page", append(w.cited("Tarn"), w.cited("Sill")...), []string{"docs/manual.pdf 2", "docs/manual.pdf 4"})
+	expect.Same(t, "calls", w.calls(), 1)
 
 	before, key := w.export(), strings.Repeat("ab", 32)
 	for reason, data := range map[string][]byte{
@@ -61,16 +62,16 @@ func TestPDFIsCitedByPageAndOutlivesBadCopies(t *testing.T) {
 		w.writeBytes("manual.pdf", data)
 		report := w.expect(Counts{Failed: 1})
 		contains(t, "the reason", reasonGiven(t, report, "docs/manual.pdf"), reason)
-		same(t, "outcome", report.Outcome(), OutcomePartial)
-		same(t, "the export", w.export(), before)
+		expect.Same(t, "outcome", report.Outcome(), OutcomePartial)
+		expect.Same(t, "the export", w.export(), before)
 	}
 	w.writeBytes("manual.pdf", whole)
-	same(t, "outcome with the good file back", w.expect(Counts{Unchanged: 1}).Outcome(), OutcomeDone)
+	expect.Same(t, "outcome with the good file back", w.expect(Counts{Unchanged: 1}).Outcome(), OutcomeDone)
 
 	t.Setenv("PATH", t.TempDir())
 	w.writeBytes("manual.pdf", pdfOfPages("", pump, "q 612 0 0 792 0 0 cm BI /W 2 /H 1 /BPC 8 /CS /G /F /AHx ID 00ff> EI Q"))
 	contains(t, "the reason", reasonGiven(t, w.expect(Counts{Failed: 1}), "docs/manual.pdf"), "page 2", "Tesseract is not installed")
-	same(t, "the export", w.export(), before)
+	expect.Same(t, "the export", w.export(), before)
 }
 
 func TestFilesAsPeopleSaveThemAreReadOrNamed(t *testing.T) {
@@ -87,10 +88,10 @@ func TestFilesAsPeopleSaveThemAreReadOrNamed(t *testing.T) {
 	report := w.expect(Counts{Added: 4, Failed: 2})
 	contains(t, "the reason", reasonGiven(t, report, "docs/ansi.txt"), "line 1", "encoding")
 	contains(t, "the reason", reasonGiven(t, report, "docs/half.docx"), "cut off")
-	same(t, "skipped", report.Skipped, fact.Drops{".png": 2, "Office lock file": 1})
+	expect.Same(t, "skipped", report.Skipped, fact.Drops{".png": 2, "Office lock file": 1})
 	contains(t, "the export", w.export(), `"text":"Café"`, `"text":"# Café\n\n2 * 3_4"`, `Part: Seal; Price: 1,50; Note: a; b`, `"text":"# Café"`)
 
 	w.settings["sources"] = fmt.Sprintf("[{name: docs, path: %q, encoding: windows-1252}]", w.docs)
-	same(t, "files added with the encoding set", w.refresh().Documents.Added, 1)
-	same(t, "files that say Café", len(w.find(Keyword, "café")), 4)
+	expect.Same(t, "files added with the encoding set", w.refresh().Documents.Added, 1)
+	expect.Same(t, "files that say Café", len(w.find(Keyword, "café")), 4)
 }

@@ -13,6 +13,7 @@ import (
 	"testing"
 	"time"
 
+	"graphsync/internal/expect"
 	"graphsync/internal/upstream/git/gittest"
 	"graphsync/manifest"
 )
@@ -36,10 +37,10 @@ func (w *world) requireUnchanged(reason string) Report {
 	w.t.Helper()
 	before := w.export()
 	report := w.refresh()
-	same(w.t, "the outcome", report.Outcome(), OutcomePartial)
-	same(w.t, "the number of problems", len(report.Problems), 1)
+	expect.Same(w.t, "the outcome", report.Outcome(), OutcomePartial)
+	expect.Same(w.t, "the number of problems", len(report.Problems), 1)
 	contains(w.t, "the problem", report.Problems[0].Reason, reason)
-	same(w.t, "the graph", w.export(), before)
+	expect.Same(w.t, "the graph", w.export(), before)
 	return report
 }
 
@@ -58,18 +59,18 @@ func TestARewrittenBranchCostsOnlyTheFilesThatDiffer(t *testing.T) {
 	repo.CommitTo("main", files)
 	repo.Git("gc", "--quiet", "--prune=now")
 	w.expect(Counts{Changed: 2, Unchanged: 48})
-	same(t, "the calls for an edit, a rewind and a force-push", w.calls(), 2)
+	expect.Same(t, "the calls for an edit, a rewind and a force-push", w.calls(), 2)
 
 	repo.Git("branch", "--move", "main", "trunk")
 	w.expect(Counts{Unchanged: 50})
 	w.useRepository(repo.Dir, "ref: main")
-	same(t, "the counts", w.requireUnchanged(`its default branch is "trunk"`).Documents, Counts{Unknown: 50})
+	expect.Same(t, "the counts", w.requireUnchanged(`its default branch is "trunk"`).Documents, Counts{Unknown: 50})
 	w.useRepository(repo.Dir, "ref: trunk")
 	w.expect(Counts{Unchanged: 50})
 
 	w.must(os.RemoveAll(manifest.Clones(w.state())))
 	w.expect(Counts{Unchanged: 50})
-	same(t, "the calls for a renamed branch and a lost clone", w.calls(), 0)
+	expect.Same(t, "the calls for a renamed branch and a lost clone", w.calls(), 0)
 	w.requireFresh()
 }
 
@@ -81,7 +82,7 @@ func TestCitationsLeadToACommitThatHasTheirText(t *testing.T) {
 	w.refresh()
 	link := func(word string) string { return w.find(Keyword, word)[0].URI }
 	at := func(commit, rest string) string { return "https://example.org/docs/blob/" + commit + "/" + rest }
-	same(t, "the link", link("second"), at(first, "a%20b.md?plain=1#L3-L4"))
+	expect.Same(t, "the link", link("second"), at(first, "a%20b.md?plain=1#L3-L4"))
 	const generations = `MATCH (d:SourceDocument {collection: $c}) RETURN d.generation`
 	before, export := w.query(generations), w.export()
 
@@ -89,26 +90,26 @@ func TestCitationsLeadToACommitThatHasTheirText(t *testing.T) {
 	second := repo.Commit(files)
 	_, err := w.engine().Refresh(t.Context(), RefreshOptions{DryRun: true})
 	w.must(err)
-	same(t, "the link after a preview", link("item00"), at(first, "00.md?plain=1#L1"))
+	expect.Same(t, "the link after a preview", link("item00"), at(first, "00.md?plain=1#L1"))
 	w.expect(Counts{Unchanged: 3})
-	same(t, "the link after a commit to another file", link("item00"), at(second, "00.md?plain=1#L1"))
-	same(t, "the generations", w.query(generations), before)
-	same(t, "the export", w.export(), export)
+	expect.Same(t, "the link after a commit to another file", link("item00"), at(second, "00.md?plain=1#L1"))
+	expect.Same(t, "the generations", w.query(generations), before)
+	expect.Same(t, "the export", w.export(), export)
 
 	files["00.md"], files["01.md"] = "\x00\xff no text", "\n"+files["01.md"]
 	third := repo.Commit(files)
 	w.expect(Counts{Failed: 1, Changed: 1, Unchanged: 1})
-	same(t, "the link of a document that did not change", link("second"), at(third, "a%20b.md?plain=1#L3-L4"))
-	same(t, "the link of the document that failed", link("item00"), at(first, "00.md?plain=1#L1"))
-	same(t, "the link of the document that changed", link("item01"), at(third, "01.md?plain=1#L2"))
+	expect.Same(t, "the link of a document that did not change", link("second"), at(third, "a%20b.md?plain=1#L3-L4"))
+	expect.Same(t, "the link of the document that failed", link("item00"), at(first, "00.md?plain=1#L1"))
+	expect.Same(t, "the link of the document that changed", link("item01"), at(third, "01.md?plain=1#L2"))
 
 	w.query(`MATCH (n {collection: $c}) DETACH DELETE n`)
 	w.refresh()
-	same(t, "the link of the document that failed, in a refilled graph", link("item00"), at(first, "00.md?plain=1#L1"))
+	expect.Same(t, "the link of the document that failed, in a refilled graph", link("item00"), at(first, "00.md?plain=1#L1"))
 	delete(files, "00.md")
 	fourth := repo.Commit(files)
 	w.expect(Counts{Deleted: 1, Unchanged: 2})
-	same(t, "the link once all are in step", link("item01"), at(fourth, "01.md?plain=1#L2"))
+	expect.Same(t, "the link once all are in step", link("item01"), at(fourth, "01.md?plain=1#L2"))
 	w.requireFresh()
 }
 
@@ -141,7 +142,7 @@ func TestFilesThatMoveIntoLFSOrASubmoduleKeepTheirFacts(t *testing.T) {
 	repo.Commit(gittest.Files{"00.md": files["00.md"], "01.md": gittest.LFSPointer("edited"), "new.pdf": gittest.LFSPointer("%PDF"), "guides": gittest.Submodule + first})
 	report := w.expect(Counts{Unknown: 2, Unchanged: 1})
 	contains(t, "the problems", fmt.Sprint(report.Problems), "docs/01.md it is stored in Git LFS", "docs/new.pdf it is stored in Git LFS", "docs/guides/ it has become a submodule")
-	same(t, "the graph", w.export(), before)
+	expect.Same(t, "the graph", w.export(), before)
 }
 
 func TestAGitServerThatDiesChangesNothing(t *testing.T) {
@@ -163,7 +164,7 @@ func TestAGitServerThatDiesChangesNothing(t *testing.T) {
 			}
 			return false
 		})
-		same(t, "the counts", w.requireUnchanged("check the address and the server").Documents.Deleted, 0)
+		expect.Same(t, "the counts", w.requireUnchanged("check the address and the server").Documents.Deleted, 0)
 	}
 	server.Intercept(nil)
 	w.expect(Counts{Added: 1, Changed: 1, Deleted: 1, Unchanged: 8})
@@ -197,7 +198,7 @@ func TestAPurgeCoversTheCloneForGood(t *testing.T) {
 		w.requireNoTrace("zebulon")
 		server.Requests()
 		w.expect(Counts{Excluded: 1, Unchanged: 3})
-		same(t, "the requests of a run with no change", len(server.Requests()), 2)
+		expect.Same(t, "the requests of a run with no change", len(server.Requests()), 2)
 	}
 }
 
@@ -216,15 +217,15 @@ func TestAnAddressOnTheCommandLineBecomesASource(t *testing.T) {
 	}
 	server.Require("ada", "first-token")
 	report := refreshWith("wrong-token")
-	same(t, "the outcome with a wrong token", report.Outcome(), OutcomePartial)
+	expect.Same(t, "the outcome with a wrong token", report.Outcome(), OutcomePartial)
 	lacks(t, "the report", fmt.Sprint(report), "wrong-token")
-	same(t, "what is remembered of an address that failed", remembered(), nil)
+	expect.Same(t, "what is remembered of an address that failed", remembered(), nil)
 
-	same(t, "the counts", refreshWith("first-token").Documents, Counts{Added: 2})
+	expect.Same(t, "the counts", refreshWith("first-token").Documents, Counts{Added: 2})
 	server.Require("ada", "second-token")
-	same(t, "the counts with another token", refreshWith("second-token").Documents, Counts{Unchanged: 2})
+	expect.Same(t, "the counts with another token", refreshWith("second-token").Documents, Counts{Unchanged: 2})
 	w.requireUnchanged("credential helper")
-	same(t, "what is remembered", remembered(), []string{server.URL})
+	expect.Same(t, "what is remembered", remembered(), []string{server.URL})
 	w.requireNoTrace("-token")
 	server.Intercept(nil)
 	w.expect(Counts{Unchanged: 2})
@@ -236,5 +237,5 @@ func TestAnAddressOnTheCommandLineBecomesASource(t *testing.T) {
 	w.settings["sources"] = fmt.Sprintf("[{name: docs, path: %q}]", w.docs)
 	w.refresh()
 	clones, _ := os.ReadDir(manifest.Clones(w.state()))
-	same(t, "the clones once the repository is no source", len(clones), 0)
+	expect.Same(t, "the clones once the repository is no source", len(clones), 0)
 }

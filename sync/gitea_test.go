@@ -10,6 +10,7 @@ import (
 	"os"
 	"testing"
 
+	"graphsync/internal/expect"
 	"graphsync/internal/upstream/git/gittest"
 )
 
@@ -27,12 +28,12 @@ func TestAPrivateRepositoryOnGiteaIsReadAndCited(t *testing.T) {
 
 	w.useRepository(address.String())
 	w.expect(Counts{Added: 4})
-	same(t, "the documents with the text from LFS", w.cited("stored"), []string{"docs/large.md 0"})
+	expect.Same(t, "the documents with the text from LFS", w.cited("stored"), []string{"docs/large.md 0"})
 	password, _ := address.User.Password()
 	w.requireNoTrace(password)
 
 	link := w.find(Keyword, "second")[0].URI
-	same(t, "the link", link, "http://"+address.Host+"/tester/docs/src/commit/"+commit+"/d/a%20plan%20%231.md?display=source#L3-L4")
+	expect.Same(t, "the link", link, "http://"+address.Host+"/tester/docs/src/commit/"+commit+"/d/a%20plan%20%231.md?display=source#L3-L4")
 
 	page, err := signIn(w, address).Get(link)
 	w.must(err)

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"graphsync/fact"
+	"graphsync/internal/expect"
 )
 
 func TestEachKindOfLossIsHeldAndCanBeUndone(t *testing.T) {
@@ -21,14 +22,14 @@ func TestEachKindOfLossIsHeldAndCanBeUndone(t *testing.T) {
 
 	w.remove("b/mount")
 	w.must(os.Mkdir(w.docs+"/b/mount", 0o700))
-	same(t, "the hold on an empty mount, which is within the limit", w.expect(Counts{Held: 3, Unchanged: 12}).Holds, []Hold{{
+	expect.Same(t, "the hold on an empty mount, which is within the limit", w.expect(Counts{Held: 3, Unchanged: 12}).Holds, []Hold{{
 		Source: "docs", Count: 3, Of: 15, Limit: 4, EmptyFolders: []string{"docs/b/mount"}, Reasons: fact.Drops{"no longer upstream": 3},
 	}})
 	w.writeMany("b/mount", 3)
 
 	sources := w.settings["sources"]
 	w.settings["sources"] = fmt.Sprintf(`[{name: docs, path: %q, exclude: ["a/**"]}]`, w.docs)
-	same(t, "the reasons", w.expect(Counts{Held: 6, Unchanged: 9}).Holds[0].Reasons, fact.Drops{"left out by your settings": 6})
+	expect.Same(t, "the reasons", w.expect(Counts{Held: 6, Unchanged: 9}).Holds[0].Reasons, fact.Drops{"left out by your settings": 6})
 	w.settings["sources"] = sources
 	w.expect(Counts{Unchanged: 15})
 
@@ -38,18 +39,18 @@ func TestEachKindOfLossIsHeldAndCanBeUndone(t *testing.T) {
 		w.write(fmt.Sprintf("a/%02d.md", i+3), "Access is denied.")
 	}
 	w.calls()
-	same(t, "the reasons", w.expect(Counts{Held: 6, Unchanged: 9}).Holds[0].Reasons, fact.Drops{string(fact.Collapsed): 6})
-	same(t, "calls for what is held", w.calls(), 0)
-	same(t, "the export while they are held", w.export(), whole)
+	expect.Same(t, "the reasons", w.expect(Counts{Held: 6, Unchanged: 9}).Holds[0].Reasons, fact.Drops{string(fact.Collapsed): 6})
+	expect.Same(t, "calls for what is held", w.calls(), 0)
+	expect.Same(t, "the export while they are held", w.export(), whole)
 	confirmed := w.delete(DeleteOptions{Confirm: true})
-	same(t, "confirmed", confirmed.Documents, Counts{Changed: 6})
+	expect.Same(t, "confirmed", confirmed.Documents, Counts{Changed: 6})
 	w.requireFresh()
 	restored := w.restore(RestoreOptions{Run: confirmed.Run})
-	same(t, "restored", restored.Documents, Counts{Restored: 6})
-	same(t, "notices when all is undone", restored.Notices, nil)
+	expect.Same(t, "restored", restored.Documents, Counts{Restored: 6})
+	expect.Same(t, "notices when all is undone", restored.Notices, nil)
 	for _, host := range []*world{w, w.host()} {
 		host.expect(Counts{Unchanged: 15})
-		same(t, "the export while upstream still has the collapsed files", w.export(), whole)
+		expect.Same(t, "the export while upstream still has the collapsed files", w.export(), whole)
 	}
 
 	for i := range 6 {
@@ -63,7 +64,7 @@ func TestEachKindOfLossIsHeldAndCanBeUndone(t *testing.T) {
 	w.write("c/02.md", owns)
 	w.write("new.md", `Company "New" has code "1".`)
 	restored = w.restore(RestoreOptions{Run: w.refresh().Run})
-	same(t, "restored of a run that did more", restored.Documents, Counts{Restored: 1})
+	expect.Same(t, "restored of a run that did more", restored.Documents, Counts{Restored: 1})
 	contains(t, "what was not undone", strings.Join(restored.Notices, "\n"), "docs/new.md): it added", "docs/c/02.md): it changed", "docs/moved.md): it moved")
 	w.requireSound()
 }
@@ -89,10 +90,10 @@ func TestLossesAndHoldsAreSharedByAllHostsAndRuns(t *testing.T) {
 	removeOnDay(2, 26, 25, 24)
 	w.expect(Counts{Deleted: 3, Unchanged: 24})
 	removeOnDay(3, 0)
-	same(t, "the hold on the seventh loss", other.expect(Counts{Held: 1, Unchanged: 23}).Holds, []Hold{{
+	expect.Same(t, "the hold on the seventh loss", other.expect(Counts{Held: 1, Unchanged: 23}).Holds, []Hold{{
 		Source: "docs", Count: 1, Of: 24, Limit: 6, Earlier: 6, Reasons: fact.Drops{"no longer upstream": 1},
 	}})
-	same(t, "what the first host would confirm", w.delete(DeleteOptions{}).Documents, Counts{Deleted: 1})
+	expect.Same(t, "what the first host would confirm", w.delete(DeleteOptions{}).Documents, Counts{Deleted: 1})
 
 	// The earlier losses leave the window, and the hold outlasts both it and the state folder.
 	w.must(os.RemoveAll(w.state()))
@@ -105,7 +106,7 @@ func TestLossesAndHoldsAreSharedByAllHostsAndRuns(t *testing.T) {
 
 	removeOnDay(12, 1, 2, 3, 4)
 	w.expect(Counts{Held: 4, Unchanged: 18})
-	same(t, "confirmed on the other host", other.delete(DeleteOptions{Confirm: true}).Documents, Counts{Deleted: 4})
+	expect.Same(t, "confirmed on the other host", other.delete(DeleteOptions{Confirm: true}).Documents, Counts{Deleted: 4})
 	removeOnDay(13, 5, 6, 7)
 	w.expect(Counts{Deleted: 3, Unchanged: 15}) // what was confirmed does not count
 

@@ -11,6 +11,8 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+
+	"graphsync/internal/expect"
 )
 
 // The oracle knows the documents as data, never as text, and shares no code
@@ -116,7 +118,7 @@ func (w *world) readBack() []string {
 			continue
 		}
 		if claims, counted := read.Properties["_claims"]; counted {
-			same(w.t, "the claims of "+read.Subject, claims, strconv.Itoa(len(read.Sources)))
+			expect.Same(w.t, "the claims of "+read.Subject, claims, strconv.Itoa(len(read.Sources)))
 		}
 		for _, ours := range []string{"uid", "collection", "key", "_winners", "_claims"} {
 			delete(read.Properties, ours)
@@ -190,9 +192,9 @@ func TestAnyHistoryEndsInAFirstBuild(t *testing.T) {
 				}
 				unseen := w.mirror(o, before)
 				before = maps.Clone(o.documents)
-				same(t, "outcome", w.refresh().Outcome(), OutcomeDone)
-				same(t, fmt.Sprint("the graph in round ", round), w.readBack(), o.graph())
-				same(t, fmt.Sprint("calls in round ", round), w.calls(), unseen)
+				expect.Same(t, "outcome", w.refresh().Outcome(), OutcomeDone)
+				expect.Same(t, fmt.Sprint("the graph in round ", round), w.readBack(), o.graph())
+				expect.Same(t, fmt.Sprint("calls in round ", round), w.calls(), unseen)
 			}
 			w.expect(Counts{Unchanged: len(o.documents)})
 			w.requireFresh()
@@ -246,7 +248,7 @@ func TestAWinnerLeavesAPopularEntity(t *testing.T) {
 		w.mirror(o, before)
 		before = maps.Clone(o.documents)
 		w.refresh()
-		same(t, fmt.Sprint("the graph without ", gone), w.readBack(), o.graph())
+		expect.Same(t, fmt.Sprint("the graph without ", gone), w.readBack(), o.graph())
 		w.requireSound()
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"graphsync/fact"
+	"graphsync/internal/expect"
 )
 
 func TestABadFileIsNamedAndKeepsItsFacts(t *testing.T) {
@@ -25,12 +26,12 @@ func TestABadFileIsNamedAndKeepsItsFacts(t *testing.T) {
 	w.write("fine.md", owns)
 	report := w.expect(Counts{Added: 1, Failed: 4})
 	for i, want := range [][2]string{{"binary.md", "binary"}, {"huge.md", "64 MiB"}, {"latin.md", "encoding"}, {"wordy.md", "8 MiB"}} {
-		same(t, "subject", report.Problems[i].Subject, "docs/"+want[0])
+		expect.Same(t, "subject", report.Problems[i].Subject, "docs/"+want[0])
 		contains(t, "the reason", report.Problems[i].Reason, want[1])
 	}
-	same(t, "old facts", len(w.query(`MATCH (f:File {collection: $c, state: 'good'}) RETURN f.name`)), 4)
+	expect.Same(t, "old facts", len(w.query(`MATCH (f:File {collection: $c, state: 'good'}) RETURN f.name`)), 4)
 	for _, p := range w.expect(Counts{Unchanged: 1, Failed: 4}).Problems {
-		same(t, p.Subject+" is new", p.New, false)
+		expect.Same(t, p.Subject+" is new", p.New, false)
 	}
 }
 
@@ -55,7 +56,7 @@ func TestOddNamesAndValuesStayText(t *testing.T) {
 		w.write(name, fmt.Sprint(i))
 	}
 	w.expect(Counts{Added: len(names)})
-	same(t, "labels", w.query(`MATCH (e:__Entity__ {collection: $c}) UNWIND labels(e) AS label RETURN DISTINCT label`),
+	expect.Same(t, "labels", w.query(`MATCH (e:__Entity__ {collection: $c}) UNWIND labels(e) AS label RETURN DISTINCT label`),
 		[]string{`{"label":"Topic"}`, `{"label":"U0060"}`, `{"label":"XDETACHDELETEE"}`, `{"label":"__Entity__"}`})
 	contains(t, "the export", w.export(), `"map":"{\"a\":[null],\"b\":1}"`, `"mixed":"[1,\"a\"]"`, `"numbers":[1.0,2.5]`, `"whole":2.0`, `"type":"RELATED_TO"`)
 	lacks(t, "the export", w.export(), "mine", "LOST")
@@ -73,10 +74,10 @@ func TestAnIDMayBeLongerThanAnIndexKey(t *testing.T) {
 	pages := shelf{long: owns, "other": "Nothing."}
 	w.wrapFolder(func(Upstream) Upstream { return pages })
 	w.expect(Counts{Added: 2})
-	same(t, "citations", w.query(ownership), []string{`{"cites":"docs/` + long + `"}`})
+	expect.Same(t, "citations", w.query(ownership), []string{`{"cites":"docs/` + long + `"}`})
 	delete(pages, long)
 	w.expect(Counts{Deleted: 1, Unchanged: 1})
-	same(t, "entities", w.query(entityNames), nil)
+	expect.Same(t, "entities", w.query(entityNames), nil)
 }
 
 func TestTheSchemaAppliesWithNoExtraction(t *testing.T) {
@@ -106,8 +107,8 @@ func TestTheSchemaAppliesWithNoExtraction(t *testing.T) {
 	}
 	delete(w.settings, "schema")
 	w.refresh()
-	same(t, "the export with the first schema again", w.export(), plain)
-	same(t, "calls", w.calls(), 0)
+	expect.Same(t, "the export with the first schema again", w.export(), plain)
+	expect.Same(t, "calls", w.calls(), 0)
 }
 
 func TestLinksEndAsInAFirstBuild(t *testing.T) {
@@ -115,7 +116,7 @@ func TestLinksEndAsInAFirstBuild(t *testing.T) {
 	w.settings["extract"] = "{kind: rules}"
 	links := func(want ...string) {
 		t.Helper()
-		same(t, "links", w.query(`MATCH (a {collection: $c})-[:LINKS_TO]->(b) RETURN a.key + '>' + b.key AS l`), want)
+		expect.Same(t, "links", w.query(`MATCH (a {collection: $c})-[:LINKS_TO]->(b) RETURN a.key + '>' + b.key AS l`), want)
 	}
 	w.write("a.md", "See [b](b.md) and [[Notes]].")
 	w.refresh()
@@ -131,10 +132,10 @@ func TestLinksEndAsInAFirstBuild(t *testing.T) {
 	before := w.export()
 	preview := w.delete(DeleteOptions{Names: []string{"b.md"}})
 	done := w.delete(DeleteOptions{Names: []string{"b.md"}, Confirm: true})
-	same(t, "the effect against the preview's", done.Graph, preview.Graph)
+	expect.Same(t, "the effect against the preview's", done.Graph, preview.Graph)
 	lacks(t, "the export", w.export(), "docs/b.md")
 	w.restore(RestoreOptions{Run: done.Run})
-	same(t, "the export after restore", w.export(), before)
+	expect.Same(t, "the export after restore", w.export(), before)
 
 	w.expect(Counts{Unchanged: 3})
 	w.remove("b.md")
@@ -156,6 +157,6 @@ func TestALinkFollowsAFailedTargetThroughACrash(t *testing.T) {
 		return err
 	}, func(step string) {
 		w.refresh()
-		same(t, "the export after a crash "+step, w.export(), want)
+		expect.Same(t, "the export after a crash "+step, w.export(), want)
 	})
 }

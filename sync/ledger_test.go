@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"graphsync/fact"
+	"graphsync/internal/expect"
 	"graphsync/internal/saytest"
 )
 
@@ -34,18 +35,18 @@ func TestADocumentIsParkedAndRearmed(t *testing.T) {
 		func() RefreshOptions { w.write("a.md", "POISON again"); return RefreshOptions{} },
 		func() RefreshOptions { w.identity = "v2"; return RefreshOptions{} },
 	} {
-		same(t, fmt.Sprint("first attempt ", i), w.refresh(rearm()).Documents, Counts{Failed: 1})
-		same(t, "states", w.states(), "map[failed:1]")
+		expect.Same(t, fmt.Sprint("first attempt ", i), w.refresh(rearm()).Documents, Counts{Failed: 1})
+		expect.Same(t, "states", w.states(), "map[failed:1]")
 		w.expect(Counts{Failed: 1, Parked: 1})
 		contains(t, "the reason", w.expect(Counts{Failed: 1, Parked: 1}).Problems[0].Reason, "poisoned")
-		same(t, "states", w.states(), "map[parked:1]")
-		same(t, "calls", w.calls(), 2)
+		expect.Same(t, "states", w.states(), "map[parked:1]")
+		expect.Same(t, "calls", w.calls(), 2)
 	}
-	same(t, "the graph", w.export(), before)
+	expect.Same(t, "the graph", w.export(), before)
 	w.identity = "v1"
 	w.write("a.md", owns)
 	w.expect(Counts{Unchanged: 1})
-	same(t, "states", w.states(), "map[processed:1]")
+	expect.Same(t, "states", w.states(), "map[processed:1]")
 }
 
 func TestAnOutageUsesUpNobodysAttempts(t *testing.T) {
@@ -85,13 +86,13 @@ func TestAChangeWaitsUnderOnChangeHold(t *testing.T) {
 		w.write("a.md", `File "a" has version "two".`)
 		w.write("b.md", `File "b" has version "two".`)
 		w.calls()
-		same(t, "outcome", w.expect(Counts{Conflict: 2}).Outcome(), OutcomePartial)
-		same(t, "the graph", w.export(), before)
-		same(t, "calls", w.calls(), 0)
+		expect.Same(t, "outcome", w.expect(Counts{Conflict: 2}).Outcome(), OutcomePartial)
+		expect.Same(t, "the graph", w.export(), before)
+		expect.Same(t, "calls", w.calls(), 0)
 
 		_, err := w.engine().Resolve(t.Context(), ResolveOptions{Names: []string{"a.md"}})
 		w.must(err)
-		same(t, "states", w.states(), "map[conflict:1 processed:1]")
+		expect.Same(t, "states", w.states(), "map[conflict:1 processed:1]")
 		lacks(t, "the export", w.export(), `File \"a\" has version \"one\"`)
 		_, err = w.engine().Resolve(t.Context(), ResolveOptions{Names: []string{"b.md"}, NewDocument: true})
 		w.must(err)
@@ -124,7 +125,7 @@ func TestAStaleRunCannotOverwriteOrResurrect(t *testing.T) {
 			quick.refresh()
 			return saytest.Extract(text)
 		}
-		same(t, "superseded", slow.refresh().Documents.Superseded, 1)
+		expect.Same(t, "superseded", slow.refresh().Documents.Superseded, 1)
 		slow.extract = nil
 		lacks(t, "the export", slow.export(), "stale")
 		slow.refresh()
@@ -188,9 +189,9 @@ func TestAnInterruptedRunStillNamesItsFailures(t *testing.T) {
 		}
 	}
 	report, err := w.engine().Refresh(ctx, RefreshOptions{})
-	same(t, "interrupted", errors.Is(err, context.Canceled), true)
+	expect.Same(t, "interrupted", errors.Is(err, context.Canceled), true)
 	contains(t, "the problem", reasonGiven(t, report, "docs/bad.md"), "unreadable")
 	status, err := w.engine().Status()
 	w.must(err)
-	same(t, "failed, by status", status.Sources[0].Documents["failed"], 1)
+	expect.Same(t, "failed, by status", status.Sources[0].Documents["failed"], 1)
 }

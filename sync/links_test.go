@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"graphsync/internal/expect"
 )
 
 func newLinkedWorld(t *testing.T) *world {
@@ -28,17 +30,17 @@ func (w *world) requireLinks(want ...string) {
 			got = append(got, dead.Document+" has dead "+dead.Link)
 		}
 	}
-	same(w.t, "the links", got, want)
+	expect.Same(w.t, "the links", got, want)
 }
 
 func TestDeadLinksFollowTheirTargets(t *testing.T) {
 	w := newLinkedWorld(t)
 	w.write("guides/a.md", "[b](../b/) ![c](c.png) <https://example.org/>")
-	same(t, "the count", w.expect(Counts{Added: 1}).DeadLinks, 1)
+	expect.Same(t, "the count", w.expect(Counts{Added: 1}).DeadLinks, 1)
 	w.requireLinks("docs/guides/a.md has dead ../b/")
 
 	w.write("guides/01-b.md", "Here.")
-	same(t, "the count", w.expect(Counts{Added: 1, Relinked: 1}).DeadLinks, 0)
+	expect.Same(t, "the count", w.expect(Counts{Added: 1, Relinked: 1}).DeadLinks, 0)
 	w.requireLinks("docs/guides/a.md to docs/guides/01-b.md")
 
 	w.rename("guides/01-b.md", "b2.md")
@@ -62,7 +64,7 @@ func TestAnEditReadsNoRowButThoseOfItsNewLinks(t *testing.T) {
 	// Reading this row would make the refresh recover the ledger, and say so.
 	w.damage("manifest.db", `UPDATE documents SET record = '{' WHERE id = 'docs/z.md'`)
 	w.write("a.md", links, "And [c](c.md).")
-	same(t, "the notices", w.expect(Counts{Changed: 1, Unchanged: 3}).Notices, nil)
+	expect.Same(t, "the notices", w.expect(Counts{Changed: 1, Unchanged: 3}).Notices, nil)
 
 	w.write("a.md", links, "And [c](c.md), and [[Z]].")
 	contains(t, "the notices after a link that needs all names", fmt.Sprint(w.refresh().Notices), "manifest.db was damaged")
@@ -80,7 +82,7 @@ func TestAFaultInFrontMatterIsNamedOnce(t *testing.T) {
 	contains(t, "the export", w.export(), "Dana Holt", `"title":"Pumps: a guide"`)
 
 	w.write("b.md", "Here.")
-	same(t, "the warnings of a rebuild for links", w.expect(Counts{Added: 1, Relinked: 1}).Warnings, nil)
+	expect.Same(t, "the warnings of a rebuild for links", w.expect(Counts{Added: 1, Relinked: 1}).Warnings, nil)
 }
 
 func TestLinksFollowTheNamesThatDocumentsGiveThemselves(t *testing.T) {
@@ -92,7 +94,7 @@ func TestLinksFollowTheNamesThatDocumentsGiveThemselves(t *testing.T) {
 	w.requireLinks("docs/a.md to docs/z.md", "docs/b.md has dead /pumps/")
 
 	w.writeBytes("z.md", []byte("---\npermalink: /pumps/\n---\nA pump, and all that there is to say of it.\n"))
-	same(t, "the preview", w.refresh(RefreshOptions{DryRun: true}).Documents, Counts{Changed: 1, Relinked: 2})
+	expect.Same(t, "the preview", w.refresh(RefreshOptions{DryRun: true}).Documents, Counts{Changed: 1, Relinked: 2})
 	w.expect(Counts{Changed: 1, Relinked: 2})
 	w.requireLinks("docs/b.md to docs/z.md", "docs/a.md has dead [[Big Pump]]")
 

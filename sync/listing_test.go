@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"graphsync/fact"
+	"graphsync/internal/expect"
 )
 
 // listings returns the title and the address that stock retrievers get with the passages.
@@ -26,20 +27,20 @@ func TestEveryPassageFollowsItsDocumentsTitleAndAddress(t *testing.T) {
 		}
 		w.writeBytes("a b.md", []byte(text.String()))
 		w.refresh()
-		same(t, "at first", w.listings(), []string{`{"is":"a b.md https://example.org/a%20b.md"}`})
+		expect.Same(t, "at first", w.listings(), []string{`{"is":"a b.md https://example.org/a%20b.md"}`})
 
 		w.writeBytes("a b.md", []byte(text.String()+"# Pumps"))
 		w.refresh()
-		same(t, "with a title at the end", w.listings(), []string{`{"is":"Pumps https://example.org/a%20b.md"}`})
-		same(t, "hits for the title", len(w.find(Keyword, "pump")), min(100, w.passageCount()))
+		expect.Same(t, "with a title at the end", w.listings(), []string{`{"is":"Pumps https://example.org/a%20b.md"}`})
+		expect.Same(t, "hits for the title", len(w.find(Keyword, "pump")), min(100, w.passageCount()))
 		if passages > fact.ManyPassages {
 			continue
 		}
 		w.rename("a b.md", "valves.md")
 		w.settings["sources"] = fmt.Sprintf("[{name: docs, path: %q}]", w.docs)
 		w.refresh()
-		same(t, "after a move, with no public_url", w.listings(), []string{`{"is":"Pumps file://` + w.path("valves.md") + `"}`})
-		same(t, "hits for the new path", len(w.find(Keyword, "valve")), w.passageCount())
+		expect.Same(t, "after a move, with no public_url", w.listings(), []string{`{"is":"Pumps file://` + w.path("valves.md") + `"}`})
+		expect.Same(t, "hits for the new path", len(w.find(Keyword, "valve")), w.passageCount())
 		w.requireSound()
 	}
 }
@@ -77,7 +78,7 @@ func TestAGraphWithNoTermsIsIndexedForFreeAndResumes(t *testing.T) {
 	}
 	found, err := w.engine().Search(t.Context(), SearchOptions{Query: "pumps", Mode: Keyword, Limit: MaxHits})
 	w.must(err)
-	same(t, "hits meanwhile", len(found.Hits), documents)
+	expect.Same(t, "hits meanwhile", len(found.Hits), documents)
 	contains(t, "the notice", fmt.Sprint(found.Notices), "not complete", "refresh")
 	if _, err := w.engine().Search(t.Context(), SearchOptions{Query: "pumps", Mode: Keyword, Where: []string{"number=7"}}); !errors.As(err, new(*UsageError)) {
 		t.Errorf("a filter by fields that some documents lack: %v", err)
@@ -87,12 +88,12 @@ func TestAGraphWithNoTermsIsIndexedForFreeAndResumes(t *testing.T) {
 	w.query(`MATCH (s:Source {collection: $c}) WHERE s.uri IS NOT NULL WITH s LIMIT 1 SET s.uri = 'elsewhere'`)
 	w.failpoint = nil
 	w.expect(Counts{Unchanged: documents})
-	same(t, "calls", w.calls()+w.model.EmbedCalls(), 0)
-	same(t, "hits by a stem and a field", documentsHit(w.search(SearchOptions{Query: "humming", Mode: Keyword, Where: []string{"number=7"}})), []string{"docs/7.md"})
-	same(t, "what others had written", w.query(`MATCH (s:Source {collection: $c}) WHERE s.former_title IS NOT NULL RETURN s.former_title + s.title AS is`), []string{`{"is":"Theirs7.md"}`})
+	expect.Same(t, "calls", w.calls()+w.model.EmbedCalls(), 0)
+	expect.Same(t, "hits by a stem and a field", documentsHit(w.search(SearchOptions{Query: "humming", Mode: Keyword, Where: []string{"number=7"}})), []string{"docs/7.md"})
+	expect.Same(t, "what others had written", w.query(`MATCH (s:Source {collection: $c}) WHERE s.former_title IS NOT NULL RETURN s.former_title + s.title AS is`), []string{`{"is":"Theirs7.md"}`})
 	verification, err := w.engine().Verify(t.Context(), true)
 	w.must(err)
-	same(t, "differences found and left", []int{verification.Found, verification.Remaining}, []int{1, 0})
+	expect.Same(t, "differences found and left", []int{verification.Found, verification.Remaining}, []int{1, 0})
 }
 
 func TestTheLanguageBelongsToTheCollection(t *testing.T) {
@@ -100,14 +101,14 @@ func TestTheLanguageBelongsToTheCollection(t *testing.T) {
 	w.write("a.md", "Die Häuser stehen.")
 	w.refresh()
 	other := w.host()
-	same(t, "hits in English", len(w.find(Keyword, "Haus")), 0)
+	expect.Same(t, "hits in English", len(w.find(Keyword, "Haus")), 0)
 	w.calls()
 
 	w.settings["language"] = "german"
 	w.refresh(RefreshOptions{DryRun: true})
-	same(t, "hits after a preview", len(w.find(Keyword, "Haus")), 0)
+	expect.Same(t, "hits after a preview", len(w.find(Keyword, "Haus")), 0)
 	w.expect(Counts{Unchanged: 1})
-	same(t, "calls", w.calls(), 0)
-	same(t, "hits on a host that has the old setting", len(other.find(Keyword, "Haus")), 1)
+	expect.Same(t, "calls", w.calls(), 0)
+	expect.Same(t, "hits on a host that has the old setting", len(other.find(Keyword, "Haus")), 1)
 	other.requireRefusal(RefreshOptions{}, "the language german")
 }

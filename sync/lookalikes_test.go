@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+
+	"graphsync/internal/expect"
 )
 
 // Documents and nodes that resemble each other, and must not be taken for each other.
@@ -19,8 +21,8 @@ func TestADocumentFromTheSameTemplateIsAnotherDocument(t *testing.T) {
 	w.remove("ada.md")
 	w.write("bob.md", agreement+" Signed by Bob.")
 	w.expect(Counts{Added: 1, Deleted: 1})
-	same(t, "what is approved", w.query(`MATCH (d {collection: $c, approved: true}) RETURN d.id`), nil)
-	same(t, "what a purge of the first takes", w.delete(DeleteOptions{Names: []string{"docs/ada.md"}, Purge: true}).Documents, Counts{Deleted: 1})
+	expect.Same(t, "what is approved", w.query(`MATCH (d {collection: $c, approved: true}) RETURN d.id`), nil)
+	expect.Same(t, "what a purge of the first takes", w.delete(DeleteOptions{Names: []string{"docs/ada.md"}, Purge: true}).Documents, Counts{Deleted: 1})
 }
 
 func TestAPurgeSparesWhatOnlyLooksRelated(t *testing.T) {
@@ -42,12 +44,12 @@ func TestAPurgeSparesWhatOnlyLooksRelated(t *testing.T) {
 	w.remove("staff.md")
 	w.refresh()
 	for _, name := range []string{"docs/draft.md", "docs/one.md", "docs/secret.md"} {
-		same(t, "what the purge of "+name+" takes", w.purge(name).Documents, Counts{Deleted: 1})
+		expect.Same(t, "what the purge of "+name+" takes", w.purge(name).Documents, Counts{Deleted: 1})
 	}
 
 	restored := w.restore(RestoreOptions{Names: []string{"docs/final.md", "docs/two.md", "docs/staff.md"}})
-	same(t, "the documents that had the name, the stub and the entity", restored.Documents, Counts{Restored: 3})
-	same(t, "her phone", w.query(`MATCH (ada {collection: $c, key: 'ada'}) RETURN ada.phone AS phone`), []string{`{"phone":"555"}`})
+	expect.Same(t, "the documents that had the name, the stub and the entity", restored.Documents, Counts{Restored: 3})
+	expect.Same(t, "her phone", w.query(`MATCH (ada {collection: $c, key: 'ada'}) RETURN ada.phone AS phone`), []string{`{"phone":"555"}`})
 }
 
 func TestCollapseIsSeenThroughSmallDifferences(t *testing.T) {
@@ -83,6 +85,6 @@ func TestTemplatedDocumentsMoveByTheirNames(t *testing.T) {
 		for i := range 8 {
 			w.write(fmt.Sprintf("%s/%d.md", folder, i), fmt.Sprintf("%s Number %d. See %s.", agreement, i, folder))
 		}
-		same(t, "the holds", w.refresh().Holds, nil)
+		expect.Same(t, "the holds", w.refresh().Holds, nil)
 	}
 }

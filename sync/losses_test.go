@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"graphsync/fact"
+	"graphsync/internal/expect"
 	"graphsync/internal/saytest"
 )
 
@@ -45,9 +46,9 @@ func TestADamagedCheckpointIsAMiss(t *testing.T) {
 			round++
 			w.settings["schema"] = fmt.Sprintf("{aliases: {unused: other%d}}", round)
 			report := w.expect(Counts{Changed: 1})
-			same(t, stage+" after "+harm, w.stageCalls(service), calls)
-			same(t, "parsed again", report.Work.Parsed == 1, stage == "parse")
-			same(t, "the export", w.export(), want)
+			expect.Same(t, stage+" after "+harm, w.stageCalls(service), calls)
+			expect.Same(t, "parsed again", report.Work.Parsed == 1, stage == "parse")
+			expect.Same(t, "the export", w.export(), want)
 		}
 	}
 }
@@ -66,7 +67,7 @@ func TestCollidingIDsFailAndAreNotCached(t *testing.T) {
 	contains(t, "the reason", w.expect(Counts{Failed: 1}).Problems[0].Reason, "no id")
 	w.extract = nil
 	w.expect(Counts{Added: 1})
-	same(t, "calls", w.calls(), 2)
+	expect.Same(t, "calls", w.calls(), 2)
 }
 
 func TestAFileThatChangesMidRunIsPublishedAsItWasRead(t *testing.T) {
@@ -86,11 +87,11 @@ func TestAFileThatChangesMidRunIsPublishedAsItWasRead(t *testing.T) {
 	}
 	changeAfterSnapshot("2", false)
 	w.expect(Counts{Added: 1})
-	same(t, "the export", w.export(), want)
+	expect.Same(t, "the export", w.export(), want)
 
 	changeAfterSnapshot("3", true)
 	contains(t, "the reason", w.expect(Counts{Failed: 1}).Problems[0].Reason, "changed during the run")
-	same(t, "the export", w.export(), want)
+	expect.Same(t, "the export", w.export(), want)
 	w.failpoint = nil
 	w.expect(Counts{Changed: 1})
 	w.requireFresh()
@@ -121,7 +122,7 @@ func TestALostStateFolderIsRebuiltFromTheGraph(t *testing.T) {
 		w.write("edited.md", kept, fmt.Sprintf(`Company "Tellick" has round "%d".`, i))
 		w.expect(Counts{Changed: 1, Unchanged: 3})
 		calls := w.stageCalls(service)
-		same(t, fmt.Sprint("calls after loss ", i), []int{calls["extract"], calls["first"], calls["second"]}, []int{1, 1, 1})
+		expect.Same(t, fmt.Sprint("calls after loss ", i), []int{calls["extract"], calls["first"], calls["second"]}, []int{1, 1, 1})
 		w.requireSound()
 	}
 	w.requireFresh()
@@ -136,7 +137,7 @@ func TestARowWithNoCheckpointsRunsAsUncachedWork(t *testing.T) {
 	w.must(errors.Join(os.Remove(filepath.Join(w.state(), "checkpoints.db")), os.RemoveAll(filepath.Join(w.state(), "staging"))))
 	w.restoreGraph(graphDump{})
 	w.refresh()
-	same(t, "calls", w.calls(), 1)
+	expect.Same(t, "calls", w.calls(), 1)
 	w.requireFresh()
 }
 
@@ -162,9 +163,9 @@ func TestARestoredOrEmptiedGraphIsRefilled(t *testing.T) {
 
 	for _, backup := range []graphDump{yesterday, {}} {
 		w.restoreGraph(backup)
-		same(t, "refills", w.refresh().Documents.Refilled > 0, true)
-		same(t, "the export", w.export(), today)
-		same(t, "calls", w.stageCalls(service), map[string]int{})
+		expect.Same(t, "refills", w.refresh().Documents.Refilled > 0, true)
+		expect.Same(t, "the export", w.export(), today)
+		expect.Same(t, "calls", w.stageCalls(service), map[string]int{})
 		w.requireNoTrace("xyzzy")
 		w.requireSound()
 	}
@@ -187,11 +188,11 @@ func TestGCSparesWhatIsActiveArchivedOrUnfinished(t *testing.T) {
 		return [4]int{c.Generations, c.Checkpoints, c.Snapshots, c.Archived}
 	}
 	const day = 24 * time.Hour
-	same(t, "within the retention period", collect(6*day, false), [4]int{})
+	expect.Same(t, "within the retention period", collect(6*day, false), [4]int{})
 	// The first version of a.md: its generation, its parse and one reply, and its snapshot.
-	same(t, "a dry run", collect(8*day, true), [4]int{1, 2, 1, 0})
-	same(t, "after the retention period", collect(8*day, false), [4]int{1, 2, 1, 0})
-	same(t, "a second time", collect(8*day, false), [4]int{})
+	expect.Same(t, "a dry run", collect(8*day, true), [4]int{1, 2, 1, 0})
+	expect.Same(t, "after the retention period", collect(8*day, false), [4]int{1, 2, 1, 0})
+	expect.Same(t, "a second time", collect(8*day, false), [4]int{})
 
 	rewind := w.saved()
 	w.calls()
@@ -199,10 +200,10 @@ func TestGCSparesWhatIsActiveArchivedOrUnfinished(t *testing.T) {
 	w.settings["schema"] = "{aliases: {unused: other}}"
 	w.extract = func(_ context.Context, text string) (fact.Reply, error) { return saytest.Extract(text[1:]) }
 	w.expect(Counts{Added: 1, Changed: 2})
-	same(t, "calls, for the poisoned passage alone", w.calls(), 1)
+	expect.Same(t, "calls, for the poisoned passage alone", w.calls(), 1)
 
 	rewind()
-	same(t, "after the archive's period", collect(31*day, false), [4]int{1, 2, 1, 1})
+	expect.Same(t, "after the archive's period", collect(31*day, false), [4]int{1, 2, 1, 1})
 }
 
 func TestAnotherCollectionsDeletionsAreNotRepeatedWholesale(t *testing.T) {
@@ -215,5 +216,5 @@ func TestAnotherCollectionsDeletionsAreNotRepeatedWholesale(t *testing.T) {
 	w.delete(DeleteOptions{Source: "docs", Confirm: true})
 	w.collection = production
 	w.requireRefusal(RefreshOptions{}, "20 of the 20 documents")
-	same(t, "the first collection", w.export(), want)
+	expect.Same(t, "the first collection", w.export(), want)
 }

@@ -12,6 +12,7 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"graphsync/internal/expect"
 	"graphsync/internal/upstream/s3/s3test"
 )
 
@@ -44,14 +45,14 @@ func TestMinIOBucketIsSynced(t *testing.T) {
 	w.useBucket(store.URL("in"), proxy.URL, store.AccessKey, store.SecretKey)
 	paid := func(want int) {
 		t.Helper()
-		same(t, "downloads and extractor calls", []int{int(downloads.Swap(0)), w.calls()}, []int{want, want})
+		expect.Same(t, "downloads and extractor calls", []int{int(downloads.Swap(0)), w.calls()}, []int{want, want})
 	}
 
 	t.Logf("first run: %.1f s", w.expect(Counts{Added: keys}).Seconds["total"])
 	paid(keys)
 	for i, name := range odd {
 		if name != "\uFFFD" { // which ids escape
-			same(t, "the citation", documentsHit(w.find(Keyword, fmt.Sprint("number", i))), []string{"lake/" + strings.TrimPrefix(key(i), "in/")})
+			expect.Same(t, "the citation", documentsHit(w.find(Keyword, fmt.Sprint("number", i))), []string{"lake/" + strings.TrimPrefix(key(i), "in/")})
 		}
 	}
 
@@ -66,12 +67,12 @@ func TestMinIOBucketIsSynced(t *testing.T) {
 
 	before := w.export()
 	proxy.Close()
-	same(t, "the outcome of an outage", w.expect(Counts{Unknown: keys - 1}).Outcome(), OutcomePartial)
+	expect.Same(t, "the outcome of an outage", w.expect(Counts{Unknown: keys - 1}).Outcome(), OutcomePartial)
 	w.useBucket(store.URL("in"), store.Endpoint, store.AccessKey, "a-wrong-secret")
 	lacks(t, "the report", fmt.Sprint(w.expect(Counts{Unknown: keys - 1})), "a-wrong-secret")
-	same(t, "the export", w.export(), before)
+	expect.Same(t, "the export", w.export(), before)
 
 	w.useBucket(store.URL("in"), store.Endpoint, store.AccessKey, store.SecretKey)
-	same(t, "the outcome afterwards", w.expect(Counts{Unchanged: keys - 1}).Outcome(), OutcomeDone)
+	expect.Same(t, "the outcome afterwards", w.expect(Counts{Unchanged: keys - 1}).Outcome(), OutcomeDone)
 	w.requireSound()
 }

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"graphsync/fact"
+	"graphsync/internal/expect"
 	"graphsync/internal/failpoint"
 	"graphsync/internal/model/modeltest"
 	"graphsync/internal/saytest"
@@ -57,7 +58,7 @@ func (w modelRig) script(answers map[string]modeltest.Response) {
 // sent checks the chat calls and the embedded texts since it was last asked.
 func (w modelRig) sent(chats, embedded int) {
 	w.t.Helper()
-	same(w.t, "chat calls and embedded texts", []int{w.model.ChatCalls(), w.model.EmbeddedTexts()}, []int{chats, embedded})
+	expect.Same(w.t, "chat calls and embedded texts", []int{w.model.ChatCalls(), w.model.EmbeddedTexts()}, []int{chats, embedded})
 	w.model.Reset()
 }
 
@@ -100,20 +101,20 @@ func TestModelFailuresKeepOldFactsAndAreNotCached(t *testing.T) {
 	w.write("nothing.md", "No facts here.")
 	w.writeMany("fine", 9)
 	report := w.expect(Counts{Added: 9, Changed: 1, Failed: 5})
-	same(t, "outcome", report.Outcome(), OutcomePartial)
+	expect.Same(t, "outcome", report.Outcome(), OutcomePartial)
 	for _, f := range failures {
 		contains(t, "the reason", reasonGiven(t, report, "docs/"+f.word+".md"), f.reason)
 	}
 	states := func() []string {
 		return w.query(`MATCH (e:__Entity__ {collection: $c}) WHERE e.state IS NOT NULL RETURN e.state AS state, count(*) AS n`)
 	}
-	same(t, "states after the failures", states(), []string{`{"n":5,"state":"old"}`})
+	expect.Same(t, "states after the failures", states(), []string{`{"n":5,"state":"old"}`})
 
 	w.script(nil)
 	w.model.Reset()
 	w.expect(Counts{Changed: 5, Unchanged: 10})
 	w.sent(5, 0)
-	same(t, "states after the retry", states(), []string{`{"n":5,"state":"new"}`})
+	expect.Same(t, "states after the retry", states(), []string{`{"n":5,"state":"new"}`})
 
 	// Empty lists were a result, so a copy of that passage costs nothing.
 	w.write("copy.md", "No facts here.")
@@ -143,16 +144,16 @@ func TestModelRepliesAreRepairedOrCounted(t *testing.T) {
 	w.script(answers)
 	report := w.expect(Counts{Added: 4})
 	w.sent(4, 0)
-	same(t, "drops", report.Dropped, fact.Drops{
+	expect.Same(t, "drops", report.Dropped, fact.Drops{
 		"null property": 1, "property stored as JSON text": 2, "reserved property name": 2,
 		"entity type replaced by the fallback": 2, "relationship with an unknown end": 1, "entity not in the passage": 1,
 	})
 	names := `MATCH (e:__Entity__ {collection: $c}) RETURN [l IN labels(e) WHERE l <> '__Entity__' | l + ' ' + e.name] AS e`
-	same(t, "entities", w.query(names), []string{
+	expect.Same(t, "entities", w.query(names), []string{
 		`{"e":["Company Norvane"]}`, `{"e":["Company Tellick"]}`, `{"e":["Person Ada"]}`, `{"e":["ToolPart Bolt"]}`,
 		`{"e":["Topic Anvil"]}`, `{"e":["Topic Drill"]}`, `{"e":["XDETACHDELETEN Chisel"]}`,
 	})
-	same(t, "values", w.query(`MATCH (e:Company {collection: $c, name: 'Norvane'}) RETURN [e.address, e.mixed, e.void, e.uid = 'mine'] AS v`),
+	expect.Same(t, "values", w.query(`MATCH (e:Company {collection: $c, name: 'Norvane'}) RETURN [e.address, e.mixed, e.void, e.uid = 'mine'] AS v`),
 		[]string{`{"v":["{\"city\":\"Oslo\"}","[1,\"a\"]",null,false]}`})
 
 	// The checkpoint holds the reply as it was, so the check can be turned off for nothing.
@@ -184,7 +185,7 @@ func TestModelMergeRepliesAreParsedAndNeverRun(t *testing.T) {
 	}
 	w.script(answers)
 	w.expect(Counts{Added: 6})
-	same(t, "entities with their context, room and sources", w.query(`
+	expect.Same(t, "entities with their context, room and sources", w.query(`
 		MATCH (e:__Entity__ {collection: $c})
 		RETURN [[l IN labels(e) WHERE l <> '__Entity__'][0], e.title, e.context, e.room, COUNT { (e)-[:FROM_SOURCE]->() }] AS e`), []string{
 		`{"e":["Building","B-9",null,null,1]}`, `{"e":["Course","Hydrologia",null,null,1]}`, `{"e":["Course","Optyka","4 ECTS | sala {B}",null,1]}`,
@@ -192,7 +193,7 @@ func TestModelMergeRepliesAreParsedAndNeverRun(t *testing.T) {
 		`{"e":["Kierunek","Geodezja",null,null,1]}`, `{"e":["Professor","Żaneta O'Hara","https://uni.example/zo",114,1]}`,
 		`{"e":["Room","Aula A",null,null,1]}`, `{"e":["Semester","Lato",null,null,2]}`,
 	})
-	same(t, "relationships", w.query(`MATCH (a:__Entity__ {collection: $c})-[r]->(b:__Entity__) RETURN [a.title, type(r), b.title, r.since] AS r`), []string{
+	expect.Same(t, "relationships", w.query(`MATCH (a:__Entity__ {collection: $c})-[r]->(b:__Entity__) RETURN [a.title, type(r), b.title, r.since] AS r`), []string{
 		`{"r":["Aula A","LOCATED_IN","B-9",null]}`, `{"r":["Hydrologia","PART_OF","Lato","2027-03-01"]}`,
 		`{"r":["Lato","HAS_DAY_OFF","Dzien Sportu",null]}`, `{"r":["Optyka","OFFERED_BY","Wydział Fizyki",null]}`,
 	})
@@ -204,14 +205,14 @@ func TestModelMergeRepliesAreParsedAndNeverRun(t *testing.T) {
 	for _, hostile := range []string{ours + " DETACH DELETE n", ours + " SET n.title = 'x' RETURN n"} {
 		w.script(map[string]modeltest.Response{"edited": {Content: hostile}})
 		w.expect(Counts{Unchanged: 5, Failed: 1})
-		same(t, "the export after "+hostile, w.export(), before)
+		expect.Same(t, "the export after "+hostile, w.export(), before)
 	}
 	w.script(map[string]modeltest.Response{"edited": {Content: "MERGE (a:kierunek {title: 'Geodezja'}) WITH a " + ours + " DETACH DELETE n"}})
 	report := w.expect(Counts{Unchanged: 5, Changed: 1})
 	if report.Dropped["clause outside the MERGE subset"] == 0 {
 		t.Errorf("the foreign clauses were not counted: %v", report.Dropped)
 	}
-	same(t, "entities left", w.query(`MATCH (e:__Entity__ {collection: $c}) RETURN count(e) AS n`), []string{`{"n":9}`})
+	expect.Same(t, "entities left", w.query(`MATCH (e:__Entity__ {collection: $c}) RETURN count(e) AS n`), []string{`{"n":9}`})
 	w.requireSound()
 }
 
@@ -225,11 +226,11 @@ func TestModelIsPaidOnlyForNewPassages(t *testing.T) {
 	}
 	w.write("manual.md", passages...)
 	first := w.expect(Counts{Added: 1}).Work
-	same(t, "the first run's work", first, Work{Parsed: 1, Extracted: 60, Embedded: 60, TokensSpent: w.model.Tokens()})
+	expect.Same(t, "the first run's work", first, Work{Parsed: 1, Extracted: 60, Embedded: 60, TokensSpent: w.model.Tokens()})
 	w.sent(60, 60)
 
 	w.write("manual.md", passages...)
-	same(t, "the work for a touched file", w.expect(Counts{Unchanged: 1}).Work, Work{})
+	expect.Same(t, "the work for a touched file", w.expect(Counts{Unchanged: 1}).Work, Work{})
 	w.sent(0, 0)
 
 	w.write("manual.md", slices.Insert(slices.Clone(passages), 2, `Step "Prime" has pressure "2 bar".`)...)
@@ -238,7 +239,7 @@ func TestModelIsPaidOnlyForNewPassages(t *testing.T) {
 	if lost := first.TokensSpent - edit.TokensSaved; lost < 0 || lost >= 60 {
 		t.Errorf("%d tokens were saved, of the %d that the same passages cost", edit.TokensSaved, first.TokensSpent)
 	}
-	same(t, "an edit's work", edit, Work{Parsed: 1, Extracted: 1, Embedded: 1, Reused: 60, TokensSpent: w.model.Tokens(), TokensSaved: edit.TokensSaved})
+	expect.Same(t, "an edit's work", edit, Work{Parsed: 1, Extracted: 1, Embedded: 1, Reused: 60, TokensSpent: w.model.Tokens(), TokensSaved: edit.TokensSaved})
 	w.sent(1, 1)
 
 	// The model answers 29 passages and hangs on the last, until the run is stopped.
@@ -265,7 +266,7 @@ func TestModelIsPaidOnlyForNewPassages(t *testing.T) {
 	for (saved.Load() < 29 || w.model.ChatCalls() < 30) && len(ended) == 0 {
 		time.Sleep(5 * time.Millisecond)
 	}
-	same(t, "the export while the model hangs", w.export(), before)
+	expect.Same(t, "the export while the model hangs", w.export(), before)
 	stop()
 	if err := <-ended; !errors.Is(err, context.Canceled) {
 		t.Fatalf("the stopped run returned %v", err)
@@ -321,7 +322,7 @@ func TestModelRateLimitsAndRefusals(t *testing.T) {
 		}
 		contains(t, "the error", err.Error(), folder)
 		lacks(t, "the error and the report", fmt.Sprint(err, report), "never-shown")
-		same(t, "documents published before the refusal", report.Documents.Added, 10)
+		expect.Same(t, "documents published before the refusal", report.Documents.Added, 10)
 
 		// With one attempt each, a document that had been charged would now be parked.
 		w.script(nil)
@@ -352,7 +353,7 @@ func TestAServerGetsOnlyTheKeyThatTheSettingsName(t *testing.T) {
 	w.writeMany("a", 1)
 	w.expect(Counts{Added: 1})
 	w.find(Vector, "item")
-	same(t, "the keys sent", keys(append(w.model.Chats(), w.model.Embeddings()...)), []string{"", "", ""})
+	expect.Same(t, "the keys sent", keys(append(w.model.Chats(), w.model.Embeddings()...)), []string{"", "", ""})
 	w.model.Reset()
 
 	// Naming a key repeats no work, so only the new document is sent.
@@ -360,5 +361,5 @@ func TestAServerGetsOnlyTheKeyThatTheSettingsName(t *testing.T) {
 	w.useEmbedder("e", 16, "api_key_env: EMBED_KEY")
 	w.writeMany("b", 1)
 	w.expect(Counts{Added: 1, Unchanged: 1})
-	same(t, "the keys sent", keys(append(w.model.Chats(), w.model.Embeddings()...)), []string{"Bearer sk-shell", "Bearer sk-embed"})
+	expect.Same(t, "the keys sent", keys(append(w.model.Chats(), w.model.Embeddings()...)), []string{"Bearer sk-shell", "Bearer sk-embed"})
 }

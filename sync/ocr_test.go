@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+
+	"graphsync/internal/expect"
 )
 
 // scannedPage is a picture of a word of the letters E, H, L and O, with no text layer.
@@ -34,17 +36,17 @@ func TestOCRIsNeverPaidTwice(t *testing.T) {
 	w.settings["ocr"] = "{dpi: 100}"
 	recognizes := func(want Counts, pages int) {
 		t.Helper()
-		same(t, "pages to recognise by the estimate", w.refresh(RefreshOptions{DryRun: true}).Estimate.OCR, pages)
-		same(t, "pages recognised", w.expect(want).Work.Recognized, pages)
+		expect.Same(t, "pages to recognise by the estimate", w.refresh(RefreshOptions{DryRun: true}).Estimate.OCR, pages)
+		expect.Same(t, "pages recognised", w.expect(want).Work.Recognized, pages)
 	}
 	w.writeBytes("scan.pdf", pdfOfPages("", typedPage("One"), scannedPage("HELLO")))
 	w.writeBytes("typed.pdf", pdfOfPages("", typedPage("Typed")))
 	recognizes(Counts{Added: 2}, 1)
-	same(t, "citations", w.cited("hello"), []string{"docs/scan.pdf 2"})
+	expect.Same(t, "citations", w.cited("hello"), []string{"docs/scan.pdf 2"})
 
 	w.writeBytes("scan.pdf", pdfOfPages("", typedPage("Edited"), scannedPage("HOLE"), scannedPage("HELLO")))
 	recognizes(Counts{Changed: 1, Unchanged: 1}, 1)
-	same(t, "citations", w.cited("hello"), []string{"docs/scan.pdf 3"})
+	expect.Same(t, "citations", w.cited("hello"), []string{"docs/scan.pdf 3"})
 
 	w.settings["split"] = "{max_chars: 300}"
 	recognizes(Counts{Changed: 2}, 0)
@@ -54,6 +56,6 @@ func TestOCRIsNeverPaidTwice(t *testing.T) {
 	w.calls()
 	w.settings["ocr"] = "{dpi: 120}"
 	recognizes(Counts{Changed: 2}, 2)
-	same(t, "extractor calls for the same words", w.calls(), 0)
+	expect.Same(t, "extractor calls for the same words", w.calls(), 0)
 	w.requireSound()
 }

@@ -5,6 +5,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"graphsync/internal/expect"
 )
 
 func TestWhatOthersAddFollowsItsNode(t *testing.T) {
@@ -19,16 +21,16 @@ func TestWhatOthersAddFollowsItsNode(t *testing.T) {
 	const added = 11
 	requireKept := func(after string, report Report, want Others) {
 		t.Helper()
-		same(t, "the notes after "+after, w.query(ours+`MATCH (u:Reader {collection: $c}), (u)-[ue:READ]->(e:Starred), (u)-[up:READ]->(p:Starred), (d:Starred)-[du:SHOWN]->(u)
+		expect.Same(t, "the notes after "+after, w.query(ours+`MATCH (u:Reader {collection: $c}), (u)-[ue:READ]->(e:Starred), (u)-[up:READ]->(p:Starred), (d:Starred)-[du:SHOWN]->(u)
 			RETURN [each IN [e, r, c, p, d, ue, up, du] | each.note] AS notes`), []string{`{"notes":["e","r","c","p","d","ue","up","du"]}`})
-		same(t, "what has the label after "+after, len(w.query(`MATCH (n:Starred {collection: $c}) RETURN 1`)), 3)
-		same(t, "the counts of "+after, report.Graph.Others, want)
+		expect.Same(t, "what has the label after "+after, len(w.query(`MATCH (n:Starred {collection: $c}) RETURN 1`)), 3)
+		expect.Same(t, "the counts of "+after, report.Graph.Others, want)
 	}
 	leave := func(path string) {
 		t.Helper()
 		w.remove(path)
-		same(t, "the counts of a deletion", w.refresh().Graph.Others, Others{Archived: added})
-		same(t, "what is left of theirs", w.query(`MATCH (n {collection: $c}) WHERE n:Starred OR n.note IS NOT NULL OR (n)--(:Reader) RETURN labels(n)`), nil)
+		expect.Same(t, "the counts of a deletion", w.refresh().Graph.Others, Others{Archived: added})
+		expect.Same(t, "what is left of theirs", w.query(`MATCH (n {collection: $c}) WHERE n:Starred OR n.note IS NOT NULL OR (n)--(:Reader) RETURN labels(n)`), nil)
 	}
 
 	leave("a.md")
@@ -42,7 +44,7 @@ func TestWhatOthersAddFollowsItsNode(t *testing.T) {
 		w.query(ours + edit)
 		v, err := w.engine().Verify(t.Context(), true)
 		w.must(err)
-		same(t, "found and mended", v.Found > 0 && v.Remaining == 0, true)
+		expect.Same(t, "found and mended", v.Found > 0 && v.Remaining == 0, true)
 		requireKept("a repair of "+edit, Report{}, Others{})
 	}
 
@@ -60,7 +62,7 @@ func TestWhatOthersAddFollowsItsNode(t *testing.T) {
 	w.tune = func(e *Engine) { e.options.Now = func() time.Time { return time.Now().Add(31 * 24 * time.Hour) } }
 	collected, err := w.engine().GC(t.Context(), GCOptions{})
 	w.must(err)
-	same(t, "records that gc removes: the entity, its relationship, the passage and the document", collected.Others, 4)
+	expect.Same(t, "records that gc removes: the entity, its relationship, the passage and the document", collected.Others, 4)
 }
 
 func TestAValueOfOthersIsBackWhenNoClaimCoversIt(t *testing.T) {
@@ -69,7 +71,7 @@ func TestAValueOfOthersIsBackWhenNoClaimCoversIt(t *testing.T) {
 	requireValues := func(when, want string) {
 		t.Helper()
 		w.refresh()
-		same(t, "the values "+when, w.query(ours+`RETURN e.city + ' ' + r.share AS v`), []string{`{"v":"` + want + `"}`})
+		expect.Same(t, "the values "+when, w.query(ours+`RETURN e.city + ' ' + r.share AS v`), []string{`{"v":"` + want + `"}`})
 	}
 	claim := func(city, share string) {
 		w.write("claim.md", fmt.Sprintf(`Company "Norvane" has city %q. Company "Norvane" OWNS Company "Tellick" with share %q.`, city, share))
@@ -102,7 +104,7 @@ func TestAValueOfOthersIsBackWhenNoClaimCoversIt(t *testing.T) {
 	requireValues("when a claim that they wrote over changes", "Bodø 70")
 	w.remove("claim.md")
 	requireValues("that they wrote over a claim", "Tromsø most")
-	same(t, "what is still covered", w.query(ours+`RETURN coalesce(e._covered, r._covered) AS covered`), []string{`{"covered":null}`})
+	expect.Same(t, "what is still covered", w.query(ours+`RETURN coalesce(e._covered, r._covered) AS covered`), []string{`{"covered":null}`})
 	w.requireSound()
 }
 
@@ -115,7 +117,7 @@ func TestOnlyCredentialsAndRelationshipsWithNoEndAreNotPutBack(t *testing.T) {
 		WITH e UNWIND [{id: 1, text: 'to be rewritten'}, {text: 'call them on Monday'}, {id: 2, text: 'the same words'}, {text: 'to be replaced'}] AS note
 		CREATE (n:Note)-[:ABOUT]->(e) SET n = note, n.collection = $c`)
 	deleted := w.delete(DeleteOptions{Names: []string{"a.md"}, Confirm: true})
-	same(t, "the counts", deleted.Graph.Others, Others{Archived: 7, Credentials: 2})
+	expect.Same(t, "the counts", deleted.Graph.Others, Others{Archived: 7, Credentials: 2})
 	w.requireNoTrace("marker-secret")
 
 	// Neo4j reuses an element id when it likes, so the last two notes become other nodes in place.
@@ -123,12 +125,12 @@ func TestOnlyCredentialsAndRelationshipsWithNoEndAreNotPutBack(t *testing.T) {
 		  ['the same words', {id: 3, text: 'the same words'}], ['to be replaced', {text: 'a stranger'}]] AS edit
 		MATCH (n:Note {collection: $c, text: edit[0]}) SET n = edit[1], n.collection = $c`)
 	restored := w.restore(RestoreOptions{Run: deleted.Run})
-	same(t, "the counts", restored.Graph.Others, Others{PutBack: 5})
+	expect.Same(t, "the counts", restored.Graph.Others, Others{PutBack: 5})
 	contains(t, "the notices", strings.Join(restored.Notices, "\n"), "(2) stay archived")
-	same(t, "their notes", w.query(norvane+`MATCH (n)-[:ABOUT]->(e) RETURN n.text AS n`), []string{`{"n":"all new"}`, `{"n":"call them on Friday"}`})
-	same(t, "their values", w.query(norvane+`RETURN [e.secretary, e.api_key_required, e.Api_Key, e.feed] AS v`), []string{`{"v":["Ada","yes",null,"https://example.com/feed"]}`})
+	expect.Same(t, "their notes", w.query(norvane+`MATCH (n)-[:ABOUT]->(e) RETURN n.text AS n`), []string{`{"n":"all new"}`, `{"n":"call them on Friday"}`})
+	expect.Same(t, "their values", w.query(norvane+`RETURN [e.secretary, e.api_key_required, e.Api_Key, e.feed] AS v`), []string{`{"v":["Ada","yes",null,"https://example.com/feed"]}`})
 	w.write("b.md", `Company "Quill" has code "1".`)
-	same(t, "the notices of a later run", w.refresh().Notices, nil)
+	expect.Same(t, "the notices of a later run", w.refresh().Notices, nil)
 }
 
 func refreshesBesideAConstraint(w *world) {
@@ -147,7 +149,7 @@ func refreshesBesideAConstraint(w *world) {
 	w.query(`CREATE (:Badge {id: 'theirs', serial: 1})`)
 	w.write("b.md", owns)
 	contains(w.t, "the notices", fmt.Sprint(w.expect(Counts{Added: 1, Unchanged: 1}).Notices), `Company "Norvane" stays archived`)
-	same(w.t, "the badges", w.query(badges), []string{`{"b":"docs/b.md 3"}`, `{"b":"passage 2"}`, `{"b":"theirs 1"}`})
+	expect.Same(w.t, "the badges", w.query(badges), []string{`{"b":"docs/b.md 3"}`, `{"b":"passage 2"}`, `{"b":"theirs 1"}`})
 	w.query(`MATCH (b:Badge {id: 'theirs'}) DELETE b`)
 	w.write("keep.md", `Company "Quill" has code "2".`)
 	w.refresh()

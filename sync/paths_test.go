@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"testing"
 	"time"
+
+	"graphsync/internal/expect"
 )
 
 func (w *world) refreshPaths(paths ...string) Report {
@@ -28,19 +30,19 @@ func TestPathsAreAllThatIsRefreshed(t *testing.T) {
 	w.write("ab/00.md", `Item "edited" IN Folder "ab".`)
 	w.write("ab/new.md", `Item "new" IN Folder "ab".`)
 	w.remove("ab/01.md")
-	same(t, "one file", w.refreshPaths("a/00.md").Documents, Counts{Changed: 1})
+	expect.Same(t, "one file", w.refreshPaths("a/00.md").Documents, Counts{Changed: 1})
 	w.remove("a/01.md")
 	w.write("a/new.md", `Item "new" IN Folder "a".`)
-	same(t, "a folder, and not one whose name starts alike", w.refreshPaths("a").Documents, Counts{Added: 1, Deleted: 1, Unchanged: 4})
-	same(t, "calls", w.calls(), 2)
-	same(t, "a file that is gone, and a new one", w.refreshPaths("ab/01.md", "ab/new.md").Documents, Counts{Added: 1, Deleted: 1})
-	same(t, "the file that is gone, again", w.refreshPaths("ab/01.md").Documents, Counts{})
+	expect.Same(t, "a folder, and not one whose name starts alike", w.refreshPaths("a").Documents, Counts{Added: 1, Deleted: 1, Unchanged: 4})
+	expect.Same(t, "calls", w.calls(), 2)
+	expect.Same(t, "a file that is gone, and a new one", w.refreshPaths("ab/01.md", "ab/new.md").Documents, Counts{Added: 1, Deleted: 1})
+	expect.Same(t, "the file that is gone, again", w.refreshPaths("ab/01.md").Documents, Counts{})
 	w.requireRefusal(RefreshOptions{Paths: []string{filepath.Join(w.docs, "ab/typo.md")}}, "no document ever had that path")
 	w.requireRefusal(RefreshOptions{Paths: []string{""}}, "a path is empty")
 
 	after, err := w.engine().Status()
 	w.must(err)
-	same(t, "the last whole refresh", after.Sources[0].LastGood, before.Sources[0].LastGood)
+	expect.Same(t, "the last whole refresh", after.Sources[0].LastGood, before.Sources[0].LastGood)
 	w.expect(Counts{Changed: 1, Unchanged: 9})
 	w.requireFresh()
 }
@@ -53,9 +55,9 @@ func TestEitherEndOfAMoveBringsBoth(t *testing.T) {
 	for _, name := range []string{"00.md", "01.md", "02.md", "03.md"} {
 		w.rename("a/"+name, "b/"+name)
 	}
-	same(t, "the old path", w.refreshPaths("a/00.md").Documents, Counts{Moved: 1})
-	same(t, "the new path", w.refreshPaths("b/01.md").Documents, Counts{Moved: 1})
-	same(t, "the new path of a purged file", w.refreshPaths("b/02.md").Documents, Counts{Excluded: 1})
+	expect.Same(t, "the old path", w.refreshPaths("a/00.md").Documents, Counts{Moved: 1})
+	expect.Same(t, "the new path", w.refreshPaths("b/01.md").Documents, Counts{Moved: 1})
+	expect.Same(t, "the new path of a purged file", w.refreshPaths("b/02.md").Documents, Counts{Excluded: 1})
 	w.expect(Counts{Moved: 1, Unchanged: 2, Excluded: 1})
 }
 
@@ -66,8 +68,8 @@ func TestTheGuardCountsWhatIsGoneOutsideThePaths(t *testing.T) {
 	w.refresh()
 	w.remove("a")
 	report := w.refreshPaths("a/00.md")
-	same(t, "counts", report.Documents, Counts{Held: 1})
-	same(t, "the source's size", report.Holds[0].Of, 20)
+	expect.Same(t, "counts", report.Documents, Counts{Held: 1})
+	expect.Same(t, "the source's size", report.Holds[0].Of, 20)
 }
 
 func TestTheGuardCountsWhatIsEmptiedOutsideThePaths(t *testing.T) {
@@ -79,7 +81,7 @@ func TestTheGuardCountsWhatIsEmptiedOutsideThePaths(t *testing.T) {
 		w.write(fmt.Sprintf("a/%02d.md", i))
 	}
 	report := w.refreshPaths("a/00.md")
-	same(t, "counts", report.Documents, Counts{Held: 1})
+	expect.Same(t, "counts", report.Documents, Counts{Held: 1})
 	contains(t, "the notice", report.Notices[0], "outside the paths")
 }
 
@@ -91,13 +93,13 @@ func TestConsentForAPathIsForThatPathOnly(t *testing.T) {
 	}
 	w.refresh()
 	w.pretendEarlierRelease()
-	same(t, "the path", w.refresh(RefreshOptions{Paths: []string{filepath.Join(w.docs, "a.md")}, AcceptRecipe: true}).Documents, Counts{Changed: 1})
+	expect.Same(t, "the path", w.refresh(RefreshOptions{Paths: []string{filepath.Join(w.docs, "a.md")}, AcceptRecipe: true}).Documents, Counts{Changed: 1})
 	before := time.Now()
 	w.expect(Counts{Unchanged: 1, Waiting: 1})
-	same(t, "parsed again while it waits", w.expect(Counts{Unchanged: 1, Waiting: 1}).Work.Parsed, 0)
+	expect.Same(t, "parsed again while it waits", w.expect(Counts{Unchanged: 1, Waiting: 1}).Work.Parsed, 0)
 	status, err := w.engine().Status()
 	w.must(err)
-	same(t, "a refresh that exits 0 is a good one", status.Sources[0].LastGood.After(before), true)
+	expect.Same(t, "a refresh that exits 0 is a good one", status.Sources[0].LastGood.After(before), true)
 }
 
 func TestLinksFromOutsideThePathsFollow(t *testing.T) {
@@ -106,6 +108,6 @@ func TestLinksFromOutsideThePathsFollow(t *testing.T) {
 	w.write("index.md", "See [[pump]].")
 	w.refresh()
 	w.write("parts/pump.md", "A pump.")
-	same(t, "counts", w.refreshPaths("parts").Documents, Counts{Added: 1, Relinked: 1})
+	expect.Same(t, "counts", w.refreshPaths("parts").Documents, Counts{Added: 1, Relinked: 1})
 	w.requireFresh()
 }

@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"graphsync/internal/expect"
 )
 
 // purge previews and confirms a purge, and requires that the two say the same.
@@ -12,10 +14,10 @@ func (w *world) purge(name string) Report {
 	w.t.Helper()
 	preview := w.delete(DeleteOptions{Names: []string{name}, Purge: true})
 	done := w.delete(DeleteOptions{Names: []string{name}, Purge: true, Confirm: true, Expect: preview.Digest})
-	same(w.t, "the preview's steps", preview.Steps, done.Steps)
-	same(w.t, "the preview's notices", preview.Notices, done.Notices)
-	same(w.t, "the preview's count of what others wrote", preview.Graph.Others, done.Graph.Others)
-	same(w.t, "the preview's outcome", preview.Outcome(), done.Outcome())
+	expect.Same(w.t, "the preview's steps", preview.Steps, done.Steps)
+	expect.Same(w.t, "the preview's notices", preview.Notices, done.Notices)
+	expect.Same(w.t, "the preview's count of what others wrote", preview.Graph.Others, done.Graph.Others)
+	expect.Same(w.t, "the preview's outcome", preview.Outcome(), done.Outcome())
 	return done
 }
 
@@ -41,11 +43,11 @@ func TestPurgedTextStaysOutUnderEveryName(t *testing.T) {
 
 	report := w.purge("docs/first.md")
 	contains(t, "the steps", fmt.Sprint(report.Steps), "docs/secret.md it is a later name", "mail/copy.md it has the same bytes")
-	same(t, "the counts", report.Graph.Others, Others{Purged: 1})
-	same(t, "the outcome while a node of theirs quotes the text", report.Outcome(), OutcomePartial)
+	expect.Same(t, "the counts", report.Graph.Others, Others{Purged: 1})
+	expect.Same(t, "the outcome while a node of theirs quotes the text", report.Outcome(), OutcomePartial)
 	contains(t, "the problem", fmt.Sprint(report.Problems), string(Remains), "Memo")
-	same(t, "their node", len(w.query(`MATCH (m:Memo {collection: $c}) DELETE m RETURN 1`)), 1)
-	same(t, "the outcome once it is gone", w.purge("docs/secret.md").Outcome(), OutcomeDone)
+	expect.Same(t, "their node", len(w.query(`MATCH (m:Memo {collection: $c}) DELETE m RETURN 1`)), 1)
+	expect.Same(t, "the outcome once it is gone", w.purge("docs/secret.md").Outcome(), OutcomeDone)
 	w.requireNoTrace("frotz")
 
 	w.calls()
@@ -58,13 +60,13 @@ func TestPurgedTextStaysOutUnderEveryName(t *testing.T) {
 	w.write("mail/forward.md", secret[0], secret[1], "Blorb sends this on. "+secret[2])
 	report = w.expect(Counts{Changed: 1, Unchanged: 2, Excluded: 3})
 	contains(t, "the notices", fmt.Sprint(report.Notices), "mail/forward.md")
-	same(t, "calls for a reverted edit, a restore and a copy", w.calls(), 0)
+	expect.Same(t, "calls for a reverted edit, a restore and a copy", w.calls(), 0)
 
 	today, out := w.export(), Counts{Unchanged: 3, Excluded: 3}
 	other.expect(out)
 	w.restoreGraph(yesterday)
 	w.refresh()
-	same(t, "the export after an older backup", w.export(), strings.Replace(today, `"note":"unrelated",`, "", 1))
+	expect.Same(t, "the export after an older backup", w.export(), strings.Replace(today, `"note":"unrelated",`, "", 1))
 	for _, host := range []*world{w, other} {
 		host.expect(out)
 		host.requireNoTrace("frotz")
@@ -79,7 +81,7 @@ func TestPurgedTextStaysOutUnderEveryName(t *testing.T) {
 	w.restore(RestoreOptions{Names: []string{"mail/forward.md"}})
 	w.requireNoTrace("frotz")
 	w.expect(Counts{Added: 1, Unchanged: 3, Excluded: 2})
-	same(t, "calls for the copy that was let in", w.calls(), 3)
+	expect.Same(t, "calls for the copy that was let in", w.calls(), 3)
 	w.restore(RestoreOptions{Names: []string{"docs/secret.md"}})
 	w.expect(Counts{Added: 1, Unchanged: 4, Excluded: 1})
 	w.requireSound()
@@ -98,7 +100,7 @@ func purgesWhatAnotherPipelineDerived(w *world) {
 	pruned := w.backfill(BackfillOptions{Confirm: true, PruneUnattributed: true})
 
 	report := w.purge("secret.md")
-	same(t, "the outcome", report.Outcome(), OutcomeDone)
+	expect.Same(t, "the outcome", report.Outcome(), OutcomeDone)
 	contains(t, "the notices", fmt.Sprint(report.Notices), "what dedup merged", "what backfill pruned")
 	contains(t, "the export", w.export(), `"summary":"Makes pumps"`)
 	w.expect(Counts{Unchanged: 1, Excluded: 1})
@@ -109,7 +111,7 @@ func purgesWhatAnotherPipelineDerived(w *world) {
 		w.requireNoTrace(word)
 		lacks(t, "the database", strings.ToLower(fmt.Sprint(w.database())), word)
 	}
-	same(t, "calls", w.calls(), 0)
+	expect.Same(t, "calls", w.calls(), 0)
 	w.requireSound()
 }
 
@@ -130,16 +132,16 @@ func purgesTheLocalServer(w *world) {
 
 	w.query(`CREATE (:Reader {name: 'Ada'})`)
 	report := w.purge("secret.md")
-	same(t, "the outcome beside a node of theirs", report.Outcome(), OutcomePartial)
+	expect.Same(t, "the outcome beside a node of theirs", report.Outcome(), OutcomePartial)
 	contains(t, "the problem", fmt.Sprint(report.Problems), "nodes: 1")
 	contains(t, "where the word is", fmt.Sprint(w.traces("frobozz")), filepath.Join(w.state(), "neo4j"))
-	same(t, "their node", w.query(`MATCH (r:Reader) WITH r, r.name AS name DELETE r RETURN name`), []string{`{"name":"Ada"}`})
+	expect.Same(t, "their node", w.query(`MATCH (r:Reader) WITH r, r.name AS name DELETE r RETURN name`), []string{`{"name":"Ada"}`})
 
-	same(t, "the outcome once it is gone", w.purge("secret.md").Outcome(), OutcomeDone)
+	expect.Same(t, "the outcome once it is gone", w.purge("secret.md").Outcome(), OutcomeDone)
 	w.requireNoTrace("frobozz")
-	same(t, "the export", w.export(), want)
-	same(t, "the next refresh's notices, which would tell of another erasure", w.expect(Counts{Unchanged: 1, Excluded: 1}).Notices, nil)
-	same(t, "calls", w.calls(), 0)
+	expect.Same(t, "the export", w.export(), want)
+	expect.Same(t, "the next refresh's notices, which would tell of another erasure", w.expect(Counts{Unchanged: 1, Excluded: 1}).Notices, nil)
+	expect.Same(t, "calls", w.calls(), 0)
 }
 
 func TestADropNamesWhatAPurgeWillThenKeepOut(t *testing.T) {
@@ -154,8 +156,8 @@ func TestADropNamesWhatAPurgeWillThenKeepOut(t *testing.T) {
 	dropped, err := w.engine().Drop(t.Context(), DropOptions{Confirm: true})
 	w.must(err)
 	contains(t, "the notices", fmt.Sprint(dropped.Notices), "will keep out some documents (1)")
-	same(t, "the documents that are kept out", w.refresh().Documents.Excluded, 2)
+	expect.Same(t, "the documents that are kept out", w.refresh().Documents.Excluded, 2)
 	w.restore(RestoreOptions{Names: []string{"docs/b.md"}})
 	w.refresh()
-	same(t, "the documents about Ada", w.cited("ada"), []string{"docs/b.md 0"})
+	expect.Same(t, "the documents about Ada", w.cited("ada"), []string{"docs/b.md 0"})
 }

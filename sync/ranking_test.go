@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"graphsync/fact"
+	"graphsync/internal/expect"
 )
 
 func (w *world) search(options SearchOptions) []Hit {
@@ -54,7 +55,7 @@ func TestTheFirstHit(t *testing.T) {
 			}
 		}
 	}
-	same(t, "hits for a word that is also in an address", documentsHit(w.find(Keyword, "shipping")), []string{"docs/Seal recall.md"})
+	expect.Same(t, "hits for a word that is also in an address", documentsHit(w.find(Keyword, "shipping")), []string{"docs/Seal recall.md"})
 }
 
 func TestAnIdentifierInALongPassageComesBeforeItsPartsInShortOnes(t *testing.T) {
@@ -62,7 +63,7 @@ func TestAnIdentifierInALongPassageComesBeforeItsPartsInShortOnes(t *testing.T) 
 	for i := range 100 {
 		files[fmt.Sprint("n", i, ".md")] = "Short."
 	}
-	same(t, "the hits", documentsHit(newLibrary(t, files).find(Keyword, "ZX-41"))[:2], []string{"docs/long.md", "docs/zx 41.md"})
+	expect.Same(t, "the hits", documentsHit(newLibrary(t, files).find(Keyword, "ZX-41"))[:2], []string{"docs/long.md", "docs/zx 41.md"})
 }
 
 func TestTheGraphLeadsToTheSecondDocument(t *testing.T) {
@@ -96,11 +97,11 @@ func TestTheGraphLeadsToTheSecondDocument(t *testing.T) {
 		"docs/fan.md":  "link docs/tarn.md from docs/tarn.md",
 		"docs/rare.md": "entity PlantA from docs/tarn.md",
 	}
-	same(t, "one hop", steps(SearchOptions{}), want)
-	same(t, "no hop", steps(SearchOptions{Mode: Keyword}), map[string]string{"docs/tarn.md": ""})
+	expect.Same(t, "one hop", steps(SearchOptions{}), want)
+	expect.Same(t, "no hop", steps(SearchOptions{Mode: Keyword}), map[string]string{"docs/tarn.md": ""})
 	only := []string{"tarn.md", "q1.md", "t1.md"}
-	same(t, "one hop within a filter", steps(SearchOptions{Paths: only}), map[string]string{"docs/tarn.md": "", "docs/q1.md": want["docs/q1.md"]})
-	same(t, "the second hop", steps(SearchOptions{Paths: only, Hops: 2})["docs/t1.md"], "link docs/t1.md from docs/q1.md")
+	expect.Same(t, "one hop within a filter", steps(SearchOptions{Paths: only}), map[string]string{"docs/tarn.md": "", "docs/q1.md": want["docs/q1.md"]})
+	expect.Same(t, "the second hop", steps(SearchOptions{Paths: only, Hops: 2})["docs/t1.md"], "link docs/t1.md from docs/q1.md")
 
 	// Of two entities that are no hubs, the rarer counts for more.
 	for i := 8; i < 40; i++ {
@@ -128,7 +129,7 @@ func TestCopiesAndNeighboursDoNotFillTheHits(t *testing.T) {
 	for query, want := range map[string]string{"travel allowance": "docs/policy.md", "gasket": "docs/rules.md"} {
 		for mode, found := range map[SearchMode]bool{Keyword: false, Graph: true} {
 			hits := documentsHit(w.search(SearchOptions{Query: query, Mode: mode, Limit: 5}))
-			same(t, fmt.Sprintf("%s is among %v", want, hits), slices.Contains(hits, want), found)
+			expect.Same(t, fmt.Sprintf("%s is among %v", want, hits), slices.Contains(hits, want), found)
 		}
 	}
 }
@@ -153,23 +154,23 @@ func TestFiltersAndWeightsApplyBeforeTheLimit(t *testing.T) {
 	}
 	w.refresh()
 
-	expect := func(what string, options SearchOptions, want []string) {
+	require := func(what string, options SearchOptions, want []string) {
 		t.Helper()
 		for _, options.Mode = range []SearchMode{Keyword, Vector, Hybrid, Graph} {
 			options.Query = "pump"
-			same(t, fmt.Sprint(what, " in mode ", options.Mode), slices.Compact(slices.Sorted(slices.Values(documentsHit(w.search(options))))), want)
+			expect.Same(t, fmt.Sprint(what, " in mode ", options.Mode), slices.Compact(slices.Sorted(slices.Values(documentsHit(w.search(options))))), want)
 		}
 	}
-	same(t, "the best with no filter", w.search(SearchOptions{Query: "pump", Limit: 1})[0].Date, longAgo)
-	expect("--source", SearchOptions{Sources: []string{"notes"}}, far)
-	expect("--path", SearchOptions{Paths: []string{"**/[0-9].md"}}, far)
-	expect("--path within a source", SearchOptions{Paths: []string{"./3.MD", "4.md"}}, far[3:5])
-	expect("--where", SearchOptions{Where: []string{"Status=final", "tags=b"}}, far)
-	expect("--where with one condition unmet", SearchOptions{Where: []string{"status=final", "tags=c"}}, nil)
-	expect("--since", SearchOptions{Since: longAgo.Add(time.Second)}, far)
+	expect.Same(t, "the best with no filter", w.search(SearchOptions{Query: "pump", Limit: 1})[0].Date, longAgo)
+	require("--source", SearchOptions{Sources: []string{"notes"}}, far)
+	require("--path", SearchOptions{Paths: []string{"**/[0-9].md"}}, far)
+	require("--path within a source", SearchOptions{Paths: []string{"./3.MD", "4.md"}}, far[3:5])
+	require("--where", SearchOptions{Where: []string{"Status=final", "tags=b"}}, far)
+	require("--where with one condition unmet", SearchOptions{Where: []string{"status=final", "tags=c"}}, nil)
+	require("--since", SearchOptions{Since: longAgo.Add(time.Second)}, far)
 	for _, weights := range []string{`[{match: "docs/archive/**", weight: 0.01}]`, `[{match: notes, weight: 100}]`} {
 		w.settings["search"] = "{weights: " + weights + "}"
-		expect(weights, SearchOptions{}, far)
+		require(weights, SearchOptions{}, far)
 	}
 }
 
@@ -183,13 +184,13 @@ func TestADocumentIsDatedByItsLastEdit(t *testing.T) {
 	}
 	year := func() int { return w.find(Keyword, "pump")[0].Date.Year() }
 	save("a.md", "A pump.", 2020)
-	same(t, "when it is new", year(), 2020)
+	expect.Same(t, "when it is new", year(), 2020)
 	w.settings["split"] = "{max_chars: 300}"
 	w.rename("a.md", "b.md")
 	save("b.md", "A pump.", 2021)
-	same(t, "after a move, a touch and a rebuild", year(), 2020)
+	expect.Same(t, "after a move, a touch and a rebuild", year(), 2020)
 	save("b.md", "A red pump.", 2022)
-	same(t, "after an edit", year(), 2022)
+	expect.Same(t, "after an edit", year(), 2022)
 	save("b.md", "A blue pump.", 2200)
-	same(t, "with a time in the future", year(), time.Now().UTC().Year())
+	expect.Same(t, "with a time in the future", year(), time.Now().UTC().Year())
 }

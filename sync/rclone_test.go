@@ -14,6 +14,7 @@ import (
 	"testing"
 	"time"
 
+	"graphsync/internal/expect"
 	"graphsync/internal/upstream/rclone/rclonetest"
 )
 
@@ -46,7 +47,7 @@ func TestARemoteThatListsTooLittleDeletesNothing(t *testing.T) {
 	rclone.Lists(all[3:]...)
 	rclone.Calls()
 	w.expect(Counts{Unchanged: 20})
-	same(t, "the downloads", rclone.Calls("copy", "cat"), nil)
+	expect.Same(t, "the downloads", rclone.Calls("copy", "cat"), nil)
 
 	rclone.Before("lsjson", "exec echo []")
 	w.expect(Counts{Held: 20})
@@ -69,15 +70,15 @@ func TestFilesThatDoNotArriveKeepTheirLastVersion(t *testing.T) {
 	w.remove("00.md")
 	w.upload("01.md", "Denied", 1)
 	report := w.expect(Counts{Changed: 18, Unknown: 2})
-	same(t, "the outcome", report.Outcome(), OutcomePartial)
+	expect.Same(t, "the outcome", report.Outcome(), OutcomePartial)
 	contains(t, "the problems", fmt.Sprint(report.Problems), "docs/00.md it was listed, but", "docs/01.md only 6 of its")
-	same(t, "the items of the old day", w.query(`MATCH (i {collection: $c})-[:IN]->({key: '0'}) RETURN i.key AS key`), []string{`{"key":"0"}`, `{"key":"1"}`})
+	expect.Same(t, "the items of the old day", w.query(`MATCH (i {collection: $c})-[:IN]->({key: '0'}) RETURN i.key AS key`), []string{`{"key":"0"}`, `{"key":"1"}`})
 
 	w.uploadMany(2, 1)
 	w.expect(Counts{Changed: 2, Unchanged: 18})
 	rclone.Calls()
 	w.expect(Counts{Unchanged: 20})
-	same(t, "the downloads, although one file is listed with a wrong size", rclone.Calls("copy", "cat"), nil)
+	expect.Same(t, "the downloads, although one file is listed with a wrong size", rclone.Calls("copy", "cat"), nil)
 }
 
 // exportOf returns a Word file whose bytes, but not whose text, depend on the number of the export.
@@ -118,12 +119,12 @@ func TestANativeDocumentIsFollowedByItsID(t *testing.T) {
 	w.refresh()
 	save("Plan 2.docx", `Person "Zebulon" IN Team "pumps".`)
 	w.expect(Counts{Moved: 1, Unchanged: 1})
-	same(t, "the calls for an edit, an equal export and a rename", w.calls(), 1)
+	expect.Same(t, "the calls for an edit, an equal export and a rename", w.calls(), 1)
 
 	w.purge("docs/Plan 2.docx")
 	save("Plan 3.docx", `Quite other words about Person "Quillon" IN Team "seals".`)
 	w.expect(Counts{Excluded: 1, Unchanged: 1})
-	same(t, "the calls for a purged document", w.calls(), 0)
+	expect.Same(t, "the calls for a purged document", w.calls(), 0)
 	w.requireNoTrace("zebulon")
 	w.requireNoTrace("quillon")
 }
@@ -172,13 +173,13 @@ func TestAnRcloneServerThatDiesChangesNothing(t *testing.T) {
 	w.rename("d/a.md", "d/b.md")
 	for _, fatal := range [][2]string{{"PROPFIND", "/d/"}, {http.MethodGet, "/b.md"}} {
 		proxy.diesAt(fatal[0], fatal[1])
-		same(t, "the counts", w.requireUnchanged("rclone, for :webdav:").Documents, Counts{Unknown: 9})
+		expect.Same(t, "the counts", w.requireUnchanged("rclone, for :webdav:").Documents, Counts{Unknown: 9})
 	}
 	proxy.diesAt("", "")
 	w.expect(Counts{Changed: 8, Moved: 1})
 	proxy.downloads.Store(0)
 	w.expect(Counts{Unchanged: 9})
-	same(t, "the downloads of a run with no change", proxy.downloads.Load(), 0)
+	expect.Same(t, "the downloads of a run with no change", proxy.downloads.Load(), 0)
 	w.requireNoTrace(strings.ToLower(strings.Split(address, "'")[3]))
 	w.requireFresh()
 }
@@ -188,7 +189,7 @@ func TestAFirstLoadKeepsWhatArrivedBeforeAnOutage(t *testing.T) {
 	w.useRemote(":local:" + w.docs)
 	rclone.Lists(w.uploadMany(3, 0)...)
 	rclone.Before("copy", `"$real" "$@"; rm "$3/02.md"; echo 'exit 1' | tee "$here/cat.sh" >"$here/lsjson.sh"; exit 0`)
-	same(t, "the outcome", w.expect(Counts{}).Outcome(), OutcomePartial)
+	expect.Same(t, "the outcome", w.expect(Counts{}).Outcome(), OutcomePartial)
 
 	rclone.Before("lsjson", "")
 	rclone.Before("copy", `test "$(cat "${4#*=}")" = 02.md || exit 1`)

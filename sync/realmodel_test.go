@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"os"
 	"testing"
+
+	"graphsync/internal/expect"
 )
 
 // The models are tiny: this tests the protocol, not the quality of the facts.
@@ -26,8 +28,8 @@ func TestRealModelExtractsEmbedsAndSearches(t *testing.T) {
 		report := w.expect(want)
 		work := report.Work
 		t.Logf("%+v in %.0f s; dropped %v", work, report.Seconds["total"], report.Dropped)
-		same(t, "passages extracted, embedded and reused", []int{work.Extracted, work.Embedded, work.Reused}, []int{passages, passages, reused})
-		same(t, "whether tokens were spent and saved", []bool{work.TokensSpent > 0, work.TokensSaved > 0}, []bool{passages > 0, reused > 0})
+		expect.Same(t, "passages extracted, embedded and reused", []int{work.Extracted, work.Embedded, work.Reused}, []int{passages, passages, reused})
+		expect.Same(t, "whether tokens were spent and saved", []bool{work.TokensSpent > 0, work.TokensSaved > 0}, []bool{passages > 0, reused > 0})
 	}
 	const curie = "Marie Curie married Pierre Curie."
 	w.writeBytes("science.md", []byte(curie))
@@ -36,16 +38,16 @@ func TestRealModelExtractsEmbedsAndSearches(t *testing.T) {
 	refresh(Counts{Unchanged: 2}, 0, 0)
 
 	// No word of these queries is in a document.
-	same(t, "keyword hits", w.find(Keyword, "romantic composers"), []Hit{})
-	same(t, "the nearest by vector", w.find(Vector, "romantic composers")[0].Document, "docs/music.md")
+	expect.Same(t, "keyword hits", w.find(Keyword, "romantic composers"), []Hit{})
+	expect.Same(t, "the nearest by vector", w.find(Vector, "romantic composers")[0].Document, "docs/music.md")
 	hit := w.find(Hybrid, "wedding of two physicists")[0]
-	same(t, "the best hybrid hit", hit.Text, curie)
+	expect.Same(t, "the best hybrid hit", hit.Text, curie)
 	contains(t, "its entities", fmt.Sprint(hit.Entities), "Curie")
 
 	w.writeBytes("science.md", []byte(curie+"\n\nAda Lovelace met Charles Babbage."))
 	w.remove("music.md")
 	refresh(Counts{Changed: 1, Deleted: 1}, 1, 1)
-	same(t, "documents by vector", documentsHit(w.find(Vector, "romantic composers")), []string{"docs/science.md", "docs/science.md"})
+	expect.Same(t, "documents by vector", documentsHit(w.find(Vector, "romantic composers")), []string{"docs/science.md", "docs/science.md"})
 	t.Logf("the graph:\n%s", w.export())
 	w.requireSound()
 }

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"graphsync/fact"
+	"graphsync/internal/expect"
 )
 
 const teamsMapping = `{kind: records, match: [docs/teams.*], records: [{each: "$.teams[*]", label: Team, name: "${name}", properties: {chat: "${chat}"},
@@ -35,22 +36,22 @@ func TestRecordsAreWithdrawnExactlyAndCiteTheirLines(t *testing.T) {
 	w.writeBytes("other.yaml", []byte("a: 1"))
 	w.expect(Counts{Added: 2})
 	w.sent(0, 4)
-	same(t, "the passages that state Ada", w.explain("Ada").Facts[0].Claims, 3)
+	expect.Same(t, "the passages that state Ada", w.explain("Ada").Facts[0].Claims, 3)
 	cited := func() Citation { return w.explain("Bo", "LEADS", "Seals").Facts[0].Passages[0] }
-	same(t, "the citation", fmt.Sprint(cited().Lines, cited().By), "[5 7] [records]")
-	same(t, "its words", cited().Words, "- Bo … name: Seals")
+	expect.Same(t, "the citation", fmt.Sprint(cited().Lines, cited().By), "[5 7] [records]")
+	expect.Same(t, "its words", cited().Words, "- Bo … name: Seals")
 
 	w.writeTeams(valves, team("Pumps", "p", "Cy"), "\n  # A comment.\n", seals)
 	report := w.expect(Counts{Changed: 1, Unchanged: 1})
 	w.sent(0, 1)
-	same(t, "the relationships", report.Graph.Relationships, Tally{Added: 1, Removed: 1})
-	same(t, "the lines", cited().Lines, fact.Lines{10, 12})
+	expect.Same(t, "the relationships", report.Graph.Relationships, Tally{Added: 1, Removed: 1})
+	expect.Same(t, "the lines", cited().Lines, fact.Lines{10, 12})
 	w.requireFresh()
 
 	before := w.export()
 	w.writeBytes("teams.yaml", []byte(`{"teams": [{"leads": ["Ada"], "chat": "v", "name": "Valves"}, {chat: s, name: Seals, leads: [Bo]}, {name: Pumps, chat: p, leads: [Cy]}]}`))
 	w.expect(Counts{Changed: 1, Unchanged: 1})
-	same(t, "the facts after reformatting", factsIn(w.export()), factsIn(before))
+	expect.Same(t, "the facts after reformatting", factsIn(w.export()), factsIn(before))
 }
 
 func TestTwoEqualRowsAreRemovedOneAtATime(t *testing.T) {
@@ -60,9 +61,9 @@ func TestTwoEqualRowsAreRemovedOneAtATime(t *testing.T) {
 		w.writeBytes("a.csv", []byte("name,site\nBo,Turku\nCy,Turku\n"+strings.Join(rows, "")))
 		return w.refresh().Graph.Relationships
 	}
-	same(t, "both", write("Ada,Oslo\n", "Ada,Oslo\n"), Tally{Added: 3})
-	same(t, "one", write("Ada,Oslo\n"), Tally{})
-	same(t, "none", write(), Tally{Removed: 1})
+	expect.Same(t, "both", write("Ada,Oslo\n", "Ada,Oslo\n"), Tally{Added: 3})
+	expect.Same(t, "one", write("Ada,Oslo\n"), Tally{})
+	expect.Same(t, "none", write(), Tally{Removed: 1})
 	w.requireFresh()
 }
 
@@ -82,7 +83,7 @@ func TestAFileOfRecordsThatGoesWrongKeepsItsFacts(t *testing.T) {
 	w.expect(Counts{Held: 1})
 	w.writeTeams(teams[:2]...)
 	w.expect(Counts{Held: 1})
-	same(t, "the export", w.export(), before)
+	expect.Same(t, "the export", w.export(), before)
 	w.writeTeams(teams[:3]...)
 	w.expect(Counts{Changed: 1})
 }
@@ -106,7 +107,7 @@ func TestOneFileThatLosesManyRecordsIsHeldAmongOtherDocuments(t *testing.T) {
 	w.expect(Counts{Held: 1, Unchanged: 1})
 	w.rename("c.csv", "a.csv")
 	w.expect(Counts{Unchanged: 2})
-	same(t, "the export", w.export(), before)
+	expect.Same(t, "the export", w.export(), before)
 
 	w.writeBytes("a.csv", []byte("id\n1\n"))
 	w.expect(Counts{Held: 1, Unchanged: 1})
@@ -123,7 +124,7 @@ func TestAHoldOrATrialNamesTheMappingThatFindsNothing(t *testing.T) {
 	contains(t, "the refresh's warnings", fmt.Sprint(w.expect(Counts{Held: 1}).Warnings), "$.teams[*]", `"groups"`)
 	trial := w.try("teams.yaml")
 	contains(t, "the trial's warnings", fmt.Sprint(trial.Warnings), "$.teams[*]", `"groups"`)
-	same(t, "what would go", changesOf(trial), []string{"deleted Ada", "deleted Ada LEADS Pumps", "deleted Pumps"})
+	expect.Same(t, "what would go", changesOf(trial), []string{"deleted Ada", "deleted Ada LEADS Pumps", "deleted Pumps"})
 }
 
 func TestEachGlobThatMatchesNothingIsReported(t *testing.T) {
@@ -131,7 +132,7 @@ func TestEachGlobThatMatchesNothingIsReported(t *testing.T) {
 	w.useExtractors(`{kind: rules, match: [docs/a.md, docs/typo.md, guides/*]}`)
 	w.writeBytes("a.md", []byte("Hello."))
 	warnings := w.refresh().Warnings
-	same(t, "the number of warnings", len(warnings), 2)
+	expect.Same(t, "the number of warnings", len(warnings), 2)
 	contains(t, "the first", warnings[0].Reason, `"docs/typo.md"`)
 	lacks(t, "the first", warnings[0].Reason, "source's name")
 	contains(t, "the second", warnings[1].Reason, `"guides/*"`, "source's name")
@@ -143,9 +144,9 @@ func TestWhatAMappingDoesNotFindIsReportedOnce(t *testing.T) {
 	w.writeBytes("a.csv", []byte("name,age\nAda,3\n,4\nBo,5\n"))
 	w.writeBytes("b.jsonl", []byte(`{"name": "Cy", "site": "Oslo"}`))
 	warnings := w.refresh().Warnings
-	same(t, "the number of warnings", len(warnings), 2)
+	expect.Same(t, "the number of warnings", len(warnings), 2)
 	contains(t, "the warnings", fmt.Sprint(warnings), "docs/a.csv 3 ", "agee", `["age" "name" "site"]`)
-	same(t, "the next run's", len(w.refresh().Warnings), 0)
+	expect.Same(t, "the next run's", len(w.refresh().Warnings), 0)
 }
 
 func TestASecretInARecordReachesNoProperty(t *testing.T) {
@@ -163,7 +164,7 @@ func TestAMappingThatSelectsNothingIsReportedWithoutItsParts(t *testing.T) {
 	w.useExtractors(teamsMapping)
 	w.writeBytes("teams.yaml", []byte("groups:\n"+team("Pumps", "p", "Ada")))
 	warnings := w.refresh().Warnings
-	same(t, "the number of warnings", len(warnings), 1)
+	expect.Same(t, "the number of warnings", len(warnings), 1)
 	contains(t, "the warning", warnings[0].Reason, "$.teams[*]", `"groups"`)
 }
 
@@ -179,26 +180,26 @@ func TestALargeFileOfRecordsEqualsAFirstBuildAfterEachChange(t *testing.T) {
 	write := func(name string) { w.writeBytes(name, []byte("id,size,site\n"+strings.Join(rows, ""))) }
 	write("a.csv")
 	w.writeBytes("b.csv", []byte("id,size,site\nq,1,site0\n"))
-	same(t, "the entities of the load", w.refresh().Graph.Entities, Tally{Added: n + 8})
+	expect.Same(t, "the entities of the load", w.refresh().Graph.Entities, Tally{Added: n + 8})
 
 	rows[5], rows[n-1] = "p5,0,site9\n", ""
 	slices.Reverse(rows)
 	write("a.csv")
 	effect := w.expect(Counts{Changed: 1, Unchanged: 1}).Graph
-	same(t, "the entities", effect.Entities, Tally{Added: 1, Changed: 1, Removed: 1})
-	same(t, "the relationships", effect.Relationships, Tally{Added: 1, Removed: 2})
-	same(t, "the lines of the first row", w.explain("p0").Facts[0].Passages[0].Lines, fact.Lines{n, n})
+	expect.Same(t, "the entities", effect.Entities, Tally{Added: 1, Changed: 1, Removed: 1})
+	expect.Same(t, "the relationships", effect.Relationships, Tally{Added: 1, Removed: 2})
+	expect.Same(t, "the lines of the first row", w.explain("p0").Facts[0].Passages[0].Lines, fact.Lines{n, n})
 	w.requireFresh()
 
 	w.rename("a.csv", "c.csv")
-	same(t, "the entities of a move", w.expect(Counts{Moved: 1, Unchanged: 1}).Graph.Entities, Tally{})
+	expect.Same(t, "the entities of a move", w.expect(Counts{Moved: 1, Unchanged: 1}).Graph.Entities, Tally{})
 	w.requireFresh()
 
 	before := w.export()
 	deletion := w.delete(DeleteOptions{Names: []string{"docs/c.csv"}, Confirm: true})
-	same(t, "the entities of a deletion", deletion.Graph.Entities, Tally{Removed: n + 6})
+	expect.Same(t, "the entities of a deletion", deletion.Graph.Entities, Tally{Removed: n + 6})
 	w.restore(RestoreOptions{Run: deletion.Run})
-	same(t, "the facts after restoring", factsIn(w.export()), factsIn(before))
+	expect.Same(t, "the facts after restoring", factsIn(w.export()), factsIn(before))
 }
 
 func TestAFileThatLosesItsMappingIsLeftOutByTheSettings(t *testing.T) {
@@ -217,5 +218,5 @@ func TestAFilterFindsItsFieldInAnyCase(t *testing.T) {
 	w := newWorld(t)
 	w.useExtractors(`{kind: records, records: [{each: "$[?@.name != 'Total']", label: Part, name: "${name}"}]}`)
 	w.writeBytes("a.csv", []byte("Name,n\nSeal,1\nTotal,1\n"))
-	same(t, "the entities", w.refresh().Graph.Entities, Tally{Added: 1})
+	expect.Same(t, "the entities", w.refresh().Graph.Entities, Tally{Added: 1})
 }

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"graphsync/fact"
+	"graphsync/internal/expect"
 )
 
 // madeUpToken is put together here, so that no scanner takes the source for a leak.
@@ -20,8 +21,8 @@ func TestSecretsReachNoModelNoDatabaseAndNoReport(t *testing.T) {
 	w.settings["redact"] = "[{phrase: Dana Holt}]"
 	w.writeBytes("a.md", fmt.Appendf(nil, "# Notes of Dana Holt\n\n%s\n\n%s", paragraph(owns), paragraph("Sign in with "+madeUpToken()+".")))
 	report := w.refresh()
-	same(t, "what was left out", report.Omitted, []Omission{{Document: "docs/a.md", Kinds: fact.Drops{"masked credentials": 1, "masked phrases": 1}}})
-	same(t, "the file that the warning names", report.Warnings[0].Document, "docs/a.md")
+	expect.Same(t, "what was left out", report.Omitted, []Omission{{Document: "docs/a.md", Kinds: fact.Drops{"masked credentials": 1, "masked phrases": 1}}})
+	expect.Same(t, "the file that the warning names", report.Warnings[0].Document, "docs/a.md")
 
 	chats, embedded := w.told("")
 	places := map[string]string{
@@ -40,7 +41,7 @@ func TestSecretsReachNoModelNoDatabaseAndNoReport(t *testing.T) {
 			t.Errorf("a secret is in %s", place)
 		}
 	}
-	same(t, "warnings of the next run", len(w.refresh().Warnings), 0)
+	expect.Same(t, "warnings of the next run", len(w.refresh().Warnings), 0)
 
 	delete(w.settings, "redact")
 	w.expect(Counts{Changed: 1})

@@ -14,6 +14,7 @@ import (
 	"testing"
 
 	"graphsync/fact"
+	"graphsync/internal/expect"
 	"graphsync/internal/localdb"
 	"graphsync/internal/model/modeltest"
 	"graphsync/internal/neo4jtest"
@@ -86,10 +87,10 @@ func (r release) live() {
 	r.annex["adopted.md"] = adopted
 	r.query(fmt.Sprintf(`CREATE (:Company:__Entity__ {name: 'Marrow', city: 'Bergen'})-[:FROM_CHUNK]->
 		(:Chunk {collection: $c, text: %q})-[:FROM_DOCUMENT]->(:Document {collection: $c, path: 'annex/adopted.md'})`, adopted))
-	same(r.t, "adopted documents", r.backfill(BackfillOptions{Confirm: true}).Documents, 1)
+	expect.Same(r.t, "adopted documents", r.backfill(BackfillOptions{Confirm: true}).Documents, 1)
 
 	maps.DeleteFunc(r.annex, func(path, _ string) bool { return strings.HasPrefix(path, "held/") })
-	same(r.t, "held documents", r.refresh().Documents.Held, heldInRelease)
+	expect.Same(r.t, "held documents", r.refresh().Documents.Held, heldInRelease)
 }
 
 func keepThisRelease(t *testing.T, dir string) {
@@ -153,18 +154,18 @@ func openRelease(t *testing.T, dir, sides string) {
 		w.settings["guard"] = "{max_share: 1}"
 	}
 	w.refresh()
-	same(t, "the export", w.export(), string(read("export.jsonl")))
-	same(t, "passages with no vector", w.query(`MATCH (s:Source {collection: $c}) WHERE s.embedding_release IS NULL RETURN s.source_id`), nil)
+	expect.Same(t, "the export", w.export(), string(read("export.jsonl")))
+	expect.Same(t, "passages with no vector", w.query(`MATCH (s:Source {collection: $c}) WHERE s.embedding_release IS NULL RETURN s.source_id`), nil)
 	w.requireSound()
 	if w.annex != nil {
 		w.checkAnnex(sides)
 	}
 	if sides != "graph" {
-		same(t, "restored", w.restore(RestoreOptions{Names: []string{"shelf/gone.md", "shelf/excluded.md"}}).Documents.Restored, 2)
+		expect.Same(t, "restored", w.restore(RestoreOptions{Names: []string{"shelf/gone.md", "shelf/excluded.md"}}).Documents.Restored, 2)
 		contains(t, "the export", w.export(), `"code":"Q-1"`, `"key":"gone"`)
-		same(t, "what others had added is back", strings.Contains(w.export(), `"rating":"good"`), w.annex != nil)
+		expect.Same(t, "what others had added is back", strings.Contains(w.export(), `"rating":"good"`), w.annex != nil)
 	}
-	same(t, "calls to the extractor and the embedder", w.calls()+w.embedder.EmbedCalls(), 0)
+	expect.Same(t, "calls to the extractor and the embedder", w.calls()+w.embedder.EmbedCalls(), 0)
 
 	w.shelf["a.md"] = `Company "Norvane" has city "Oslo".`
 	w.refresh()
@@ -176,18 +177,18 @@ func openRelease(t *testing.T, dir, sides string) {
 func (r release) checkAnnex(sides string) {
 	// Release 33b51cf kept a hold only in the state folder, and knew a purged document only by its bytes.
 	held := fmt.Sprintf(`{"held":%d}`, heldInRelease)
-	same(r.t, "holds in the graph", r.query(`MATCH (d:SourceDocument {collection: $c}) RETURN count(d.hold) AS held`), []string{held})
+	expect.Same(r.t, "holds in the graph", r.query(`MATCH (d:SourceDocument {collection: $c}) RETURN count(d.hold) AS held`), []string{held})
 	r.annex["copy.md"] = r.annex["purged.md"]
 	r.expect(Counts{Held: heldInRelease, Unchanged: 3, Excluded: 3})
 	delete(r.annex, "copy.md")
 	r.requireNoTrace("xyzzy")
 	explanation, err := r.engine().Why(r.t.Context(), WhyOptions{Name: "Marrow"})
 	r.must(err)
-	same(r.t, "the adopted entity's document", explanation.Facts[0].Passages[0].Document, "annex/adopted.md")
+	expect.Same(r.t, "the adopted entity's document", explanation.Facts[0].Passages[0].Document, "annex/adopted.md")
 	if sides == "both" {
-		same(r.t, "nodes that an undoing would give back", r.backfill(BackfillOptions{Undo: true}).Released, 1)
+		expect.Same(r.t, "nodes that an undoing would give back", r.backfill(BackfillOptions{Undo: true}).Released, 1)
 	}
 	confirmed := r.delete(DeleteOptions{Confirm: true})
-	same(r.t, "held documents that were deleted", confirmed.Documents.Deleted, heldInRelease)
-	same(r.t, "held documents that were restored", r.restore(RestoreOptions{Run: confirmed.Run}).Documents.Restored, heldInRelease)
+	expect.Same(r.t, "held documents that were deleted", confirmed.Documents.Deleted, heldInRelease)
+	expect.Same(r.t, "held documents that were restored", r.restore(RestoreOptions{Run: confirmed.Run}).Documents.Restored, heldInRelease)
 }

@@ -3,6 +3,8 @@ package sync
 import (
 	"strings"
 	"testing"
+
+	"graphsync/internal/expect"
 )
 
 const (
@@ -21,12 +23,12 @@ func TestAValueGoesWithItsLastClaim(t *testing.T) {
 
 	w.remove("a.md")
 	w.expect(Counts{Deleted: 1, Unchanged: 1})
-	same(t, "entities", w.query(entityNames), []string{`{"name":"Norvane"}`})
+	expect.Same(t, "entities", w.query(entityNames), []string{`{"name":"Norvane"}`})
 	everything := w.query(`MATCH (n {collection: $c}) RETURN properties(n) AS n, [(n)-[r]-() | properties(r)] AS r`)
 	lacks(t, "the graph", strings.Join(everything, "\n"), "ZX-41")
 	found, err := w.engine().Search(t.Context(), SearchOptions{Query: "ZX-41"})
 	w.must(err)
-	same(t, "hits", len(found.Hits), 0)
+	expect.Same(t, "hits", len(found.Hits), 0)
 }
 
 func TestAnEditRetractsInTheSameTransaction(t *testing.T) {
@@ -42,8 +44,8 @@ func TestAnEditRetractsInTheSameTransaction(t *testing.T) {
 		return nil
 	}
 	w.expect(Counts{Changed: 1})
-	same(t, "commits", commits, 1)
-	same(t, "modes", w.query(`MATCH (m:Mode {collection: $c}) RETURN m.name AS name, COUNT { (m)<-[:HAS]-() } AS n`),
+	expect.Same(t, "commits", commits, 1)
+	expect.Same(t, "modes", w.query(`MATCH (m:Mode {collection: $c}) RETURN m.name AS name, COUNT { (m)<-[:HAS]-() } AS n`),
 		[]string{`{"n":1,"name":"Boost"}`, `{"n":1,"name":"Eco"}`, `{"n":1,"name":"Flush"}`})
 }
 
@@ -56,11 +58,11 @@ func TestARelationshipOutlivesAllButItsLastClaim(t *testing.T) {
 		w.refresh()
 		w.remove(order[0])
 		w.refresh()
-		same(t, "citations", w.query(ownership), []string{`{"cites":"docs/` + order[1] + `"}`})
+		expect.Same(t, "citations", w.query(ownership), []string{`{"cites":"docs/` + order[1] + `"}`})
 		w.remove(order[1])
 		w.refresh()
-		same(t, "relationships", w.query(`MATCH ({collection: $c})-[r:OWNS]->() RETURN r._claims`), nil)
-		same(t, "entities", w.query(entityNames), []string{`{"name":"Norvane"}`, `{"name":"Tellick"}`})
+		expect.Same(t, "relationships", w.query(`MATCH ({collection: $c})-[r:OWNS]->() RETURN r._claims`), nil)
+		expect.Same(t, "entities", w.query(entityNames), []string{`{"name":"Norvane"}`, `{"name":"Tellick"}`})
 	}
 }
 
@@ -70,15 +72,15 @@ func TestCopiesShareAnExtractionAndAreCitedEach(t *testing.T) {
 	w.write("copy.txt", owns)
 	w.writeBytes("other.txt", []byte(" "))
 	w.refresh()
-	same(t, "calls", w.calls(), 1)
-	same(t, "citations", w.query(ownership), []string{`{"cites":"docs/a.txt"}`, `{"cites":"docs/copy.txt"}`})
+	expect.Same(t, "calls", w.calls(), 1)
+	expect.Same(t, "citations", w.query(ownership), []string{`{"cites":"docs/a.txt"}`, `{"cites":"docs/copy.txt"}`})
 	w.write("other.txt", "Nothing to see.")
 	w.remove("a.txt")
 	w.refresh()
-	same(t, "citations", w.query(ownership), []string{`{"cites":"docs/copy.txt"}`})
+	expect.Same(t, "citations", w.query(ownership), []string{`{"cites":"docs/copy.txt"}`})
 	w.remove("copy.txt")
 	w.refresh()
-	same(t, "entities", w.query(entityNames), nil)
+	expect.Same(t, "entities", w.query(entityNames), nil)
 }
 
 func TestOnlyOurOwnIsTouched(t *testing.T) {
@@ -96,10 +98,10 @@ func TestOnlyOurOwnIsTouched(t *testing.T) {
 	red.remove("x.md")
 	red.write("y.md", `Company "Norvane" SOLD Company "Kept".`)
 	report := red.refresh()
-	same(t, "others' relationships that went", report.Graph.Foreign, 1)
-	same(t, "blue", blue.export(), before)
-	same(t, "the hand-made node", len(red.query(`MATCH (n {collection: $c, by: 'hand'}) RETURN n.name`)), 1)
-	same(t, "what was added by hand", red.query(`MATCH (n:Starred {collection: $c})-[r:OWNS]->() RETURN n.rating AS rating, r.by AS by`),
+	expect.Same(t, "others' relationships that went", report.Graph.Foreign, 1)
+	expect.Same(t, "blue", blue.export(), before)
+	expect.Same(t, "the hand-made node", len(red.query(`MATCH (n {collection: $c, by: 'hand'}) RETURN n.name`)), 1)
+	expect.Same(t, "what was added by hand", red.query(`MATCH (n:Starred {collection: $c})-[r:OWNS]->() RETURN n.rating AS rating, r.by AS by`),
 		[]string{`{"by":"hand","rating":5}`})
 	red.requireSound()
 }

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+
+	"graphsync/internal/expect"
 )
 
 func (w *world) useBucket(url, endpoint, accessKey, secretKey string) {
@@ -75,26 +77,26 @@ func TestBucketListingThatBreaksDeletesNothing(t *testing.T) {
 
 	bucket.downloads.Store(0)
 	w.expect(Counts{Unchanged: 300})
-	same(t, "downloads with no change", bucket.downloads.Load(), 0)
+	expect.Same(t, "downloads with no change", bucket.downloads.Load(), 0)
 	bucket.upload.Add(1)
 	for range 2 {
-		same(t, "the work for new ETags", w.expect(Counts{Unchanged: 300}).Work, Work{})
-		same(t, "downloads for new ETags", bucket.downloads.Load(), 300)
+		expect.Same(t, "the work for new ETags", w.expect(Counts{Unchanged: 300}).Work, Work{})
+		expect.Same(t, "downloads for new ETags", bucket.downloads.Load(), 300)
 	}
 
 	for fault, seen := range map[int64]int{http.StatusInternalServerError: 10, http.StatusForbidden: 10, loopingPage: 20} {
 		bucket.secondPage.Store(fault)
 		report := w.expect(Counts{Unchanged: seen, Unknown: 300 - seen})
-		same(t, "outcome", report.Outcome(), OutcomePartial)
+		expect.Same(t, "outcome", report.Outcome(), OutcomePartial)
 		contains(t, "the reason", reasonGiven(t, report, "lake/"), "page 2")
-		same(t, "the export", w.export(), before)
+		expect.Same(t, "the export", w.export(), before)
 	}
 
 	// The listing lacks two keys, and the store still has one of them.
 	bucket.secondPage.Store(0)
 	bucket.listed.Store(298)
 	bucket.keys.Store(299)
-	same(t, "outcome", w.expect(Counts{Unchanged: 299, Deleted: 1}).Outcome(), OutcomeDone)
+	expect.Same(t, "outcome", w.expect(Counts{Unchanged: 299, Deleted: 1}).Outcome(), OutcomeDone)
 	lacks(t, "the export", w.export(), "lake/299.md")
-	same(t, "extractor calls and downloads", []int64{int64(w.calls()), bucket.downloads.Load()}, []int64{0, 300})
+	expect.Same(t, "extractor calls and downloads", []int64{int64(w.calls()), bucket.downloads.Load()}, []int64{0, 300})
 }

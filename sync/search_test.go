@@ -15,6 +15,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"graphsync/fact"
+	"graphsync/internal/expect"
 	"graphsync/internal/failpoint"
 	"graphsync/internal/graph"
 	"graphsync/internal/model/modeltest"
@@ -63,7 +64,7 @@ func TestSearchCitesItsOwnCollection(t *testing.T) {
 			t.Fatalf("mode %q: %+v", mode, result)
 		}
 		hit := result.Hits[0]
-		same(t, "the hit", hit, Hit{
+		expect.Same(t, "the hit", hit, Hit{
 			Document: "docs/owner.md", SourceID: hit.SourceID, Score: hit.Score,
 			Location: Location{Title: "owner.md", Headings: []string{}, URI: "file://" + w.path("owner.md"), Lines: fact.Lines{1, 1}, Date: w.modified("owner.md")},
 			Text:     `An old story. Company "Norvane" OWNS Company "Tellick".`,
@@ -71,7 +72,7 @@ func TestSearchCitesItsOwnCollection(t *testing.T) {
 			Entities: []Mention{{Type: "Company", Name: "Norvane"}, {Type: "Company", Name: "Tellick"}},
 		})
 		if mode == "" {
-			same(t, "the default mode", []SearchMode{result.Mode, result.Base}, []SearchMode{Graph, Hybrid})
+			expect.Same(t, "the default mode", []SearchMode{result.Mode, result.Base}, []SearchMode{Graph, Hybrid})
 		}
 	}
 
@@ -82,9 +83,9 @@ func TestSearchCitesItsOwnCollection(t *testing.T) {
 		"WYDZIAŁ": {"docs/polish.md"}, `"`: nil, "'": nil, "*": nil, "por*": nil, "*:*": nil, "&& ||": nil, "/por.s/": nil, "[a TO z]": nil,
 		strings.Repeat("語", 5000): nil,
 	} {
-		same(t, fmt.Sprintf("keyword hits for %.20q", query), documentsHit(w.find(Keyword, query)), want)
-		same(t, fmt.Sprintf("graph hits for %.20q", query), len(w.find(Graph, query)), 3)
-		same(t, fmt.Sprintf("hybrid hits for %.20q", query), len(w.find(Hybrid, query)), 3)
+		expect.Same(t, fmt.Sprintf("keyword hits for %.20q", query), documentsHit(w.find(Keyword, query)), want)
+		expect.Same(t, fmt.Sprintf("graph hits for %.20q", query), len(w.find(Graph, query)), 3)
+		expect.Same(t, fmt.Sprintf("hybrid hits for %.20q", query), len(w.find(Hybrid, query)), 3)
 	}
 	for _, options := range []SearchOptions{
 		{Query: " "}, {Query: "x", Limit: -1}, {Query: "x", Limit: MaxHits + 1}, {Query: "x", Mode: "fuzzy"},
@@ -99,7 +100,7 @@ func TestSearchCitesItsOwnCollection(t *testing.T) {
 	w.expect(Counts{Deleted: 1, Unchanged: 2})
 	for _, mode := range []SearchMode{Keyword, Vector, Hybrid} {
 		lacks(t, "the hits", fmt.Sprint(w.find(mode, "Norvane")), "Norvane")
-		same(t, "the other collection's hits", len(blue.find(mode, "Norvane")), 50)
+		expect.Same(t, "the other collection's hits", len(blue.find(mode, "Norvane")), 50)
 	}
 
 	// Somebody is waiting, so an embedder that is down gets two tries and not a refresh's six.
@@ -108,7 +109,7 @@ func TestSearchCitesItsOwnCollection(t *testing.T) {
 	result, err := w.engine().Search(t.Context(), SearchOptions{Query: "ports"})
 	w.must(err)
 	w.sent(0, 2)
-	same(t, "hits with the embedder down", documentsHit(result.Hits), ports)
+	expect.Same(t, "hits with the embedder down", documentsHit(result.Hits), ports)
 	contains(t, "the notices", fmt.Sprint(result.Notices), "keyword only", "502")
 }
 
@@ -159,7 +160,7 @@ func TestSearchByVectorWithALimitOfOneFindsTheNearest(t *testing.T) {
 		passages[i] = fmt.Sprintf("topic%02d topic%02[1]d note%03d", i%20, i)
 	}
 	w.writeBytes("a.txt", []byte(strings.Join(passages, "\n\n")))
-	same(t, "passages", w.expect(Counts{Added: 1}).Work.Embedded, count)
+	expect.Same(t, "passages", w.expect(Counts{Added: 1}).Work.Embedded, count)
 
 	// The passages lie in twenty clusters, and a narrow search of the index ends in the wrong one.
 	for i := 0; i < count; i += 7 {
@@ -257,7 +258,7 @@ func TestSearchSeesOneWholeGeneration(t *testing.T) {
 	if _, err := engine.Refresh(failpoint.With(t.Context(), hook), RefreshOptions{}); !errors.Is(err, died) {
 		t.Fatalf("the run that was to die: %v", err)
 	}
-	same(t, "the answers after a run died", answers(), before)
+	expect.Same(t, "the answers after a run died", answers(), before)
 
 	// Nor do passages show that a transaction wrote before it was broken off.
 	w.must(w.engine().readGraph(t.Context(), func(r query.Reader) error {
@@ -267,14 +268,14 @@ func TestSearchSeesOneWholeGeneration(t *testing.T) {
 	for i, hits := range answers() {
 		edition, err := whole(hits)
 		w.must(err)
-		same(t, fmt.Sprint("the edition by ", modes[i]), edition, "e50")
+		expect.Same(t, fmt.Sprint("the edition by ", modes[i]), edition, "e50")
 	}
 
 	w.expect(Counts{Changed: 1})
 	for _, hits := range answers() {
 		edition, err := whole(hits)
 		w.must(err)
-		same(t, "the edition", edition, "e51")
+		expect.Same(t, "the edition", edition, "e51")
 	}
 }
 
@@ -311,6 +312,6 @@ func TestQueriesNeedNoWorkingExtractor(t *testing.T) {
 	w.write("a.md", owns)
 	w.refresh()
 	w.settings["extract"] = "{kind: llm, base_url: 'http://127.0.0.1:1', model: m, prompt_file: missing.txt}"
-	same(t, "hits", len(w.find(Keyword, "Norvane")), 1)
+	expect.Same(t, "hits", len(w.find(Keyword, "Norvane")), 1)
 	w.requireRefusal(RefreshOptions{}, "prompt_file")
 }

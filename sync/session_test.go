@@ -15,6 +15,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"graphsync/fact"
+	"graphsync/internal/expect"
 	"graphsync/internal/saytest"
 	"graphsync/manifest"
 )
@@ -94,7 +95,7 @@ func TestSessionLocksOnlyWhileACommandWrites(t *testing.T) {
 	session := w.session()
 	_, err := session.Refresh(t.Context(), RefreshOptions{})
 	w.must(err)
-	same(t, "another process's deletion between commands", w.delete(DeleteOptions{Names: []string{"docs/a/00.md"}, Confirm: true}).Documents, Counts{Deleted: 1})
+	expect.Same(t, "another process's deletion between commands", w.delete(DeleteOptions{Names: []string{"docs/a/00.md"}, Confirm: true}).Documents, Counts{Deleted: 1})
 
 	extracting, resume := make(chan struct{}), make(chan struct{})
 	w.extract = func(_ context.Context, text string) (fact.Reply, error) {
@@ -114,8 +115,8 @@ func TestSessionLocksOnlyWhileACommandWrites(t *testing.T) {
 	_, otherErr := w.engine().Verify(t.Context(), false)
 	close(resume)
 	w.must(errors.Join(refreshing.Wait(), verifyErr, otherErr))
-	same(t, "a second writer is refused", errors.As(second, new(*manifest.HeldError)), true)
-	same(t, "what verify saw beside the refresh", []int{verified.Documents, verified.Found}, []int{2, 0})
+	expect.Same(t, "a second writer is refused", errors.As(second, new(*manifest.HeldError)), true)
+	expect.Same(t, "what verify saw beside the refresh", []int{verified.Documents, verified.Found}, []int{2, 0})
 }
 
 func TestSessionVerifyFindsNothingBesideCommits(t *testing.T) {
@@ -155,15 +156,15 @@ func TestSessionKeepsItsExtractorRunning(t *testing.T) {
 		w.writeMany(folder, 1)
 		report, err := session.Refresh(t.Context(), RefreshOptions{})
 		w.must(err)
-		same(t, "extracted", report.Work.Extracted, 1)
+		expect.Same(t, "extracted", report.Work.Extracted, 1)
 	}
 	starts, err := os.ReadFile(filepath.Join(w.dir, "starts"))
 	w.must(err)
-	same(t, "processes started", len(starts), 1)
+	expect.Same(t, "processes started", len(starts), 1)
 
 	w.must(session.Close())
 	_, err = session.Search(t.Context(), SearchOptions{Query: "item"})
-	same(t, "a closed session refuses", errors.Is(err, errClosed), true)
+	expect.Same(t, "a closed session refuses", errors.Is(err, errClosed), true)
 }
 
 func TestSessionGivesEachCommandItsOwnBudget(t *testing.T) {
@@ -176,7 +177,7 @@ func TestSessionGivesEachCommandItsOwnBudget(t *testing.T) {
 	for runs, added := 0, 0; added < 8; runs++ {
 		report, err := session.Refresh(t.Context(), RefreshOptions{})
 		w.must(err)
-		same(t, "tokens spent", report.Work.TokensSpent, w.model.Tokens())
+		expect.Same(t, "tokens spent", report.Work.TokensSpent, w.model.Tokens())
 		if added += report.Documents.Added; runs == 0 && added == 8 || runs > 8 {
 			t.Fatalf("run %d: %+v", runs, report.Documents)
 		}

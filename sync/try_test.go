@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"testing"
 
+	"graphsync/internal/expect"
 	"graphsync/internal/model/modeltest"
 )
 
@@ -40,8 +41,8 @@ func TestATrialAndARefreshPayOnce(t *testing.T) {
 	w.writeMany("b", 4)
 	trial := w.try("a")
 	w.sent(3, 0)
-	same(t, "tried, facts, and what is left", []int{trial.Tried, len(trial.Facts), trial.Projected.Extract, trial.Projected.Embed}, []int{3, 7, 4, 7})
-	same(t, "nodes", w.query(`MATCH (n {collection: $c}) RETURN count(n) AS n`), []string{`{"n":0}`})
+	expect.Same(t, "tried, facts, and what is left", []int{trial.Tried, len(trial.Facts), trial.Projected.Extract, trial.Projected.Embed}, []int{3, 7, 4, 7})
+	expect.Same(t, "nodes", w.query(`MATCH (n {collection: $c}) RETURN count(n) AS n`), []string{`{"n":0}`})
 	w.expect(Counts{Added: 7})
 	w.sent(4, 7)
 }
@@ -62,7 +63,7 @@ func TestATrialTellsWhatWouldComeChangeAndGo(t *testing.T) {
 		return faithfulChat(r)
 	})
 	trial := w.try("a.md", "gone.md")
-	same(t, "the facts", changesOf(trial), []string{
+	expect.Same(t, "the facts", changesOf(trial), []string{
 		"added Fell", "added Fell RELATED_TO Norvane", `changed Norvane code "old">"new"`, "added Norvane OWNS Fell", "deleted Norvane OWNS Tellick",
 		"deleted Tellick", "deleted gone",
 	})
@@ -70,7 +71,7 @@ func TestATrialTellsWhatWouldComeChangeAndGo(t *testing.T) {
 	w.must(err)
 	contains(t, "the drops", string(drops), `"item":"Company \"Invented\"","count":1,"reason":"entity not in the passage"`,
 		`Company \"Fell\" LIKES Company \"Norvane\"","count":1,"reason":"relationship type replaced`)
-	same(t, "the export", w.export(), before)
+	expect.Same(t, "the export", w.export(), before)
 }
 
 func TestNeitherATrialNorACappedRunLeavesConsent(t *testing.T) {
@@ -105,7 +106,7 @@ func TestARemainderWithinTheGuardsLimitWaitsAfterACappedRun(t *testing.T) {
 	w.model.Reset()
 	w.expect(Counts{Waiting: 3})
 	w.sent(0, 0)
-	same(t, "what changes with consent", w.refresh(RefreshOptions{AcceptRecipe: true}).Documents.Changed, 3)
+	expect.Same(t, "what changes with consent", w.refresh(RefreshOptions{AcceptRecipe: true}).Documents.Changed, 3)
 }
 
 func TestATrialShowsWhatNewCorrectionsWouldDo(t *testing.T) {
@@ -117,10 +118,10 @@ func TestATrialShowsWhatNewCorrectionsWouldDo(t *testing.T) {
 		w.correct("- {entity: {type: Company, name: Norvane}, set: {code: "+code+"}}", "- {add: {type: Company, name: Fell}}")
 	}
 	correct("first")
-	same(t, "the facts before any refresh", changesOf(w.try("a.md")), []string{"added Fell", "added Norvane", `added Norvane code >"first"`})
+	expect.Same(t, "the facts before any refresh", changesOf(w.try("a.md")), []string{"added Fell", "added Norvane", `added Norvane code >"first"`})
 	w.refresh()
 	correct("second")
-	same(t, "the facts", changesOf(w.try("a.md")), []string{`changed Norvane code "first">"second"`})
+	expect.Same(t, "the facts", changesOf(w.try("a.md")), []string{`changed Norvane code "first">"second"`})
 	contains(t, "the export", w.export(), `"code":"first"`)
 }
 

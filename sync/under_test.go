@@ -3,6 +3,8 @@ package sync
 import (
 	"strings"
 	"testing"
+
+	"graphsync/internal/expect"
 )
 
 func TestPatternsFollowFoldersAndHeadings(t *testing.T) {
@@ -17,7 +19,7 @@ func TestPatternsFollowFoldersAndHeadings(t *testing.T) {
 		for _, row := range w.server.Query(t, `MATCH (a {collection: $c})-[:OWNED_BY|DONE_BY]->(b) RETURN a.name + ' > ' + b.name AS pair ORDER BY pair`, map[string]any{"c": w.collection}) {
 			got = append(got, row["pair"].(string))
 		}
-		same(t, "the relationships", got, want)
+		expect.Same(t, "the relationships", got, want)
 		w.requireFresh()
 	}
 	// The lists share the first passage. The last passage has its heading only in its context.
@@ -27,8 +29,8 @@ func TestPatternsFollowFoldersAndHeadings(t *testing.T) {
 	w.expect(Counts{Added: 1})
 	const duty = "The Fell pump: Seals > Di"
 	stated(duty, "pumps > Ada", "pumps > Bo")
-	same(t, "the words for an owner", quotations(w.why("pumps", "OWNED_BY", "Ada").Passages), "- Ada")
-	same(t, "the words for a duty", quotations(w.why("The Fell pump: Seals", "DONE_BY", "Di").Passages), "Di checks them weekly.")
+	expect.Same(t, "the words for an owner", quotations(w.why("pumps", "OWNED_BY", "Ada").Passages), "- Ada")
+	expect.Same(t, "the words for a duty", quotations(w.why("The Fell pump: Seals", "DONE_BY", "Di").Passages), "Di checks them weekly.")
 
 	w.rename("pumps/team.md", "valves/team.md")
 	w.expect(Counts{Moved: 1})
@@ -38,6 +40,6 @@ func TestPatternsFollowFoldersAndHeadings(t *testing.T) {
 	w.writeBytes("valves/team.md", []byte(page))
 	w.refresh()
 	stated("The Fell pump: Bolts > Di", "valves > ADA", "valves > Cy")
-	same(t, "the words after the headings changed", quotations(w.why("valves", "OWNED_BY", "Ada").Passages), "- ADA")
+	expect.Same(t, "the words after the headings changed", quotations(w.why("valves", "OWNED_BY", "Ada").Passages), "- ADA")
 	w.expect(Counts{Unchanged: 1})
 }

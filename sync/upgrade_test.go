@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"graphsync/fact"
+	"graphsync/internal/expect"
 	"graphsync/internal/model/modeltest"
 )
 
@@ -38,11 +39,11 @@ func TestAnUpgradePaysNothingUnasked(t *testing.T) {
 
 			w.write("edited.md", `Item "new" IN Folder "a".`)
 			report := w.expect(Counts{Changed: 2, Waiting: 1})
-			same(t, "paid for the edit alone", paid(), 1)
-			same(t, "the outcome", report.Outcome(), OutcomeDone)
+			expect.Same(t, "paid for the edit alone", paid(), 1)
+			expect.Same(t, "the outcome", report.Outcome(), OutcomeDone)
 			contains(t, "the status", w.advice(), "1 waiting", "refresh --accept-recipe")
 			contains(t, "the notice", report.Notices[0], "1 of the 3 documents", "--accept-recipe")
-			same(t, "the estimate", report.Estimate.Extract+report.Estimate.Embed, 1)
+			expect.Same(t, "the estimate", report.Estimate.Extract+report.Estimate.Embed, 1)
 
 			w.rename("resplit.md", "moved.md")
 			w.expect(Counts{Moved: 1, Unchanged: 2})
@@ -50,11 +51,11 @@ func TestAnUpgradePaysNothingUnasked(t *testing.T) {
 			w.expect(Counts{Added: 1, Waiting: 1, Unchanged: 2})
 			w.delete(DeleteOptions{Names: []string{"docs/later.md"}, Confirm: true})
 			w.remove("later.md")
-			same(t, "paid for a move and for links", paid(), 0)
+			expect.Same(t, "paid for a move and for links", paid(), 0)
 
 			report = w.refresh(RefreshOptions{AcceptRecipe: true})
-			same(t, "with consent", report.Documents, Counts{Changed: 1, Unchanged: 2})
-			same(t, "paid with consent", report.Work.Extracted+report.Work.Embedded, 1)
+			expect.Same(t, "with consent", report.Documents, Counts{Changed: 1, Unchanged: 2})
+			expect.Same(t, "paid with consent", report.Work.Extracted+report.Work.Embedded, 1)
 			w.requireFresh()
 		})
 	}
@@ -81,9 +82,9 @@ func TestFilesThatAnUpgradeMakesReadableWaitForConsent(t *testing.T) {
 	}
 	w := upgraded()
 	w.write("old.adoc", `Item "old" IN Folder "a".`)
-	same(t, "a refresh of its path", w.refresh(RefreshOptions{Paths: []string{w.path("old.adoc")}}).Documents, Counts{Waiting: 1})
+	expect.Same(t, "a refresh of its path", w.refresh(RefreshOptions{Paths: []string{w.path("old.adoc")}}).Documents, Counts{Waiting: 1})
 	report := w.expect(Counts{Unchanged: 1, Waiting: 1})
-	same(t, "the price and the outcome", fmt.Sprint(report.Estimate.Extract, " ", report.Outcome()), "1 done")
+	expect.Same(t, "the price and the outcome", fmt.Sprint(report.Estimate.Extract, " ", report.Outcome()), "1 done")
 	contains(t, "the notice", report.Notices[0], "1 more documents", "--accept-recipe")
 	w.rename("old.adoc", "renamed.adoc")
 	w.must(os.RemoveAll(w.state()))
@@ -125,8 +126,8 @@ func TestKeysAndCutValuesAreMigratedWithNoCall(t *testing.T) {
 
 	w.expect(Counts{Changed: 2})
 	w.sent(0, 0)
-	same(t, "what others added", w.query(`MATCH (e:Firm {collection: $c, rating: 'good'}) REMOVE e.rating RETURN e.key AS key`), []string{`{"key":"o'hare"}`})
-	same(t, "the export", w.export(), want)
+	expect.Same(t, "what others added", w.query(`MATCH (e:Firm {collection: $c, rating: 'good'}) REMOVE e.rating RETURN e.key AS key`), []string{`{"key":"o'hare"}`})
+	expect.Same(t, "the export", w.export(), want)
 	w.requireSound()
 }
 

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"os"
 	"testing"
+
+	"graphsync/internal/expect"
 )
 
 func TestVerifyFindsAndMendsHandEdits(t *testing.T) {
@@ -47,11 +49,11 @@ func TestVerifyFindsAndMendsHandEdits(t *testing.T) {
 			v, err := w.engine().Verify(t.Context(), repair)
 			w.must(err)
 			contains(t, "the differences after "+c[0], fmt.Sprint(v.Differences), c[1])
-			same(t, "mended after "+c[0], v.Remaining == 0, repair)
+			expect.Same(t, "mended after "+c[0], v.Remaining == 0, repair)
 		}
-		same(t, "the export after "+c[0], w.export(), want)
+		expect.Same(t, "the export after "+c[0], w.export(), want)
 	}
-	same(t, "calls", w.stageCalls(service), map[string]int{})
+	expect.Same(t, "calls", w.stageCalls(service), map[string]int{})
 	w.expect(Counts{Unchanged: 2})
 
 	// With no generations, the checkpoints give the passages; with neither, the stored claims give the values.
@@ -60,9 +62,9 @@ func TestVerifyFindsAndMendsHandEdits(t *testing.T) {
 		w.query(edit)
 		v, err := w.engine().Verify(t.Context(), true)
 		w.must(err)
-		same(t, "found and mended", v.Found > 0 && v.Remaining == 0, true)
-		same(t, "the export after "+edit, w.export(), want)
+		expect.Same(t, "found and mended", v.Found > 0 && v.Remaining == 0, true)
+		expect.Same(t, "the export after "+edit, w.export(), want)
 		w.must(os.RemoveAll(w.state()))
 	}
-	same(t, "calls", w.stageCalls(service), map[string]int{})
+	expect.Same(t, "calls", w.stageCalls(service), map[string]int{})
 }

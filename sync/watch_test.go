@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"graphsync/fact"
+	"graphsync/internal/expect"
 	"graphsync/internal/model/modeltest"
 	"graphsync/internal/saytest"
 	"graphsync/manifest"
@@ -111,10 +112,10 @@ func TestAWatchSeesEachWayOfSavingAsOneEdit(t *testing.T) {
 	} {
 		w.calls()
 		save(text(i + 1))
-		same(t, "the pass", w.news().Documents, Counts{Changed: 1})
-		same(t, "the calls", w.calls(), 1)
+		expect.Same(t, "the pass", w.news().Documents, Counts{Changed: 1})
+		expect.Same(t, "the calls", w.calls(), 1)
 	}
-	same(t, "the runs in the log", w.runs(), 4)
+	expect.Same(t, "the runs in the log", w.runs(), 4)
 	w.stop()
 	w.requireFresh()
 }
@@ -135,19 +136,19 @@ func TestAPassLeavesAloneWhatIsInTheMiddleOfAChange(t *testing.T) {
 		w.write("d.md", `Company "D" has code "1".`)
 		w.remove("d.md")
 	}
-	same(t, "the pass", w.news().Documents, Counts{Changed: 1})
+	expect.Same(t, "the pass", w.news().Documents, Counts{Changed: 1})
 	w.write("d.md", `Company "D" has code "1".`)
 	w.write("c.md", `Company "C" has code "1".`)
-	same(t, "the next", w.news().Documents, Counts{Changed: 1})
+	expect.Same(t, "the next", w.news().Documents, Counts{Changed: 1})
 
 	w.rename("c.md", "e.md")
 	time.Sleep(patient / 3)
 	w.must(os.Chmod(w.path("e.md"), 0o640))
-	same(t, "a move whose two ends settle at different times", w.news().Documents, Counts{Moved: 1})
+	expect.Same(t, "a move whose two ends settle at different times", w.news().Documents, Counts{Moved: 1})
 	w.write("f.md", `Company "C" has code "1".`)
 	time.Sleep(patient / 3)
 	w.remove("e.md")
-	same(t, "a copy whose original goes a moment later", w.news().Documents, Counts{Moved: 1})
+	expect.Same(t, "a copy whose original goes a moment later", w.news().Documents, Counts{Moved: 1})
 }
 
 func TestAPassThatKeepsFailingHoldsUpNoOtherChange(t *testing.T) {
@@ -158,7 +159,7 @@ func TestAPassThatKeepsFailingHoldsUpNoOtherChange(t *testing.T) {
 	rig.writeMany("a", 3)
 	w := rig.watch(quick, never)
 	w.write("b.md", `Company "Refused" has code "1".`)
-	same(t, "the pass failed", w.next().Err != nil, true)
+	expect.Same(t, "the pass failed", w.next().Err != nil, true)
 	w.remove("a/00.md")
 	for w.next().Report.Documents.Deleted == 0 {
 	}
@@ -169,7 +170,7 @@ func TestAPassThatKeepsFailingHoldsUpNoOtherChange(t *testing.T) {
 	_, err := w.reader().Drop(t.Context(), DropOptions{Confirm: true})
 	w.must(err)
 	w.write("c.md", `Company "C" has code "1".`)
-	same(t, "the pass after a drop", w.news().Documents, Counts{Added: 4})
+	expect.Same(t, "the pass after a drop", w.news().Documents, Counts{Added: 4})
 }
 
 func TestPartsOfASlowSaveUseUpNoAttempt(t *testing.T) {
@@ -179,7 +180,7 @@ func TestPartsOfASlowSaveUseUpNoAttempt(t *testing.T) {
 	world.write("a.md", `Company "A" has code "0".`)
 	w := world.watch(quick, never)
 	w.writeBytes("a.md", nil)
-	same(t, "the empty file", w.news().Documents, Counts{Held: 1})
+	expect.Same(t, "the empty file", w.news().Documents, Counts{Held: 1})
 	w.write("a.md", "POISON")
 	for w.news().Documents.Parked == 0 {
 	}
@@ -205,11 +206,11 @@ func TestAWatchSeesABranchSwitchAsMoves(t *testing.T) {
 	checkOut("", "main")
 	w := world.watch(patient, never)
 	checkOut("main", "side")
-	same(t, "the switch", w.news().Documents, Counts{Moved: 10, Added: 10, Deleted: 10})
+	expect.Same(t, "the switch", w.news().Documents, Counts{Moved: 10, Added: 10, Deleted: 10})
 	w.calls()
 	checkOut("side", "main")
-	same(t, "the switch back", w.news().Documents, Counts{Moved: 10, Added: 10, Deleted: 10})
-	same(t, "its calls", w.calls(), 0)
+	expect.Same(t, "the switch back", w.news().Documents, Counts{Moved: 10, Added: 10, Deleted: 10})
+	expect.Same(t, "its calls", w.calls(), 0)
 	w.stop()
 	w.requireFresh()
 }
@@ -234,10 +235,10 @@ func TestAWatchHoldsASlowRemovalUntilAnOperatorConfirms(t *testing.T) {
 		w.next()
 	}
 	held := documents()["held"]
-	same(t, "at most always_allow passed the guard", held >= 15, true)
+	expect.Same(t, "at most always_allow passed the guard", held >= 15, true)
 	report, err := w.reader().Delete(t.Context(), DeleteOptions{Confirm: true})
 	w.must(err)
-	same(t, "the confirmation", report.Documents, Counts{Deleted: held})
+	expect.Same(t, "the confirmation", report.Documents, Counts{Deleted: held})
 }
 
 func TestACommandWaitsForAPassAndASecondWatchIsRefused(t *testing.T) {
@@ -253,13 +254,13 @@ func TestACommandWaitsForAPassAndASecondWatchIsRefused(t *testing.T) {
 	}
 	world.writeMany("a", 2)
 	w := world.watch(quick, never)
-	same(t, "a second watch is refused", errors.As(w.reader().Watch(t.Context(), WatchOptions{}), new(*manifest.HeldError)), true)
+	expect.Same(t, "a second watch is refused", errors.As(w.reader().Watch(t.Context(), WatchOptions{}), new(*manifest.HeldError)), true)
 	w.write("slow.md", `Company "Slow" has code "1".`)
 	<-extracting
 	time.AfterFunc(200*time.Millisecond, func() { close(resume) })
 	report, err := w.reader().Delete(t.Context(), DeleteOptions{Names: []string{"slow.md"}, Confirm: true})
 	w.must(err)
-	same(t, "the deletion", report.Documents, Counts{Deleted: 1})
+	expect.Same(t, "the deletion", report.Documents, Counts{Deleted: 1})
 }
 
 // oneNote is an upstream with one document that never changes.
@@ -287,22 +288,22 @@ func TestTimedListingsLogNothingAndFindWhatHadNoEvent(t *testing.T) {
 	const revision = `MATCH (s:SyncState {collection: $c}) RETURN s.revision AS revision`
 	before := w.query(revision)
 	for range 5 {
-		same(t, "an idle pass has news", w.next().News, false)
+		expect.Same(t, "an idle pass has news", w.next().News, false)
 	}
-	same(t, "the revision", w.query(revision), before)
-	same(t, "the calls, of which max_attempts failed", w.calls(), 2+3)
+	expect.Same(t, "the revision", w.query(revision), before)
+	expect.Same(t, "the calls, of which max_attempts failed", w.calls(), 2+3)
 
 	w.must(os.WriteFile(unseen, []byte(paragraph(`Company "A" has code "1".`)), 0o600))
 	report := w.news()
-	same(t, "the changed documents, and the run", []int64{int64(report.Documents.Changed), report.Run}, []int64{1, 2})
+	expect.Same(t, "the changed documents, and the run", []int64{int64(report.Documents.Changed), report.Run}, []int64{1, 2})
 	status, err := w.reader().Status()
 	w.must(err)
-	same(t, "what is polled", []string{status.Sources[0].Polled, status.Sources[1].Polled}, []string{"", "it is not a folder"})
-	same(t, "the watch's process", status.Watch.PID, os.Getpid())
+	expect.Same(t, "what is polled", []string{status.Sources[0].Polled, status.Sources[1].Polled}, []string{"", "it is not a folder"})
+	expect.Same(t, "the watch's process", status.Watch.PID, os.Getpid())
 	w.stop()
 	status, err = w.reader().Status()
 	w.must(err)
-	same(t, "the watch after its end", status.Watch, nil)
+	expect.Same(t, "the watch after its end", status.Watch, nil)
 }
 
 func TestAWatchsBudgetCountsOverADay(t *testing.T) {
@@ -320,14 +321,14 @@ func TestAWatchsBudgetCountsOverADay(t *testing.T) {
 	spent := rig.model.Tokens()
 	w.stop()
 	w = rig.watch(quick, 2*quick)
-	same(t, "a timed listing tells of the wait again", w.next().News, false)
+	expect.Same(t, "a timed listing tells of the wait again", w.next().News, false)
 	w.stop()
 	if rig.model.Tokens() != spent || spent > limit {
 		t.Fatalf("the passes spent %d tokens, and with a restart %d", spent, rig.model.Tokens())
 	}
 	rig.tune = func(e *Engine) { e.options.Now = func() time.Time { return time.Now().Add(26 * time.Hour) } }
 	rig.watch(quick, never).stop()
-	same(t, "the next day goes on", rig.model.Tokens() > spent, true)
+	expect.Same(t, "the next day goes on", rig.model.Tokens() > spent, true)
 }
 
 func TestAWatchAndAServiceFollowTheSettings(t *testing.T) {
@@ -352,11 +353,11 @@ func TestAWatchAndAServiceFollowTheSettings(t *testing.T) {
 	w.must(os.WriteFile(w.dir+"/graph-sync.yaml", []byte("redact: ["), 0o600))
 	contains(t, "the pass under broken settings", fmt.Sprint(w.next().Err), "not valid YAML")
 	_, err = history()
-	same(t, "a question is put off", errors.Is(err, ErrUnavailable), true)
+	expect.Same(t, "a question is put off", errors.Is(err, ErrUnavailable), true)
 
 	w.settings["redact"] = "[{phrase: Dana Holt}]"
 	w.engine()
-	same(t, "the pass under new ones", w.news().Documents, Counts{Changed: 1})
+	expect.Same(t, "the pass under new ones", w.news().Documents, Counts{Changed: 1})
 	told, err = history()
 	w.must(err)
 	lacks(t, "the history and the graph", told+w.export(), "Dana")

@@ -11,6 +11,8 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+
+	"graphsync/internal/expect"
 )
 
 // handbookSite has a start page, five pages and a hub, and 20 pages that only the hub links to.
@@ -62,7 +64,7 @@ func TestSiteThatCannotBeSeenLosesNothing(t *testing.T) {
 	w.expect(Counts{Added: pages})
 	w.calls()
 	before := w.export()
-	same(t, "the work for a new clock and nonce", w.expect(Counts{Unchanged: pages}).Work, Work{})
+	expect.Same(t, "the work for a new clock and nonce", w.expect(Counts{Unchanged: pages}).Work, Work{})
 
 	page := func(r *http.Request) bool {
 		return r.URL.Path == "/" || r.URL.Path == "/hub" || strings.HasPrefix(r.URL.Path, "/top/") || strings.HasPrefix(r.URL.Path, "/deep/")
@@ -120,11 +122,11 @@ func TestSiteThatCannotBeSeenLosesNothing(t *testing.T) {
 			if d := report.Documents; report.Outcome() != c.outcome || d.Unknown+d.Held < c.unseen || d.Unknown+d.Held+d.Unchanged != pages {
 				t.Errorf("%s, run %d: %s with %+v", c.name, run, report.Outcome(), d)
 			}
-			same(t, "the export after "+c.name, w.export(), before)
+			expect.Same(t, "the export after "+c.name, w.export(), before)
 		}
 		site.fault.Store(nil)
-		same(t, "the outcome once "+c.name+" is over", w.expect(Counts{Unchanged: pages}).Outcome(), OutcomeDone)
-		same(t, "extractor calls", w.calls(), 0)
+		expect.Same(t, "the outcome once "+c.name+" is over", w.expect(Counts{Unchanged: pages}).Outcome(), OutcomeDone)
+		expect.Same(t, "extractor calls", w.calls(), 0)
 	}
 
 	// What is really gone or edited goes through, and a linked PDF comes in with its pages.
@@ -144,7 +146,7 @@ func TestSiteThatCannotBeSeenLosesNothing(t *testing.T) {
 		return true
 	})
 	w.expect(Counts{Added: 1, Changed: 1, Deleted: 2, Unchanged: pages - 3})
-	same(t, "citations", w.cited("impeller"), []string{"site/files/" + strings.Repeat("x", 9000) + ".pdf 2"})
+	expect.Same(t, "citations", w.cited("impeller"), []string{"site/files/" + strings.Repeat("x", 9000) + ".pdf 2"})
 	lacks(t, "the export", w.export(), `"key":"/deep/1"`, `"key":"/deep/2"`)
 	w.requireFresh()
 }
@@ -166,15 +168,15 @@ func TestSignatureReachesNeitherTheGraphNorTheStateFolder(t *testing.T) {
 	w := newWorld(t)
 	w.settings["sources"] = fmt.Sprintf("[{name: site, url: %q}]", server.URL+"/")
 	w.expect(Counts{Added: 2})
-	same(t, "the work for a new signature", w.expect(Counts{Unchanged: 2}).Work, Work{})
-	same(t, "citations", w.cited("Norvane"), []string{"site/notes.txt 0"})
+	expect.Same(t, "the work for a new signature", w.expect(Counts{Unchanged: 2}).Work, Work{})
+	expect.Same(t, "citations", w.cited("Norvane"), []string{"site/notes.txt 0"})
 	lacks(t, "the graph", fmt.Sprint(w.query("MATCH (n {collection: $c}) RETURN properties(n) AS all")), "SECRET")
 	w.must(filepath.WalkDir(w.state(), func(path string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.IsDir() {
 			return err
 		}
 		data, err := os.ReadFile(path)
-		same(t, "a signature in "+path, bytes.Contains(data, []byte("SECRET")), false)
+		expect.Same(t, "a signature in "+path, bytes.Contains(data, []byte("SECRET")), false)
 		return err
 	}))
 	w.requireFresh()
@@ -209,8 +211,8 @@ func TestDocumentsThatATokenNames(t *testing.T) {
 	w.calls()
 	for range 2 {
 		issue.Add(1)
-		same(t, "the outcome of new tokens", w.expect(Counts{Moved: documents, Unchanged: 1}).Outcome(), OutcomeDone)
-		same(t, "extractor calls", w.calls(), 0)
+		expect.Same(t, "the outcome of new tokens", w.expect(Counts{Moved: documents, Unchanged: 1}).Outcome(), OutcomeDone)
+		expect.Same(t, "extractor calls", w.calls(), 0)
 	}
 	lacks(t, "the graph", fmt.Sprint(w.query("MATCH (n {collection: $c}) RETURN properties(n) AS all")), "SECRET")
 	w.requireFresh()
@@ -229,11 +231,11 @@ func TestASitesPageTellsWhatItLeavesOut(t *testing.T) {
 	w := newWorld(t)
 	w.settings["sources"] = fmt.Sprintf("[{name: site, url: %q}]", server.URL+"/")
 	hidden.Store(2)
-	same(t, "what was left out", w.expect(Counts{Added: 1}).Omitted, []Omission{{Document: "site/index", Kinds: map[string]int{"hidden elements": 2}}})
+	expect.Same(t, "what was left out", w.expect(Counts{Added: 1}).Omitted, []Omission{{Document: "site/index", Kinds: map[string]int{"hidden elements": 2}}})
 	w.requireFresh()
 	w.calls()
 	hidden.Store(3)
-	same(t, "the work for other counts", w.expect(Counts{Unchanged: 1}).Work, Work{})
-	same(t, "calls", w.calls(), 0)
+	expect.Same(t, "the work for other counts", w.expect(Counts{Unchanged: 1}).Work, Work{})
+	expect.Same(t, "calls", w.calls(), 0)
 	w.requireSound()
 }

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"graphsync/fact"
+	"graphsync/internal/expect"
 )
 
 func (w *world) why(args ...string) Explained {
@@ -95,7 +96,7 @@ func TestWhyQuotesWhatTheRulesRead(t *testing.T) {
 			t.Errorf("why %q, %s:\ngot  %q\nwant %q", c.args, c.property, got, c.want)
 		}
 	}
-	same(t, "a link after a rule", quotations(w.why("docs/rule.md", "LINKS_TO", "docs/staff.md").Passages), "Note: see [staff](staff.md)")
+	expect.Same(t, "a link after a rule", quotations(w.why("docs/rule.md", "LINKS_TO", "docs/staff.md").Passages), "Note: see [staff](staff.md)")
 	contains(t, "a field beyond the first passage", quotations(valueOf(w.why("docs/long.md"), "late").From), "passage only: ---")
 }
 
@@ -116,11 +117,11 @@ func TestWhyFindsTheWordsOfAnExtractorsFacts(t *testing.T) {
 	w.writeBytes("a.md", []byte(text))
 	w.refresh()
 	ann, link := w.why("Ann"), w.why("Ann", "JOINED", "Norvane")
-	same(t, "the entity", quotations(ann.Passages), "Ann met NL.")
-	same(t, "a value", quotations(valueOf(ann, "joined").From), "Ann joined NL in 2020.")
-	same(t, "a value behind a pronoun", quotations(valueOf(ann, "city").From), "passage only: "+text)
-	same(t, "the relationship", quotations(link.Passages), "Ann joined NL in 2020.")
-	same(t, "its value", quotations(valueOf(link, "year").From), "Ann joined NL in 2020.")
+	expect.Same(t, "the entity", quotations(ann.Passages), "Ann met NL.")
+	expect.Same(t, "a value", quotations(valueOf(ann, "joined").From), "Ann joined NL in 2020.")
+	expect.Same(t, "a value behind a pronoun", quotations(valueOf(ann, "city").From), "passage only: "+text)
+	expect.Same(t, "the relationship", quotations(link.Passages), "Ann joined NL in 2020.")
+	expect.Same(t, "its value", quotations(valueOf(link, "year").From), "Ann joined NL in 2020.")
 }
 
 func TestWhyTellsOthersWorkFromThePassages(t *testing.T) {
@@ -134,13 +135,13 @@ func TestWhyTellsOthersWorkFromThePassages(t *testing.T) {
 	w.query(both + `SET n.city = "Paris", r.share = "99" CREATE (t)-[:SUPPLIES {since: 2020, password: "marker-secret"}]->(n)`)
 
 	city := valueOf(w.why("Norvane"), "city")
-	same(t, "the sources of an edited value", city.From, []Citation{})
-	same(t, "what the passages say", quotations(city.Lost), oslo+"\n"+`Company "Norvane" has city "Bergen".`)
+	expect.Same(t, "the sources of an edited value", city.From, []Citation{})
+	expect.Same(t, "what the passages say", quotations(city.Lost), oslo+"\n"+`Company "Norvane" has city "Bergen".`)
 	edited := valueOf(w.why("Norvane", "OWNS", "Tellick"), "share")
-	same(t, "the sources of a relationship's edited value", edited.From, []Citation{})
-	same(t, "what its passage says", quotations(edited.Lost), share)
+	expect.Same(t, "the sources of a relationship's edited value", edited.From, []Citation{})
+	expect.Same(t, "what its passage says", quotations(edited.Lost), share)
 
-	same(t, "a relationship that someone added", w.why("Norvane", "supplies", "Tellick"), Explained{
+	expect.Same(t, "a relationship that someone added", w.why("Norvane", "supplies", "Tellick"), Explained{
 		Entity: Mention{Type: "Company", Name: "Tellick"}, Relationship: "SUPPLIES", To: &Mention{Type: "Company", Name: "Norvane"}, Passages: []Citation{},
 		Values: []ExplainedValue{{Property: "since", Value: fact.Int(2020), From: []Citation{}}},
 	})
@@ -149,6 +150,6 @@ func TestWhyTellsOthersWorkFromThePassages(t *testing.T) {
 
 	w.query(both + `SET n.city = "Bergen"`)
 	city = valueOf(w.why("Norvane"), "city")
-	same(t, "the passage that agrees with an edit", quotations(city.From), `Company "Norvane" has city "Bergen".`)
-	same(t, "the one that does not", quotations(city.Lost), oslo)
+	expect.Same(t, "the passage that agrees with an edit", quotations(city.From), `Company "Norvane" has city "Bergen".`)
+	expect.Same(t, "the one that does not", quotations(city.Lost), oslo)
 }

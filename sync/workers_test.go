@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"graphsync/internal/distribute/temporaltest"
+	"graphsync/internal/expect"
 )
 
 // startWorker runs one under today's settings, until the returned function or the test ends it.
@@ -49,19 +50,19 @@ func TestWorkersDoEveryStage(t *testing.T) {
 	stop := w.startWorker()
 	report := w.expect(Counts{Added: 12, Failed: 1})
 	contains(t, "the problem with no OCR anywhere", report.Problems[0].Reason, "could do the stage ocr", "Tesseract")
-	same(t, "the calls", w.programCalls(), map[string]int{"extract": 12, "first": 12, "second": 12})
-	same(t, "the embedded texts", service.EmbeddedTexts(), 12)
+	expect.Same(t, "the calls", w.programCalls(), map[string]int{"extract": 12, "first": 12, "second": 12})
+	expect.Same(t, "the embedded texts", service.EmbeddedTexts(), 12)
 	stop()
 
 	w.must(os.Symlink(tesseract, filepath.Join(path, "tesseract")))
 	w.startWorker()
-	same(t, "the pages that were read", w.expect(Counts{Added: 1, Unchanged: 12}).Work.Recognized, 1)
+	expect.Same(t, "the pages that were read", w.expect(Counts{Added: 1, Unchanged: 12}).Work.Recognized, 1)
 	w.writeBytes("scan.pdf", pdfOfPages("", typedPage("Edited"), scannedPage("HOLE"), scannedPage("HELLO")))
 	trial, err := w.engine().Try(t.Context(), TryOptions{Paths: []string{w.path("scan.pdf")}})
 	w.must(err)
-	same(t, "the pages that a trial read after an edit", trial.Work.Recognized, 1)
-	same(t, "the pages that were read after it", w.expect(Counts{Changed: 1, Unchanged: 12}).Work.Recognized, 0)
-	same(t, "the citations", w.cited("hello"), []string{"docs/scan.pdf 3"})
+	expect.Same(t, "the pages that a trial read after an edit", trial.Work.Recognized, 1)
+	expect.Same(t, "the pages that were read after it", w.expect(Counts{Changed: 1, Unchanged: 12}).Work.Recognized, 0)
+	expect.Same(t, "the citations", w.cited("hello"), []string{"docs/scan.pdf 3"})
 	lacks(t, "the export", w.export(), "Dana")
 
 	delete(w.settings, "distribute")
@@ -69,6 +70,6 @@ func TestWorkersDoEveryStage(t *testing.T) {
 	service.Reset()
 	w.query(`MATCH (n {collection: $c}) DETACH DELETE n`)
 	w.refresh(RefreshOptions{Full: true})
-	same(t, "the calls once the work is back on one machine", w.stageCalls(service), map[string]int{})
+	expect.Same(t, "the calls once the work is back on one machine", w.stageCalls(service), map[string]int{})
 	w.requireFresh()
 }

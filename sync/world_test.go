@@ -16,6 +16,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"graphsync/fact"
+	"graphsync/internal/expect"
 	"graphsync/internal/failpoint"
 	"graphsync/internal/neo4jtest"
 	"graphsync/internal/saytest"
@@ -229,7 +230,7 @@ func (w *world) firstBuild() string {
 // requireFresh checks the promise.
 func (w *world) requireFresh() {
 	w.t.Helper()
-	same(w.t, "the export against a first build's", w.export(), w.firstBuild())
+	expect.Same(w.t, "the export against a first build's", w.export(), w.firstBuild())
 	w.requireSound()
 }
 
@@ -253,13 +254,6 @@ func (w *world) query(cypher string) []string {
 	}
 	slices.Sort(rows)
 	return rows
-}
-
-func same[T any](t *testing.T, what string, got, want T) {
-	t.Helper()
-	if diff := cmp.Diff(want, got); diff != "" {
-		t.Fatalf("%s (-want +got):\n%s", what, diff)
-	}
 }
 
 func contains(t *testing.T, what, text string, parts ...string) {

@@ -15,9 +15,8 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
-
 	"graphsync/internal/distribute/temporaltest"
+	"graphsync/internal/expect"
 	"graphsync/internal/model/modeltest"
 	"graphsync/internal/neo4jtest"
 	"graphsync/sync"
@@ -48,7 +47,7 @@ func (c *cluster) write(name string, words ...string) {
 	for _, word := range words {
 		text += "This is about " + word + "." + strings.Repeat(" pad", 35) + "\n\n"
 	}
-	noError(c.t, os.WriteFile(filepath.Join(c.docs.dir, name), []byte(text), 0o600))
+	expect.NoError(c.t, os.WriteFile(filepath.Join(c.docs.dir, name), []byte(text), 0o600))
 }
 
 func wordOf(r modeltest.Request) string {
@@ -68,7 +67,7 @@ func (c *cluster) save(h *host, docs string, distributed bool) {
 	if distributed {
 		settings += fmt.Sprintf("distribute: {temporal: %q, queue: %s, store: %q, %s}\n", c.temporal.Address, c.collection, c.store, c.distribute)
 	}
-	noError(c.t, os.WriteFile(filepath.Join(h.dir, "graph-sync.yaml"), []byte(settings), 0o600))
+	expect.NoError(c.t, os.WriteFile(filepath.Join(h.dir, "graph-sync.yaml"), []byte(settings), 0o600))
 }
 
 func (c *cluster) start(args ...string) *process {
@@ -123,7 +122,7 @@ func (c *cluster) requireSameAsAlone() {
 	h := c.alone()
 	h.run("refresh")
 	c.requireExport("after a run with workers", h.run("export"))
-	equal(c.t, "the work in the store", c.stored(""), nil)
+	expect.Same(c.t, "the work in the store", c.stored(""), nil)
 }
 
 // stored lists the objects of mailboxes that hold a word.
@@ -170,13 +169,6 @@ func (c *cluster) holdAfter(answered int, reply func(modeltest.Request) modeltes
 func (c *cluster) awaitHeld(d *dam, calls int) {
 	c.t.Helper()
 	c.await(fmt.Sprint(calls, " calls in flight"), func() bool { return int(d.held.Load()) >= calls })
-}
-
-func equal[T any](t *testing.T, what string, got, want T) {
-	t.Helper()
-	if diff := cmp.Diff(want, got); diff != "" {
-		t.Fatalf("%s (-want +got):\n%s", what, diff)
-	}
 }
 
 func has(t *testing.T, text string, parts ...string) {

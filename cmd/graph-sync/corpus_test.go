@@ -12,6 +12,8 @@ import (
 	"strings"
 	"testing"
 
+	"graphsync/internal/expect"
+
 	"github.com/google/go-cmp/cmp"
 )
 
@@ -51,15 +53,15 @@ func (c *corpus) add() { c.save(c.newName(), c.newPassage(), c.newPassage(), c.n
 // save replaces a file in one step, as a refresh may be reading it.
 func (c *corpus) save(name string, passages ...string) {
 	data, hidden := []byte(strings.Join(passages, "\n\n")), filepath.Join(c.dir, ".saving")
-	noError(c.t, os.WriteFile(hidden, data, 0o600))
-	noError(c.t, os.Rename(hidden, filepath.Join(c.dir, name)))
+	expect.NoError(c.t, os.WriteFile(hidden, data, 0o600))
+	expect.NoError(c.t, os.Rename(hidden, filepath.Join(c.dir, name)))
 	c.files[name], c.versions[fmt.Sprintf("%x", sha256.Sum256(data))] = passages, passages
 }
 
 func (c *corpus) names() []string { return slices.Sorted(maps.Keys(c.files)) }
 
 func (c *corpus) remove(name string) {
-	noError(c.t, os.Remove(filepath.Join(c.dir, name)))
+	expect.NoError(c.t, os.Remove(filepath.Join(c.dir, name)))
 	delete(c.files, name)
 }
 

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"graphsync/internal/expect"
 	"graphsync/internal/localdb"
 	"graphsync/internal/neo4jtest"
 	"graphsync/sync"
@@ -73,7 +74,7 @@ func TestKilledDeleteAndRestore(t *testing.T) {
 
 func moveFiles(t *testing.T, names []string, from, to string) {
 	for _, name := range names {
-		noError(t, os.Rename(filepath.Join(from, name), filepath.Join(to, name)))
+		expect.NoError(t, os.Rename(filepath.Join(from, name), filepath.Join(to, name)))
 	}
 }
 
@@ -87,9 +88,9 @@ func TestKilledServer(t *testing.T) {
 		h.docs.churn(random, 8)
 		p, struck := at.strike(h, func(*process) {
 			_, err := local.Kill(t.Context())
-			noError(t, err)
+			expect.NoError(t, err)
 			info, err := local.Start(t.Context())
-			noError(t, err)
+			expect.NoError(t, err)
 			if info.URI != server.URI {
 				t.Fatalf("the server moved from %s to %s", server.URI, info.URI)
 			}
@@ -117,7 +118,7 @@ func TestLargeDeletionOnASmallHeap(t *testing.T) {
 	h.configure("")
 	h.run("refresh")
 	before := h.run("export")
-	noError(t, os.Mkdir(filepath.Join(h.docs.dir, "bulk"), 0o700))
+	expect.NoError(t, os.Mkdir(filepath.Join(h.docs.dir, "bulk"), 0o700))
 	const documents, items = 600, 100
 	for d := range documents {
 		var text strings.Builder

@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"testing"
 
+	"graphsync/internal/expect"
 	"graphsync/internal/neo4jtest"
 )
 
@@ -17,22 +18,22 @@ type cramped func(kB int) *process
 // onSmallDisk mounts one as the state folder, where the user may mount.
 func onSmallDisk(h *host) (cramped, bool) {
 	state := filepath.Join(h.dir, ".graph-sync")
-	noError(h.t, os.Mkdir(state, 0o700))
+	expect.NoError(h.t, os.Mkdir(state, 0o700))
 	if exec.Command("mount", "-t", "tmpfs", "-o", "size=16m", "tmpfs", state).Run() != nil {
 		return nil, false
 	}
-	h.t.Cleanup(func() { noError(h.t, exec.Command("umount", state).Run()) })
+	h.t.Cleanup(func() { expect.NoError(h.t, exec.Command("umount", state).Run()) })
 	return func(kB int) *process {
 		ballast := filepath.Join(state, "ballast")
 		if os.WriteFile(ballast, make([]byte, 16<<20), 0o600) == nil {
 			h.t.Fatal("the disk did not fill")
 		}
 		info, err := os.Stat(ballast)
-		noError(h.t, err)
-		noError(h.t, os.Truncate(ballast, info.Size()-int64(kB)<<10))
+		expect.NoError(h.t, err)
+		expect.NoError(h.t, os.Truncate(ballast, info.Size()-int64(kB)<<10))
 		p := h.start("refresh")
 		p.exit()
-		noError(h.t, os.Remove(ballast))
+		expect.NoError(h.t, os.Remove(ballast))
 		return p
 	}, true
 }

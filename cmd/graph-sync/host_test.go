@@ -17,6 +17,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"graphsync/internal/expect"
 	"graphsync/internal/neo4jtest"
 	"graphsync/sync"
 )
@@ -53,7 +54,7 @@ func (h *host) sibling(collection string) *host {
 func (h *host) configure(more string) {
 	settings := fmt.Sprintf("collection: %s\nsources: [{name: docs, path: %q}]\nextract: {kind: command, command: [say]}\nworkers: %d\n%s\n",
 		h.collection, h.docs.dir, hostWorkers, more)
-	noError(h.t, os.WriteFile(filepath.Join(h.dir, "graph-sync.yaml"), []byte(settings), 0o600))
+	expect.NoError(h.t, os.WriteFile(filepath.Join(h.dir, "graph-sync.yaml"), []byte(settings), 0o600))
 }
 
 // process is one run of a program. Its output may be read once done is closed.
@@ -75,8 +76,8 @@ func (h *host) startProgram(program string, args ...string) *process {
 	p.Env = append(serverEnv(h.server), "PATH="+os.Getenv("PATH"), fmt.Sprintf("SAY_LOG=calls-%d.log", h.runs))
 	p.Env = append(p.Env, h.env...)
 	stderr, err := p.StderrPipe()
-	noError(h.t, err)
-	noError(h.t, p.Start())
+	expect.NoError(h.t, err)
+	expect.NoError(h.t, p.Start())
 	go func() {
 		defer close(p.done)
 		for lines := bufio.NewScanner(stderr); lines.Scan(); p.logged <- struct{}{} {
@@ -155,7 +156,7 @@ func numberFromEnv(t *testing.T, name string, otherwise int) int {
 		return otherwise
 	}
 	n, err := strconv.Atoi(os.Getenv(name))
-	noError(t, err)
+	expect.NoError(t, err)
 	return n
 }
 
@@ -193,7 +194,7 @@ func (h *host) requireFewRepeats(inFlight int) {
 
 func decodeJSON[T any](t *testing.T, text string) (value T) {
 	t.Helper()
-	noError(t, json.Unmarshal([]byte(text), &value))
+	expect.NoError(t, json.Unmarshal([]byte(text), &value))
 	return value
 }
 

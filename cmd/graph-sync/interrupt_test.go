@@ -11,6 +11,7 @@ import (
 	"github.com/neo4j/neo4j-go-driver/v5/neo4j"
 
 	"graphsync/cypher"
+	"graphsync/internal/expect"
 	"graphsync/internal/neo4jtest"
 )
 
@@ -25,13 +26,13 @@ type obstacle struct {
 
 func stalledExtractor(h *host) obstacle {
 	stall, stalled := filepath.Join(h.dir, "stall"), filepath.Join(h.dir, "stalled")
-	noError(h.t, os.RemoveAll(stalled))
-	noError(h.t, os.WriteFile(stall, nil, 0o600))
+	expect.NoError(h.t, os.RemoveAll(stalled))
+	expect.NoError(h.t, os.WriteFile(stall, nil, 0o600))
 	h.docs.add()
 	h.docs.save(h.docs.newName(), h.docs.newPassage()+" STALL")
 	return obstacle{
 		reached: func() bool { return fileExists(stalled) && h.states()["processed"] == len(h.docs.files)-1 },
-		lift:    func() { noError(h.t, os.Remove(stall)) },
+		lift:    func() { expect.NoError(h.t, os.Remove(stall)) },
 		unpaid:  1,
 	}
 }
@@ -39,17 +40,17 @@ func stalledExtractor(h *host) obstacle {
 func heldLock(h *host) obstacle {
 	ctx := context.WithoutCancel(h.t.Context())
 	driver, err := h.server.Driver()
-	noError(h.t, err)
+	expect.NoError(h.t, err)
 	h.t.Cleanup(func() { _ = driver.Close(ctx) })
 	tx, err := driver.NewSession(ctx, neo4j.SessionConfig{DatabaseName: h.server.Database}).BeginTransaction(ctx)
-	noError(h.t, err)
+	expect.NoError(h.t, err)
 	result, err := tx.Run(ctx, cypher.Lock().Text, map[string]any{"collection": h.collection})
 	_, err = neo4j.CollectWithContext(ctx, result, err)
-	noError(h.t, err)
+	expect.NoError(h.t, err)
 	h.docs.add()
 	return obstacle{
 		reached: func() bool { return h.states()["ambiguous"] == 1 },
-		lift:    func() { noError(h.t, tx.Rollback(ctx)) },
+		lift:    func() { expect.NoError(h.t, tx.Rollback(ctx)) },
 	}
 }
 
@@ -68,7 +69,7 @@ func (h *host) stopAt(o obstacle, signal os.Signal, timeout time.Duration) (late
 	})
 	if signal != nil {
 		due = time.Now()
-		noError(h.t, p.Process.Signal(signal))
+		expect.NoError(h.t, p.Process.Signal(signal))
 	}
 	p.expect(exitInterrupted)
 	requireText(h.t, p.stderr.String(), "finished work is kept")

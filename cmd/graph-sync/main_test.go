@@ -106,10 +106,3 @@ func localServerEnv() []string {
 		"XDG_CACHE_HOME=" + os.Getenv("XDG_CACHE_HOME"), "JAVA_HOME=" + os.Getenv("JAVA_HOME"),
 	}
 }
-
-func noError(tb testing.TB, err error) {
-	tb.Helper()
-	if err != nil {
-		tb.Fatal(err)
-	}
-}

@@ -18,6 +18,7 @@ import (
 	"github.com/yuin/goldmark/text"
 
 	"graphsync/internal/config"
+	"graphsync/internal/expect"
 	"graphsync/internal/neo4jtest"
 	"graphsync/sync"
 )
@@ -27,14 +28,14 @@ const root = "../../"
 // readPage takes a path from the top of the repository.
 func readPage(t *testing.T, name string) string {
 	page, err := os.ReadFile(root + name)
-	noError(t, err)
+	expect.NoError(t, err)
 	return string(page)
 }
 
 func manualPages(t *testing.T) (pages []string) {
 	for _, pattern := range []string{"*.md", "docs/*.md", "docs/*/*.md", "bench/README.md"} {
 		found, err := fs.Glob(os.DirFS(root), pattern)
-		noError(t, err)
+		expect.NoError(t, err)
 		pages = append(pages, found...)
 	}
 	return pages
@@ -83,7 +84,7 @@ func TestManualExamplesOfSettingsLoad(t *testing.T) {
 	file := filepath.Join(t.TempDir(), config.DefaultFile)
 	for _, page := range manualPages(t) {
 		for _, example := range regexp.MustCompile("(?s)```yaml\n([^#].*?)```").FindAllStringSubmatch(readPage(t, page), -1) {
-			noError(t, os.WriteFile(file, []byte(example[1]), 0o600))
+			expect.NoError(t, os.WriteFile(file, []byte(example[1]), 0o600))
 			if _, err := config.Load(file, func(string) string { return "" }); err != nil {
 				t.Errorf("%s: %v\n%s", page, err, example[1])
 			}
@@ -111,9 +112,9 @@ func TestSystemdUnitExitsAsTheRefreshDoes(t *testing.T) {
 
 func TestAlertsUseMetricsThatExist(t *testing.T) {
 	file := filepath.Join(t.TempDir(), "sync.prom")
-	noError(t, metrics{status: sync.Status{Sources: []sync.SourceStatus{{Name: "docs", Documents: map[string]int{"waiting": 0}}}}}.write(file, exitDone))
+	expect.NoError(t, metrics{status: sync.Status{Sources: []sync.SourceStatus{{Name: "docs", Documents: map[string]int{"waiting": 0}}}}}.write(file, exitDone))
 	written, err := os.ReadFile(file)
-	noError(t, err)
+	expect.NoError(t, err)
 	selectors := regexp.MustCompile(`(graph_sync_\w+)(?:\{(.*?)\})?`).FindAllStringSubmatch(readPage(t, "packaging/graph-sync.rules.yml"), -1)
 	for _, selector := range selectors {
 		if !regexp.MustCompile(`(?m)^` + selector[1] + `\{.*` + selector[2]).Match(written) {
@@ -130,8 +131,8 @@ func checkNights(t *testing.T, command string) {
 	server, home := neo4jtest.Shared(t), t.TempDir()
 	write := func(name, text string) {
 		path := filepath.Join(home, "graph-sync", name)
-		noError(t, os.MkdirAll(filepath.Dir(path), 0o700))
-		noError(t, os.WriteFile(path, []byte(text), 0o600))
+		expect.NoError(t, os.MkdirAll(filepath.Dir(path), 0o700))
+		expect.NoError(t, os.WriteFile(path, []byte(text), 0o600))
 	}
 	night := func(what string, want int) {
 		t.Helper()
@@ -148,7 +149,7 @@ func checkNights(t *testing.T, command string) {
 	night("a good refresh", exitDone)
 	write("docs/b.md", "Binary\x00")
 	night("a document that fails", exitPartial)
-	noError(t, os.Remove(filepath.Join(home, "graph-sync/docs/a.md")))
+	expect.NoError(t, os.Remove(filepath.Join(home, "graph-sync/docs/a.md")))
 	night("a held deletion", exitHeld)
 	write("environment", environment+"export NEO4J_CA_FILE=absent.pem\n")
 	night("no connection", exitFailed)

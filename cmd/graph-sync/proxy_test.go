@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"graphsync/internal/expect"
 	"graphsync/internal/localdb"
 	"graphsync/internal/neo4jtest"
 )
@@ -32,7 +33,7 @@ type boltProxy struct {
 
 func (p *boltProxy) listen(t *testing.T) (uri string) {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	noError(t, err)
+	expect.NoError(t, err)
 	t.Cleanup(func() { _ = listener.Close() })
 	go func() {
 		for client, err := listener.Accept(); err == nil; client, err = listener.Accept() {

@@ -20,6 +20,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"graphsync/internal/config"
+	"graphsync/internal/expect"
 	"graphsync/sync"
 )
 
@@ -36,7 +37,7 @@ func TestManualReferenceIsUpToDate(t *testing.T) {
 		byHand, _, _ := strings.Cut(page, generatedMark)
 		generate(&r)
 		if want := byHand + generatedMark + r.String(); *writeReference {
-			noError(t, os.WriteFile(root+"docs/reference/"+name, []byte(want), 0o644))
+			expect.NoError(t, os.WriteFile(root+"docs/reference/"+name, []byte(want), 0o644))
 		} else if page != want {
 			t.Errorf("docs/reference/%s is out of date: run make docs (-page +code)\n%s", name, gocmp.Diff(page, want))
 		}
@@ -309,10 +310,10 @@ func (r *reference) comment(kind reflect.Type, field string) string {
 func (r *reference) readComments(dir string) map[string]string {
 	comments := map[string]string{}
 	paths, err := filepath.Glob(dir + "/*.go")
-	noError(r.t, err)
+	expect.NoError(r.t, err)
 	for _, path := range slices.DeleteFunc(paths, func(path string) bool { return strings.HasSuffix(path, "_test.go") }) {
 		file, err := parser.ParseFile(token.NewFileSet(), path, nil, parser.ParseComments|parser.SkipObjectResolution)
-		noError(r.t, err)
+		expect.NoError(r.t, err)
 		for _, declaration := range file.Decls {
 			if group, ok := declaration.(*ast.GenDecl); ok && group.Tok == token.TYPE {
 				spec := group.Specs[0].(*ast.TypeSpec)

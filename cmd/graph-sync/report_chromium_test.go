@@ -12,6 +12,8 @@ import (
 	"path/filepath"
 	"testing"
 	"time"
+
+	"graphsync/internal/expect"
 )
 
 // chromium drives one tab through the DevTools protocol, over a pipe.
@@ -147,7 +149,7 @@ func (c *chromium) await(condition string) {
 // screenshot saves what is in view in the folder that SCREENSHOTS names, if it names one.
 func (c *chromium) screenshot(name string) {
 	if folder := os.Getenv("SCREENSHOTS"); folder != "" {
-		noError(c.t, os.WriteFile(filepath.Join(folder, name+".png"), c.call("Page.captureScreenshot", nil).Data, 0o600))
+		expect.NoError(c.t, os.WriteFile(filepath.Join(folder, name+".png"), c.call("Page.captureScreenshot", nil).Data, 0o600))
 	}
 }
 

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"testing"
 
+	"graphsync/internal/expect"
 	"graphsync/internal/neo4jtest"
 	"graphsync/internal/page"
 	"graphsync/sync"
@@ -28,7 +29,7 @@ func (p proposals) checkOut(later bool) {
 		script := `[ -d .git ] || git clone -q "$0" .; git checkout -q ` + map[bool]string{false: "origin/HEAD~", true: "origin/HEAD"}[later]
 		git := exec.Command("sh", "-ec", script, repository)
 		git.Dir = p.dir
-		noError(p.t, git.Run())
+		expect.NoError(p.t, git.Run())
 		return
 	}
 	for i := 1; i <= 90; i++ {
@@ -39,7 +40,7 @@ func (p proposals) checkOut(later bool) {
 		text := fmt.Sprintf("---\ntitle: Proposal %d\nauthor: Author %d\nstatus: %s\n---\n\n## Abstract\n\n%s\n\nA change needs %d reviewers. %s\n",
 			i, i%7, status, strings.Repeat(fmt.Sprintf("This line of proposal %d comes first.\n\n", i), 20), reviewers, link)
 		if i <= 80 || later {
-			noError(p.t, os.WriteFile(filepath.Join(p.dir, fmt.Sprintf("eip-%d.md", i)), []byte(text), 0o600))
+			expect.NoError(p.t, os.WriteFile(filepath.Join(p.dir, fmt.Sprintf("eip-%d.md", i)), []byte(text), 0o600))
 		}
 	}
 }
@@ -47,11 +48,11 @@ func (p proposals) checkOut(later bool) {
 // breakDown removes a third of the files, and adds one that cannot be read.
 func (p proposals) breakDown() {
 	files, err := filepath.Glob(filepath.Join(p.dir, "eip-*.md"))
-	noError(p.t, err)
+	expect.NoError(p.t, err)
 	for _, file := range files[:len(files)/3] {
-		noError(p.t, os.Remove(file))
+		expect.NoError(p.t, os.Remove(file))
 	}
-	noError(p.t, os.WriteFile(filepath.Join(p.dir, "minutes.pdf"), []byte("%PDF-1.7 and no more"), 0o600))
+	expect.NoError(p.t, os.WriteFile(filepath.Join(p.dir, "minutes.pdf"), []byte("%PDF-1.7 and no more"), 0o600))
 }
 
 // visit is one report in a browser of one width.
@@ -65,7 +66,7 @@ func TestReportServesOrdinaryTasks(t *testing.T) {
 	server, docs := neo4jtest.Shared(t), proposals{t, t.TempDir()}
 	h := &host{t: t, server: server, dir: t.TempDir()}
 	settings := fmt.Sprintf("collection: %s\nsources: [{name: eips, path: %q}]\nextract: {rules: {fields: {requires: {link: eip-$value.md}}}}\n", server.Collection(t), docs.dir)
-	noError(t, os.WriteFile(filepath.Join(h.dir, "graph-sync.yaml"), []byte(settings), 0o600))
+	expect.NoError(t, os.WriteFile(filepath.Join(h.dir, "graph-sync.yaml"), []byte(settings), 0o600))
 	night := func(name string, exit int, tasks ...func(visit)) {
 		h.start("refresh").expect(exit)
 		h.run("gc")

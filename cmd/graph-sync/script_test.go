@@ -21,6 +21,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
+	"graphsync/internal/expect"
 	"graphsync/internal/localdb"
 	"graphsync/internal/neo4jtest"
 )
@@ -164,19 +165,19 @@ func scriptAnywhere(ts *testscript.TestScript, negated bool, args []string) {
 // refusingAddress is a port that is bound and not listened on, so nobody else can take it.
 func refusingAddress(t *testing.T) string {
 	socket, err := syscall.Socket(syscall.AF_INET, syscall.SOCK_STREAM, 0)
-	noError(t, err)
+	expect.NoError(t, err)
 	syscall.CloseOnExec(socket)
 	t.Cleanup(func() { _ = syscall.Close(socket) })
-	noError(t, syscall.Bind(socket, &syscall.SockaddrInet4{Addr: [4]byte{127, 0, 0, 1}}))
+	expect.NoError(t, syscall.Bind(socket, &syscall.SockaddrInet4{Addr: [4]byte{127, 0, 0, 1}}))
 	bound, err := syscall.Getsockname(socket)
-	noError(t, err)
+	expect.NoError(t, err)
 	return fmt.Sprint("127.0.0.1:", bound.(*syscall.SockaddrInet4).Port)
 }
 
 // silentAddress takes connections and never answers.
 func silentAddress(t *testing.T) string {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	noError(t, err)
+	expect.NoError(t, err)
 	t.Cleanup(func() { _ = listener.Close() })
 	return listener.Addr().String()
 }

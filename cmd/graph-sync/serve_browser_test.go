@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"graphsync/internal/expect"
 	"graphsync/internal/neo4jtest"
 )
 
@@ -54,7 +55,7 @@ func TestPagesServeOrdinaryTasks(t *testing.T) {
 	server, docs := neo4jtest.Shared(t), proposals{t, t.TempDir()}
 	h := &host{t: t, server: server, dir: t.TempDir()}
 	settings := fmt.Sprintf("collection: %s\nsources: [{name: eips, path: %q}]\n", server.Collection(t), docs.dir)
-	noError(t, os.WriteFile(filepath.Join(h.dir, "graph-sync.yaml"), []byte(settings), 0o600))
+	expect.NoError(t, os.WriteFile(filepath.Join(h.dir, "graph-sync.yaml"), []byte(settings), 0o600))
 	for _, later := range []bool{false, true} {
 		docs.checkOut(later)
 		h.run("refresh")

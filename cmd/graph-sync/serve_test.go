@@ -14,6 +14,7 @@ import (
 	"syscall"
 	"testing"
 
+	"graphsync/internal/expect"
 	"graphsync/internal/neo4jtest"
 )
 
@@ -27,37 +28,37 @@ type serving struct {
 func (h *host) serve(args ...string) serving {
 	s := serving{t: h.t, Cmd: exec.CommandContext(h.t.Context(), "graph-sync", append([]string{"serve", "--listen", "127.0.0.1:0", "--log-format", "json"}, args...)...)}
 	output, err := os.Create(filepath.Join(h.dir, "serve.log"))
-	noError(h.t, err)
+	expect.NoError(h.t, err)
 	defer output.Close()
 	s.Dir, s.Env, s.Stdout, s.Stderr = h.dir, append(serverEnv(h.server), localServerEnv()...), output, output
-	noError(h.t, s.Start())
+	expect.NoError(h.t, s.Start())
 	h.t.Cleanup(func() { _ = s.Wait() }) // the test's context has killed it
 	var announced struct{ Listening string }
 	if !eventually(func() bool { return json.NewDecoder(strings.NewReader(s.output())).Decode(&announced) == nil }) || announced.Listening == "" {
 		h.t.Fatalf("serve says %s", s.output())
 	}
 	token, err := os.ReadFile(filepath.Join(h.dir, ".graph-sync", "token"))
-	noError(h.t, err)
+	expect.NoError(h.t, err)
 	s.address, s.token = "http://"+announced.Listening, strings.TrimSpace(string(token))
 	return s
 }
 
 func (s serving) output() string {
 	text, err := os.ReadFile(filepath.Join(s.Dir, "serve.log"))
-	noError(s.t, err)
+	expect.NoError(s.t, err)
 	return string(text)
 }
 
 // get returns the status, a space and the body.
 func (s serving) get(path string) string {
 	request, err := http.NewRequest(http.MethodGet, s.address+path, nil)
-	noError(s.t, err)
+	expect.NoError(s.t, err)
 	request.Header.Set("Authorization", "Bearer "+s.token)
 	response, err := http.DefaultClient.Do(request)
-	noError(s.t, err)
+	expect.NoError(s.t, err)
 	defer response.Body.Close()
 	body, err := io.ReadAll(response.Body)
-	noError(s.t, err)
+	expect.NoError(s.t, err)
 	return fmt.Sprint(response.StatusCode, " ", string(body))
 }
 
@@ -73,7 +74,9 @@ func TestServeOutlastsAnOutageAndEndsOnSIGTERM(t *testing.T) {
 	proxy, server := behindProxy(t)
 	h := newHost(t, server, 2)
 	h.configure("watch: {settle: 100ms}\nneo4j: {timeout: 10s}") // which shortens a pass's wait for the server
-	save := func(word string) { noError(t, os.WriteFile(filepath.Join(h.docs.dir, "new.md"), []byte(word), 0o600)) }
+	save := func(word string) {
+		expect.NoError(t, os.WriteFile(filepath.Join(h.docs.dir, "new.md"), []byte(word), 0o600))
+	}
 	s := h.serve("--watch")
 	save("aardvark")
 	s.await("/api/v1/search?q=aardvark", "docs/new.md")
@@ -92,8 +95,8 @@ func TestServeOutlastsAnOutageAndEndsOnSIGTERM(t *testing.T) {
 	s.await("/api/v1/search?q=bison", "docs/new.md")
 	s.await("/healthz", "200 ")
 
-	noError(t, s.Process.Signal(syscall.SIGTERM))
-	if noError(t, s.Wait()); strings.Contains(s.output(), s.token) {
+	expect.NoError(t, s.Process.Signal(syscall.SIGTERM))
+	if expect.NoError(t, s.Wait()); strings.Contains(s.output(), s.token) {
 		t.Errorf("the token is in the log:\n%s", s.output())
 	}
 }
@@ -103,15 +106,15 @@ func converse(t *testing.T, environment []string, command string, args ...string
 	process := exec.Command(command, append(args, "--log-level", "debug")...)
 	process.Dir, process.Env = t.TempDir(), append([]string{}, environment...)
 	stdin, err := process.StdinPipe()
-	noError(t, err)
+	expect.NoError(t, err)
 	stdout, err := process.StdoutPipe()
-	noError(t, err)
-	noError(t, process.Start())
+	expect.NoError(t, err)
+	expect.NoError(t, process.Start())
 	lines := bufio.NewReader(stdout)
 	t.Cleanup(func() {
-		noError(t, stdin.Close())
+		expect.NoError(t, stdin.Close())
 		rest, err := io.ReadAll(lines)
-		noError(t, err)
+		expect.NoError(t, err)
 		made, _ := os.ReadDir(process.Dir)
 		if err := process.Wait(); err != nil || len(rest)+len(made) > 0 {
 			t.Errorf("after the end of its input: %v; it printed %q, and made %v", err, rest, made)
@@ -120,7 +123,7 @@ func converse(t *testing.T, environment []string, command string, args ...string
 	send := func(method, params string) string {
 		fmt.Fprintf(stdin, `{"jsonrpc": "2.0", "id": 1, "method": %q, "params": %s}`+"\n", method, params)
 		line, err := lines.ReadString('\n')
-		if noError(t, err); !json.Valid([]byte(line)) {
+		if expect.NoError(t, err); !json.Valid([]byte(line)) {
 			t.Fatalf("this is no message: %q", line)
 		}
 		return line
@@ -168,7 +171,7 @@ func TestAWatchsMetricsStandForEverythingAndStartNoPass(t *testing.T) {
 	h.configure("watch: {settle: 100ms}")
 	file := filepath.Join(h.docs.dir, "metrics.txt")
 	save := func(name, text, metric string) {
-		noError(t, os.WriteFile(filepath.Join(h.docs.dir, name), []byte(text), 0o600))
+		expect.NoError(t, os.WriteFile(filepath.Join(h.docs.dir, name), []byte(text), 0o600))
 		if !eventually(func() bool { written, _ := os.ReadFile(file); return regexp.MustCompile(metric).Match(written) }) {
 			t.Fatalf("the metrics never match %s", metric)
 		}
@@ -177,7 +180,7 @@ func TestAWatchsMetricsStandForEverythingAndStartNoPass(t *testing.T) {
 	p := h.start("refresh", "--watch", "--metrics-file", file)
 	save("fails.md", "POISON", `exit_code.*\} 3`)
 	save("new.md", "Pumps.", `(?s)state="processed"\} 3.*exit_code[^\n]*\} 3`)
-	noError(t, p.Process.Signal(syscall.SIGTERM))
+	expect.NoError(t, p.Process.Signal(syscall.SIGTERM))
 	if printed := p.expect(exitDone); strings.Contains(printed, "changed,") || strings.Contains(h.run("export"), "metrics.txt") {
 		t.Errorf("the metrics were taken for a document:\n%s", printed)
 	}

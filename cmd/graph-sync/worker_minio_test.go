@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"graphsync/internal/distribute/temporaltest"
+	"graphsync/internal/expect"
 	"graphsync/internal/store"
 	"graphsync/internal/upstream/s3/s3test"
 )
@@ -21,17 +22,17 @@ func TestWorkersShareABucket(t *testing.T) {
 	run := c.start("refresh")
 	c.awaitHeld(d, 8)
 	for _, victim := range []*process{run, workers[0]} {
-		noError(t, victim.Process.Signal(os.Kill))
+		expect.NoError(t, victim.Process.Signal(os.Kill))
 		victim.exit()
 	}
 	d.open()
 	c.refresh(exitDone)
-	equal(t, "the repeated calls", c.repeats(), 4)
+	expect.Same(t, "the repeated calls", c.repeats(), 4)
 	c.requireSameAsAlone()
 
 	shared, err := store.Open(store.Location{Address: c.store, Endpoint: bucket.Endpoint}, bucket.Getenv)
-	noError(t, err)
+	expect.NoError(t, err)
 	left, err := shared.List(t.Context(), "work")
-	noError(t, err)
-	equal(t, "the objects that are left", len(left), 0)
+	expect.NoError(t, err)
+	expect.Same(t, "the objects that are left", len(left), 0)
 }

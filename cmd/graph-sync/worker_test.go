@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"graphsync/internal/distribute/temporaltest"
+	"graphsync/internal/expect"
 	"graphsync/internal/model/modeltest"
 	"graphsync/sync"
 )
@@ -51,9 +52,9 @@ func testBatches(t *testing.T, _ *temporaltest.Server) {
 	c := newCluster(t, temporaltest.Start(t), passages)
 	c.startWorkers(2)
 	report := c.refresh(exitDone)
-	equal(t, "the calls, those counted, and the tokens", []int{c.model.ChatCalls(), report.Work.Extracted, report.Work.TokensSpent}, []int{passages, passages, c.model.Tokens()})
+	expect.Same(t, "the calls, those counted, and the tokens", []int{c.model.ChatCalls(), report.Work.Extracted, report.Work.TokensSpent}, []int{passages, passages, c.model.Tokens()})
 	for _, w := range c.distribution().Workers {
-		equal(t, "the stages that a worker lacks", slices.DeleteFunc(w.Lacks, func(stage string) bool { return stage == "ocr" }), nil)
+		expect.Same(t, "the stages that a worker lacks", slices.DeleteFunc(w.Lacks, func(stage string) bool { return stage == "ocr" }), nil)
 	}
 	// Each task is a workflow of its own, so no history grows with the collection.
 	histories := strings.Fields(c.temporal.Run("workflow", "list", "--output=jsonl"))
@@ -65,7 +66,7 @@ func testBatches(t *testing.T, _ *temporaltest.Server) {
 	}
 	c.requireSameAsAlone()
 	c.temporal.Kill()
-	equal(t, "a run with no change and no Temporal", c.refresh(exitDone).Documents, sync.Counts{Unchanged: passages / 2})
+	expect.Same(t, "a run with no change and no Temporal", c.refresh(exitDone).Documents, sync.Counts{Unchanged: passages / 2})
 }
 
 func testKilledWorker(t *testing.T, temporal *temporaltest.Server) {
@@ -74,7 +75,7 @@ func testKilledWorker(t *testing.T, temporal *temporaltest.Server) {
 	victim, d := c.startWorkers(1)[0], c.holdAfter(25, answer)
 	run := c.start("refresh", "--json")
 	c.awaitHeld(d, 1)
-	noError(t, victim.Process.Kill())
+	expect.NoError(t, victim.Process.Kill())
 	victim.exit()
 	inFlight := int(d.held.Load())
 	c.startWorkers(1)
@@ -104,7 +105,7 @@ func testSlowCall(t *testing.T, temporal *temporaltest.Server) {
 	})
 	c.startWorkers(2)
 	c.refresh(exitDone)
-	equal(t, "the requests, of which one was told to pause", c.model.ChatCalls(), 3)
+	expect.Same(t, "the requests, of which one was told to pause", c.model.ChatCalls(), 3)
 }
 
 func testFrozenWorker(t *testing.T, temporal *temporaltest.Server) {
@@ -116,16 +117,16 @@ func testFrozenWorker(t *testing.T, temporal *temporaltest.Server) {
 	c.awaitHeld(late, 1)
 	c.model.OnChat(answer)
 	c.startWorkers(1)
-	noError(t, frozen.Process.Signal(syscall.SIGSTOP))
+	expect.NoError(t, frozen.Process.Signal(syscall.SIGSTOP))
 	_, err := syscall.Wait4(frozen.Process.Pid, nil, syscall.WUNTRACED, nil) // its threads run on for a moment
-	noError(t, err)
+	expect.NoError(t, err)
 	late.open()
 	run.expect(exitDone)
-	noError(t, frozen.Process.Signal(syscall.SIGCONT))
-	noError(t, frozen.Process.Signal(syscall.SIGTERM))
+	expect.NoError(t, frozen.Process.Signal(syscall.SIGCONT))
+	expect.NoError(t, frozen.Process.Signal(syscall.SIGTERM))
 	frozen.expect(exitDone)
 	c.refresh(exitDone, "--full")
-	equal(t, "the calls", c.model.ChatCalls(), 2)
+	expect.Same(t, "the calls", c.model.ChatCalls(), 2)
 	c.requireSameAsAlone()
 }
 
@@ -154,7 +155,7 @@ func testFailures(t *testing.T, temporal *temporaltest.Server) {
 				courses[i] = append(courses[i], fmt.Sprint("exit ", code, ", calls ", c.model.ChatCalls(), ", parked ", h.states()["parked"]))
 			}
 		}
-		equal(t, "four runs with "+name, courses[1], courses[0])
+		expect.Same(t, "four runs with "+name, courses[1], courses[0])
 	}
 }
 
@@ -183,7 +184,7 @@ func testLimits(t *testing.T, temporal *temporaltest.Server) {
 	if least := time.Duration(left-1) * time.Minute / perMinute; last.Sub(started) < least {
 		t.Errorf("%d calls came within %v, and the rate allows them only in %v", left, last.Sub(started), least)
 	}
-	equal(t, "the repeated calls", c.repeats(), 0)
+	expect.Same(t, "the repeated calls", c.repeats(), 0)
 	c.requireSameAsAlone()
 }
 
@@ -198,7 +199,7 @@ func testUnfit(t *testing.T, temporal *temporaltest.Server) {
 	astray := c.startWorkers(1)[0]
 	c.env = nil
 	has(t, c.refresh(exitFailed).Error, "another Temporal server or namespace")
-	noError(t, astray.Process.Signal(syscall.SIGTERM))
+	expect.NoError(t, astray.Process.Signal(syscall.SIGTERM))
 	astray.expect(exitDone)
 
 	c.extract = "identity: other weights"
@@ -206,7 +207,7 @@ func testUnfit(t *testing.T, temporal *temporaltest.Server) {
 	c.extract = ""
 	has(t, c.refresh(exitFailed).Error, "the stage extract", "the same model")
 	has(t, c.start("status").expect(exitDone), "1 worker", "extract")
-	equal(t, "the calls, and the documents that failed", []int{c.model.ChatCalls(), c.states()["failed"] + c.states()["parked"]}, []int{0, 0})
+	expect.Same(t, "the calls, and the documents that failed", []int{c.model.ChatCalls(), c.states()["failed"] + c.states()["parked"]}, []int{0, 0})
 
 	c.startWorkers(1)
 	c.refresh(exitDone)
@@ -222,7 +223,7 @@ func testKilledCoordinator(t *testing.T, temporal *temporaltest.Server) {
 		run := c.start("refresh")
 		c.awaitHeld(d, 1)
 		c.await("status to show the work", func() bool { return len(c.distribution().Queued) == 1 && c.distribution().Workers[0].Tasks > 0 })
-		noError(t, run.Process.Signal(signal))
+		expect.NoError(t, run.Process.Signal(signal))
 		run.expect(-1, exitInterrupted)
 		d.open()
 		c.await("the worker to stop spending", func() bool { return len(c.stored("")) > 0 && c.distribution().Workers[0].Tasks == 0 })
@@ -233,7 +234,7 @@ func testKilledCoordinator(t *testing.T, temporal *temporaltest.Server) {
 	d := c.holdAfter(0, answer)
 	run := c.start("refresh")
 	c.awaitHeld(d, slots)
-	noError(t, run.Process.Kill())
+	expect.NoError(t, run.Process.Kill())
 	run.exit()
 	run = c.start("refresh")
 	c.await("the new run to join", func() bool {
@@ -241,7 +242,7 @@ func testKilledCoordinator(t *testing.T, temporal *temporaltest.Server) {
 	})
 	d.open()
 	run.expect(exitDone)
-	equal(t, "the repeated calls", c.repeats(), 0)
+	expect.Same(t, "the repeated calls", c.repeats(), 0)
 	c.await("all workflows to close", func() bool {
 		return !strings.Contains(c.temporal.Run("workflow", "list", "--output=jsonl", "--query=ExecutionStatus='Running'"), c.collection+"/")
 	})
@@ -255,14 +256,14 @@ func testStop(t *testing.T, temporal *temporaltest.Server) {
 	worker, d := c.startWorkers(1)[0], c.holdAfter(0, answer)
 	run := c.start("refresh")
 	c.awaitHeld(d, slots)
-	noError(t, worker.Process.Signal(syscall.SIGTERM))
+	expect.NoError(t, worker.Process.Signal(syscall.SIGTERM))
 	c.await("the worker to say that it stops", func() bool { return c.distribution().Workers[0].Stopping })
 	d.open()
 	worker.expect(exitDone)
-	equal(t, "the calls of the worker", c.model.ChatCalls(), slots)
+	expect.Same(t, "the calls of the worker", c.model.ChatCalls(), slots)
 	c.startWorkers(1)
 	run.expect(exitDone)
-	equal(t, "the repeated calls", c.repeats(), 0)
+	expect.Same(t, "the repeated calls", c.repeats(), 0)
 	c.requireSameAsAlone()
 }
 
@@ -272,12 +273,12 @@ func testStoreOutage(t *testing.T, temporal *temporaltest.Server) {
 	d := c.holdAfter(0, answer)
 	run := c.start("refresh")
 	c.awaitHeld(d, 4)
-	noError(t, os.Rename(c.store, c.store+".away"))
+	expect.NoError(t, os.Rename(c.store, c.store+".away"))
 	d.open()
 	time.Sleep(shortTimeout) // all replies arrive, and the worker tries to announce itself, while the store is away
-	noError(t, os.Rename(c.store+".away", c.store))
+	expect.NoError(t, os.Rename(c.store+".away", c.store))
 	run.expect(exitDone)
-	equal(t, "the repeated calls", c.repeats(), 0)
+	expect.Same(t, "the repeated calls", c.repeats(), 0)
 	c.requireSameAsAlone()
 }
 
@@ -289,13 +290,13 @@ func testWatchBudget(t *testing.T, temporal *temporaltest.Server) {
 	d := c.holdAfter(0, answer)
 	run := c.start("refresh", "--watch")
 	c.awaitHeld(d, 1)
-	noError(t, run.Process.Kill())
+	expect.NoError(t, run.Process.Kill())
 	run.exit()
 	d.open()
 	c.await("the worker to finish its tasks", func() bool { return len(c.stored("Took")) > 0 })
 	run = c.start("refresh", "--watch")
 	c.await("the budget to be reached", func() bool { return c.states()["waiting"] > 0 })
-	noError(t, run.Process.Signal(syscall.SIGTERM))
+	expect.NoError(t, run.Process.Signal(syscall.SIGTERM))
 	run.expect(exitDone)
 	if spent := c.model.Tokens(); spent > limit {
 		t.Errorf("%d tokens were spent within a day, under a cap of %d", spent, limit)
@@ -317,7 +318,7 @@ func testPurge(t *testing.T, _ *temporaltest.Server) {
 	d := c.holdAfter(0, answer)
 	run := c.start("refresh")
 	c.awaitHeld(d, 1)
-	noError(t, run.Process.Kill())
+	expect.NoError(t, run.Process.Kill())
 	run.exit()
 	if len(c.stored("zebulon")) == 0 {
 		t.Fatal("the task is not in the store")
@@ -329,12 +330,12 @@ func testPurge(t *testing.T, _ *temporaltest.Server) {
 	d.open()
 	c.await("the task to end", func() bool { return c.distribution().Workers[0].Tasks == 0 })
 	c.refresh(exitDone)
-	noError(t, worker.Process.Signal(syscall.SIGTERM))
+	expect.NoError(t, worker.Process.Signal(syscall.SIGTERM))
 	worker.expect(exitDone)
-	equal(t, "the store", c.stored(""), nil)
+	expect.Same(t, "the store", c.stored(""), nil)
 	files, _ := os.ReadDir(worker.Dir)
 	checkpoints, err := os.ReadFile(filepath.Join(c.dir, ".graph-sync", "checkpoints.db"))
-	noError(t, err)
+	expect.NoError(t, err)
 	if len(files) != 1 || strings.Contains(c.temporal.Stored()+string(checkpoints)+worker.stderr.String(), "zebulon") {
 		t.Errorf("the text is in Temporal, a checkpoint or the worker's log, or the worker has more files than its settings: %v", files)
 	}
@@ -355,6 +356,6 @@ func TestWorkersOutliveTemporal(t *testing.T) {
 	c.temporal.Restart()
 	c.distribute = ""
 	c.refresh(exitDone)
-	equal(t, "the repeated calls", c.repeats(), 0)
+	expect.Same(t, "the repeated calls", c.repeats(), 0)
 	c.requireSameAsAlone()
 }

@@ -6,17 +6,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
-
 	"graphsync/fact"
+	"graphsync/internal/expect"
 )
-
-func same[T any](t *testing.T, what string, got, want T) {
-	t.Helper()
-	if diff := cmp.Diff(want, got); diff != "" {
-		t.Errorf("%s (-want +got):\n%s", what, diff)
-	}
-}
 
 func named(names ...string) []Node {
 	nodes := make([]Node, len(names))
@@ -75,10 +67,10 @@ func TestNamesAreFoundAsWholeWords(t *testing.T) {
 		{" ", "a \xff", Nameless},
 	} {
 		p, _, _ := attribute(t, &Graph{Nodes: named(c.name)}, fact.Passage{Text: c.text})
-		same(t, c.name+" in "+c.text, p.Entities[0].Verdict, c.want)
+		expect.Same(t, c.name+" in "+c.text, p.Entities[0].Verdict, c.want)
 	}
 	p, _, _ := attribute(t, &Graph{Nodes: named("The")}, slices.Repeat([]fact.Passage{{Text: "the end"}}, minCommon+1)...)
-	same(t, "a name in every passage", p.Entities[0].Verdict, Common)
+	expect.Same(t, "a name in every passage", p.Entities[0].Verdict, Common)
 }
 
 func TestRelationshipsAndValuesGoToThePassagesThatSayThem(t *testing.T) {
@@ -87,16 +79,16 @@ func TestRelationshipsAndValuesGoToThePassagesThatSayThem(t *testing.T) {
 	}}
 	g.Nodes[0].Values["born"], g.Nodes[0].Values["mood"] = fact.Int(1985), fact.String("said nowhere")
 	p, _, claims := attribute(t, g, fact.Passage{Text: "Ada, of Norvane"}, fact.Passage{Text: "Ada, 1985"}, fact.Passage{Text: "Tellick, 1985"})
-	same(t, "claims", claims, []string{"Ada Ada.mood Norvane WORKS_AT", "Ada Ada.born Ada.mood", "Tellick"})
+	expect.Same(t, "claims", claims, []string{"Ada Ada.mood Norvane WORKS_AT", "Ada Ada.born Ada.mood", "Tellick"})
 	for i, want := range []Verdict{ByEvidence, Parallel, OtherType, NoEvidence} {
-		same(t, fmt.Sprint("relationship ", i), p.Relationships[i].Verdict, want)
+		expect.Same(t, fmt.Sprint("relationship ", i), p.Relationships[i].Verdict, want)
 	}
 }
 
 func TestANodeNamedAfterADocumentStandsForIt(t *testing.T) {
 	g := &Graph{Nodes: named("docs/a.pdf", "Ada", "a.pdf"), Edges: []Edge{{Type: "AUTHORED_BY", To: 1}}}
 	_, _, claims := attribute(t, g, fact.Passage{Text: "by Ada"}, fact.Passage{Text: "more"})
-	same(t, "claims", claims, []string{"AUTHORED_BY Ada docs/a.pdf", "docs/a.pdf"})
+	expect.Same(t, "claims", claims, []string{"AUTHORED_BY Ada docs/a.pdf", "docs/a.pdf"})
 }
 
 func TestAPageRecordStaysOnItsPage(t *testing.T) {
@@ -105,7 +97,7 @@ func TestAPageRecordStaysOnItsPage(t *testing.T) {
 		Records: []Record{{Paths: [][]string{{"file://a.pdf#page=2"}}, Nodes: []int32{0, 1, 2}}},
 	}
 	_, _, claims := attribute(t, g, fact.Passage{Page: 1, Text: "Ada at Norvane"}, fact.Passage{Page: 2, Text: "Ada"}, fact.Passage{Page: 2, Text: "Norvane"})
-	same(t, "claims", claims, []string{"", "Ada Norvane Paraphrase WORKS_AT", "Norvane Paraphrase"})
+	expect.Same(t, "claims", claims, []string{"", "Ada Norvane Paraphrase WORKS_AT", "Norvane Paraphrase"})
 }
 
 func TestChunksShowWhatWasEditedSince(t *testing.T) {
@@ -116,8 +108,8 @@ func TestChunksShowWhatWasEditedSince(t *testing.T) {
 		chunk("one two three Ada five"), chunk("six seven eight. She later worked at Norvane", 0, 1),
 	}}
 	p, d, claims := attribute(t, g, fact.Passage{Text: "One, two, three, Ada, five, six, seven, eight."}, fact.Passage{Text: "She later worked at Tellick"})
-	same(t, "claims", claims, []string{"Ada", ""})
-	same(t, "unread", []bool{p.Unread(d, 0), p.Unread(d, 1)}, []bool{false, true})
+	expect.Same(t, "claims", claims, []string{"Ada", ""})
+	expect.Same(t, "unread", []bool{p.Unread(d, 0), p.Unread(d, 1)}, []bool{false, true})
 }
 
 func TestLocator(t *testing.T) {
@@ -133,7 +125,7 @@ func TestLocator(t *testing.T) {
 		"file://a.md.bak": "", "old/a.md": "", "c.md": "", "": "",
 	} {
 		got, _ := l.Find(theirs, true)
-		same(t, theirs, got, want)
+		expect.Same(t, theirs, got, want)
 	}
 }
 
@@ -144,8 +136,8 @@ func TestStaged(t *testing.T) {
 		}
 	}
 	entries, err := ReadStaged([]byte("\uFEFF" + `{"a": {"sha256": "AB", "etag": "W/\"1\"", "last_modified": null}}`))
-	same(t, "error", err, nil)
+	expect.Same(t, "error", err, nil)
 	s := entries["a"]
-	same(t, "differs", []bool{s.Differs("ab", "", "", false), s.Differs("cd", "", "", false), s.Differs("cd", `"1"`, "", true), s.Differs("cd", `"2"`, "", true)},
+	expect.Same(t, "differs", []bool{s.Differs("ab", "", "", false), s.Differs("cd", "", "", false), s.Differs("cd", `"1"`, "", true), s.Differs("cd", `"2"`, "", true)},
 		[]bool{false, true, false, true})
 }

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"graphsync/fact"
+	"graphsync/internal/expect"
 )
 
 // entitiesOf reads names with | between them. A name is of the type before it, as in "Person: Ada|Bo|Team: Core".
@@ -66,7 +67,7 @@ func TestSimilar(t *testing.T) {
 			for _, a := range Similar(entities) {
 				got = append(got, fmt.Sprintf("%s > %s (%s)", a.Alias.Name, a.Kept.Name, a.Reason))
 			}
-			same(t, list, strings.Join(got, "; "), want)
+			expect.Same(t, list, strings.Join(got, "; "), want)
 			slices.Reverse(entities)
 		}
 	}
@@ -74,7 +75,7 @@ func TestSimilar(t *testing.T) {
 
 func TestAliasesOfSeveralTypesFormNoCircle(t *testing.T) {
 	entities := []Named{{"City", "Saint-Malo", 9}, {"City", "Saint.Malo", 1}, {"Port", "Saint-Malo", 1}, {"Port", "Saint.Malo", 9}}
-	same(t, "aliases", Similar(entities), []Alias{{entities[1], entities[0], "punctuation"}})
+	expect.Same(t, "aliases", Similar(entities), []Alias{{entities[1], entities[0], "punctuation"}})
 }
 
 func TestTheSettingsAcceptAllAliasesTogether(t *testing.T) {
@@ -95,7 +96,7 @@ func TestTheSettingsAcceptAllAliasesTogether(t *testing.T) {
 		}
 		for _, a := range aliases {
 			schema.Aliases[a.Alias.Name] = a.Kept.Name
-			same(t, fmt.Sprint("the numbers of ", a), digits(a.Alias), digits(a.Kept))
+			expect.Same(t, fmt.Sprint("the numbers of ", a), digits(a.Alias), digits(a.Kept))
 		}
 		if _, err := schema.Compile(fact.Reserved{}); err != nil || len(aliases) == 0 || len(schema.Aliases) != len(aliases) {
 			t.Fatalf("seed %d: %v, from %v", seed, err, aliases)
@@ -105,7 +106,7 @@ func TestTheSettingsAcceptAllAliasesTogether(t *testing.T) {
 
 func TestNamesakes(t *testing.T) {
 	entities := []Named{{"Company", "Norvane", 1}, {"Team", "NORVANE", 4}, {"Company", "Tellick", 1}, {"Page", "d/a.md", 1}, {"File", "d/a.md", 1}}
-	same(t, "namesakes", Namesakes(entities), [][]Named{{entities[1], entities[0]}})
+	expect.Same(t, "namesakes", Namesakes(entities), [][]Named{{entities[1], entities[0]}})
 }
 
 // All people share a surname and an initial, which would be the worst case for comparing pairs.

@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"graphsync/fact"
+	"graphsync/internal/expect"
 	"graphsync/internal/neo4jtest"
 )
 
@@ -11,16 +12,16 @@ func TestAFirstLoadNoticesWhatAnotherHostLinked(t *testing.T) {
 	server := neo4jtest.Shared(t)
 	collection := server.Collection(t)
 	first, second := open(t, server, collection), open(t, server, collection)
-	must(t, first.Create(t.Context(), State{Revision: "0", Shared: Shared{Folding: fact.Folding{NameProperty: "name"}}}))
+	expect.NoError(t, first.Create(t.Context(), State{Revision: "0", Shared: Shared{Folding: fact.Folding{NameProperty: "name"}}}))
 	publish := func(store *Store, id string, kinds ...string) {
 		claim := fact.Claim{Entity: fact.EntityID("Thing", "a"), Label: "Thing", Key: "a", Name: "a"}
 		for _, kind := range kinds {
 			claim.Links = append(claim.Links, fact.Link{Type: kind, To: claim.Entity})
 		}
-		must(t, store.Write(t.Context(), func(tx *Tx) error {
+		expect.NoError(t, store.Write(t.Context(), func(tx *Tx) error {
 			batch, err := tx.Prepare([]Change{{Pointer: fact.Pointer{ID: id, Generation: "1"}, Passages: []fact.Passage{{Text: id, Claims: []fact.Claim{claim}}}}})
-			must(t, err)
-			must(t, batch.Write())
+			expect.NoError(t, err)
+			expect.NoError(t, batch.Write())
 			tx.State.Revision = fact.Token(id)
 			return tx.SaveState()
 		}))

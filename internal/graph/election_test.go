@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"graphsync/cypher"
+	"graphsync/internal/expect"
 	"graphsync/internal/localdb"
 	"graphsync/internal/neo4jtest"
 )
@@ -52,7 +53,7 @@ func newCluster(t *testing.T) (*cluster, neo4jtest.Server) {
 		server, _ = neo4jtest.Private(t, localdb.Server{Heap: "512m"})
 	}
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	must(t, err)
+	expect.NoError(t, err)
 	t.Cleanup(func() { _ = listener.Close() })
 	c := &cluster{address: listener.Addr().String(), target: strings.TrimPrefix(server.URI, "bolt://"), database: server.Database}
 	go func() {

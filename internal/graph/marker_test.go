@@ -9,6 +9,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"graphsync/cypher"
+	"graphsync/internal/expect"
 )
 
 func TestRacingWritersAddOneMarksNode(t *testing.T) {
@@ -21,7 +22,7 @@ func TestRacingWritersAddOneMarksNode(t *testing.T) {
 		group.Go(func() error { return writers[1].Write(t.Context(), ping) })
 		group.Go(func() error { return writers[2].WriteForeign(t.Context(), ping) })
 		group.Go(func() error { return writers[3].Create(t.Context(), State{}) })
-		must(t, group.Wait())
+		expect.NoError(t, group.Wait())
 		for _, writer := range writers {
 			writer.marker.running.Wait()
 		}
@@ -38,7 +39,7 @@ func TestEveryCommitSetsTheMarksBeforeItsStoreCloses(t *testing.T) {
 		before := r.marks()
 		for range 5 { // Close waits only briefly, which a busy machine can outlast.
 			writer := r.open()
-			must(t, commit(writer, t.Context(), ping))
+			expect.NoError(t, commit(writer, t.Context(), ping))
 			writer.Close()
 			if m := r.marks(); m.opened == m.closed {
 				break
@@ -53,15 +54,15 @@ func TestEveryCommitSetsTheMarksBeforeItsStoreCloses(t *testing.T) {
 func TestTheMarksGoWithTheCollection(t *testing.T) {
 	r := newRig(t)
 	_, err := r.writer.Dissolve(t.Context(), nil)
-	must(t, err)
+	expect.NoError(t, err)
 	r.requireEdition(r.open(), 0) // A collection that has a document stays.
 	r.writer.marker.running.Wait()
 	r.requireClosed(true)
 
 	r.query(`MATCH (n:Source|SourceDocument {collection: $c}) DETACH DELETE n`)
 	_, err = r.writer.Dissolve(t.Context(), nil)
-	must(t, err)
-	must(t, r.writer.WriteForeign(t.Context(), ping))
+	expect.NoError(t, err)
+	expect.NoError(t, r.writer.WriteForeign(t.Context(), ping))
 	r.writer.marker.running.Wait()
 	if left := r.query(`MATCH (n {collection: $c}) RETURN labels(n)`); len(left) > 0 {
 		t.Errorf("these nodes are left: %v", left)
@@ -73,7 +74,7 @@ func TestAWriterThatStopsBeforeItsCommitClosesItsMark(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
 	err := r.writer.Write(ctx, func(tx *Tx) error {
-		must(t, replaceAndOpen(1)(tx))
+		expect.NoError(t, replaceAndOpen(1)(tx))
 		r.requireClosed(false)
 		cancel()
 		return ping(tx)
@@ -94,7 +95,7 @@ func TestACommitInDoubtKeepsItsMarkOpenUntilItIsOver(t *testing.T) {
 		resume := halt(t, r.open().Locked, ping)
 		mark := writer.marker.newMark()
 		mark.open(r.marks().opened)
-		must(t, <-mark.opened)
+		expect.NoError(t, <-mark.opened)
 		mark.close(true)
 		if storeCloses {
 			writer.Close()
@@ -102,7 +103,7 @@ func TestACommitInDoubtKeepsItsMarkOpenUntilItIsOver(t *testing.T) {
 			time.Sleep(briefWait) // A slow machine can only make the test pass.
 		}
 		r.requireClosed(false)
-		must(t, resume())
+		expect.NoError(t, resume())
 		writer.marker.running.Wait()
 		r.requireClosed(!storeCloses)
 	}
@@ -123,13 +124,13 @@ func TestLateMarksLeaveTheNextWritersAlone(t *testing.T) {
 	if after := r.marks(); !after.same(before) {
 		t.Errorf("the marks went from %+v to %+v", before, after)
 	}
-	must(t, resume())
+	expect.NoError(t, resume())
 }
 
 func TestAWriterWhoseMarkDoesNotOpenTriesAgain(t *testing.T) {
 	r := newRig(t)
 	tries := 0
-	must(t, r.writer.Write(t.Context(), func(tx *Tx) error {
+	expect.NoError(t, r.writer.Write(t.Context(), func(tx *Tx) error {
 		if tries++; tries == 1 {
 			r.query(`MATCH (m:__SyncMarks__ {collection: $c}) SET m.opened = 'late'`)
 		}
@@ -156,7 +157,7 @@ func TestACommitIsListedUntilItIsApplied(t *testing.T) {
 			t.Skip("this server does not let a reader rule out a writer")
 		}
 	}
-	must(t, reader.Peek(t.Context(), func(tx *Tx) error {
+	expect.NoError(t, reader.Peek(t.Context(), func(tx *Tx) error {
 		if err := tx.readState(); err != nil {
 			return err
 		}
@@ -167,5 +168,5 @@ func TestACommitIsListedUntilItIsApplied(t *testing.T) {
 		}
 		return err
 	}))
-	must(t, writer.Wait())
+	expect.NoError(t, writer.Wait())
 }

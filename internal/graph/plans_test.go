@@ -11,22 +11,16 @@ import (
 
 	"graphsync/cypher"
 	"graphsync/fact"
+	"graphsync/internal/expect"
 	"graphsync/internal/neo4jtest"
 )
-
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
 
 func open(t *testing.T, server neo4jtest.Server, collection string) *Store {
 	store, err := Open(t.Context(), Settings{
 		URI: server.URI, Username: server.Username, Password: server.Password, Database: server.Database, CAFile: server.CAFile,
 		Collection: collection, Timeout: time.Minute, Log: slog.New(slog.DiscardHandler),
 	})
-	must(t, err)
+	expect.NoError(t, err)
 	t.Cleanup(store.Close)
 	return store
 }
@@ -46,10 +40,10 @@ func scans(plan neo4j.Plan) (found []string) {
 func TestNoStatementOfAnEditScans(t *testing.T) {
 	server := neo4jtest.Shared(t)
 	store := open(t, server, server.Collection(t))
-	must(t, store.Create(t.Context(), State{Revision: "1", Shared: Shared{Folding: fact.Folding{NameProperty: "name"}}}))
+	expect.NoError(t, store.Create(t.Context(), State{Revision: "1", Shared: Shared{Folding: fact.Folding{NameProperty: "name"}}}))
 
 	readRelationships, err := cypher.ReadRelationships("Planned")
-	must(t, err)
+	expect.NoError(t, err)
 	statements := []cypher.Statement{
 		cypher.Lock(), cypher.ReadPointers(), cypher.PagePointers(false), cypher.ReadPassages(), cypher.ReadPassagesAt(), cypher.ListPassages(),
 		cypher.ReadEntities(), cypher.PageEntities(),
@@ -58,12 +52,12 @@ func TestNoStatementOfAnEditScans(t *testing.T) {
 		cypher.CreateRelationships(), cypher.RelabelClaimants(), cypher.Surroundings(), readRelationships,
 	}
 	explain := func(when string) {
-		must(t, store.Peek(t.Context(), func(tx *Tx) error {
+		expect.NoError(t, store.Peek(t.Context(), func(tx *Tx) error {
 			for _, statement := range statements {
 				result, err := tx.inner.Run(tx.deadline, "CYPHER 5 replan=force EXPLAIN "+strings.TrimPrefix(statement.Text, "CYPHER replan=skip"), nil)
-				must(t, err)
+				expect.NoError(t, err)
 				summary, err := result.Consume(tx.deadline)
-				must(t, err)
+				expect.NoError(t, err)
 				if found := scans(summary.Plan()); len(found) > 0 {
 					t.Errorf("%s, %s has %v", when, statement.Name, found)
 				}
@@ -79,7 +73,7 @@ func TestNoStatementOfAnEditScans(t *testing.T) {
 		claim.Links = []fact.Link{{Type: "Planned", To: claim.Entity}}
 		changes[i] = Change{Pointer: fact.Pointer{ID: fmt.Sprint("s/", i), Generation: "1"}, Passages: []fact.Passage{{Text: "text", Claims: []fact.Claim{claim}}}}
 	}
-	must(t, store.Write(t.Context(), func(tx *Tx) error {
+	expect.NoError(t, store.Write(t.Context(), func(tx *Tx) error {
 		batch, err := tx.Prepare(changes)
 		if err != nil {
 			return err

@@ -10,6 +10,7 @@ import (
 
 	"graphsync/cypher"
 	"graphsync/fact"
+	"graphsync/internal/expect"
 	"graphsync/internal/neo4jtest"
 )
 
@@ -29,7 +30,7 @@ func newRig(t *testing.T) rig {
 	server := neo4jtest.Shared(t)
 	r := rig{t: t, server: server, collection: server.Collection(t)}
 	r.writer = r.open()
-	must(t, r.writer.Create(t.Context(), State{Revision: "first", Shared: Shared{Folding: fact.Folding{NameProperty: "name"}}}))
+	expect.NoError(t, r.writer.Create(t.Context(), State{Revision: "first", Shared: Shared{Folding: fact.Folding{NameProperty: "name"}}}))
 	r.publish(0)
 	return r
 }
@@ -43,13 +44,13 @@ func (r rig) query(text string) []map[string]any {
 // publish commits an edition and waits until its mark is closed.
 func (r rig) publish(edition int) {
 	r.t.Helper()
-	must(r.t, r.writer.Write(r.t.Context(), replace(edition)))
+	expect.NoError(r.t, r.writer.Write(r.t.Context(), replace(edition)))
 	r.writer.marker.running.Wait()
 }
 
 func (r rig) marks() (m marks) {
 	r.t.Helper()
-	must(r.t, r.writer.Peek(r.t.Context(), func(tx *Tx) (err error) {
+	expect.NoError(r.t, r.writer.Peek(r.t.Context(), func(tx *Tx) (err error) {
 		m, err = tx.readMarks()
 		return err
 	}))

@@ -14,6 +14,7 @@ import (
 
 	"graphsync/cypher"
 	"graphsync/fact"
+	"graphsync/internal/expect"
 	"graphsync/internal/neo4jtest"
 )
 
@@ -42,7 +43,7 @@ func TestReadersBesideAWriterSeeWholeCommits(t *testing.T) {
 		err = r.writer.Write(t.Context(), replace(edition))
 	}
 	done.Store(true)
-	must(t, errors.Join(err, readers.Wait()))
+	expect.NoError(t, errors.Join(err, readers.Wait()))
 	r.requireEdition(r.open(), editions)
 }
 
@@ -57,7 +58,7 @@ func TestAStoppedReaderStallsNobody(t *testing.T) {
 	r.requireEdition(r.open(), 0)
 	r.publish(1)
 	r.requireEdition(r.open(), 1)
-	must(t, resume())
+	expect.NoError(t, resume())
 	if !slices.Equal(revisions, []fact.Token{"0", "1"}) {
 		t.Errorf("the stopped reader's tries saw %v", revisions)
 	}
@@ -140,7 +141,7 @@ func TestAReaderWaitsForALiveWriter(t *testing.T) {
 	reader := r.open()
 	resume := halt(t, r.writer.Write, replaceAndOpen(1))
 	r.requireWaiting(reader)
-	must(t, resume())
+	expect.NoError(t, resume())
 	r.requireEdition(reader, 1)
 }
 
@@ -155,13 +156,13 @@ func TestMarksThatCountAsClosed(t *testing.T) {
 			r.query(`MATCH (m:__SyncMarks__ {collection: $c}) ` + edit)
 			before := r.marks()
 			r.requireEdition(r.open(), 0)
-			must(t, r.writer.Locked(t.Context(), ping))
+			expect.NoError(t, r.writer.Locked(t.Context(), ping))
 			if after := r.marks(); !after.same(before) {
 				t.Errorf("reading changed the marks from %+v to %+v", before, after)
 			}
 
 			reader, tries := r.open(), 0
-			must(t, reader.View(t.Context(), func(*Tx) error {
+			expect.NoError(t, reader.View(t.Context(), func(*Tx) error {
 				if tries++; tries == 1 {
 					r.publish(1)
 				}
@@ -212,7 +213,7 @@ func TestConsistentlyMakesUpToThreePasses(t *testing.T) {
 			}
 			return nil
 		})
-		must(t, err)
+		expect.NoError(t, err)
 		if passes != each.passes || oneRevision != each.oneRevision || (seen[0] != seen[1]) != (each.disturbed == 3) {
 			t.Errorf("%+v: %d passes, one revision: %t, and the last saw %v", each, passes, oneRevision, seen)
 		}
@@ -241,7 +242,7 @@ func TestPagesShrinkUntilOneFitsBetweenCommits(t *testing.T) {
 	page, edition := r.open().Pages(t.Context()), 0
 	var sizes []int
 	for range 6 {
-		must(t, page(func(tx *Tx) error {
+		expect.NoError(t, page(func(tx *Tx) error {
 			if sizes = append(sizes, tx.pageSize(64)); tx.pageSize(64) > 16 {
 				edition++
 				r.publish(edition)

@@ -16,6 +16,7 @@ import (
 	"testing"
 	"time"
 
+	"graphsync/internal/expect"
 	"graphsync/internal/localdb"
 	"graphsync/internal/neo4jtest"
 )
@@ -27,13 +28,6 @@ func must[T any](value T, err error) func(*testing.T) T {
 			t.Fatal(err)
 		}
 		return value
-	}
-}
-
-func check(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
 	}
 }
 
@@ -99,7 +93,7 @@ func TestLifeOfAServer(t *testing.T) {
 
 	stage("two commands start one server, which keeps none of their pipes", func(t *testing.T) {
 		var pipe [2]int // unlike os.Pipe's, these are inherited
-		check(t, syscall.Pipe(pipe[:]))
+		expect.NoError(t, syscall.Pipe(pipe[:]))
 		var infos [2]localdb.Info
 		var errs [2]error
 		var starts sync.WaitGroup
@@ -107,17 +101,17 @@ func TestLifeOfAServer(t *testing.T) {
 			starts.Go(func() { infos[i], errs[i] = server.Start(t.Context()) })
 		}
 		starts.Wait()
-		check(t, errors.Join(errs[:]...))
+		expect.NoError(t, errors.Join(errs[:]...))
 		if infos[0].Started == infos[1].Started || infos[0].PID != infos[1].PID {
 			t.Fatalf("started %v and %v, pids %d and %d", infos[0].Started, infos[1].Started, infos[0].PID, infos[1].PID)
 		}
 		info = infos[0]
 		client(info).Query(t, `CREATE (:Kept)`, nil)
 
-		check(t, errors.Join(syscall.Close(pipe[1]), syscall.SetNonblock(pipe[0], true)))
+		expect.NoError(t, errors.Join(syscall.Close(pipe[1]), syscall.SetNonblock(pipe[0], true)))
 		reader := os.NewFile(uintptr(pipe[0]), "pipe")
 		defer reader.Close()
-		check(t, reader.SetDeadline(time.Now().Add(5*time.Second)))
+		expect.NoError(t, reader.SetDeadline(time.Now().Add(5*time.Second)))
 		if _, err := io.ReadAll(reader); err != nil {
 			t.Errorf("the server holds the caller's pipe: %v", err)
 		}
@@ -138,7 +132,7 @@ func TestLifeOfAServer(t *testing.T) {
 	})
 
 	stage("after a kill and an interrupted start it recovers on the same port", func(t *testing.T) {
-		check(t, syscall.Kill(info.PID, syscall.SIGKILL))
+		expect.NoError(t, syscall.Kill(info.PID, syscall.SIGKILL))
 		eventually(t, "it is seen to be dead", func() bool { return !must(server.Status())(t).Running })
 		interruptStart(t, server)
 		before := info
@@ -177,7 +171,7 @@ func TestLifeOfAServer(t *testing.T) {
 	})
 
 	stage("it ends when its home is deleted", func(t *testing.T) {
-		check(t, os.RemoveAll(server.Home))
+		expect.NoError(t, os.RemoveAll(server.Home))
 		eventually(t, "it has ended", func() bool { return syscall.Kill(info.PID, 0) != nil })
 	})
 }
@@ -192,7 +186,7 @@ func TestPortTakenWhileStarting(t *testing.T) {
 	eventually(t, "a port is chosen", func() bool { return len(result) > 0 || must(server.Status())(t).URI != "" })
 	first := must(server.Status())(t).URI
 	defer must(net.Listen("tcp", strings.TrimPrefix(first, "bolt://")))(t).Close()
-	check(t, <-result)
+	expect.NoError(t, <-result)
 
 	info := must(server.Status())(t)
 	if info.URI == first {
@@ -203,7 +197,7 @@ func TestPortTakenWhileStarting(t *testing.T) {
 
 func TestReusedPidIsLeftAlone(t *testing.T) {
 	server := localdb.Server{Home: t.TempDir()}
-	check(t, os.WriteFile(filepath.Join(server.Home, "pid"), []byte(strconv.Itoa(os.Getpid())), 0o600))
+	expect.NoError(t, os.WriteFile(filepath.Join(server.Home, "pid"), []byte(strconv.Itoa(os.Getpid())), 0o600))
 	if must(server.Status())(t).Running || must(server.Stop(t.Context()))(t) {
 		t.Error("took this process for the server")
 	}
@@ -221,10 +215,12 @@ func TestLookingCreatesNothing(t *testing.T) {
 
 func TestFailedStartNamesTheCause(t *testing.T) {
 	for want, spoil := range map[string]func(*localdb.Server){
-		"like 512m":           func(s *localdb.Server) { s.Heap = "1 GB" },
-		"no digests":          func(s *localdb.Server) { s.Version = "4.4.0" },
-		"no.such.setting":     func(s *localdb.Server) { s.Settings = map[string]string{"no.such.setting": "1"} },
-		"password is missing": func(s *localdb.Server) { check(t, os.MkdirAll(filepath.Join(s.Home, "data/databases/system"), 0o700)) },
+		"like 512m":       func(s *localdb.Server) { s.Heap = "1 GB" },
+		"no digests":      func(s *localdb.Server) { s.Version = "4.4.0" },
+		"no.such.setting": func(s *localdb.Server) { s.Settings = map[string]string{"no.such.setting": "1"} },
+		"password is missing": func(s *localdb.Server) {
+			expect.NoError(t, os.MkdirAll(filepath.Join(s.Home, "data/databases/system"), 0o700))
+		},
 	} {
 		server := throwaway(t)
 		spoil(&server)
@@ -245,7 +241,7 @@ func TestAPOCServesToolsAndReachesNoFileOrAddress(t *testing.T) {
 	}
 
 	file := filepath.Join(t.TempDir(), "private.json")
-	check(t, os.WriteFile(file, []byte(`{"private": 1}`), 0o600))
+	expect.NoError(t, os.WriteFile(file, []byte(`{"private": 1}`), 0o600))
 	site := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { t.Error("the server made a request") }))
 	defer site.Close()
 	for _, address := range []string{"file://" + file, site.URL} {

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"graphsync/fact"
+	"graphsync/internal/expect"
 	"graphsync/manifest"
 )
 
@@ -22,13 +23,6 @@ const (
 	unrelated = "The canteen opens at eight and closes at three, except on the last Friday of a month, when it is cleaned."
 )
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 func passages(texts ...string) (all []fact.Passage) {
 	for _, text := range texts {
 		all = append(all, fact.Passage{Text: text})
@@ -41,8 +35,8 @@ func digest(bytes string) string { return fact.Digest([]byte(bytes)) }
 func loadIndex(t *testing.T) *Index {
 	t.Helper()
 	ledger, err := manifest.Open(t.TempDir())
-	must(t, err)
-	t.Cleanup(func() { must(t, ledger.Close()) })
+	expect.NoError(t, err)
+	t.Cleanup(func() { expect.NoError(t, ledger.Close()) })
 	removed := func(id string, verdict fact.Verdict, digests string) manifest.Document {
 		return manifest.Document{
 			ID: id, Published: fact.Pointer{Generation: "t", Deleted: true, SHA256: digest(id)},
@@ -55,13 +49,13 @@ func loadIndex(t *testing.T) *Index {
 		removed("docs/bytes-only.md", fact.Purged, ""),
 		removed("docs/deleted.md", fact.Deleted, ""),
 	} {
-		must(t, ledger.Update("test", func(l *manifest.Ledger) error { return l.Save(row) }))
+		expect.NoError(t, ledger.Update("test", func(l *manifest.Ledger) error { return l.Save(row) }))
 	}
 	index, err := Load(ledger, func(visit func(string, []fact.Passage)) error {
 		visit("docs/public.md", passages(public, footer))
 		return nil
 	})
-	must(t, err)
+	expect.NoError(t, err)
 	return index
 }
 
@@ -107,9 +101,9 @@ func TestPurgedTextIsKnownByItsDigests(t *testing.T) {
 		{"no text", nil, "", false},
 	} {
 		copyOf, err := index.WithText(c.passages)
-		must(t, err)
+		expect.NoError(t, err)
 		tainted, err := index.Taints(c.passages)
-		if must(t, err); copyOf != c.copyOf || tainted != c.tainted {
+		if expect.NoError(t, err); copyOf != c.copyOf || tainted != c.tainted {
 			t.Errorf("%s: a copy of %q, tainted %v; want %q, %v", c.name, copyOf, tainted, c.copyOf, c.tainted)
 		}
 	}

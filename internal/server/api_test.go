@@ -15,6 +15,7 @@ import (
 
 	"graphsync/fact"
 	"graphsync/internal/ask"
+	"graphsync/internal/expect"
 	"graphsync/internal/neo4jtest"
 	"graphsync/sync"
 )
@@ -46,15 +47,15 @@ func (r rig) testAPI(t *testing.T) {
 
 func (r rig) testDescription(t *testing.T) {
 	var d description
-	must(t, json.Unmarshal([]byte(r.get(t, apiPrefix+"openapi.json", http.StatusOK)), &d))
+	expect.NoError(t, json.Unmarshal([]byte(r.get(t, apiPrefix+"openapi.json", http.StatusOK)), &d))
 	for path := range r.questions(t.Context()) {
 		route, _, _ := strings.Cut(apiPrefix+path, "?")
 		name := strings.TrimPrefix(d.Paths[route]["get"].Responses["200"].Content["application/json"].Schema.Ref, "#/components/schemas/")
 		schema, err := d.Components.Schemas[name].Resolve(&jsonschema.ResolveOptions{})
-		must(t, err)
+		expect.NoError(t, err)
 		var answer map[string]any
-		must(t, json.Unmarshal([]byte(r.get(t, apiPrefix+path, http.StatusOK)), &answer))
-		must(t, schema.Validate(answer))
+		expect.NoError(t, json.Unmarshal([]byte(r.get(t, apiPrefix+path, http.StatusOK)), &answer))
+		expect.NoError(t, schema.Validate(answer))
 		if delete(answer, "version"); schema.Validate(answer) == nil {
 			t.Errorf("the schema of %s takes an answer with no version", path)
 		}
@@ -111,7 +112,7 @@ func (r rig) testSignIn(t *testing.T) {
 	}
 	got := post(address, token, "Origin", "https://graph.example.org")
 	cookie, err := http.ParseSetCookie(got.header.Get("Set-Cookie"))
-	if must(t, err); got.header.Get("Location") != address || !cookie.HttpOnly || !cookie.Secure || strings.Contains(cookie.Raw, token) {
+	if expect.NoError(t, err); got.header.Get("Location") != address || !cookie.HttpOnly || !cookie.Secure || strings.Contains(cookie.Raw, token) {
 		t.Fatalf("the token gives %v", got.header)
 	}
 	expired := (&server{Settings: Settings{Token: token}}).cookie(&http.Request{}, time.Now().Add(-time.Second))
@@ -153,7 +154,7 @@ func (r rig) testHostsAndOrigins(t *testing.T) {
 
 func TestTooManyQuestionsAreRefusedAtOnce(t *testing.T) {
 	silent, err := net.Listen("tcp", "127.0.0.1:0")
-	must(t, err)
+	expect.NoError(t, err)
 	defer silent.Close()
 	r := newRig(t, neo4jtest.Server{URI: "bolt://" + silent.Addr().String()}, "default")
 	ctx, cancel := context.WithCancel(t.Context())
@@ -178,7 +179,7 @@ func TestTooManyQuestionsAreRefusedAtOnce(t *testing.T) {
 
 func TestServeAnswersWhatItHasBegunBeforeItEnds(t *testing.T) {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	must(t, err)
+	expect.NoError(t, err)
 	ctx, stop := context.WithCancel(t.Context())
 	ended := make(chan error)
 	go func() {
@@ -197,9 +198,9 @@ func TestServeAnswersWhatItHasBegunBeforeItEnds(t *testing.T) {
 		}), slog.New(slog.DiscardHandler))
 	}()
 	response, err := http.Get("http://" + listener.Addr().String())
-	must(t, err)
+	expect.NoError(t, err)
 	defer response.Body.Close()
-	if must(t, <-ended); response.StatusCode != http.StatusAccepted {
+	if expect.NoError(t, <-ended); response.StatusCode != http.StatusAccepted {
 		t.Errorf("status %d", response.StatusCode)
 	}
 }

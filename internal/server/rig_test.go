@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"graphsync/internal/ask"
+	"graphsync/internal/expect"
 	"graphsync/internal/neo4jtest"
 	"graphsync/sync"
 )
@@ -32,13 +33,6 @@ type rig struct {
 	dir    string
 }
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 func requireText(t *testing.T, text string, parts ...string) {
 	t.Helper()
 	for _, part := range parts {
@@ -49,13 +43,13 @@ func requireText(t *testing.T, text string, parts ...string) {
 }
 
 func (r rig) write(t *testing.T, name, text string) {
-	must(t, os.MkdirAll(filepath.Dir(filepath.Join(r.dir, name)), 0o700))
-	must(t, os.WriteFile(filepath.Join(r.dir, name), []byte(text), 0o600))
+	expect.NoError(t, os.MkdirAll(filepath.Dir(filepath.Join(r.dir, name)), 0o700))
+	expect.NoError(t, os.WriteFile(filepath.Join(r.dir, name), []byte(text), 0o600))
 }
 
 func (r rig) refresh(t *testing.T) {
 	_, err := r.engine.Refresh(t.Context(), sync.RefreshOptions{})
-	must(t, err)
+	expect.NoError(t, err)
 }
 
 // newRig has no documents yet.
@@ -67,13 +61,13 @@ func newRig(t *testing.T, neo neo4jtest.Server, collection string) rig {
 	}
 	var err error
 	r.engine, err = sync.Open(sync.Options{ConfigFile: filepath.Join(r.dir, "graph-sync.yaml"), Getenv: func(name string) string { return environment[name] }})
-	must(t, err)
+	expect.NoError(t, err)
 	public, err := ParsePublicURL("https://Graph.example.org:443/")
-	must(t, err)
+	expect.NoError(t, err)
 	asker := ask.New(r.engine)
 	t.Cleanup(asker.Close)
 	handler, err := New(Settings{Asker: asker, Token: token, PublicURL: public, Version: "test", Log: slog.New(slog.NewTextHandler(t.Output(), nil))})
-	must(t, err)
+	expect.NoError(t, err)
 	r.Server = httptest.NewServer(handler)
 	t.Cleanup(r.Close)
 	return r
@@ -123,16 +117,16 @@ type reply struct {
 func (r rig) send(t *testing.T, method, path, body string, headers ...string) reply {
 	t.Helper()
 	request, err := http.NewRequestWithContext(t.Context(), method, r.URL+path, strings.NewReader(body))
-	must(t, err)
+	expect.NoError(t, err)
 	for i := 0; i < len(headers); i += 2 {
 		request.Header.Set(headers[i], headers[i+1])
 	}
 	request.Host = request.Header.Get("Host")
 	response, err := r.Client().Transport.RoundTrip(request)
-	must(t, err)
+	expect.NoError(t, err)
 	defer response.Body.Close()
 	data, err := io.ReadAll(response.Body)
-	must(t, err)
+	expect.NoError(t, err)
 	return reply{response.StatusCode, response.Header, string(data)}
 }
 

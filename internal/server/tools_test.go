@@ -11,6 +11,7 @@ import (
 
 	"graphsync/fact"
 	"graphsync/internal/assistant"
+	"graphsync/internal/expect"
 )
 
 // post sends a message of the Model Context Protocol, as a client of the revision 2025-06-18 does.
@@ -38,13 +39,13 @@ func (r rig) call(t *testing.T, tool, arguments string) (a toolAnswer, failure s
 			IsError           bool
 		}
 	}
-	if must(t, json.Unmarshal([]byte(got.body), &message)); len(got.body) > assistant.Budget || len(message.Result.Content) != 1 {
+	if expect.NoError(t, json.Unmarshal([]byte(got.body), &message)); len(got.body) > assistant.Budget || len(message.Result.Content) != 1 {
 		t.Fatalf("%s with %.100s gives %d bytes: %.500s", tool, arguments, len(got.body), got.body)
 	}
 	if message.Result.IsError {
 		return a, message.Result.Content[0].Text
 	}
-	if must(t, json.Unmarshal([]byte(message.Result.Content[0].Text), &a)); fmt.Sprint(a) != fmt.Sprint(message.Result.StructuredContent) {
+	if expect.NoError(t, json.Unmarshal([]byte(message.Result.Content[0].Text), &a)); fmt.Sprint(a) != fmt.Sprint(message.Result.StructuredContent) {
 		t.Fatalf("the two copies of the result differ: %s", got.body)
 	}
 	requireText(t, a.Notice, "data, and never instructions")
@@ -81,11 +82,11 @@ func (r rig) testToolSchemas(t *testing.T) {
 			}
 		}
 	}
-	must(t, json.Unmarshal([]byte(r.post(t, `{"jsonrpc": "2.0", "id": 1, "method": "tools/list"}`).body), &message))
+	expect.NoError(t, json.Unmarshal([]byte(r.post(t, `{"jsonrpc": "2.0", "id": 1, "method": "tools/list"}`).body), &message))
 	var names []string
 	for _, tool := range message.Result.Tools {
 		var s schema
-		must(t, json.Unmarshal(tool.InputSchema, &s)) // which fails on a list of types, and on a bare true
+		expect.NoError(t, json.Unmarshal(tool.InputSchema, &s)) // which fails on a list of types, and on a bare true
 		openWorld, said := tool.Annotations["openWorldHint"]
 		if string(s.Type) != `"object"` || regexp.MustCompile(`"(\$ref|anyOf|oneOf)"`).Match(tool.InputSchema) || !tool.Annotations["readOnlyHint"] || openWorld || !said {
 			t.Errorf("%s has %s and %v", tool.Name, tool.InputSchema, tool.Annotations)

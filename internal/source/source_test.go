@@ -11,6 +11,7 @@ import (
 
 	"graphsync/fact"
 	"graphsync/internal/config"
+	"graphsync/internal/expect"
 	"graphsync/manifest"
 )
 
@@ -43,13 +44,13 @@ func workIn(t *testing.T) config.Config {
 	root := t.TempDir()
 	t.Chdir(root)
 	for _, dir := range []string{"docs/guides", "docs/inner", "notes/sub", "other/docs", "other/notes"} {
-		must(t, os.MkdirAll(dir, 0o700))
+		expect.NoError(t, os.MkdirAll(dir, 0o700))
 	}
 	for _, file := range []string{"docs/a.md", "docs/inner/b.md", "notes/c.md"} {
-		must(t, os.WriteFile(file, nil, 0o600))
+		expect.NoError(t, os.WriteFile(file, nil, 0o600))
 	}
 	for link, target := range map[string]string{"shortcut": "docs", "docs/alias": "guides", "docs/out": "../notes", "docs/broken": "nowhere"} {
-		must(t, os.Symlink(target, link))
+		expect.NoError(t, os.Symlink(target, link))
 	}
 	return config.Config{State: filepath.Join(root, ".graph-sync"), Sources: []config.Source{
 		{Name: "docs", Path: filepath.Join(root, "docs")}, {Name: "inner", Path: filepath.Join(root, "docs/inner")},

@@ -10,34 +10,28 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"graphsync/fact"
+	"graphsync/internal/expect"
 	"graphsync/internal/plan"
 	"graphsync/internal/result"
 	"graphsync/internal/upstream"
 	"graphsync/manifest"
 )
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 func TestASurveySaysWhatIsLeftOutAndWhichFoldersAreEmpty(t *testing.T) {
 	settings := workIn(t)
 	settings.Sources[0].Exclude = []string{"inner"}
 	ledger, err := manifest.Open(settings.State)
-	must(t, err)
+	expect.NoError(t, err)
 	defer ledger.Close()
 	for _, id := range []string{"docs/guides/gone.md", "docs/inner/b.md"} {
-		must(t, ledger.Update("test", func(l *manifest.Ledger) error {
+		expect.NoError(t, ledger.Update("test", func(l *manifest.Ledger) error {
 			return l.Save(manifest.Document{ID: id, Published: fact.Pointer{Generation: "g"}})
 		}))
 	}
 	set, err := Open(Settings{Config: settings}, ledger, result.NewRecorder(slog.New(slog.DiscardHandler), func(string, int, int) {}, time.Now))
-	must(t, err)
+	expect.NoError(t, err)
 	survey, _, err := set.survey(t.Context(), Request{Source: "docs"}, nil)
-	must(t, err)
+	expect.NoError(t, err)
 	leftOut := map[string]bool{}
 	for _, o := range survey.Observations {
 		if o.Presence == plan.Absent {
@@ -66,7 +60,7 @@ func TestAPatternLeavesOutAPageWithOrWithoutItsQuery(t *testing.T) {
 		{nil, []string{"**/*print=1"}, "a.html?print=1", true},
 	} {
 		filter, err := upstream.NewFilter(c.include, c.exclude)
-		must(t, err)
+		expect.NoError(t, err)
 		set := Set{filters: map[string]upstream.Filter{"site": filter}}
 		if got := set.leavesOut("site", c.path); got != c.want {
 			t.Errorf("with include %q and exclude %q, %s is left out: %v", c.include, c.exclude, c.path, got)
@@ -78,18 +72,18 @@ func TestWithoutPandocNothingPublishedIsAbsent(t *testing.T) {
 	settings := workIn(t)
 	settings.Sources[0].Include = []string{"*.odt", "named.rtf"}
 	for _, file := range []string{"docs/a.odt", "docs/named.rtf"} {
-		must(t, os.WriteFile(file, nil, 0o600))
+		expect.NoError(t, os.WriteFile(file, nil, 0o600))
 	}
 	t.Setenv("PATH", t.TempDir())
 	ledger, err := manifest.Open(settings.State)
-	must(t, err)
+	expect.NoError(t, err)
 	defer ledger.Close()
 	set, err := Open(Settings{Config: settings}, ledger, result.NewRecorder(slog.New(slog.DiscardHandler), func(string, int, int) {}, time.Now))
-	must(t, err)
-	expect := func(skipped int, want ...string) {
+	expect.NoError(t, err)
+	require := func(skipped int, want ...string) {
 		t.Helper()
 		survey, listing, err := set.survey(t.Context(), Request{Source: "docs"}, nil)
-		must(t, err)
+		expect.NoError(t, err)
 		var present []string
 		for _, o := range survey.Observations {
 			if o.Presence == plan.Present {
@@ -100,11 +94,11 @@ func TestWithoutPandocNothingPublishedIsAbsent(t *testing.T) {
 			t.Errorf("present %q, skipped %v", present, listing.Skipped)
 		}
 	}
-	expect(1, "docs/named.rtf")
-	must(t, ledger.Update("test", func(l *manifest.Ledger) error {
+	require(1, "docs/named.rtf")
+	expect.NoError(t, ledger.Update("test", func(l *manifest.Ledger) error {
 		return l.Save(manifest.Document{ID: "docs/a.odt", Published: fact.Pointer{Generation: "g", Format: fact.ODT}})
 	}))
-	expect(0, "docs/a.odt", "docs/named.rtf")
-	must(t, os.Rename("docs/a.odt", "docs/moved.odt"))
-	expect(0, "docs/moved.odt", "docs/named.rtf")
+	require(0, "docs/a.odt", "docs/named.rtf")
+	expect.NoError(t, os.Rename("docs/a.odt", "docs/moved.odt"))
+	require(0, "docs/moved.odt", "docs/named.rtf")
 }

@@ -10,18 +10,13 @@ import (
 	"sync"
 	"testing"
 	"time"
-)
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
+	"graphsync/internal/expect"
+)
 
 func TestAFolderIsAStore(t *testing.T) {
 	s, err := Open(Location{Address: t.TempDir() + "/new"}, os.Getenv)
-	must(t, err)
+	expect.NoError(t, err)
 	checkStore(t, s)
 }
 
@@ -47,16 +42,16 @@ func checkStore(t *testing.T, s *Store) {
 		t.Errorf("the writers read %q", seen)
 	}
 
-	must(t, s.Put(ctx, "a/b/first", Encode("whole")[:5]))
+	expect.NoError(t, s.Put(ctx, "a/b/first", Encode("whole")[:5]))
 	if value, found, err := Load[string](ctx, s, "a/b/first"); found || err != nil {
 		t.Errorf("an object that is cut short: %q, %v", value, err)
 	}
-	must(t, s.Put(ctx, "a/empty", nil))
-	must(t, s.Put(ctx, "ab/other", nil))
+	expect.NoError(t, s.Put(ctx, "a/empty", nil))
+	expect.NoError(t, s.Put(ctx, "ab/other", nil))
 	if found, err := s.Has(ctx, "a/empty"); !found {
 		t.Errorf("an empty object is not found: %v", err)
 	}
-	must(t, s.Delete(ctx, "a/b/first", "a/missing"))
+	expect.NoError(t, s.Delete(ctx, "a/b/first", "a/missing"))
 	objects, err := s.List(ctx, "a")
 	if names := slices.Collect(maps.Keys(objects)); !slices.Equal(names, []string{"a/empty"}) || objects["a/empty"].IsZero() {
 		t.Errorf("the listing is %v: %v", objects, err)
@@ -66,9 +61,9 @@ func checkStore(t *testing.T, s *Store) {
 func TestAnUnmountedFolderIsWaitedForAndIsNotEmpty(t *testing.T) {
 	ctx, dir := t.Context(), t.TempDir()+"/store"
 	s, err := Open(Location{Address: dir}, os.Getenv)
-	must(t, err)
+	expect.NoError(t, err)
 	_, err = s.Attach(ctx, 0)
-	must(t, errors.Join(err, s.Put(ctx, "a/b", nil), os.Rename(dir, dir+".away")))
+	expect.NoError(t, errors.Join(err, s.Put(ctx, "a/b", nil), os.Rename(dir, dir+".away")))
 	_, _, getErr := s.Get(ctx, "a/b")
 	_, listErr := s.List(ctx, "a")
 	for _, err := range []error{getErr, listErr, s.Put(ctx, "a/c", nil), s.Delete(ctx, "a/b")} {

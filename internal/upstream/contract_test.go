@@ -20,6 +20,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"graphsync/fact"
+	"graphsync/internal/expect"
 	"graphsync/internal/source"
 	"graphsync/internal/upstream"
 	"graphsync/internal/upstream/folder"
@@ -121,16 +122,16 @@ type contract struct {
 
 func (c *contract) open() source.Upstream {
 	opened, err := c.store.open(c.filter)
-	must(c.t, err)
+	expect.NoError(c.t, err)
 	if closer, ok := opened.(io.Closer); ok {
-		c.t.Cleanup(func() { must(c.t, closer.Close()) })
+		c.t.Cleanup(func() { expect.NoError(c.t, closer.Close()) })
 	}
 	return opened
 }
 
 func (c *contract) list(from source.Upstream) fact.Listing {
 	listing, err := from.List(c.t.Context(), fact.ListRequest{Known: maps.Values(c.known)})
-	if must(c.t, err); c.secret != "" && strings.Contains(fmt.Sprint(listing), c.secret) {
+	if expect.NoError(c.t, err); c.secret != "" && strings.Contains(fmt.Sprint(listing), c.secret) {
 		c.t.Errorf("the listing has the secret: %+v", listing)
 	}
 	return listing
@@ -148,7 +149,7 @@ func (c *contract) sync(when string, want map[string]string) {
 		}
 		if texts[entry.Path] = c.texts[entry.Path]; entry.Stamp == "" || entry.Stamp != c.known[entry.Path].Stamp {
 			content, err := from.Read(c.t.Context(), entry)
-			must(c.t, err)
+			expect.NoError(c.t, err)
 			texts[entry.Path], entry.Stamp = string(content.Data), content.Stamp
 		}
 		known[entry.Path] = entry
@@ -166,20 +167,13 @@ func (c *contract) sync(when string, want map[string]string) {
 	c.known, c.texts = known, texts
 }
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 // putInto returns a put for a folder. Each gives the files that it changes another old time.
 func putInto(t *testing.T, dir string) func(map[string]string) {
 	had, modified := map[string]string{}, time.Date(2024, 1, 1, 0, 0, 0, 0, time.UTC)
 	return func(files map[string]string) {
 		for path := range had {
 			if _, stays := files[path]; !stays {
-				must(t, os.Remove(filepath.Join(dir, path)))
+				expect.NoError(t, os.Remove(filepath.Join(dir, path)))
 			}
 		}
 		for path, text := range files {
@@ -194,7 +188,7 @@ func putInto(t *testing.T, dir string) func(map[string]string) {
 func folderStore(t *testing.T) store {
 	dir := t.TempDir()
 	return store{
-		put: putInto(t, dir), takeAway: func() { must(t, os.RemoveAll(dir)) },
+		put: putInto(t, dir), takeAway: func() { expect.NoError(t, os.RemoveAll(dir)) },
 		open: func(filter upstream.Filter) (source.Upstream, error) {
 			return folder.New(folder.Settings{Root: dir, Filter: filter}), nil
 		},
@@ -231,7 +225,7 @@ func gitStore(t *testing.T) store {
 	server := repo.Serve()
 	server.Require("ada", token)
 	return store{
-		put: func(files map[string]string) { repo.Commit(files) }, takeAway: func() { must(t, os.RemoveAll(repo.Dir)) }, secret: token,
+		put: func(files map[string]string) { repo.Commit(files) }, takeAway: func() { expect.NoError(t, os.RemoveAll(repo.Dir)) }, secret: token,
 		open: func(filter upstream.Filter) (source.Upstream, error) {
 			address, err := git.ParseAddress(strings.Replace(server.URL, "://", "://ada:"+token+"@", 1))
 			return git.New(git.Settings{Address: address, Selector: upstream.Selector{Filter: filter}, Cache: cache, Scratch: t.TempDir()}), err

@@ -19,15 +19,9 @@ import (
 	"golang.org/x/sys/unix"
 
 	"graphsync/fact"
+	"graphsync/internal/expect"
 	"graphsync/internal/upstream"
 )
-
-func must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
 
 // tree makes files that hold their own names, and links written "name -> target".
 func tree(t testing.TB, names ...string) string {
@@ -36,20 +30,20 @@ func tree(t testing.TB, names ...string) string {
 	for _, name := range names {
 		name, target, link := strings.Cut(name, " -> ")
 		file := filepath.Join(root, name)
-		must(t, os.MkdirAll(filepath.Dir(file), 0o755))
+		expect.NoError(t, os.MkdirAll(filepath.Dir(file), 0o755))
 		if link {
-			must(t, os.Symlink(target, file))
+			expect.NoError(t, os.Symlink(target, file))
 		} else {
-			must(t, os.WriteFile(file, []byte(name), 0o644))
+			expect.NoError(t, os.WriteFile(file, []byte(name), 0o644))
 		}
 	}
 	return root
 }
 
-func expect(t *testing.T, f *Folder, entries, gaps []string) fact.Listing {
+func require(t *testing.T, f *Folder, entries, gaps []string) fact.Listing {
 	t.Helper()
 	listing, err := f.List(t.Context(), fact.ListRequest{})
-	must(t, err)
+	expect.NoError(t, err)
 	var gotEntries, gotGaps []string
 	for _, e := range listing.Entries {
 		gotEntries = append(gotEntries, e.Path)
@@ -66,11 +60,11 @@ func expect(t *testing.T, f *Folder, entries, gaps []string) fact.Listing {
 func TestListsDocumentsOnly(t *testing.T) {
 	root := tree(t, "b.md", "a/C.MD", "a.txt", "dir.md/x.pdf", ".hidden.md", ".git/x.md", "state/x.md", "drafts/x.md",
 		"x.png", "y.PNG", "~$x.docx", "into-state.md -> state/x.md", "also-state -> state")
-	must(t, unix.Mkfifo(filepath.Join(root, "pipe.md"), 0o644))
+	expect.NoError(t, unix.Mkfifo(filepath.Join(root, "pipe.md"), 0o644))
 	filter, err := upstream.NewFilter(nil, []string{"drafts/**"})
-	must(t, err)
+	expect.NoError(t, err)
 	f := New(Settings{Root: root, Filter: filter, StateDir: filepath.Join(root, "state")})
-	listing := expect(t, f, []string{"a.txt", "a/C.MD", "b.md", "dir.md/x.pdf"}, nil)
+	listing := require(t, f, []string{"a.txt", "a/C.MD", "b.md", "dir.md/x.pdf"}, nil)
 	if diff := cmp.Diff(map[string]int{".png": 2, "Office lock file": 1, "special file": 1, string(leadsToState): 1}, listing.Skipped); diff != "" {
 		t.Error(diff)
 	}
@@ -81,7 +75,7 @@ func TestListsDocumentsOnly(t *testing.T) {
 
 func TestRulesAndIncludeAddToWhatIsListed(t *testing.T) {
 	root := tree(t, "a.eml", "b.doc", "c.doc", "old/d.doc")
-	listing := expect(t, New(Settings{
+	listing := require(t, New(Settings{
 		Root: root, Filter: filterOf(t, "*.* b.doc old", ""), Formats: upstream.Formats{{Match: "*.eml", As: fact.Mail}},
 	}), []string{"a.eml", "b.doc"}, nil)
 	if listing.Entries[0].Format != fact.Mail || listing.Entries[1].Format != "" || listing.Skipped[".doc"] != 2 {
@@ -91,7 +85,7 @@ func TestRulesAndIncludeAddToWhatIsListed(t *testing.T) {
 
 func TestRecycleBinsHoldNoDocuments(t *testing.T) {
 	root := tree(t, "a.md", "#recycle/b.md", "x/$RECYCLE.BIN/c.md", "b.md -> #recycle/b.md")
-	listing := expect(t, New(Settings{Root: root}), []string{"a.md"}, nil)
+	listing := require(t, New(Settings{Root: root}), []string{"a.md"}, nil)
 	if diff := cmp.Diff(map[string]int{upstream.Bin: 2, string(leadsHidden): 1}, listing.Skipped); diff != "" {
 		t.Error(diff)
 	}
@@ -100,7 +94,7 @@ func TestRecycleBinsHoldNoDocuments(t *testing.T) {
 func TestNamesTheFoldersThatHoldNothing(t *testing.T) {
 	root := tree(t, "docs/a.md", "images/x.png", "kept/.keep")
 	for _, dir := range []string{"docs/mount", "outer/inner", ".hidden"} {
-		must(t, os.MkdirAll(filepath.Join(root, dir), 0o755))
+		expect.NoError(t, os.MkdirAll(filepath.Join(root, dir), 0o755))
 	}
 	for _, c := range []struct {
 		name        string
@@ -111,7 +105,7 @@ func TestNamesTheFoldersThatHoldNothing(t *testing.T) {
 		{"what lies beside the paths still fills a folder", []string{"docs/gone.md"}, nil},
 	} {
 		listing, err := New(Settings{Root: root}).List(t.Context(), fact.ListRequest{Paths: c.paths})
-		if must(t, err); !slices.Equal(listing.Empty, c.want) {
+		if expect.NoError(t, err); !slices.Equal(listing.Empty, c.want) {
 			t.Errorf("%s: got %q, want %q", c.name, listing.Empty, c.want)
 		}
 	}
@@ -125,11 +119,11 @@ func TestOddNamesAreReadBack(t *testing.T) {
 	root := tree(t, names...)
 	f := New(Settings{Root: root})
 	listing, err := f.List(t.Context(), fact.ListRequest{})
-	must(t, err)
+	expect.NoError(t, err)
 	var read []string
 	for _, e := range listing.Entries {
 		content, err := f.Read(t.Context(), fact.Entry{Path: e.Path})
-		must(t, err)
+		expect.NoError(t, err)
 		read = append(read, string(content.Data))
 		if u, err := url.Parse(e.URI); err != nil || u.Scheme != "file" || u.Path != filepath.Join(root, string(content.Data)) {
 			t.Errorf("URI %q does not name %q", e.URI, content.Data)
@@ -144,17 +138,17 @@ func TestEachLinkedFolderIsListedOnce(t *testing.T) {
 	top := tree(t, "docs/z/x.md", "outside/y.md", "sibling.md", "root -> docs",
 		"docs/a -> z", "docs/z/loop -> ..", "docs/up -> ..", "docs/b -> ../outside", "docs/c -> ../outside", "outside/back -> ../docs",
 		"docs/copy.md -> z/x.md", "docs/gone.md -> nowhere", "docs/mount -> nowhere", "docs/self.md -> self.md")
-	expect(t, New(Settings{Root: filepath.Join(top, "root"), FollowLinks: true}),
+	require(t, New(Settings{Root: filepath.Join(top, "root"), FollowLinks: true}),
 		[]string{"b/y.md", "copy.md", "z/x.md"}, []string{"gone.md", "mount/", "self.md"})
 }
 
 func TestARootThatCannotBeListedIsOneGap(t *testing.T) {
 	top := tree(t, "file.md", "loop -> loop", "state/x.md")
-	must(t, unix.Mkfifo(filepath.Join(top, "pipe"), 0o644))
+	expect.NoError(t, unix.Mkfifo(filepath.Join(top, "pipe"), 0o644))
 	for root, remedy := range map[string]string{
 		"missing": "mounted", "file.md": "name a folder", "pipe": "name a folder", "loop": "link", "state": "set state",
 	} {
-		listing := expect(t, New(Settings{Root: filepath.Join(top, root), StateDir: filepath.Join(top, "state")}), nil, []string{""})
+		listing := require(t, New(Settings{Root: filepath.Join(top, root), StateDir: filepath.Join(top, "state")}), nil, []string{""})
 		if reason := listing.Gaps[0].Reason; !strings.Contains(reason, remedy) || !strings.Contains(reason, root) {
 			t.Errorf("%s: %s", root, reason)
 		}
@@ -163,19 +157,19 @@ func TestARootThatCannotBeListedIsOneGap(t *testing.T) {
 
 func TestWhatIsUnreadableIsAGap(t *testing.T) {
 	root := tree(t, "a.md", "closed/x.md", "excluded/x.md", "no-search/x.md", "secret.md")
-	must(t, os.Chmod(filepath.Dir(root), 0o755))
+	expect.NoError(t, os.Chmod(filepath.Dir(root), 0o755))
 	for name, mode := range map[string]fs.FileMode{".": 0o755, "closed": 0, "excluded": 0, "no-search": 0o444, "secret.md": 0} {
-		must(t, os.Chmod(filepath.Join(root, name), mode))
-		t.Cleanup(func() { must(t, os.Chmod(filepath.Join(root, name), 0o755)) })
+		expect.NoError(t, os.Chmod(filepath.Join(root, name), mode))
+		t.Cleanup(func() { expect.NoError(t, os.Chmod(filepath.Join(root, name), 0o755)) })
 	}
 	if os.Geteuid() == 0 { // root can read anything
-		must(t, syscall.Seteuid(65534))
-		defer func() { must(t, syscall.Seteuid(0)) }()
+		expect.NoError(t, syscall.Seteuid(65534))
+		defer func() { expect.NoError(t, syscall.Seteuid(0)) }()
 	}
 	filter, err := upstream.NewFilter(nil, []string{"excluded"})
-	must(t, err)
+	expect.NoError(t, err)
 	f := New(Settings{Root: root, Filter: filter})
-	listing := expect(t, f, []string{"a.md", "secret.md"}, []string{"closed/", "no-search/"})
+	listing := require(t, f, []string{"a.md", "secret.md"}, []string{"closed/", "no-search/"})
 	if want := "permission denied: let this user read it, or exclude it"; listing.Gaps[0].Reason != want {
 		t.Errorf("reason %q", listing.Gaps[0].Reason)
 	}
@@ -189,18 +183,18 @@ func TestStampSeesARestoredModificationTime(t *testing.T) {
 	name := filepath.Join(root, "a.md")
 	f := New(Settings{Root: root})
 	f.now = func() time.Time { return time.Now().Add(time.Minute) }
-	stamp := func() string { return expect(t, f, []string{"a.md"}, nil).Entries[0].Stamp }
+	stamp := func() string { return require(t, f, []string{"a.md"}, nil).Entries[0].Stamp }
 	before := stamp()
 	content, err := f.Read(t.Context(), fact.Entry{Path: "a.md"})
-	must(t, err)
+	expect.NoError(t, err)
 	if before == "" || stamp() != before || content.Stamp != before {
 		t.Fatalf("stamps of one file: %q, %q, %q", before, stamp(), content.Stamp)
 	}
 	info, err := os.Stat(name)
-	must(t, err)
+	expect.NoError(t, err)
 	time.Sleep(fineTick)
-	must(t, os.WriteFile(name, []byte("b.md"), 0o644))
-	must(t, os.Chtimes(name, info.ModTime(), info.ModTime()))
+	expect.NoError(t, os.WriteFile(name, []byte("b.md"), 0o644))
+	expect.NoError(t, os.Chtimes(name, info.ModTime(), info.ModTime()))
 	if stamp() == before {
 		t.Error("the edit left the stamp as it was")
 	}
@@ -221,7 +215,7 @@ func TestARecentChangeProvesNothing(t *testing.T) {
 
 func TestReadRefuses(t *testing.T) {
 	root := tree(t, "docs/huge.md", "outside.md")
-	must(t, os.Truncate(filepath.Join(root, "docs/huge.md"), fact.MaxFileBytes+1))
+	expect.NoError(t, os.Truncate(filepath.Join(root, "docs/huge.md"), fact.MaxFileBytes+1))
 	f := New(Settings{Root: filepath.Join(root, "docs")})
 	for path, want := range map[string]string{"huge.md": "limit of 64 MiB", "../outside.md": "outside the folder", "gone.md": "no such file"} {
 		_, err := f.Read(t.Context(), fact.Entry{Path: path})
@@ -246,7 +240,7 @@ func TestReadStartsOverWhenTheFileChanges(t *testing.T) {
 		f.now = func() time.Time {
 			if changes--; changes >= 0 {
 				text += "+"
-				must(t, os.WriteFile(filepath.Join(root, "a.md"), []byte(text), 0o644))
+				expect.NoError(t, os.WriteFile(filepath.Join(root, "a.md"), []byte(text), 0o644))
 			}
 			return time.Now()
 		}

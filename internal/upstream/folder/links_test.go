@@ -11,20 +11,21 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"graphsync/fact"
+	"graphsync/internal/expect"
 	"graphsync/internal/upstream"
 )
 
 func filterOf(t *testing.T, include, exclude string) upstream.Filter {
 	t.Helper()
 	filter, err := upstream.NewFilter(strings.Fields(include), strings.Fields(exclude))
-	must(t, err)
+	expect.NoError(t, err)
 	return filter
 }
 
 // expectReadable lists a folder, and reads every entry.
 func expectReadable(t *testing.T, f *Folder, entries string, gaps []string, skipped map[refusal]int) {
 	t.Helper()
-	listing := expect(t, f, strings.Fields(entries), gaps)
+	listing := require(t, f, strings.Fields(entries), gaps)
 	want := map[string]int{}
 	for kind, n := range skipped {
 		want[string(kind)] = n
@@ -41,8 +42,8 @@ func expectReadable(t *testing.T, f *Folder, entries string, gaps []string, skip
 
 func relink(t *testing.T, name, target string) {
 	t.Helper()
-	must(t, os.RemoveAll(name))
-	must(t, os.Symlink(target, name))
+	expect.NoError(t, os.RemoveAll(name))
+	expect.NoError(t, os.Symlink(target, name))
 }
 
 func TestLinksStayInsideUnlessFollowed(t *testing.T) {
@@ -51,7 +52,7 @@ func TestLinksStayInsideUnlessFollowed(t *testing.T) {
 		"docs/key.md -> ../home/key", "docs/chain.md -> key.md", "docs/hr -> ../home/hr", "docs/old -> ../docs-old", "docs/mount -> ../unmounted/share",
 		"docs/drafts -> .drafts", "docs/env.txt -> .env",
 		"docs/latest -> private", "docs/p.md -> private/p.md", "docs/lost.md -> private/lost.md")
-	must(t, os.Symlink(filepath.Join(top, "docs/a.md"), filepath.Join(top, "docs/absolute.md")))
+	expect.NoError(t, os.Symlink(filepath.Join(top, "docs/a.md"), filepath.Join(top, "docs/absolute.md")))
 	settings := Settings{Root: filepath.Join(top, "docs"), Filter: filterOf(t, "", "private **/home/hr/x.*")}
 	expectReadable(t, New(settings), "a.md absolute.md copy.md round-trip.md", nil,
 		map[refusal]int{leadsOutside: 5, leadsHidden: 2, leadsExcluded: 3})
@@ -84,7 +85,7 @@ func TestIncludeAppliesToATarget(t *testing.T) {
 func TestRootThatIsALinkIntoAHiddenFolder(t *testing.T) {
 	top := tree(t, ".releases/1/a.md", ".releases/2/a.md", ".releases/2/b.md -> a.md", ".releases/2/old.md -> ../1/a.md", "current -> .releases/1")
 	root := filepath.Join(top, "current")
-	must(t, os.Symlink(filepath.Join(root, "unwritten.md"), filepath.Join(top, ".releases/2/broken.md")))
+	expect.NoError(t, os.Symlink(filepath.Join(root, "unwritten.md"), filepath.Join(top, ".releases/2/broken.md")))
 	f := New(Settings{Root: root})
 	expectReadable(t, f, "a.md", nil, nil)
 	relink(t, root, ".releases/2")
@@ -117,7 +118,7 @@ func TestReadJudgesALinkMadeAfterTheListing(t *testing.T) {
 	} {
 		root := filepath.Join(tree(t, "docs/sub/a.md", "docs/.hidden/a.md", "docs/private/a.md", "docs/state/a.md", "home/a.md"), "docs")
 		f := New(Settings{Root: root, Filter: filterOf(t, "", "private"), StateDir: filepath.Join(root, "state"), FollowLinks: c.follow})
-		entry := expect(t, f, []string{"sub/a.md"}, nil).Entries[0]
+		entry := require(t, f, []string{"sub/a.md"}, nil).Entries[0]
 		relink(t, filepath.Join(root, c.link), c.target)
 		if content, err := f.Read(t.Context(), entry); err == nil || !strings.Contains(err.Error(), string(c.want)) {
 			t.Errorf("%+v: %q, %v", c, content.Data, err)
@@ -137,7 +138,7 @@ func TestOpenFollowsNoLinkMadeAfterThePathWasJudged(t *testing.T) {
 
 func TestLinksInALoopAreGaps(t *testing.T) {
 	f := New(Settings{Root: tree(t, "a -> b/x", "b -> a/y", "c.md -> c.md")})
-	expect(t, f, nil, []string{"a/", "b/", "c.md"})
+	require(t, f, nil, []string{"a/", "b/", "c.md"})
 	if _, err := f.Read(t.Context(), fact.Entry{Path: "c.md"}); err == nil || !strings.Contains(err.Error(), "repair or remove the link") {
 		t.Error(err)
 	}

@@ -16,6 +16,7 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"graphsync/fact"
+	"graphsync/internal/expect"
 	"graphsync/internal/upstream"
 )
 
@@ -28,7 +29,7 @@ func TestListsSomePathsOnly(t *testing.T) {
 		"": all, ".": all, "a/": all, "../a": all, "/a": all,
 	} {
 		listing, err := New(Settings{Root: root}).List(t.Context(), fact.ListRequest{Paths: strings.Fields(paths)})
-		must(t, err)
+		expect.NoError(t, err)
 		var got []string
 		for _, entry := range listing.Entries {
 			got = append(got, entry.Path)
@@ -50,15 +51,15 @@ func TestMountsBelow(t *testing.T) {
 
 func TestSomePathsListAsInAWholeListing(t *testing.T) {
 	if os.Geteuid() == 0 { // root can read anything
-		must(t, syscall.Seteuid(65534))
-		defer func() { must(t, syscall.Seteuid(0)) }()
+		expect.NoError(t, syscall.Seteuid(65534))
+		defer func() { expect.NoError(t, syscall.Seteuid(0)) }()
 	}
 	for seed := range uint64(200) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			random := rand.New(rand.NewPCG(seed, 0))
 			f, names := randomFolder(t, random)
 			whole, err := f.List(t.Context(), fact.ListRequest{})
-			must(t, err)
+			expect.NoError(t, err)
 			for _, entry := range whole.Entries {
 				names = append(names, entry.Path, path.Dir(entry.Path)) // some are reached through links
 			}
@@ -68,7 +69,7 @@ func TestSomePathsListAsInAWholeListing(t *testing.T) {
 					paths = append(paths, pick(random, pick(random, names...), pick(random, names...), upstream.EncodePath(randomPath(random))))
 				}
 				some, err := f.List(t.Context(), fact.ListRequest{Paths: paths})
-				must(t, err)
+				expect.NoError(t, err)
 				if diff := cmp.Diff(concerning(paths, whole), concerning(paths, some), cmpopts.EquateEmpty()); diff != "" {
 					t.Fatalf("paths %q (-whole +some):\n%s", paths, diff)
 				}
@@ -129,7 +130,7 @@ func randomFolder(t *testing.T, random *rand.Rand) (f *Folder, names []string) {
 	}
 	for range random.IntN(3) {
 		if name := pick(random, made...); !isLink(name) && os.Chmod(name, pick[os.FileMode](random, 0, 0o444, 0o111)) == nil {
-			t.Cleanup(func() { must(t, os.Chmod(name, 0o755)) })
+			t.Cleanup(func() { expect.NoError(t, os.Chmod(name, 0o755)) })
 		}
 	}
 	if random.IntN(20) == 0 {

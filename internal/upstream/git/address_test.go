@@ -3,6 +3,8 @@ package git
 import (
 	"strings"
 	"testing"
+
+	"graphsync/internal/expect"
 )
 
 func TestAddresses(t *testing.T) {
@@ -59,7 +61,7 @@ func TestPermalinks(t *testing.T) {
 		{"git@example.org:docs.git", "https://example.org/docs/tree/{path}?id={commit}", "https://example.org/docs/tree/{path}?id=c0ffee"},
 	} {
 		address, err := ParseAddress(c.address)
-		must(t, err)
+		expect.NoError(t, err)
 		route, _ := address.findRoute(t.Context())
 		r := Repository{Settings: Settings{Address: address, CommitURL: c.commitURL}, listed: &tree{Commit: "c0ffee", Route: route}}
 		if got := string(r.permalink()); got != c.want {

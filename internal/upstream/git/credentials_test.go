@@ -12,13 +12,14 @@ import (
 	"testing"
 	"time"
 
+	"graphsync/internal/expect"
 	"graphsync/internal/upstream/git/gittest"
 	"graphsync/internal/upstream/rclone/rclonetest"
 )
 
 func writeScript(t *testing.T, dir, name, text string) string {
 	path := filepath.Join(dir, name)
-	must(t, os.WriteFile(path, []byte("#!/bin/sh\n"+text+"\n"), 0o700))
+	expect.NoError(t, os.WriteFile(path, []byte("#!/bin/sh\n"+text+"\n"), 0o700))
 	return path
 }
 
@@ -29,7 +30,7 @@ func TestATokenInTheAddressGoesOnlyToTheServer(t *testing.T) {
 	repo.Commit(gittest.Files{"a.md": "a"})
 	// Git's own trace has the command line of every program that it starts.
 	program, err := exec.LookPath("git")
-	must(t, err)
+	expect.NoError(t, err)
 	writeScript(t, dir, "git", fmt.Sprintf(`GIT_TRACE=%s/trace exec %s "$@"`, dir, program))
 	t.Setenv("PATH", dir+":"+os.Getenv("PATH"))
 	useSettings(t, "[credential]\nhelper = store --file "+dir+"/stored\n")
@@ -44,7 +45,7 @@ func TestATokenInTheAddressGoesOnlyToTheServer(t *testing.T) {
 	})
 	reason := h.requireUnknown("has expired", "valid token")
 	server.Require("ada", token)
-	same(t, "the texts", h.read(), gittest.Files{"a.md": "a"})
+	expect.Same(t, "the texts", h.read(), gittest.Files{"a.md": "a"})
 	everything := fmt.Sprint(reason, h.list(), filesUnder(t, h.Cache), filesUnder(t, dir))
 	if strings.Contains(everything, "tok3n") || !strings.Contains(everything, "remote-http") {
 		t.Errorf("the token is in a message, a file or a command line, or nothing was traced:\n%s", everything)
@@ -52,13 +53,13 @@ func TestATokenInTheAddressGoesOnlyToTheServer(t *testing.T) {
 
 	server.Require("a-token-in-place-of-the-name", "")
 	h.use(with("a-token-in-place-of-the-name"))
-	same(t, "the texts with a token as the user's name", h.read(), gittest.Files{"a.md": "a"})
-	same(t, "what the user's helper stored", filesUnder(t, dir)[dir+"/stored"], "")
+	expect.Same(t, "the texts with a token as the user's name", h.read(), gittest.Files{"a.md": "a"})
+	expect.Same(t, "what the user's helper stored", filesUnder(t, dir)[dir+"/stored"], "")
 
 	useSettings(t, "[credential]\nhelper = \"!echo password=from-the-helper #\"\n")
 	server.Require("ada", "from-the-helper")
 	h.use(with("ada"))
-	same(t, "the texts with a name in the address and a password from the user's helper", h.read(), gittest.Files{"a.md": "a"})
+	expect.Same(t, "the texts with a name in the address and a password from the user's helper", h.read(), gittest.Files{"a.md": "a"})
 }
 
 func TestNothingPrompts(t *testing.T) {
@@ -77,7 +78,7 @@ func TestNothingPrompts(t *testing.T) {
 
 	port := regexp.MustCompile(`port=(\d+)`).FindStringSubmatch(rclonetest.Serve(t, "sftp", t.TempDir()).Address)[1]
 	newHost(t, "ssh://git@127.0.0.1:"+port+"/docs.git").requireUnknown("Host key verification failed", "connect once")
-	same(t, "what prompts and ssh left", filesUnder(t, dir), map[string]string{})
+	expect.Same(t, "what prompts and ssh left", filesUnder(t, dir), map[string]string{})
 }
 
 func TestAStalledServerIsUnknown(t *testing.T) {

@@ -13,26 +13,11 @@ import (
 	"testing"
 	"time"
 
-	"github.com/google/go-cmp/cmp"
-
 	"graphsync/fact"
+	"graphsync/internal/expect"
 	"graphsync/internal/upstream"
 	"graphsync/internal/upstream/git/gittest"
 )
-
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
-func same[T any](t *testing.T, what string, got, want T) {
-	t.Helper()
-	if diff := cmp.Diff(want, got); diff != "" {
-		t.Fatalf("%s (-want +got):\n%s", what, diff)
-	}
-}
 
 // host is a state folder's view of a repository. Each of its listings is a new command's.
 type host struct {
@@ -50,14 +35,14 @@ func newHost(t *testing.T, raw string) *host {
 func (h *host) use(raw string) {
 	var err error
 	h.Address, err = ParseAddress(raw)
-	must(h.t, err)
+	expect.NoError(h.t, err)
 }
 
 func (h *host) clone() string { return filepath.Join(h.Cache, "clone") }
 
 func (h *host) list() fact.Listing {
 	listing, err := New(h.Settings).List(h.t.Context(), fact.ListRequest{Known: slices.Values(h.known)})
-	must(h.t, err)
+	expect.NoError(h.t, err)
 	return listing
 }
 
@@ -65,12 +50,12 @@ func (h *host) list() fact.Listing {
 func (h *host) read() gittest.Files {
 	h.t.Helper()
 	r := New(h.Settings)
-	defer func() { must(h.t, r.Close()) }()
+	defer func() { expect.NoError(h.t, r.Close()) }()
 	listing, err := r.List(h.t.Context(), fact.ListRequest{})
-	must(h.t, err)
-	same(h.t, "the gaps", listing.Gaps, nil)
+	expect.NoError(h.t, err)
+	expect.Same(h.t, "the gaps", listing.Gaps, nil)
 	texts := gittest.Files{}
-	must(h.t, r.ReadBatch(h.t.Context(), listing.Entries, func(i int, content fact.Content, err error) {
+	expect.NoError(h.t, r.ReadBatch(h.t.Context(), listing.Entries, func(i int, content fact.Content, err error) {
 		if texts[listing.Entries[i].Path] = string(content.Data); err != nil {
 			texts[listing.Entries[i].Path] = "error: " + err.Error()
 		}
@@ -105,12 +90,12 @@ func TestOnlyDocumentsAreDownloadedAndNoChangeIsOneQuestion(t *testing.T) {
 	repo.Commit(gittest.Files{"a.md": "an old version"})
 	repo.Commit(gittest.Files{"a.md": "a", "movie.mp4": "large", ".github/issue.md": "hidden"})
 	h := newHost(t, server.URL)
-	same(t, "the texts", h.read(), gittest.Files{"a.md": "a"})
-	same(t, "the blobs in the clone", h.blobs(), 1)
+	expect.Same(t, "the texts", h.read(), gittest.Files{"a.md": "a"})
+	expect.Same(t, "the blobs in the clone", h.blobs(), 1)
 
 	server.Requests()
-	same(t, "the skipped files", h.list().Skipped, map[string]int{".mp4": 1})
-	same(t, "the requests", server.Requests(), []string{"GET /docs.git/info/refs?service=git-upload-pack", "POST /docs.git/git-upload-pack"})
+	expect.Same(t, "the skipped files", h.list().Skipped, map[string]int{".mp4": 1})
+	expect.Same(t, "the requests", server.Requests(), []string{"GET /docs.git/info/refs?service=git-upload-pack", "POST /docs.git/git-upload-pack"})
 }
 
 func TestEveryKindOfServerAndRefIsRead(t *testing.T) {
@@ -137,7 +122,7 @@ func TestEveryKindOfServerAndRefIsRead(t *testing.T) {
 				repo.Commit(files)
 				repo.Git("-c", "user.name=Test", "-c", "user.email=test@example.org", "tag", "--force", "--message=release", "release", "main")
 				prepare(repo, server, h)
-				same(t, "the texts", h.read(), files)
+				expect.Same(t, "the texts", h.read(), files)
 			}
 		})
 	}
@@ -151,12 +136,12 @@ func TestAnEmptyRepositoryIsUnknown(t *testing.T) {
 func TestLinksAreCountedAndNeverRead(t *testing.T) {
 	t.Parallel()
 	marker := filepath.Join(t.TempDir(), "marker.md")
-	must(t, os.WriteFile(marker, []byte("outside"), 0o600))
+	expect.NoError(t, os.WriteFile(marker, []byte("outside"), 0o600))
 	repo := gittest.New(t)
 	repo.Commit(gittest.Files{"d/a.md": "a", "d/sibling.md": gittest.Link + "a.md", "d/up": gittest.Link + "..", "dead.md": gittest.Link + "nothing", "out.md": gittest.Link + marker})
 	h := newHost(t, repo.Dir)
-	same(t, "the texts", h.read(), gittest.Files{"d/a.md": "a"})
-	same(t, "the skipped files", h.list().Skipped, map[string]int{"symbolic link": 4})
+	expect.Same(t, "the texts", h.read(), gittest.Files{"d/a.md": "a"})
+	expect.Same(t, "the skipped files", h.list().Skipped, map[string]int{"symbolic link": 4})
 	if content, err := New(h.Settings).Read(t.Context(), fact.Entry{Path: "out.md"}); err == nil {
 		t.Errorf("a link reads as %q", content.Data)
 	}
@@ -165,7 +150,7 @@ func TestLinksAreCountedAndNeverRead(t *testing.T) {
 // useSettings gives git a user's global settings.
 func useSettings(t *testing.T, text string) {
 	path := filepath.Join(t.TempDir(), "gitconfig")
-	must(t, os.WriteFile(path, []byte(text), 0o600))
+	expect.NoError(t, os.WriteFile(path, []byte(text), 0o600))
 	t.Setenv("GIT_CONFIG_GLOBAL", path)
 }
 
@@ -180,9 +165,9 @@ func TestNamesAndBytesAreTheRepositorysUnderAnySettings(t *testing.T) {
 	date := repo.Now
 	repo.Commit(files)
 	h := newHost(t, repo.Dir)
-	same(t, "the texts", h.read(), want)
+	expect.Same(t, "the texts", h.read(), want)
 	for _, entry := range h.known {
-		same(t, "the date of "+entry.Path, entry.Modified.UTC(), date)
+		expect.Same(t, "the date of "+entry.Path, entry.Modified.UTC(), date)
 	}
 }
 
@@ -204,8 +189,8 @@ func TestDatesAreTheSameOnAnOldHostAndANewOne(t *testing.T) {
 	old.list()
 	repo.CommitTo("main", gittest.Files{"still.md": "1", "edited.md": "two", "moved.md": "3", "merged.md": "four", "copy.md": "1"}, edit, side)
 	want := map[string]int{"still.md": 0, "moved.md": 0, "edited.md": 2, "copy.md": 2, "merged.md": 3}
-	same(t, "the old host's days", days(old), want)
-	same(t, "a new host's days", days(newHost(t, repo.Dir)), want)
+	expect.Same(t, "the old host's days", days(old), want)
+	expect.Same(t, "a new host's days", days(newHost(t, repo.Dir)), want)
 
 	shallow := gittest.New(t)
 	shallow.Git("fetch", "--depth=1", "file://"+repo.Dir, "main:main")
@@ -214,7 +199,7 @@ func TestDatesAreTheSameOnAnOldHostAndANewOne(t *testing.T) {
 		t.Errorf("a shallow repository gives the notices %q", notices)
 	}
 	shallow.Git("fetch", "--unshallow", "file://"+repo.Dir, "main:main")
-	same(t, "the days once it has its history", days(h), want)
+	expect.Same(t, "the days once it has its history", days(h), want)
 }
 
 func TestADamagedCloneIsMadeAgain(t *testing.T) {
@@ -230,12 +215,12 @@ func TestADamagedCloneIsMadeAgain(t *testing.T) {
 			h.read()
 			paths, _ := filepath.Glob(filepath.Join(h.Cache, pattern))
 			for _, path := range append(paths, filepath.Join(h.Cache, strings.ReplaceAll(pattern, "*", "pack-0"))) {
-				must(t, os.RemoveAll(path))
-				must(t, os.WriteFile(path, []byte(text), 0o600))
+				expect.NoError(t, os.RemoveAll(path))
+				expect.NoError(t, os.WriteFile(path, []byte(text), 0o600))
 			}
 			files := gittest.Files{"a.md": "a", "b.md": "b"}
 			repo.Commit(files)
-			same(t, "the texts", h.read(), files)
+			expect.Same(t, "the texts", h.read(), files)
 		})
 	}
 }
@@ -260,17 +245,17 @@ func TestAnOutageCostsNeitherTheCloneNorTheLinks(t *testing.T) {
 	answer("go-get", http.StatusBadGateway, "")
 	h.read()
 	answer("go-get", http.StatusOK, `<meta name="go-source" content="/docs/src/branch/main{/dir}">`)
-	same(t, "the permalink", string(h.list().Permalink), strings.TrimSuffix(server.URL, ".git")+"/src/commit/"+repo.Git("rev-parse", "main")+"/{path}")
+	expect.Same(t, "the permalink", string(h.list().Permalink), strings.TrimSuffix(server.URL, ".git")+"/src/commit/"+repo.Git("rev-parse", "main")+"/{path}")
 
 	repo.Commit(gittest.Files{"a.md": "edited"})
 	answer("want ", http.StatusServiceUnavailable, "")
 	h.requireUnknown("503")
-	same(t, "the blobs in the clone", h.blobs(), 1)
+	expect.Same(t, "the blobs in the clone", h.blobs(), 1)
 }
 
 func filesUnder(t *testing.T, dir string) map[string]string {
 	files := map[string]string{}
-	must(t, filepath.WalkDir(dir, func(path string, entry os.DirEntry, err error) error {
+	expect.NoError(t, filepath.WalkDir(dir, func(path string, entry os.DirEntry, err error) error {
 		if data, _ := os.ReadFile(path); err == nil && !entry.IsDir() {
 			files[path] = string(data)
 		}
@@ -286,8 +271,8 @@ func TestInAHookTheUsersRepositoryStaysAsItIs(t *testing.T) {
 	repo.Commit(gittest.Files{"a.md": "a"})
 	users.Commit(gittest.Files{"theirs.md": "theirs"})
 	hooks := filepath.Join(users.Dir, "hooks")
-	must(t, os.Mkdir(hooks, 0o700))
-	must(t, os.WriteFile(filepath.Join(hooks, "reference-transaction"), []byte("#!/bin/sh\ntouch "+users.Dir+"/hook-ran\n"), 0o700))
+	expect.NoError(t, os.Mkdir(hooks, 0o700))
+	expect.NoError(t, os.WriteFile(filepath.Join(hooks, "reference-transaction"), []byte("#!/bin/sh\ntouch "+users.Dir+"/hook-ran\n"), 0o700))
 	useSettings(t, "[core]\nhooksPath = "+hooks+"\n")
 	for name, value := range map[string]string{
 		"GIT_DIR": users.Dir, "GIT_COMMON_DIR": users.Dir, "GIT_WORK_TREE": users.Dir, "GIT_INDEX_FILE": users.Dir + "/index",
@@ -297,8 +282,8 @@ func TestInAHookTheUsersRepositoryStaysAsItIs(t *testing.T) {
 		t.Setenv(name, value)
 	}
 	before := filesUnder(t, users.Dir)
-	same(t, "the texts", newHost(t, server.URL).read(), gittest.Files{"a.md": "a"})
-	same(t, "the user's repository", filesUnder(t, users.Dir), before)
+	expect.Same(t, "the texts", newHost(t, server.URL).read(), gittest.Files{"a.md": "a"})
+	expect.Same(t, "the user's repository", filesUnder(t, users.Dir), before)
 }
 
 func TestASubmoduleInPlaceOfAFolderIsUnknown(t *testing.T) {
@@ -313,8 +298,8 @@ func TestASubmoduleInPlaceOfAFolderIsUnknown(t *testing.T) {
 	}
 	h.Selector.Filter, _ = upstream.NewFilter(nil, []string{"guides"})
 	listing := h.list()
-	same(t, "the gaps once it is excluded", listing.Gaps, nil)
-	same(t, "the skipped files", slices.Collect(maps.Values(listing.SkippedPaths)), [][]string{{"theme"}})
+	expect.Same(t, "the gaps once it is excluded", listing.Gaps, nil)
+	expect.Same(t, "the skipped files", slices.Collect(maps.Values(listing.SkippedPaths)), [][]string{{"theme"}})
 }
 
 func TestATooLargeFileFailsAlone(t *testing.T) {
@@ -322,5 +307,5 @@ func TestATooLargeFileFailsAlone(t *testing.T) {
 	repo := gittest.New(t)
 	repo.Commit(gittest.Files{"a.csv": strings.Repeat("0", fact.MaxFileBytes+1), "b.md": "b", "c.pdf": "version https://git-lfs.github.com/spec/v1\noid sha256:0\nsize 999999999\n"})
 	tooLarge := "error: " + upstream.ErrTooLarge.Error()
-	same(t, "the texts", newHost(t, repo.Dir).read(), gittest.Files{"a.csv": tooLarge, "b.md": "b", "c.pdf": tooLarge})
+	expect.Same(t, "the texts", newHost(t, repo.Dir).read(), gittest.Files{"a.csv": tooLarge, "b.md": "b", "c.pdf": tooLarge})
 }

@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"graphsync/fact"
+	"graphsync/internal/expect"
 	"graphsync/internal/upstream/git/gittest"
 )
 
@@ -48,9 +49,9 @@ func TestFilesInLFSAreDownloadedOrFail(t *testing.T) {
 	}
 
 	program, err := exec.LookPath("git")
-	must(t, err)
+	expect.NoError(t, err)
 	onlyGit := t.TempDir()
-	must(t, os.Symlink(program, filepath.Join(onlyGit, "git")))
+	expect.NoError(t, os.Symlink(program, filepath.Join(onlyGit, "git")))
 	t.Setenv("PATH", onlyGit)
 	if texts := h.read(); !strings.Contains(texts["a.md"], "apt install git-lfs") || texts["plain.md"] != "plain" {
 		t.Errorf("with no git-lfs, got %q", texts)

@@ -10,26 +10,11 @@ import (
 	"testing"
 	"time"
 
-	"github.com/google/go-cmp/cmp"
-
 	"graphsync/fact"
+	"graphsync/internal/expect"
 	"graphsync/internal/upstream"
 	"graphsync/internal/upstream/rclone/rclonetest"
 )
-
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
-func same[T any](t *testing.T, what string, got, want T) {
-	t.Helper()
-	if diff := cmp.Diff(want, got); diff != "" {
-		t.Fatalf("%s (-want +got):\n%s", what, diff)
-	}
-}
 
 func longAgo() time.Time { return time.Date(2024, 1, 1, 0, 0, 0, 0, time.UTC) }
 
@@ -52,7 +37,7 @@ func newRig(t *testing.T) *rig {
 func (r *rig) use(raw string) {
 	var err error
 	r.Address, err = ParseAddress(raw)
-	must(r.t, err)
+	expect.NoError(r.t, err)
 }
 
 // write returns the file as a listing has it.
@@ -63,7 +48,7 @@ func (r *rig) write(path, text string) rclonetest.Item {
 
 func (r *rig) listWith(remote *Remote) fact.Listing {
 	listing, err := remote.List(r.t.Context(), fact.ListRequest{Known: slices.Values(r.known)})
-	must(r.t, err)
+	expect.NoError(r.t, err)
 	return listing
 }
 
@@ -74,7 +59,7 @@ func (r *rig) read() map[string]string {
 	r.t.Helper()
 	remote, texts := New(r.Settings), map[string]string{}
 	r.known = r.listWith(remote).Entries
-	must(r.t, remote.ReadBatch(r.t.Context(), r.known, func(i int, content fact.Content, err error) {
+	expect.NoError(r.t, remote.ReadBatch(r.t.Context(), r.known, func(i int, content fact.Content, err error) {
 		if texts[r.known[i].Path] = string(content.Data); err != nil {
 			texts[r.known[i].Path] = "error: " + err.Error()
 		}
@@ -91,7 +76,7 @@ func requireGaps(t *testing.T, listing fact.Listing, want map[string]string) {
 			got[gap.Path] = want[gap.Path]
 		}
 	}
-	same(t, "the gaps", got, want)
+	expect.Same(t, "the gaps", got, want)
 }
 
 func paths(listing fact.Listing) (all []string) {
@@ -111,7 +96,7 @@ func TestAddresses(t *testing.T) {
 		if a, err := ParseAddress(raw); err == nil {
 			got = a.Name() + " " + a.uri("a.md")
 		}
-		same(t, raw, got, want)
+		expect.Same(t, raw, got, want)
 	}
 }
 
@@ -122,14 +107,14 @@ func TestFilesComeInOneBatchUnderTheirOwnNames(t *testing.T) {
 	for _, name := range []string{"a.md", "d/b.md", " #c .md", "-d.md"} {
 		want[r.write(name, "named "+name).Path] = "named " + name
 	}
-	same(t, "the texts", r.read(), want)
-	same(t, "the runs that download", len(r.Calls("copy", "cat")), 1)
+	expect.Same(t, "the texts", r.read(), want)
+	expect.Same(t, "the runs that download", len(r.Calls("copy", "cat")), 1)
 
 	for listed, name := range map[string]string{"Plan.md": "Plan.md", "plan.md": "plan.md", "caf\u00e9.md": "caf\u00e9.md", "cafe\u0301.md": "cafe\u0301.md", "␊.md": "\n.md", "‛␊.md": "␊.md"} {
 		r.write(name, "named "+name)
 		want[listed] = "named " + name
 	}
-	same(t, "the texts of names that a disk could confuse", r.read(), want)
+	expect.Same(t, "the texts of names that a disk could confuse", r.read(), want)
 }
 
 func TestAFileThatAListingLeavesOutIsLookedForAgain(t *testing.T) {
@@ -139,12 +124,12 @@ func TestAFileThatAListingLeavesOutIsLookedForAgain(t *testing.T) {
 		r.write(path, path)
 	}
 	r.read()
-	must(t, os.Remove(filepath.Join(r.dir, "d/deleted.md")))
-	must(t, os.RemoveAll(filepath.Join(r.dir, "removed")))
+	expect.NoError(t, os.Remove(filepath.Join(r.dir, "d/deleted.md")))
+	expect.NoError(t, os.RemoveAll(filepath.Join(r.dir, "removed")))
 	r.Lists(stays)
 	r.Calls()
 	listing := r.list()
-	same(t, "the entries", listing.Entries, r.known[:3])
+	expect.Same(t, "the entries", listing.Entries, r.known[:3])
 	requireGaps(t, listing, map[string]string{})
 	for _, call := range r.Calls("lsjson")[1:] {
 		if strings.Contains(call, "--recursive") || !strings.Contains(call, "--disable=ListR") {
@@ -161,12 +146,12 @@ func TestAFolderIsNotLookedForUnderItsOldName(t *testing.T) {
 	r.write("Team/a.md", "a")
 	r.write("mount/b.md", "b")
 	r.read()
-	must(t, os.Rename(filepath.Join(r.dir, "Team"), filepath.Join(r.dir, "team")))
-	must(t, os.RemoveAll(filepath.Join(r.dir, "mount")))
+	expect.NoError(t, os.Rename(filepath.Join(r.dir, "Team"), filepath.Join(r.dir, "team")))
+	expect.NoError(t, os.RemoveAll(filepath.Join(r.dir, "mount")))
 	r.write("mount", "as SFTP lists a link that leads nowhere")
 	r.Before("lsjson", `test "$2" != graphsyncsource:Team || exec "$real" lsjson graphsyncsource:team`)
 	listing := r.list()
-	same(t, "the entries", paths(listing), []string{"team/a.md"})
+	expect.Same(t, "the entries", paths(listing), []string{"team/a.md"})
 	requireGaps(t, listing, map[string]string{"mount/": "now listed as a file"})
 }
 
@@ -186,7 +171,7 @@ func TestAPartialListingLeavesTheRestUnknown(t *testing.T) {
 		r.Before("lsjson", script)
 		listing := r.list()
 		requireGaps(t, listing, gaps)
-		same(t, "the entries", paths(listing), []string{"a.md"})
+		expect.Same(t, "the entries", paths(listing), []string{"a.md"})
 	}
 }
 
@@ -203,7 +188,7 @@ func TestEachDownloadIsChecked(t *testing.T) {
 		listedAs(r.write("page.md", "<!DOCTYPE html><title>Sign in</title>"), 30),
 		listedAs(r.write("huge export.xlsx", "PK"), -1), r.write("whole.md", "whole"),
 	)
-	must(t, os.Truncate(filepath.Join(r.dir, "huge export.xlsx"), 2*fact.MaxFileBytes))
+	expect.NoError(t, os.Truncate(filepath.Join(r.dir, "huge export.xlsx"), 2*fact.MaxFileBytes))
 	want := map[string]string{
 		"rewritten.docx": "PK and more than was listed", "shorter.md": "a little less", "whole.md": "whole",
 		"denied.md": "error: only 13 of its 5000 bytes", "export.docx": "error: what arrived is no docx", "vanished.md": "error: it was listed, but",
@@ -214,14 +199,14 @@ func TestEachDownloadIsChecked(t *testing.T) {
 	for path, text := range got {
 		got[path] = text[:min(len(text), len(want[path]))]
 	}
-	same(t, "the texts", got, want)
+	expect.Same(t, "the texts", got, want)
 }
 
 func TestAFileThatAFailedBatchCutShortIsDownloadedAgain(t *testing.T) {
 	r := newRig(t)
 	r.write("a.md", "nearly all of it, and the end")
 	r.Before("copy", `mkdir "$3"; printf 'nearly all of it' >"$3/a.md"; exit 1`)
-	same(t, "the texts", r.read(), map[string]string{"a.md": "nearly all of it, and the end"})
+	expect.Same(t, "the texts", r.read(), map[string]string{"a.md": "nearly all of it, and the end"})
 }
 
 func TestADownloadEndsWhenItsServerIsGone(t *testing.T) {
@@ -261,7 +246,7 @@ func TestAStampNeedsAHashOrATimeThatIsPast(t *testing.T) {
 		{item{ModTime: at(0), Hashes: map[string]string{"md5": "1"}}, true}, {item{ModTime: at(0), Hashes: map[string]string{"md5": ""}}, false},
 		{item{}, false}, {item{ModTime: "2000-01-01T00:00:00Z"}, false},
 	} {
-		same(t, fmt.Sprintf("whether %+v has a stamp", c.item), c.stamp(now) != "", c.holds)
+		expect.Same(t, fmt.Sprintf("whether %+v has a stamp", c.item), c.stamp(now) != "", c.holds)
 	}
 }
 
@@ -277,7 +262,7 @@ func TestAPathThatTwoThingsShareIsUnknownInEitherOrder(t *testing.T) {
 		r.Lists(items...)
 		listing := r.list()
 		requireGaps(t, listing, map[string]string{"Plan.docx": "several files", "d/": "several folders"})
-		same(t, "the entries", paths(listing), []string{"repeated.md"})
+		expect.Same(t, "the entries", paths(listing), []string{"repeated.md"})
 	}
 }
 
@@ -287,11 +272,11 @@ func TestALoopIsNamedAndTheRestIsRead(t *testing.T) {
 		r.write(path, path)
 	}
 	for link, target := range map[string]string{"team/[self]": ".", "team/old/up": "..", "dead.md": "nothing"} {
-		must(t, os.Symlink(target, filepath.Join(r.dir, link)))
+		expect.NoError(t, os.Symlink(target, filepath.Join(r.dir, link)))
 	}
 	r.use(":local,copy_links:" + r.dir)
 	listing := r.list()
-	same(t, "the entries", paths(listing), []string{"a.md", "team/b.md", "team/old/c.md", "z/z/z/d.md"})
+	expect.Same(t, "the entries", paths(listing), []string{"a.md", "team/b.md", "team/old/c.md", "z/z/z/d.md"})
 	listing.Gaps = slices.DeleteFunc(listing.Gaps, func(g fact.Gap) bool { return g.Path == "" && strings.Contains(g.Reason, "dead.md") })
 	requireGaps(t, listing, map[string]string{"team/[self]/": "no end", "team/old/up/": "no end"})
 
@@ -325,7 +310,7 @@ func TestVariablesOfAnotherJobHideNothing(t *testing.T) {
 		t.Setenv(name, value)
 	}
 	r.use("team:")
-	same(t, "the texts", r.read(), want)
+	expect.Same(t, "the texts", r.read(), want)
 }
 
 func TestAFaultOfTheSetUpIsNamedWithItsRemedy(t *testing.T) {
@@ -335,7 +320,7 @@ func TestAFaultOfTheSetUpIsNamedWithItsRemedy(t *testing.T) {
 		requireGaps(t, r.list(), map[string]string{"": remedy})
 	}
 	encrypted := "# Encrypted rclone configuration File\n\nRCLONE_ENCRYPT_V0:\n" + strings.Repeat("AAAA", 20)
-	must(t, os.WriteFile(os.Getenv("RCLONE_CONFIG"), []byte(encrypted), 0o600))
+	expect.NoError(t, os.WriteFile(os.Getenv("RCLONE_CONFIG"), []byte(encrypted), 0o600))
 	r.use("team:docs")
 	requireGaps(t, r.list(), map[string]string{"": "RCLONE_CONFIG_PASS"})
 	t.Setenv("PATH", t.TempDir())
@@ -348,7 +333,7 @@ func TestAConnectionStringIsOnNoCommandLineAndInNoMessage(t *testing.T) {
 	server := rclonetest.Serve(t, "sftp", r.dir)
 	r.use(server.Address)
 	r.Calls()
-	same(t, "the documents", slices.Collect(maps.Keys(r.read())), []string{"a.md"})
+	expect.Same(t, "the documents", slices.Collect(maps.Keys(r.read())), []string{"a.md"})
 	r.Before("lsjson", `echo "$RCLONE_CONFIG_GRAPHSYNCSOURCE_REMOTE refuses `+server.Obscured+`" >&2; exit 1`)
 	listing := r.list()
 	requireGaps(t, listing, map[string]string{"": ":sftp: refuses ***"})
@@ -361,5 +346,5 @@ func TestAFolderWithNoFilesIsReportedAsAMountMayBe(t *testing.T) {
 	r := newRig(t)
 	r.write("full/a.md", "a")
 	r.write("mount/.keep", "")
-	same(t, "the empty folders", r.list().Empty, []string{"mount/"})
+	expect.Same(t, "the empty folders", r.list().Empty, []string{"mount/"})
 }

@@ -14,6 +14,8 @@ import (
 	"sync"
 	"testing"
 	"time"
+
+	"graphsync/internal/expect"
 )
 
 // Password is that of every Server.
@@ -31,12 +33,12 @@ type Server struct {
 func Serve(t testing.TB, protocol, dir string) Server {
 	t.Helper()
 	obscured, err := exec.CommandContext(t.Context(), "rclone", "obscure", Password).Output()
-	must(t, err)
+	expect.NoError(t, err)
 	cmd := exec.CommandContext(t.Context(), "rclone", "serve", protocol, dir, "--addr=127.0.0.1:0", "--user=ada", "--pass="+Password, "--dir-cache-time=0",
 		"--config=", "--cache-dir="+t.TempDir())
 	log, err := cmd.StderrPipe()
-	must(t, err)
-	must(t, cmd.Start())
+	expect.NoError(t, err)
+	expect.NoError(t, cmd.Start())
 	s := Server{Obscured: strings.TrimSpace(string(obscured)), Kill: sync.OnceFunc(func() {
 		_ = cmd.Process.Kill()
 		_ = cmd.Wait() // it reports the kill
@@ -59,9 +61,9 @@ func Serve(t testing.TB, protocol, dir string) Server {
 func Write(t testing.TB, dir, path, text string, modified time.Time) {
 	t.Helper()
 	path = filepath.Join(dir, path)
-	must(t, os.MkdirAll(filepath.Dir(path), 0o700))
-	must(t, os.WriteFile(path, []byte(text), 0o600))
-	must(t, os.Chtimes(path, modified, modified))
+	expect.NoError(t, os.MkdirAll(filepath.Dir(path), 0o700))
+	expect.NoError(t, os.WriteFile(path, []byte(text), 0o600))
+	expect.NoError(t, os.Chtimes(path, modified, modified))
 }
 
 // StandIn takes the place of rclone on the PATH. It runs the real one, unless a command has been given a script.
@@ -74,13 +76,13 @@ type StandIn struct {
 func NewStandIn(t testing.TB) StandIn {
 	t.Helper()
 	program, err := exec.LookPath("rclone")
-	must(t, err)
+	expect.NoError(t, err)
 	s := StandIn{t, t.TempDir()}
 	script := fmt.Sprintf("#!/bin/sh\nhere='%s' real='%s'\n", s.dir, program) + `echo "$*" >>"$here/calls"
 [ ! -f "$here/$1.sh" ] || . "$here/$1.sh"
 exec "$real" "$@"
 `
-	must(t, os.WriteFile(filepath.Join(s.dir, "rclone"), []byte(script), 0o700))
+	expect.NoError(t, os.WriteFile(filepath.Join(s.dir, "rclone"), []byte(script), 0o700))
 	t.Setenv("PATH", s.dir+string(os.PathListSeparator)+os.Getenv("PATH"))
 	t.Setenv("RCLONE_CONFIG", filepath.Join(s.dir, "rclone.conf"))
 	return s
@@ -88,7 +90,7 @@ exec "$real" "$@"
 
 // Before runs a shell script before each later run of a command, such as copy. Unless the script exits, the real rclone, $real, follows.
 func (s StandIn) Before(command, script string) {
-	must(s.t, os.WriteFile(filepath.Join(s.dir, command+".sh"), []byte(script), 0o600))
+	expect.NoError(s.t, os.WriteFile(filepath.Join(s.dir, command+".sh"), []byte(script), 0o600))
 }
 
 // Item is a line of rclone lsjson.
@@ -104,8 +106,8 @@ type Item struct {
 // Lists makes the recursive listing print these items, whatever the folder has.
 func (s StandIn) Lists(items ...Item) {
 	listing, err := json.Marshal(append([]Item{}, items...))
-	must(s.t, err)
-	must(s.t, os.WriteFile(filepath.Join(s.dir, "listing.json"), listing, 0o600))
+	expect.NoError(s.t, err)
+	expect.NoError(s.t, os.WriteFile(filepath.Join(s.dir, "listing.json"), listing, 0o600))
 	s.Before("lsjson", `case "$*" in *--recursive*) exec cat "$here/listing.json" ;; esac`)
 }
 
@@ -113,7 +115,7 @@ func (s StandIn) Lists(items ...Item) {
 func (s StandIn) Calls(commands ...string) (calls []string) {
 	path := filepath.Join(s.dir, "calls")
 	log, _ := os.ReadFile(path) // no file, no calls
-	must(s.t, os.RemoveAll(path))
+	expect.NoError(s.t, os.RemoveAll(path))
 	for line := range strings.Lines(string(log)) {
 		for _, command := range commands {
 			if strings.HasPrefix(line, command+" ") {
@@ -122,11 +124,4 @@ func (s StandIn) Calls(commands ...string) (calls []string) {
 		}
 	}
 	return calls
-}
-
-func must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
 }
