@@ -326,6 +326,11 @@ func testPurge(t *testing.T, _ *temporaltest.Server) {
 	has(t, c.start("gc", "--dry-run", "--retention", "0s").expect(exitDone), "from the workers' store")
 	// The store is found although it has left the settings.
 	c.save(c.host, c.docs.dir, false)
+	expect.NoError(t, os.Rename(c.store, c.store+".away"))
+	purge := c.host.start("delete", "docs/secret.md", "--purge", "--confirm")
+	purge.expect(exitFailed)
+	has(t, purge.stderr.String(), "may still be in the workers' store")
+	expect.NoError(t, os.Rename(c.store+".away", c.store))
 	c.run("delete", "docs/secret.md", "--purge", "--confirm")
 	d.open()
 	c.await("the task to end", func() bool { return c.distribution().Workers[0].Tasks == 0 })
