@@ -37,10 +37,19 @@ func (tx *Tx) Audit(ids []string) (*Batch, []Difference, error) {
 			differences = append(differences, Difference{b.describe(e), problem})
 		}
 	}
+	var wrong []*link
 	for _, l := range b.links {
 		if l.close(); len(l.cast) == 0 || b.entities[l.to].element == "" {
 			l.after = nil
 		}
+		if len(l.problems()) > 0 {
+			wrong = append(wrong, l)
+		}
+	}
+	if err := b.nameTargets(wrong); err != nil {
+		return nil, nil, err
+	}
+	for _, l := range wrong {
 		for _, problem := range l.problems() {
 			differences = append(differences, Difference{b.describeLink(l), problem})
 		}
@@ -112,6 +121,23 @@ func (b *Batch) readTargets() error {
 	for id, found := range named {
 		e := b.entities[id]
 		e.element, e.label, e.key = found.element, found.Label, found.Key
+	}
+	return err
+}
+
+// nameTargets reads the names of the entities that some relationships lead to, so that
+// a difference reads the same whether or not both ends were audited together.
+func (b *Batch) nameTargets(links []*link) error {
+	var targets []*entity
+	var rows []Params
+	for _, l := range links {
+		if e := b.entities[l.to]; e.targetOnly && e.element != "" {
+			targets, rows = append(targets, e), append(rows, Params{"element": e.element, "names": []string{b.tx.State.Folding.NameProperty}})
+		}
+	}
+	names, err := listOver(b.tx, cypher.ReadProperties(), "rows", rows)
+	for i, row := range names.Rows() {
+		targets[i].targetName = row.Text(0)
 	}
 	return err
 }

@@ -47,5 +47,5 @@ func (b *Batch) describeLink(l *link) string {
 
 func (b *Batch) describe(e *entity) string {
 	name := b.tx.State.Folding.NameProperty
-	return fact.Describe(cmp.Or(e.label, "entity"), cmp.Or(e.before[name].Text(), e.after[name].Text(), e.key))
+	return fact.Describe(cmp.Or(e.label, "entity"), cmp.Or(e.before[name].Text(), e.after[name].Text(), e.targetName, e.key))
 }

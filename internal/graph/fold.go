@@ -43,6 +43,8 @@ type entity struct {
 	// targetOnly marks an entity that an audit read only because a relationship
 	// leads to it. Its claims were not read, so it must not be pruned.
 	targetOnly bool
+	// targetName is the name of such an entity, if a difference mentions it.
+	targetName string
 }
 
 type claimWrite struct {
