@@ -55,9 +55,10 @@ run rm handbook/guides/seal-recall.md
 run graph-sync refresh
 
 say "Batch ZX-41 is withdrawn."
+run graph-sync why ZX-41
 status=0
-run graph-sync why ZX-41 2>&1 || status=$?
-[ "$status" -eq 2 ] || { echo "demo: expected ZX-41 to be gone, but why exited $status" >&2; exit 1; }
+"$binary" show ZX-41 >/dev/null 2>&1 || status=$?
+[ "$status" -eq 2 ] || { echo "demo: expected ZX-41 to be gone, but show exited $status" >&2; exit 1; }
 
 say "The tag that the notice shared with other pages stays."
 run graph-sync why safety
