@@ -204,7 +204,7 @@ func (s *Store) Merged(row Document, p fact.Pointer) (Document, error) {
 		if p.SHA256 == row.Seen.SHA256 {
 			row.Failure = Failure{}
 		}
-		row.Published, row.Waiting = p, ""
+		row.Published, row.Answers, row.Waiting = p, nil, ""
 	case !row.Behind():
 		// After an older backup was restored, the row's hold stands and is shared again.
 		if p.HoldRevision > row.Published.HoldRevision {
