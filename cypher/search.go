@@ -31,9 +31,11 @@ func SearchText() Statement {
 }
 
 // SearchVectors finds the passages in $index nearest to the vector $query, among $candidates that the index offers.
+// It scores them again by their property $vector, because the index compares rounded vectors.
 func SearchVectors() Statement {
 	return Statement{"search by vector", pinned + `
-		CALL db.index.vector.queryNodes($index, $candidates, $query) YIELD node AS s, score` + inDocument + matches}
+		CALL db.index.vector.queryNodes($index, $candidates, $query) YIELD node AS s
+		WITH s, vector.similarity.cosine(s[$vector], $query) AS score ORDER BY score DESC` + inDocument + matches}
 }
 
 // CompareVectors is SearchVectors with no index. It reads the property $vector of each passage in

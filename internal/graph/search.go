@@ -66,7 +66,8 @@ func (tx *Tx) SearchVectors(vector []float32, scope Scope, limit int) ([]Match, 
 	// asked for. Asked for one passage, it misses the nearest about a third of the time.
 	const fewest, most = 200, 10000
 	if candidates := max(4*limit, fewest); candidates <= most {
-		found, err := tx.search(cypher.SearchVectors(), Params{"index": tx.State.Indexes.Vector, "query": vector, "candidates": candidates}, scope, limit)
+		params := Params{"index": tx.State.Indexes.Vector, "query": vector, "candidates": candidates, "vector": tx.store.vectorProperty()}
+		found, err := tx.search(cypher.SearchVectors(), params, scope, limit)
 		if err != nil || len(found) == limit {
 			return found, err
 		}
