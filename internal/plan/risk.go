@@ -130,6 +130,7 @@ func (p Policy) Assess(s Step, next fact.Pointer) Step {
 		s.endanger(fact.Emptied)
 	case lostFacts(was, next, kinds):
 		s.endanger(fact.Factless)
+	case was.Adopted: // its first extracted facts are not ones that it had lost
 	case lostFacts(next, was, kinds) && was.Found("") == 0, was.Extraction == next.Extraction && (lostFacts(next, was, kinds) || 2*was.Records < next.Records):
 		s.Loss = fact.Loss{At: p.Now, Count: -1}
 	}
