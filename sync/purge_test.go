@@ -161,3 +161,21 @@ func TestADropNamesWhatAPurgeWillThenKeepOut(t *testing.T) {
 	w.refresh()
 	expect.Same(t, "the documents about Ada", w.cited("ada"), []string{"docs/b.md 0"})
 }
+
+func TestAPurgedFileThatTakesADeletedDocumentsNameErasesNothingOfThat(t *testing.T) {
+	w := newWorld(t)
+	w.write("secret.md", `Person "Xyzzy" IN Team "pumps".`)
+	w.write("old.md", `Person "Bo" IN Team "seals".`)
+	w.writeMany("stays", 8)
+	w.refresh()
+	w.purge("docs/secret.md")
+	w.remove("old.md")
+	w.refresh()
+	w.rename("secret.md", "old.md")
+	w.refresh()
+	w.requireNoTrace("xyzzy")
+	w.remove("old.md")
+	w.refresh()
+	w.restore(RestoreOptions{Names: []string{"docs/old.md"}})
+	expect.Same(t, "the documents about Bo", w.cited("bo"), []string{"docs/old.md 0"})
+}

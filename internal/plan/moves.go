@@ -4,6 +4,7 @@ import (
 	"path"
 	"slices"
 
+	"graphsync/fact"
 	"graphsync/manifest"
 )
 
@@ -36,8 +37,7 @@ func findMoves(observations []Observation) map[string]*Observation {
 			for len(candidates[k]) > 0 && origins[o.Row.ID] == nil {
 				old := candidates[k][0]
 				candidates[k] = candidates[k][1:]
-				// All empty files have the same bytes, so the deletion of one must not pass to another.
-				if !taken[old] && (!o.Version.Blank || !old.Row.Decision.Excludes()) {
+				if !taken[old] && mayInherit(o, old.Row.Decision) {
 					origins[o.Row.ID], taken[old] = old, true
 				}
 			}
@@ -48,6 +48,16 @@ func findMoves(observations []Observation) map[string]*Observation {
 	pair(byDigestAndName, func(o Observation) string { return o.Version.SHA256 + path.Base(o.Row.ID) })
 	pair(byDigest, func(o Observation) string { return o.Version.SHA256 })
 	return origins
+}
+
+// mayInherit reports whether a document that appeared can take over the decision on one that vanished.
+func mayInherit(o Observation, decision fact.Decision) bool {
+	// All empty files have the same bytes, so the deletion of one must not pass to another.
+	if o.Version.Blank && decision.Excludes() {
+		return false
+	}
+	// A purge would erase the versions that an earlier document left under this id. The file is kept out as a copy instead.
+	return decision.Verdict != fact.Purged || o.Row.Published.Generation == ""
 }
 
 // formerDigests returns the digests by which a vanished document can be recognised.
