@@ -149,6 +149,7 @@ func (w *world) checkError(c command, r result) {
 	case r.err == nil, r.interrupted, errors.As(r.err, new(*sync.UsageError)):
 	case !w.view.exists && !w.look().exists, w.host.damaged && !c.writes():
 	case c.has("--prune-unattributed") && slices.Contains(slices.Collect(maps.Values(w.sources)), missing):
+	case c.has("--prune-unattributed") && slices.ContainsFunc(slices.Collect(maps.Values(w.files)), func(file content) bool { return file.is(broken) }):
 	default:
 		w.check(false, commandFails, "%v", r.err)
 	}

@@ -31,15 +31,16 @@ func (w *world) checkPayments(c command, r result, calls []call) {
 	}
 }
 
-// isFor reports whether a model is for some document that ever had the passage. For a trial, it must lie within its path.
+// isFor reports whether a model is for some document that ever had the passage.
+// For a trial, the passage must also have been within its path, from which the document may have moved.
 func (w *world) isFor(c command, paid call) bool {
-	for id := range w.versions {
-		if slices.Contains(w.extractors().of(id), paid.service) && (c[0] != "try" || c.covers(id)) &&
-			slices.ContainsFunc(w.versions[id], func(version content) bool { return version.has(paid.passage) }) {
-			return true
+	wanted, tried := false, c[0] != "try"
+	for id, versions := range w.versions {
+		if slices.ContainsFunc(versions, func(version content) bool { return version.has(paid.passage) }) {
+			wanted, tried = wanted || slices.Contains(w.extractors().of(id), paid.service), tried || c.covers(id)
 		}
 	}
-	return false
+	return wanted && tried
 }
 
 // calls returns those that a passage's claims come from.

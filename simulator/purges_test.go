@@ -31,9 +31,10 @@ func newPurges() purges {
 }
 
 // mustBeKeptOut reports whether a version has a purged document's bytes, or is mostly its text.
+// It asks for well over half, since the engine measures words and this measures bytes.
 func (w *world) mustBeKeptOut(id string, c content) bool {
 	known := c.size(func(p passage) bool { return w.purged[p] != "" && w.last[w.purged[p]].has(p) })
-	return !w.admitted[id] && (2*known > c.size(anyPassage) || w.hasPurgedBytes(c))
+	return !w.admitted[id] && (5*known > 3*c.size(anyPassage) || w.hasPurgedBytes(c))
 }
 
 func (w *world) hasPurgedBytes(c content) bool {
