@@ -127,7 +127,7 @@ func (e *execution) consentToUpgrade(ctx context.Context, p plan.Plan) (plan.Pla
 		}
 		if found {
 			interim[s.Row.ID] = build
-		} else if withheld[s.Row.ID], err = e.Unmasked(ctx, s.Op.(plan.Build).Base); err != nil {
+		} else if withheld[s.Row.ID], err = e.Unmasked(ctx, s.Base()); err != nil {
 			return p, err
 		}
 	}
@@ -156,11 +156,11 @@ func (e *execution) finishUpgrade(ctx context.Context, p plan.Plan) error {
 // interimBuild finds a Build that costs nothing and brings a published document nearer to
 // the full draft: with today's passages if it can, and else with its old ones.
 func (e *execution) interimBuild(ctx context.Context, s plan.Step, full *prepare.Draft) (build plan.Build, found bool, _ error) {
-	build = s.Op.(plan.Build)
+	build, base := s.Op.(plan.Build), s.Base()
 	published := func(recipe, resolved string) bool {
-		return s.From == nil && build.Base.Recipe == recipe && build.Base.Resolved == resolved && build.Base.URI == build.Version.URI
+		return s.From == nil && base.Recipe == recipe && base.Resolved == resolved && base.URI == build.Version.URI
 	}
-	if !build.Base.Live() || published(prepare.InterimOf(full.Pointer.Recipe), full.Pointer.Resolved) {
+	if !base.Live() || published(prepare.InterimOf(full.Pointer.Recipe), full.Pointer.Resolved) {
 		return build, false, nil
 	}
 	build.KeepPaid = true

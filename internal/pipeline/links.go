@@ -43,7 +43,7 @@ func targets(ledger *manifest.Store, source string, p plan.Plan, built func(plan
 		all = append(all, target)
 	}
 	planned := map[string]bool{}
-	for s := range p.Steps() {
+	for _, s := range p.Steps() {
 		if planned[s.Row.ID] = true; s.From != nil {
 			planned[s.From.ID] = true
 		}
@@ -175,7 +175,7 @@ func (e *execution) mayRelink(ctx context.Context, p plan.Plan) (bool, error) {
 	if err != nil || linkedAt == "" || fact.Token(linkedAt) != e.Publisher.Collection.Revision() || p.ChangesTargets() {
 		return true, err
 	}
-	for s := range p.Steps() {
+	for _, s := range p.Steps() {
 		names, known := s.LinkNames()
 		if !known {
 			names, err = e.builtNames(ctx, s)

@@ -156,7 +156,7 @@ func (e *execution) carryOut(ctx context.Context, stage string, plans []plan.Pla
 // record saves what the plans learnt, reports their steps that leave the graph alone, and returns the others.
 func (e *execution) record(ctx context.Context, plans []plan.Plan) (additions, removals []*plan.Step, err error) {
 	for _, each := range plans {
-		steps := slices.Collect(each.Steps())
+		steps := each.Steps()
 		if err := e.Publisher.Documents.Record(ctx, "plan", steps); err != nil {
 			return nil, nil, err
 		}

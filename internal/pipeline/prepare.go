@@ -160,9 +160,9 @@ func (e *execution) draft(ctx context.Context, s plan.Step, extractor *prepare.P
 	if err != nil {
 		return nil, err
 	}
-	job := prepare.Job{Base: op.Base, Reextract: op.Reextract, KeepPaid: op.KeepPaid, Links: e.links, Answers: e.knownAnswers(s), Inspection: e.inspection}
-	if op.Base.Adopted || extractor.Reuses(d, op.Base) {
-		previous, _, err := e.generation(ctx, op.Base)
+	job := prepare.Job{Base: s.Base(), Reextract: op.Reextract, KeepPaid: op.KeepPaid, Links: e.links, Answers: e.knownAnswers(s), Inspection: e.inspection}
+	if job.Base.Adopted || extractor.Reuses(d, job.Base) {
+		previous, _, err := e.generation(ctx, job.Base)
 		if job.Previous = previous.Passages; err != nil {
 			return nil, err
 		}
@@ -190,7 +190,7 @@ func (e *execution) parse(ctx context.Context, s plan.Step, op plan.Build, into 
 // lacks, the published passages are then all that is left of it.
 func (p *Pipeline) passages(ctx context.Context, s plan.Step, op plan.Build) (*prepare.Draft, error) {
 	published := func(as func(string, *prepare.Draft) *prepare.Draft) (*prepare.Draft, error) {
-		stored, err := p.Stored(ctx, op.Base)
+		stored, err := p.Stored(ctx, s.Base())
 		if err != nil {
 			return nil, err
 		}

@@ -22,6 +22,8 @@ const (
 	batchWeight    = 20000
 	// batchWait is how long a batch that is not full waits for more. It is about what another commit would cost.
 	batchWait = 30 * time.Millisecond
+	// readyDocuments is how many may wait for the writer. A longer queue only takes memory, since the writer sets the pace.
+	readyDocuments = 250
 )
 
 // publish prepares steps in parallel, while one writer commits whatever is ready.
@@ -31,7 +33,7 @@ func (e *execution) publish(ctx context.Context, stage string, steps []*plan.Ste
 	}
 	defer e.Events.Phase(stage)()
 	group, working := errgroup.WithContext(ctx)
-	ready := make(chan *prepared, batchDocuments)
+	ready := make(chan *prepared, readyDocuments)
 	var next, done atomic.Int64
 	progress := func(n int) { e.Events.Progress(stage, int(done.Add(int64(n))), len(steps)) }
 	progress(0)

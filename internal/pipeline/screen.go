@@ -36,7 +36,7 @@ type screening struct {
 // the documents whose text matters to either. Parsing has a checkpoint, so it is not done twice.
 func (e *execution) screen(ctx context.Context, p plan.Plan) (plan.Plan, error) {
 	anyGone, anyNew, anyChange := false, false, false
-	for step := range p.Steps() {
+	for _, step := range p.Steps() {
 		anyGone, anyNew, anyChange = anyGone || isGone(step), anyNew || isNew(step), anyChange || step.Op != nil
 	}
 	if !anyChange {
@@ -52,7 +52,7 @@ func (e *execution) screen(ctx context.Context, p plan.Plan) (plan.Plan, error) 
 	}
 	group, working := errgroup.WithContext(ctx)
 	group.SetLimit(e.parsers)
-	for step := range p.Steps() {
+	for _, step := range p.Steps() {
 		if s.concerns(step) && working.Err() == nil {
 			group.Go(func() error { return s.examine(working, step) })
 		}
@@ -62,7 +62,8 @@ func (e *execution) screen(ctx context.Context, p plan.Plan) (plan.Plan, error) 
 	}
 	successors := maps.Clone(e.moves)
 	addSuccessors(successors, s.gone, s.added)
-	return e.Policy.Judge(e.Policy.KeepOut(p, s.copyOf), plan.Texts{Edits: s.edits, Successors: successors}), nil
+	e.Policy.KeepOut(p, s.copyOf)
+	return e.Policy.Judge(p, plan.Texts{Edits: s.edits, Successors: successors}), nil
 }
 
 func (s *screening) concerns(step plan.Step) bool {

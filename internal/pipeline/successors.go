@@ -30,14 +30,14 @@ func isNew(s plan.Step) bool {
 func movesBetweenSources(plans []plan.Plan) map[string]plan.Successor {
 	gone, moves := map[string][]string{}, map[string]plan.Successor{}
 	for _, p := range plans {
-		for s := range p.Steps() {
+		for _, s := range p.Steps() {
 			if was := s.Previous(); isGone(s) && s.Risk != fact.Dropped && was.Passages > 0 {
 				gone[was.SHA256] = append(gone[was.SHA256], s.Row.ID)
 			}
 		}
 	}
 	for _, p := range plans {
-		for s := range p.Steps() {
+		for _, s := range p.Steps() {
 			digest := s.Row.Seen.SHA256
 			if candidates := gone[digest]; len(candidates) > 0 && isNew(s) {
 				at := max(0, slices.IndexFunc(candidates, func(id string) bool { return path.Base(id) == path.Base(s.Row.ID) }))

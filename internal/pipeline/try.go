@@ -29,7 +29,7 @@ func (p *Pipeline) Try(ctx context.Context, plans ...plan.Plan) (t result.Trial,
 		if plans[i], err = e.screen(ctx, plans[i]); err != nil {
 			return t, 1, err
 		}
-		steps = slices.AppendSeq(steps, plans[i].Steps())
+		steps = append(steps, plans[i].Steps()...)
 	}
 	if err := p.rememberTried(steps); err != nil {
 		return t, 1, err

@@ -304,7 +304,8 @@ func (r run) again(all ...given) run {
 	}
 	slices.SortFunc(r.survey.Observations, func(a, b Observation) int { return strings.Compare(a.Row.ID, b.Row.ID) })
 	draft := r.policy.Refresh(r.survey)
-	return r.revised(r.policy.Judge(r.policy.KeepOut(draft, r.copyOf), r.texts(draft)))
+	r.policy.KeepOut(draft, r.copyOf)
+	return r.revised(r.policy.Judge(draft, r.texts(draft)))
 }
 
 // texts stands in for parsing.
@@ -313,14 +314,14 @@ func (r run) texts(draft Plan) Texts {
 	textOf := func(v manifest.Version) Text {
 		return Text{Digest: strings.TrimSuffix(v.SHA256, "~"), Size: int(v.Size)}
 	}
-	for s := range draft.Steps() {
+	for _, s := range draft.Steps() {
 		b, built := s.Op.(Build)
-		if !built || !b.Base.Live() || s.Risk != "" || r.copyOf[s.Row.ID] != "" {
+		if !built || !s.Base().Live() || s.Risk != "" || r.copyOf[s.Row.ID] != "" {
 			continue
 		}
-		edit := Edit{Was: textOf(VersionOf(b.Base)), Is: textOf(b.Version)}
+		edit := Edit{Was: textOf(VersionOf(s.Base())), Is: textOf(b.Version)}
 		for _, o := range r.live() {
-			if o.Row.Published.SHA256 == b.Version.SHA256 && b.Version.SHA256 != b.Base.SHA256 {
+			if o.Row.Published.SHA256 == b.Version.SHA256 && b.Version.SHA256 != s.Base().SHA256 {
 				edit.Copies++
 			}
 		}
@@ -359,7 +360,7 @@ func (r run) news() run {
 }
 
 func (r run) revised(p Plan) run {
-	r.plan, r.steps = p, slices.Collect(p.Steps())
+	r.plan, r.steps = p, slices.Clone(p.Steps())
 	return r
 }
 
@@ -434,7 +435,7 @@ func summary(s Step) string {
 	switch op := s.Op.(type) {
 	case Build:
 		w.add(true, "build %s", op.Version.SHA256)
-		w.add(op.Base.ID != s.Previous().ID, "based on %q", short(op.Base.ID))
+		w.add(s.Base().ID != s.Previous().ID, "based on %q", short(s.Base().ID))
 		w.add(op.Reextract, "reextract")
 	case Republish:
 		w.add(true, "republish %s at %s", op.Pointer.SHA256, op.Pointer.URI)

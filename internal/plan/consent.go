@@ -21,12 +21,13 @@ func (p Policy) Rebuilds(plan Plan, change RebuildCause) []Step {
 	var steps []Step
 	for _, s := range plan.steps {
 		b, built := s.Op.(Build)
-		if !built || !b.Base.Live() || b.edits() || b.Reextract && b.Base.Adopted {
+		base := s.Base()
+		if !built || !base.Live() || b.edits(base) || b.Reextract && base.Adopted {
 			continue
 		}
 		extraction, kinds := p.Recipe.Extractors(s.Row.ID, b.Version.Format)
-		newModel := slices.Contains(kinds, fact.ByModel) && b.Base.Extraction != extraction
-		if change == Upgrade && p.upgraded(b.Base) || change == NewModel && newModel {
+		newModel := slices.Contains(kinds, fact.ByModel) && base.Extraction != extraction
+		if change == Upgrade && p.upgraded(base) || change == NewModel && newModel {
 			steps = append(steps, s)
 		}
 	}
@@ -52,7 +53,7 @@ var newFormats = []fact.Format{fact.Notebook, fact.AsciiDoc, fact.ODT, fact.EPUB
 func (p Plan) NewlyReadable() (steps []Step) {
 	for _, s := range p.steps {
 		b, built := s.Op.(Build)
-		if built && !b.Base.Live() && (s.Row.NewlyReadable || s.failedBefore || slices.Contains(newFormats, b.Version.Format)) {
+		if built && !s.Base().Live() && (s.Row.NewlyReadable || s.failedBefore || slices.Contains(newFormats, b.Version.Format)) {
 			steps = append(steps, s)
 		}
 	}
@@ -106,14 +107,15 @@ func (p Plan) Withhold(documents Withheld, change RebuildCause) Plan {
 		switch {
 		case !built || !waits:
 		case s.From != nil:
-			b.Base.URI = b.Version.URI
-			p.steps[i].Op = Republish{Pointer: b.Base}
+			moved := s.Base()
+			moved.URI = b.Version.URI
+			p.steps[i].Op = Republish{Pointer: moved}
 		case unmasked:
-			p.steps[i] = s.waitingWith(Republish{Pointer: b.Base}, change)
+			p.steps[i] = s.waitingWith(Republish{Pointer: s.Base()}, change)
 		case s.Action == "":
 			p.steps[i].Op = nil
 		default:
-			if !b.Base.Live() && !s.Row.NewlyReadable {
+			if !s.Base().Live() && !s.Row.NewlyReadable {
 				s.Row.NewlyReadable, s.RowChanged = true, true
 			}
 			p.steps[i] = s.Waits(result.ForConsent).Stopped(result.Waiting, string(change))

@@ -2,6 +2,7 @@ package plan
 
 import (
 	"cmp"
+	"iter"
 	"maps"
 	"path"
 	"slices"
@@ -43,9 +44,8 @@ func AllowsReplay(guard config.Guard, deleted, published int) bool {
 	return deleted == 0 || deleted <= deletionLimit(guard, published) && deleted < published
 }
 
-// Judge returns the plan with each loss held or permitted, given what parsing has shown.
+// Judge returns a draft with each loss held or permitted, given what parsing has shown. The result takes over the draft's steps.
 func (p Policy) Judge(plan Plan, texts Texts) Plan {
-	plan.steps = slices.Clone(plan.steps)
 	plan.assessTexts(texts, p.Now)
 	arriving := map[string]bool{}
 	for _, successor := range texts.Successors {
@@ -54,38 +54,52 @@ func (p Policy) Judge(plan Plan, texts Texts) Plan {
 	for _, s := range plan.steps {
 		arriving[s.Row.ID] = s.Op != nil
 	}
-	return p.guard(plan, arriving)
+	return p.guard(plan, nil, arriving)
 }
 
 // Review judges a plan's losses again once its other steps are done. Assessed are the steps
 // in which Assess found a risk. It returns those and the permitted losses as a plan of their own.
 func (p Policy) Review(plan Plan, assessed []Step, done Outcomes) Plan {
 	due := slices.DeleteFunc(slices.Clone(assessed), func(s Step) bool { return !plan.covers(s.Row.ID) })
-	var others []Step
-	for _, s := range plan.steps {
+	judged := plan.steps
+	for _, s := range judged {
 		if s.AwaitsReview() {
 			due = append(due, s)
-		} else {
-			others = append(others, s)
 		}
 	}
-	plan.steps = slices.Concat(due, others)
-	plan = p.guard(plan, done.With(result.Added, result.Changed))
-	plan.steps, plan.unchanged = plan.steps[:len(due)], 0
-	return plan
+	plan.steps, plan.unchanged = due, 0
+	return p.guard(plan, judged, done.With(result.Added, result.Changed))
 }
 
 // AwaitsReview reports whether the step is a loss that must not be carried out before Review has permitted it too.
 func (s Step) AwaitsReview() bool { return s.Op != nil && s.Permit.byGuard }
 
-// guard holds or permits each step of a plan that is at risk, in place. Arrived holds
-// the documents that are, or are about to be, published as the plan has them.
-func (p Policy) guard(plan Plan, arrived map[string]bool) Plan {
+// counted yields the steps that count toward the guard: the plan's, and those of the judged steps that are not due for a review.
+func (p Plan) counted(judged []Step) iter.Seq[Step] {
+	return func(yield func(Step) bool) {
+		for _, steps := range [][]Step{p.steps, p.outside} {
+			for _, s := range steps {
+				if !yield(s) {
+					return
+				}
+			}
+		}
+		for _, s := range judged {
+			if !s.AwaitsReview() && !yield(s) {
+				return
+			}
+		}
+	}
+}
+
+// guard holds or permits each step of a plan that is at risk, in place. In a review, judged holds the steps of the
+// plan that is reviewed. Arrived holds the documents that are, or are about to be, published as the plan has them.
+func (p Policy) guard(plan Plan, judged []Step, arrived map[string]bool) Plan {
 	if p.Trial {
 		return plan
 	}
 	atRisk, gained := 0, 0
-	for _, s := range slices.Concat(plan.steps, plan.outside) {
+	for s := range plan.counted(judged) {
 		if s.atRisk(arrived) {
 			atRisk++
 		} else if s.Loss.Count < 0 && arrived[s.Row.ID] {
@@ -96,7 +110,7 @@ func (p Policy) guard(plan Plan, arrived map[string]bool) Plan {
 	// Documents that an operator has deleted since those losses no longer count toward the size.
 	plan.size = max(plan.published, min(sizeBefore, plan.published+lost))
 	plan.earlier, plan.limit = max(0, lost-gained), deletionLimit(plan.guard, plan.size)
-	plan.unmounted = plan.findUnmounted(arrived)
+	plan.unmounted = plan.findUnmounted(judged, arrived)
 	count := atRisk + plan.earlier
 	wholeSource := plan.published > 0 && (atRisk == plan.published || count >= plan.size)
 	holdAll := count > plan.limit || wholeSource || plan.listsNothing || len(plan.unmounted) > 0
@@ -139,12 +153,12 @@ func (s Step) atRisk(arrived map[string]bool) bool {
 
 // findUnmounted returns the folders that are still there and empty, and that lost more
 // than always_allow documents. A folder that a document has moved out of was emptied on purpose.
-func (p Plan) findUnmounted(arrived map[string]bool) []string {
+func (p Plan) findUnmounted(judged []Step, arrived map[string]bool) []string {
 	if len(p.emptyFolders) == 0 || p.guard.MaxShare == 1 {
 		return nil
 	}
 	lost, left := map[string]int{}, map[string]bool{}
-	for _, s := range slices.Concat(p.steps, p.outside) {
+	for s := range p.counted(judged) {
 		for folder := path.Dir(cmp.Or(s.From, &s.Row).ID); strings.Contains(folder, "/"); folder = path.Dir(folder) {
 			switch {
 			case !p.emptyFolders[folder]:

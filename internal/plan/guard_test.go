@@ -143,6 +143,11 @@ func TestWhatCountsInTheWindow(t *testing.T) {
 		return run{}.revised(today().Judge(today().BySource([]Step{s}, []string{"s"})[0], Texts{}))
 	}
 	regained := today().Assess(refresh(a.factless().edited()).steps[0], fact.Pointer{Passages: 3, Claims: 1})
+	adopted := func(records int, is fact.Pointer) map[string]int {
+		s := refresh(a.factless().adopted().edited()).steps[0]
+		s.Row.Published.Records, is.Extraction = records, s.Row.Published.Extraction
+		return only(today().Assess(s, is)).losses()
+	}
 	checkValues(t, []value{
 		{"a loss is dated, and has the source's size", refresh(a.gone()).steps[0].Loss, fmt.Sprint(fact.Loss{At: now, Count: 1, Of: 6})},
 		{"a new document is a gain, and an edit is neither", refresh(a.gone(), published("b").edited(), file("n")).losses(), "map[a:1 n:-1]"},
@@ -157,6 +162,8 @@ func TestWhatCountsInTheWindow(t *testing.T) {
 		{"less growth is an edit", refresh(small.edited().sized(4995)).losses(), "map[]"},
 		{"documents that were the same and now differ recover", refresh(abc.holding("x").publish()).again(abc).losses(), "map[a:-1 b:-1 c:-1]"},
 		{"so does one in which a model finds facts again", only(regained).losses(), "map[a:-1]"},
+		{"an adopted document's first facts are no recovery", adopted(0, fact.Pointer{Passages: 3, Claims: 1}), "map[]"},
+		{"records that return to it are one", adopted(1, fact.Pointer{Passages: 3, Claims: 1, Records: 3}), "map[a:-1]"},
 	})
 }
 

@@ -54,7 +54,7 @@ func (p Policy) ConfirmHold(o Observation, purge bool, permit Permit) Step {
 	case edited && keptRestored:
 		s.Action, s.Op = result.Changed, rebuild(row)
 	case edited && o.Presence == Present:
-		s.Action, s.Op, s.Decision = result.Changed, Build{Version: o.Version, Base: row.Published}, Cleared(row.Decision, p.Now)
+		s.Action, s.Op, s.Decision = result.Changed, Build{Version: o.Version}, Cleared(row.Decision, p.Now)
 		s.Row.Seen = o.Version
 	default:
 		s.Row.Seen = manifest.Version{}
@@ -82,7 +82,7 @@ func (p Policy) Restore(row manifest.Document, r Restorable, permit Permit) Step
 	case r.Stored && row.Decision.Verdict != fact.Purged: // a purge's erasure can still be due
 		s.Action, s.Reason, s.Op = result.Restored, fmt.Sprintf("from run %d", r.Run), Republish{Pointer: r.Pointer}
 		if r.Unmasked {
-			s.Op = Build{Version: VersionOf(r.Pointer), Base: r.Pointer}
+			s.Op = buildFrom(r.Pointer)
 		}
 		if s.Decision, s.Permit = p.decide(row, fact.Restored), permit; is.Live() {
 			s.Decision.SHA256 = is.SHA256
@@ -98,7 +98,7 @@ func (p Policy) Restore(row manifest.Document, r Restorable, permit Permit) Step
 // AcceptChange returns the step that publishes the changed bytes of a document in conflict.
 func (p Policy) AcceptChange(row manifest.Document, permit Permit) Step {
 	return Step{
-		Action: result.Changed, Reason: "an operator accepted its change", Op: Build{Version: row.Seen, Base: row.Published},
+		Action: result.Changed, Reason: "an operator accepted its change", Op: Build{Version: row.Seen},
 		Row: row, Decision: Cleared(row.Decision, p.Now), Permit: permit,
 	}
 }
@@ -112,7 +112,7 @@ func (p Policy) KeepOld(old, row manifest.Document) Step {
 	}
 	// The rules put the document's id into their claims.
 	if _, kinds := p.Recipe.Extractors(row.ID, old.Published.Format); slices.Contains(kinds, fact.ByRules) {
-		s.Op = rebuild(old)
+		s.Op = buildFrom(old.Published)
 	}
 	return s
 }

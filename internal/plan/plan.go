@@ -1,9 +1,8 @@
 // Package plan decides what is to happen to each document, and why. It does no
-// I/O. A Plan never changes: each method that revises one returns another.
+// I/O. A Plan is a draft until the guard has judged it. After that it never changes: each method that revises one returns another.
 package plan
 
 import (
-	"iter"
 	"maps"
 	"slices"
 	"time"
@@ -104,8 +103,8 @@ func (p Plan) Partial() bool { return p.partial }
 // Complete reports whether the plan comes from a listing of its whole source, with no sign that files are out of sight.
 func (p Plan) Complete() bool { return p.complete && !p.listsNothing }
 
-// Steps yields a copy of each step.
-func (p Plan) Steps() iter.Seq[Step] { return slices.Values(p.steps) }
+// Steps returns the plan's own steps, which the caller must not change. A copy would take a kilobyte for each document.
+func (p Plan) Steps() []Step { return slices.Clip(p.steps) }
 
 // Unchanged counts the documents that need no step.
 func (p Plan) Unchanged() int { return p.unchanged }

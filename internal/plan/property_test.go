@@ -61,23 +61,20 @@ func frozen(t *testing.T, v any) string {
 	return fmt.Sprintf("%v %s", v, followed)
 }
 
-func TestPlanningChangesNeitherItsInputNorAnEarlierPlan(t *testing.T) {
+func TestPlanningChangesNeitherItsInputNorAJudgedPlan(t *testing.T) {
 	forRandomRuns(t, func(t *testing.T, r run, random *rand.Rand) {
 		// Refresh has seen r.survey already, so it gets one with fresh rows.
 		survey := r.survey
 		survey.Observations = docs(survey.Observations).touched().seen().with(func(o *Observation) { o.Row.Seen.Stamp = "before" })
 		before := frozen(t, survey)
 		r = r.revised(r.policy.Refresh(survey))
-		if random.IntN(2) == 0 {
-			r = r.revised(r.policy.Judge(r.plan, r.texts(r.plan)))
-		}
+		r.policy.KeepOut(r.plan, map[string]string{"s/0": "s/p"})
+		r = r.revised(r.policy.Judge(r.plan, r.texts(r.plan)))
 		assessed, ids := r.assessed(random.IntN(2), 0), r.outcomes().With(result.Changed, result.Moved)
 		assessed = slices.Insert(assessed, 0, Step{Row: manifest.Document{ID: "another/source"}})
 		state := func() string { return frozen(t, []any{r.plan, r.plan.steps, r.steps, assessed}) }
 		want := state()
 		for name, revise := range map[string]func(){
-			"Judge":    func() { r.policy.Judge(r.plan, r.texts(r.plan)) },
-			"KeepOut":  func() { r.policy.KeepOut(r.plan, map[string]string{"s/0": "s/p"}) },
 			"Review":   func() { r.policy.Review(r.plan, assessed, r.outcomes()) },
 			"Relink":   func() { r.relink(r.live()) },
 			"Withhold": func() { r.plan.Withhold(ids, NewModel) },

@@ -1,16 +1,13 @@
 package plan
 
 import (
-	"slices"
-
 	"graphsync/internal/result"
 	"graphsync/manifest"
 )
 
-// KeepOut returns the plan without the Builds of versions that are copies of purged documents.
+// KeepOut rids a draft of the Builds of versions that are copies of purged documents.
 // CopyOf gives the purged document by the id of its copy. A published document keeps its facts, and fails.
-func (p Policy) KeepOut(plan Plan, copyOf map[string]string) Plan {
-	plan.steps = slices.Clone(plan.steps)
+func (p Policy) KeepOut(plan Plan, copyOf map[string]string) {
 	for i, s := range plan.steps {
 		if _, built := s.Op.(Build); !built || s.KeepStatus {
 			continue
@@ -31,5 +28,4 @@ func (p Policy) KeepOut(plan Plan, copyOf map[string]string) Plan {
 		}
 		plan.steps[i] = s
 	}
-	return plan
 }

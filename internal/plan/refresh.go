@@ -111,9 +111,9 @@ func (p Policy) present(s Step, o Observation, origin *Observation) Step {
 		row.Failure = manifest.Failure{}
 		return s
 	}
-	build := Build{Version: v, Base: s.Previous(), Reextract: p.Reextract}
+	build := Build{Version: v, Reextract: p.Reextract}
 	s.Op = build
-	edited := s.Action == result.Changed && build.edits()
+	edited := s.Action == result.Changed && build.edits(s.Base())
 	switch {
 	case edited && p.HoldChanges:
 		row.Conflict, s.FirstReport = cmp.Or(conflict, p.Now), conflict.IsZero()
@@ -203,9 +203,9 @@ func (p Policy) restored(s Step) Step {
 	build := rebuild(s.Row)
 	build.Reextract, s.KeepStatus, s.Row.Conflict = p.Reextract, true, time.Time{}
 	switch {
-	case p.Reextract && build.Base.Adopted:
+	case p.Reextract && s.Base().Adopted:
 		s.Action, s.Reason, s.Op = result.Changed, reasonReextract, build
-	case p.Recipe.Of(s.Row.ID, build.Version.Format) != build.Base.Recipe:
+	case p.Recipe.Of(s.Row.ID, build.Version.Format) != s.Base().Recipe:
 		s.Action, s.Reason, s.Op = result.Changed, reasonRecipe, build
 	default:
 		s.Action, s.Row.Failure = result.Unchanged, manifest.Failure{}

@@ -111,6 +111,11 @@ func lostFacts(before, after fact.Pointer, kinds []string) bool {
 	return slices.ContainsFunc(kinds, func(kind string) bool { return before.Found(kind) > 0 && after.Found(kind) == 0 })
 }
 
+// regainsFacts reports whether a new version undoes a loss of facts. An adopted document's first extracted facts were never lost.
+func regainsFacts(was, next fact.Pointer, kinds []string) bool {
+	return !was.Adopted && lostFacts(next, was, kinds) && (was.Found("") == 0 || was.Extraction == next.Extraction)
+}
+
 // Assess returns the step with the Risk that shows only once its new pointer is known. It is always
 // a risk if a doubted extractor finds no facts any more, whatever the document's others find, and if most records are gone,
 // also by a move out of the mapping's reach.
@@ -130,8 +135,7 @@ func (p Policy) Assess(s Step, next fact.Pointer) Step {
 		s.endanger(fact.Emptied)
 	case lostFacts(was, next, kinds):
 		s.endanger(fact.Factless)
-	case was.Adopted: // its first extracted facts are not ones that it had lost
-	case lostFacts(next, was, kinds) && was.Found("") == 0, was.Extraction == next.Extraction && (lostFacts(next, was, kinds) || 2*was.Records < next.Records):
+	case regainsFacts(was, next, kinds), was.Extraction == next.Extraction && 2*was.Records < next.Records:
 		s.Loss = fact.Loss{At: p.Now, Count: -1}
 	}
 	return s

@@ -80,18 +80,18 @@ type Op interface{ isOp() }
 // Build makes a generation from a version's bytes, under today's recipe.
 type Build struct {
 	Version manifest.Version
-	// Base is the generation whose claims are reused for equal passages.
-	Base fact.Pointer
+	// base is set if Step.Base is not the generation that the step replaces.
+	base *fact.Pointer
 	// Reextract says that adopted claims are not reused.
 	Reextract bool
 	// KeepPaid allows an interim generation, which keeps the work that was paid for before an upgrade.
-	// OldText asks for one with the passages of Base, because today's would cost something.
+	// OldText asks for one with the passages of Step.Base, because today's would cost something.
 	KeepPaid, OldText bool
 }
 
 // edits reports whether upstream has other content than the base was built from.
-func (b Build) edits() bool {
-	return b.Version.SHA256 != b.Base.SHA256 && b.Version.Rereads != b.Base.SHA256
+func (b Build) edits(base fact.Pointer) bool {
+	return b.Version.SHA256 != base.SHA256 && b.Version.Rereads != base.SHA256
 }
 
 // Republish publishes a stored generation as it is.
@@ -122,6 +122,14 @@ func (Remove) isOp()    {}
 
 // Previous returns the pointer that the step replaces. For a move, that is the pointer of the old id.
 func (s Step) Previous() fact.Pointer { return cmp.Or(s.From, &s.Row).Published }
+
+// Base returns the generation whose claims a Build reuses for equal passages.
+func (s Step) Base() fact.Pointer {
+	if build, _ := s.Op.(Build); build.base != nil {
+		return *build.base
+	}
+	return s.Previous()
+}
 
 // Removes reports whether the step's Op is Remove.
 func (s Step) Removes() bool {
@@ -165,9 +173,10 @@ func VersionOf(p fact.Pointer) manifest.Version {
 }
 
 // rebuild returns a Build of the version that is published.
-func rebuild(row manifest.Document) Build {
-	return Build{Version: VersionOf(row.Published), Base: row.Published}
-}
+func rebuild(row manifest.Document) Build { return Build{Version: VersionOf(row.Published)} }
+
+// buildFrom returns a Build of the version of a generation that the step's document does not have now.
+func buildFrom(base fact.Pointer) Build { return Build{Version: VersionOf(base), base: &base} }
 
 // Cleared returns a decision with no verdict. It is newer than d, so that a copy
 // of d on another host or in a backup does not win.

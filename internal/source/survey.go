@@ -111,6 +111,8 @@ func (s *Set) survey(ctx context.Context, request Request, paths Scope) (survey 
 		}
 		return err
 	})
+	// In a first load these are all the documents, and growing step by step would take several times their memory.
+	survey.Observations = slices.Grow(survey.Observations, len(entries))
 	for len(entries) > 0 {
 		addNew()
 	}
