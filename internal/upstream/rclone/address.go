@@ -14,14 +14,20 @@ type Address struct {
 	secrets                 []string
 }
 
+var errNoRemote = errors.New("write remote:folder, with a remote that rclone listremotes shows")
+
 // ParseAddress takes remote:folder, or a connection string such as :sftp,host=example.org:folder.
 // Its error does not repeat the address.
 func ParseAddress(raw string) (Address, error) {
+	// Every source's settings are checked with this, and compiling the pattern would slow the start of each command.
+	if raw == "" {
+		return Address{}, errNoRemote
+	}
 	const parameter = `,(\w+)(?:=((?:'[^']*')+|(?:"[^"]*")+|[^,:'"]*))?`
 	parts := regexp.MustCompile(`^(?P<remote>:?[\pL\pN_.+@][\pL\pN_.+@ -]*)(?P<parameters>(?:` + parameter + `)*):(?P<folder>\P{Cc}*)$`).FindStringSubmatch(raw)
 	// Two slashes after the colon are those of a URL, which is no remote, and needs quotes as a parameter.
 	if parts == nil || strings.HasPrefix(parts[len(parts)-1], "//") || strings.EqualFold(parts[1], alias) {
-		return Address{}, errors.New("write remote:folder, with a remote that rclone listremotes shows")
+		return Address{}, errNoRemote
 	}
 	a := Address{written: raw, remote: parts[1], folder: parts[len(parts)-1]}
 	secret := regexp.MustCompile(`(?i)pass|key|token|secret|sas|credential|header|cookie`)
